@@ -1,0 +1,175 @@
+/*
+ * events.h - the vocabulary that tracers, traces and sessions share.
+ *
+ * A tracer numbers its own sites and loops, from 0 and reasonably densely. Naming them is optional.
+ * In every struct here, zero or NULL means "not known" or "none".
+ */
+#ifndef SD3_EVENTS_H
+#define SD3_EVENTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SD3_MAX_SITES 4000000u                  /**< Site ids are below this. */
+#define SD3_MAX_LOOPS 500000u                   /**< Loop ids are below this. */
+#define SD3_MAX_DEPTH 1000000u                  /**< Invocations open at once. */
+#define SD3_MAX_ACCESS_SIZE (UINT64_C(1) << 48) /**< Bytes in one read or write. */
+#define SD3_MAX_ITERATIONS (UINT64_C(1) << 40)  /**< Summed over the open invocations. */
+#define SD3_MAX_STREAMS 4096u                   /**< Streams in one strided loop. */
+#define SD3_MAX_SCALARS 4096u                   /**< Scalars declared for one loop. */
+#define SD3_MAX_TEXT 65535u                     /**< Bytes in one name or path. */
+
+/** What an event is, and the fields of sd3_event that it uses. New kinds are appended. */
+typedef enum sd3_event_kind {
+    SD3_READ = 0,     /**< id: site; address; size. */
+    SD3_WRITE = 1,    /**< id: site; address; size. */
+    SD3_ITER = 2,     /**< A boundary between iterations of the innermost loop. */
+    SD3_BEGIN = 3,    /**< id: loop. Opens an invocation. */
+    SD3_END_LOOP = 4, /**< Closes the innermost invocation. */
+    SD3_ALLOC = 5,    /**< id: site; address; size. A new object: the range has no past. */
+    SD3_FREE = 6,     /**< address; size. The range's life ends and its past is forgotten. */
+    SD3_WORK = 7,     /**< size: units of work, such as instructions, since the last SD3_WORK. */
+    SD3_HAZARD = 8,   /**< id: site; size: an sd3_hazard_kind. */
+    SD3_CUT_SHORT = 9 /**< Events are missing, so the profile is incomplete. */
+} sd3_event_kind;
+
+/** Fields that a kind does not use are ignored; set them to zero, as later versions may use them.
+ */
+typedef struct sd3_event {
+    uint32_t kind; /**< An sd3_event_kind. */
+    uint32_t id;
+    uint64_t address;
+    uint64_t size;
+} sd3_event;
+
+/** Something other than a dependence that keeps loops from being parallel. */
+typedef enum sd3_hazard_kind {
+    SD3_HAZARD_EARLY_EXIT = 0,   /**< The innermost loop is being left early: it is serial. */
+    SD3_HAZARD_ORDERED_IO = 1,   /**< Input or output: every open loop is serial. */
+    SD3_HAZARD_HIDDEN_STATE = 2, /**< A library's own state: every open loop is serial. */
+    SD3_HAZARD_UNTRACED = 3, /**< Code that the tracer cannot see: every open loop is unknown. */
+    /** Found by the analysis, never submitted: the loop frees what the site accessed in an earlier
+        iteration. */
+    SD3_HAZARD_LATE_FREE = 4
+} sd3_hazard_kind;
+
+typedef struct sd3_site_info {
+    const char *name;
+    const char *file;
+    const char *function;
+    const char *variable; /**< What is accessed; for a hazard, what is called. */
+    uint32_t line;
+    uint32_t column;
+} sd3_site_info;
+
+/** The directive that can be pasted above a loop. */
+typedef enum sd3_loop_form {
+    SD3_FORM_OTHER = 0,     /**< None: OpenMP cannot take the loop as it is written. */
+    SD3_FORM_C_FOR = 1,     /**< A canonical `for` of C or C++. */
+    SD3_FORM_FORTRAN_DO = 2 /**< A counted `do` of Fortran. */
+} sd3_loop_form;
+
+typedef struct sd3_loop_info {
+    const char *name;
+    const char *file;
+    const char *function;
+    uint32_t line;
+    uint32_t column;
+    sd3_loop_form form;
+} sd3_loop_info;
+
+/** How a loop uses a scalar that it assigns. */
+typedef enum sd3_scalar_role {
+    SD3_ROLE_UNKNOWN = 0,   /**< The tracer could not tell. */
+    SD3_ROLE_COUNTER = 1,   /**< The loop's own counter. */
+    SD3_ROLE_INDUCTION = 2, /**< Changes by the same step in every iteration. */
+    SD3_ROLE_REDUCTION = 3, /**< Only updated, by one operator; no other use in the loop. */
+    SD3_ROLE_TEMPORARY = 4, /**< No iteration reads a value from an earlier one. */
+    SD3_ROLE_RECURRENCE = 5 /**< Carries any other value between iterations. */
+} sd3_scalar_role;
+
+typedef enum sd3_operator {
+    SD3_OP_NONE = 0,
+    SD3_OP_ADD,
+    SD3_OP_MULTIPLY,
+    SD3_OP_MIN,
+    SD3_OP_MAX,
+    SD3_OP_BIT_AND,
+    SD3_OP_BIT_OR,
+    SD3_OP_BIT_XOR,
+    SD3_OP_AND,
+    SD3_OP_OR
+} sd3_operator;
+
+enum {
+    SD3_SCALAR_LIVE_AFTER = 1 << 0,  /**< Its value may be read after the loop. */
+    SD3_SCALAR_CONDITIONAL = 1 << 1, /**< Some iterations may not assign it. */
+    SD3_SCALAR_FLOATING = 1 << 2,    /**< It has a floating-point type. */
+    SD3_SCALAR_UNNAMEABLE = 1 << 3   /**< No clause can name it: a member, or out of scope. */
+};
+
+/**
+ * A variable that outlives an iteration, is assigned in the loop, and makes no events because it
+ * is held in a register.
+ */
+typedef struct sd3_scalar_info {
+    const char *name;
+    const char *step; /**< Of an induction: an expression in the source's terms. */
+    sd3_scalar_role role;
+    sd3_operator op;     /**< Of a reduction. */
+    uint32_t flags;      /**< SD3_SCALAR_ bits. */
+    uint32_t write_line; /**< Where the loop assigns it, in the loop's file. */
+    uint32_t read_line;  /**< Where the loop reads the carried value. */
+} sd3_scalar_info;
+
+/** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
+typedef struct sd3_stream {
+    uint32_t kind; /**< SD3_READ or SD3_WRITE. */
+    uint32_t site;
+    uint64_t address;
+    uint64_t size;
+    int64_t step;
+} sd3_stream;
+
+/** Stands for: begin; `iterations` times (iter; each stream in order); work; end. */
+typedef struct sd3_strided_loop {
+    uint32_t loop;
+    uint32_t stream_count;
+    const sd3_stream *streams;
+    uint64_t iterations;
+    uint64_t work; /**< Of the whole invocation. */
+} sd3_strided_loop;
+
+typedef enum sd3_message_kind {
+    SD3_MESSAGE_EVENTS = 0,
+    SD3_MESSAGE_STRIDED_LOOP = 1,
+    SD3_MESSAGE_SITE = 2,
+    SD3_MESSAGE_LOOP = 3,
+    SD3_MESSAGE_SCALAR = 4
+} sd3_message_kind;
+
+/** Anything that a tracer can say: the unit that traces store and sessions apply. */
+typedef struct sd3_message {
+    sd3_message_kind kind;
+    uint32_t id; /**< The site or loop being named, or the loop that has the scalar. */
+    union {
+        struct {
+            const sd3_event *items;
+            size_t count;
+        } events;
+        sd3_strided_loop strided_loop;
+        sd3_site_info site;
+        sd3_loop_info loop;
+        sd3_scalar_info scalar;
+    } as;
+} sd3_message;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,142 @@
+/*
+ * sd3.h - a session: events go in, a profile comes out.
+ *
+ *     sd3_session *session;
+ *     sd3_profile *profile;
+ *
+ *     sd3_session_create(NULL, &session);
+ *     sd3_begin_loop(session, LOOP);
+ *     for (size_t i = 1; i < n; i++) {
+ *         sd3_iter(session);
+ *         sd3_access(session, LOAD, SD3_READ, (uintptr_t)&a[i - 1], sizeof a[0]);
+ *         sd3_access(session, STORE, SD3_WRITE, (uintptr_t)&a[i], sizeof a[0]);
+ *     }
+ *     sd3_end_loop(session);
+ *     if (sd3_take_profile(session, &profile) != SD3_OK)
+ *         puts(sd3_session_error(session));
+ *
+ * Errors stick. After the first, every call returns it and does nothing, so it is enough to check
+ * sd3_take_profile. Sessions share nothing; use each from one thread at a time. Arguments are
+ * borrowed for the call, and strings are copied. A null session gives SD3_E_ARGUMENT.
+ */
+#ifndef SD3_SD3_H
+#define SD3_SD3_H
+
+#include <sd3/events.h>
+#include <sd3/profile.h>
+#include <sd3/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SD3_MAX_JOBS 255u
+
+typedef struct sd3_session sd3_session;
+
+/** Both engines give the same profile. */
+typedef enum sd3_engine {
+    SD3_ENGINE_SD3 = 0,     /**< Strides, a point table and workers. */
+    SD3_ENGINE_PAIRWISE = 1 /**< The plain baseline. It has no workers. */
+} sd3_engine;
+
+/** All zero gives the defaults. */
+typedef struct sd3_options {
+    sd3_engine engine;
+    /** Workers. With 0 or 1, the caller does the work and no thread is started. */
+    unsigned jobs;
+} sd3_options;
+
+/** How the engine did its work. Unlike a profile, this depends on the options. */
+typedef struct sd3_statistics {
+    uint64_t strided_bytes; /**< Bytes accessed that were analyzed as runs, not one by one. */
+    uint64_t runs;          /**< Runs held now. */
+    uint64_t run_splits;    /**< Times that a run was cut into pieces. */
+    uint64_t run_merges;    /**< Times that two runs became one. */
+    uint64_t point_lines;   /**< 64-byte lines in the point table now. */
+} sd3_statistics;
+
+/**
+ * @param options  NULL for the defaults.
+ * @param session  Receives the session, or NULL on an error.
+ * @retval SD3_E_ARGUMENT, SD3_E_LIMIT, SD3_E_MEMORY, SD3_E_THREAD
+ */
+SD3_API sd3_status sd3_session_create(const sd3_options *options, sd3_session **session);
+
+/** Stops the workers and frees everything. NULL is fine. Profiles outlive their session. */
+SD3_API void sd3_session_destroy(sd3_session *session);
+
+/** The first error in words, or "" if there was none. Lasts as long as the session. */
+SD3_API const char *sd3_session_error(const sd3_session *session);
+
+/** The number of cores that this process may run on: a bound for a useful sd3_options.jobs. */
+SD3_API unsigned sd3_available_cores(void);
+
+/** Opens an invocation of @p loop inside the current one. */
+SD3_API sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop);
+
+/** Marks a boundary between iterations. Call it once an iteration, before or after the body. */
+SD3_API sd3_status sd3_iter(sd3_session *session);
+
+/** @param kind  SD3_READ or SD3_WRITE. An empty range is ignored. */
+SD3_API sd3_status sd3_access(sd3_session *session, uint32_t site, sd3_event_kind kind,
+                              uint64_t address, uint64_t size);
+
+/** Closes the innermost invocation. */
+SD3_API sd3_status sd3_end_loop(sd3_session *session);
+
+/** Starts the life of an object made at @p site. Whatever the range held is forgotten. */
+SD3_API sd3_status sd3_alloc(sd3_session *session, uint32_t site, uint64_t address, uint64_t size);
+
+/** Ends the life of a range. A loop that frees what an earlier iteration used is serial. */
+SD3_API sd3_status sd3_free(sd3_session *session, uint64_t address, uint64_t size);
+
+/** Adds @p units of work, such as instructions executed, to the run and to every open loop. */
+SD3_API sd3_status sd3_work(sd3_session *session, uint64_t units);
+
+/** Reports a hazard at @p site. */
+SD3_API sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_hazard_kind kind);
+
+/** Says that events are missing. Every later profile is incomplete. */
+SD3_API sd3_status sd3_cut_short(sd3_session *session);
+
+/** Submits events in order, up to the first that is in error. */
+SD3_API sd3_status sd3_submit(sd3_session *session, const sd3_event *events, size_t count);
+
+/** Submits a whole invocation, at a cost that usually ignores its number of iterations. */
+SD3_API sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop);
+
+/** Names a site, before or after its events. A second naming replaces the first. */
+SD3_API sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info);
+
+/** Names a loop, before or after its events. A second naming replaces the first. */
+SD3_API sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_loop_info *info);
+
+/**
+ * Declares how @p loop uses a scalar. Declaring one name twice, as for two copies of a loop, joins
+ * the flags; if the roles, operators or steps differ, the worse of unknown and recurrence stands.
+ */
+SD3_API sd3_status sd3_declare_scalar(sd3_session *session, uint32_t loop,
+                                      const sd3_scalar_info *info);
+
+/** Makes the call that @p message stands for. */
+SD3_API sd3_status sd3_apply(sd3_session *session, const sd3_message *message);
+
+/**
+ * Takes the profile of the events so far. The session may go on. With loops open, the profile is
+ * incomplete.
+ *
+ * @param profile  Receives a profile for sd3_profile_destroy, or NULL. After a refused event it
+ *                 still receives the profile of the events before that, marked incomplete.
+ * @return The session's error, if it has one.
+ */
+SD3_API sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile);
+
+/** Analyzes the events so far, then says how. */
+SD3_API sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

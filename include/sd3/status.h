@@ -1,0 +1,38 @@
+/* status.h - what every call in libsd3 returns. */
+#ifndef SD3_STATUS_H
+#define SD3_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SD3_API __attribute__((visibility("default")))
+
+/** Errors are negative. The numbers never change. */
+typedef enum sd3_status {
+    SD3_OK = 0,
+    SD3_END = 1,           /**< A trace has no more messages. */
+    SD3_E_ARGUMENT = -1,   /**< A null pointer, or a value that the call does not define. */
+    SD3_E_UNBALANCED = -2, /**< `iter` or `end` outside every loop. */
+    SD3_E_RANGE = -3,      /**< A range of bytes leaves the 64-bit address space. */
+    SD3_E_LIMIT = -4,      /**< Input is past one of the SD3_MAX_ limits. */
+    SD3_E_MEMORY = -5,     /**< Memory ran out. */
+    SD3_E_THREAD = -6,     /**< A worker could not be started. */
+    SD3_E_IO = -7,         /**< Reading or writing failed. */
+    SD3_E_SYNTAX = -8,     /**< A line of a text trace cannot be read. */
+    SD3_E_CORRUPT = -9,    /**< A binary trace failed validation. */
+    SD3_E_TRUNCATED = -10, /**< A trace stops early; the messages before that stand. */
+    SD3_E_VERSION = -11    /**< A trace is in a format newer than this library. */
+} sd3_status;
+
+/** A short, static description of @p status. */
+SD3_API const char *sd3_status_text(sd3_status status);
+
+/** The library's version, as "major.minor.patch". */
+SD3_API const char *sd3_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,34 @@
+project(
+  'libsd3',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'optimization=2', 'debug=true', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+
+# For the product's own sources; `./bootstrap test` makes them errors.
+strict_warnings = cc.get_supported_arguments(
+  '-Wconversion',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wformat=2',
+  '-Wundef',
+  '-Wvla',
+  '-Wwrite-strings',
+)
+
+public_include = include_directories('include')
+private_include = include_directories('src')
+
+subdir('src')
+install_subdir('include/sd3', install_dir: get_option('includedir'))
+
+subdir('examples')
+if not get_option('tests').disabled()
+  subdir('tests')
+endif

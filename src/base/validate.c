@@ -1,0 +1,164 @@
+#include "base/validate.h"
+
+#include "base/compiler.h"
+
+#include <sd3/profile.h>
+
+#include <string.h>
+
+static const struct refusal accepted = {SD3_OK, NULL};
+static const struct refusal past_the_end = {SD3_E_RANGE, "the range goes past address 2^64"};
+
+static struct refusal either(struct refusal first, struct refusal second)
+{
+    return first.status ? first : second;
+}
+
+static struct refusal unless(bool acceptable, sd3_status status, const char *cause)
+{
+    return acceptable ? accepted : (struct refusal){status, cause};
+}
+
+static struct refusal check_site(uint32_t site)
+{
+    return unless(site < SD3_MAX_SITES, SD3_E_LIMIT, "too many sites: ids must be below 4000000");
+}
+
+static struct refusal check_loop(uint32_t loop)
+{
+    return unless(loop < SD3_MAX_LOOPS, SD3_E_LIMIT, "too many loops: ids must be below 500000");
+}
+
+static struct refusal check_begin(uint32_t loop, size_t depth)
+{
+    return either(check_loop(loop), unless(depth < SD3_MAX_DEPTH, SD3_E_LIMIT,
+                                           "loops are nested more than 1000000 deep"));
+}
+
+static struct refusal check_range(uint64_t address, uint64_t size)
+{
+    return size == 0 || size - 1 <= ~address ? accepted : past_the_end;
+}
+
+static struct refusal check_access(uint32_t site, uint64_t address, uint64_t size)
+{
+    return either(
+        either(check_site(site), check_range(address, size)),
+        unless(size <= SD3_MAX_ACCESS_SIZE, SD3_E_LIMIT, "one access is larger than 2^48 bytes"));
+}
+
+static struct refusal check_hazard(const sd3_event *event, size_t depth)
+{
+    if (event->size >= SD3_HAZARD_LATE_FREE)
+        return (struct refusal){SD3_E_ARGUMENT, "not a kind of hazard that a tracer can report"};
+    return either(check_site(event->id),
+                  unless(depth > 0 || event->size != SD3_HAZARD_EARLY_EXIT, SD3_E_UNBALANCED,
+                         "an early exit outside every loop"));
+}
+
+struct refusal sd3i_validate_event(const sd3_event *event, size_t depth)
+{
+    switch (event->kind) {
+    case SD3_READ:
+    case SD3_WRITE:
+        return check_access(event->id, event->address, event->size);
+    case SD3_ITER:
+        return unless(depth > 0, SD3_E_UNBALANCED, "'iter' outside every loop");
+    case SD3_BEGIN:
+        return check_begin(event->id, depth);
+    case SD3_END_LOOP:
+        return unless(depth > 0, SD3_E_UNBALANCED, "'end' without a matching 'begin'");
+    case SD3_ALLOC:
+        return either(check_site(event->id), check_range(event->address, event->size));
+    case SD3_FREE:
+        return check_range(event->address, event->size);
+    case SD3_HAZARD:
+        return check_hazard(event, depth);
+    case SD3_WORK:
+    case SD3_CUT_SHORT:
+        return accepted;
+    default:
+        return (struct refusal){SD3_E_ARGUMENT, "unknown kind of event"};
+    }
+}
+
+static struct refusal check_stream(const sd3_stream *stream, uint64_t iterations)
+{
+    if (stream->kind > SD3_WRITE)
+        return (struct refusal){SD3_E_ARGUMENT, "a stream must be a read or a write"};
+    if (iterations == 0 || stream->size == 0)
+        return check_site(stream->site);
+
+    uint64_t final_address;
+    if (__builtin_add_overflow((__int128_t)stream->step * (iterations - 1), stream->address,
+                               &final_address))
+        return (struct refusal){SD3_E_RANGE, "a stream steps out of the address space"};
+    return check_access(stream->site, max_u64(stream->address, final_address), stream->size);
+}
+
+static struct refusal check_strided_loop(const sd3_strided_loop *loop, size_t depth)
+{
+    if (loop->stream_count > SD3_MAX_STREAMS)
+        return (struct refusal){SD3_E_LIMIT, "a strided loop has more than 4096 streams"};
+    if (loop->iterations > SD3_MAX_ITERATIONS)
+        return (struct refusal){SD3_E_LIMIT, "a strided loop has more than 2^40 iterations"};
+    if (loop->stream_count && !loop->streams)
+        return (struct refusal){SD3_E_ARGUMENT, "a strided loop's streams are NULL"};
+
+    struct refusal refusal = check_begin(loop->loop, depth);
+    for (uint32_t i = 0; i < loop->stream_count && !refusal.status; i++)
+        refusal = check_stream(&loop->streams[i], loop->iterations);
+    return refusal;
+}
+
+static struct refusal check_texts(const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (texts[i] && strnlen(texts[i], SD3_MAX_TEXT + 1) > SD3_MAX_TEXT)
+            return (struct refusal){SD3_E_LIMIT, "a name is longer than 65535 bytes"};
+    return accepted;
+}
+
+static struct refusal check_site_info(const sd3_site_info *info)
+{
+    const char *const texts[] = {info->name, info->file, info->function, info->variable};
+    return check_texts(texts, COUNT_OF(texts));
+}
+
+static struct refusal check_loop_info(const sd3_loop_info *info)
+{
+    const char *const texts[] = {info->name, info->file, info->function};
+    return either(check_texts(texts, COUNT_OF(texts)),
+                  unless(sd3_form_name(info->form), SD3_E_ARGUMENT, "unknown form of loop"));
+}
+
+static struct refusal check_scalar_info(const sd3_scalar_info *info)
+{
+    if (!info->name || !*info->name)
+        return (struct refusal){SD3_E_ARGUMENT, "a scalar needs a name"};
+    if (!sd3_role_name(info->role) || !sd3_operator_name(info->op) ||
+        info->flags >= 2 * SD3_SCALAR_UNNAMEABLE)
+        return (struct refusal){SD3_E_ARGUMENT, "a scalar has an unknown role, operator or flag"};
+    if (info->role == SD3_ROLE_REDUCTION && info->op == SD3_OP_NONE)
+        return (struct refusal){SD3_E_ARGUMENT, "a reduction needs an operator"};
+    const char *const texts[] = {info->name, info->step};
+    return check_texts(texts, COUNT_OF(texts));
+}
+
+struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
+{
+    switch (message->kind) {
+    case SD3_MESSAGE_EVENTS:
+        return unless(message->as.events.items || message->as.events.count == 0, SD3_E_ARGUMENT,
+                      "the events are NULL");
+    case SD3_MESSAGE_STRIDED_LOOP:
+        return check_strided_loop(&message->as.strided_loop, depth);
+    case SD3_MESSAGE_SITE:
+        return either(check_site(message->id), check_site_info(&message->as.site));
+    case SD3_MESSAGE_LOOP:
+        return either(check_loop(message->id), check_loop_info(&message->as.loop));
+    case SD3_MESSAGE_SCALAR:
+        return either(check_loop(message->id), check_scalar_info(&message->as.scalar));
+    }
+    return (struct refusal){SD3_E_ARGUMENT, "unknown kind of message"};
+}

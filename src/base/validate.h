@@ -1,0 +1,32 @@
+/*
+ * validate.h - which messages are acceptable. Sessions, readers and writers all ask here, so that
+ * they refuse the same input in the same words.
+ */
+#ifndef SD3_BASE_VALIDATE_H
+#define SD3_BASE_VALIDATE_H
+
+#include <sd3/events.h>
+#include <sd3/status.h>
+
+#include <stdbool.h>
+
+/* `cause` is static, and NULL with SD3_OK. */
+struct refusal {
+    sd3_status status;
+    const char *cause;
+};
+
+/* A quick test for the common case. If it fails, sd3i_validate_event decides. */
+static inline bool is_plain_access(uint32_t kind, uint32_t site, uint64_t address, uint64_t size)
+{
+    return kind <= SD3_WRITE && site < SD3_MAX_SITES && size - 1 < SD3_MAX_ACCESS_SIZE &&
+           size - 1 <= ~address;
+}
+
+/* `depth` is the number of invocations open before the event or message. */
+struct refusal sd3i_validate_event(const sd3_event *event, size_t depth);
+
+/* Checks any message; of SD3_MESSAGE_EVENTS, only that there are events where it says. */
+struct refusal sd3i_validate_message(const sd3_message *message, size_t depth);
+
+#endif

@@ -1,0 +1,82 @@
+/* words.c - the names of the public enumerations. */
+#include "base/compiler.h"
+
+#include <sd3/profile.h>
+
+#define WORD(words, index) ((size_t)(index) < COUNT_OF(words) ? (words)[index] : NULL)
+
+const char *sd3_version(void)
+{
+    return SD3_VERSION;
+}
+
+const char *sd3_status_text(sd3_status status)
+{
+    switch (status) {
+    case SD3_OK:
+        return "no error";
+    case SD3_END:
+        return "end of the trace";
+    case SD3_E_ARGUMENT:
+        return "invalid argument";
+    case SD3_E_UNBALANCED:
+        return "event outside every loop";
+    case SD3_E_RANGE:
+        return "range leaves the address space";
+    case SD3_E_LIMIT:
+        return "input is past a limit";
+    case SD3_E_MEMORY:
+        return "out of memory";
+    case SD3_E_THREAD:
+        return "cannot start a worker thread";
+    case SD3_E_IO:
+        return "input or output failed";
+    case SD3_E_SYNTAX:
+        return "syntax error";
+    case SD3_E_CORRUPT:
+        return "trace is corrupt";
+    case SD3_E_TRUNCATED:
+        return "trace is truncated";
+    case SD3_E_VERSION:
+        return "trace format is too new";
+    }
+    return "unknown status";
+}
+
+const char *sd3_dependence_type_name(sd3_dependence_type type)
+{
+    static const char *const words[] = {"RAW", "WAR", "WAW"};
+    return WORD(words, type);
+}
+
+const char *sd3_verdict_name(sd3_verdict verdict)
+{
+    static const char *const words[] = {"parallel", "unknown", "renamable", "serial"};
+    return WORD(words, verdict);
+}
+
+const char *sd3_hazard_name(sd3_hazard_kind kind)
+{
+    static const char *const words[] = {"early-exit", "ordered-io", "hidden-state", "untraced",
+                                        "late-free"};
+    return WORD(words, kind);
+}
+
+const char *sd3_role_name(sd3_scalar_role role)
+{
+    static const char *const words[] = {"unknown",   "counter",   "induction",
+                                        "reduction", "temporary", "recurrence"};
+    return WORD(words, role);
+}
+
+const char *sd3_operator_name(sd3_operator op)
+{
+    static const char *const words[] = {"none", "+", "*", "min", "max", "&", "|", "^", "&&", "||"};
+    return WORD(words, op);
+}
+
+const char *sd3_form_name(sd3_loop_form form)
+{
+    static const char *const words[] = {"other", "for", "do"};
+    return WORD(words, form);
+}

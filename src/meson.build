@@ -1,0 +1,36 @@
+library_sources = files('base/array.c', 'base/validate.c', 'base/words.c')
+subdir('trace')
+subdir('engine')
+
+zstd = dependency('libzstd')
+library_dependencies = [zstd, dependency('hwloc'), dependency('threads')]
+
+libsd3 = both_libraries(
+  'sd3',
+  library_sources,
+  c_args: [strict_warnings, '-DSD3_VERSION="@0@"'.format(meson.project_version())],
+  include_directories: [public_include, private_include],
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+import('pkgconfig').generate(libsd3, description: 'An exact data-dependence profiler')
+
+sd3_dep = declare_dependency(
+  link_with: libsd3.get_shared_lib(),
+  include_directories: public_include,
+)
+# The commands link this, so that they run wherever they are installed.
+sd3_static_dep = declare_dependency(
+  link_with: libsd3.get_static_lib(),
+  include_directories: public_include,
+  dependencies: library_dependencies,
+)
+
+json_c = dependency('json-c', required: get_option('tools'))
+if json_c.found()
+  subdir('report')
+  subdir('tools')
+  subdir('tracers')
+endif
