@@ -1,0 +1,1 @@
+sd3_report_static_dep = declare_dependency()

@@ -1,0 +1,202 @@
+#include "tools/analysis.h"
+
+#include "tools/complain.h"
+#include "tools/output.h"
+
+#include <sd3/trace.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A trace being written. Without a writer it takes nothing. */
+struct recording {
+    struct output output;
+    sd3_writer *writer;
+};
+
+struct analysis {
+    sd3_session *session; /* NULL with --dump. */
+    sd3_report_format format;
+    struct output report;
+    struct recording dump;
+    struct recording record;
+    bool refused; /* The session has an error, which was printed. */
+    bool failed;
+};
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* Turns a fatal signal into an error from write. Unlike SIG_IGN, a handler ends at exec. */
+static void survive(int signal_number)
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+        action = (struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+        sigaction(signal_number, &action, NULL);
+    }
+}
+
+static bool spares_input(const struct output *output, const char *input)
+{
+    struct stat file;
+    if (!input || (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(input, &file)) != 0)
+        return true;
+    return !output_overwrites(output, &file) ||
+           complain("will not write %s: it is also the input", output->name);
+}
+
+static bool started(sd3_status status)
+{
+    return status == SD3_OK || complain("cannot start: %s", sd3_status_text(status));
+}
+
+static bool start_writer(struct recording *recording, sd3_trace_format format)
+{
+    return started(sd3_writer_create(recording->output.stream, format, &recording->writer));
+}
+
+static bool open_record(struct recording *record, const char *path, const char *input,
+                        const struct output *other)
+{
+    if (!output_open(&record->output, path, stdout) || !spares_input(&record->output, input))
+        return false;
+    if (outputs_collide(&record->output, other))
+        return complain("the report and --record would both go to %s: give -o another file",
+                        record->output.name);
+    if (isatty(fileno(record->output.stream)))
+        return complain("will not write a binary trace to a terminal");
+    return start_writer(record, SD3_TRACE_BINARY);
+}
+
+static bool open_parts(struct analysis *analysis, const struct options *options, const char *input,
+                       FILE *standard)
+{
+    struct output *result = options->dump ? &analysis->dump.output : &analysis->report;
+    if (!output_open(result, options->output, standard) || !spares_input(result, input))
+        return false;
+    if (options->record && !open_record(&analysis->record, options->record, input, result))
+        return false;
+    if (options->dump)
+        return start_writer(&analysis->dump, SD3_TRACE_TEXT);
+    return started(sd3_session_create(&options->session, &analysis->session));
+}
+
+struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard)
+{
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
+    struct analysis *analysis = calloc(1, sizeof *analysis);
+    if (!analysis) {
+        started(SD3_E_MEMORY);
+        return NULL;
+    }
+    analysis->format = options->format;
+    if (open_parts(analysis, options, input, standard))
+        return analysis;
+    analysis_discard(analysis);
+    return NULL;
+}
+
+static void drop_recording(struct recording *recording)
+{
+    sd3_writer_destroy(recording->writer);
+    recording->writer = NULL;
+    output_discard(&recording->output);
+}
+
+/* A recording that fails is dropped; the analysis goes on, so that the run is not wasted. */
+static void check_recording(struct analysis *analysis, struct recording *recording,
+                            sd3_status status)
+{
+    if (status == SD3_OK)
+        return;
+    complain("cannot write %s: %s", recording->output.name, sd3_writer_error(recording->writer));
+    drop_recording(recording);
+    analysis->failed = true;
+}
+
+static void put(struct analysis *analysis, struct recording *recording, const sd3_message *message)
+{
+    if (recording->writer)
+        check_recording(analysis, recording, sd3_writer_put(recording->writer, message));
+}
+
+static const sd3_message cut_short = {
+    .kind = SD3_MESSAGE_EVENTS,
+    .as.events = {&(const sd3_event){.kind = SD3_CUT_SHORT}, 1},
+};
+
+static void note_refusal(struct analysis *analysis)
+{
+    if (analysis->refused)
+        return;
+    complain("the analysis stopped: %s", sd3_session_error(analysis->session));
+    put(analysis, &analysis->record, &cut_short);
+    analysis->refused = analysis->failed = true;
+}
+
+bool analysis_apply(struct analysis *analysis, const sd3_message *message)
+{
+    if (analysis->session && sd3_apply(analysis->session, message) != SD3_OK) {
+        note_refusal(analysis);
+        return false;
+    }
+    put(analysis, &analysis->record, message);
+    put(analysis, &analysis->dump, message);
+    return analysis->session || analysis->record.writer || analysis->dump.writer;
+}
+
+void analysis_cut_short(struct analysis *analysis)
+{
+    analysis_apply(analysis, &cut_short);
+}
+
+static void finish_recording(struct analysis *analysis, struct recording *recording)
+{
+    if (recording->writer)
+        check_recording(analysis, recording, sd3_writer_finish(recording->writer));
+    if (recording->writer && !output_commit(&recording->output))
+        analysis->failed = true;
+}
+
+static bool write_report(struct analysis *analysis, const sd3_profile *profile)
+{
+    sd3_status status = sd3_write_report(profile, analysis->format, analysis->report.stream);
+    if (status == SD3_OK)
+        return output_commit(&analysis->report);
+    return complain("cannot write %s: %s", analysis->report.name,
+                    status == SD3_E_IO ? strerror(errno) : sd3_status_text(status));
+}
+
+enum outcome analysis_finish(struct analysis *analysis)
+{
+    sd3_profile *profile = NULL;
+    if (analysis->session && sd3_take_profile(analysis->session, &profile) != SD3_OK)
+        note_refusal(analysis);
+    finish_recording(analysis, &analysis->record);
+    finish_recording(analysis, &analysis->dump);
+
+    enum outcome outcome = profile && !profile->complete ? OUTCOME_INCOMPLETE : OUTCOME_COMPLETE;
+    if ((profile && !write_report(analysis, profile)) || analysis->failed)
+        outcome = OUTCOME_FAILED;
+    sd3_profile_destroy(profile);
+    analysis_discard(analysis);
+    return outcome;
+}
+
+void analysis_discard(struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    sd3_session_destroy(analysis->session);
+    output_discard(&analysis->report);
+    drop_recording(&analysis->dump);
+    drop_recording(&analysis->record);
+    free(analysis);
+}

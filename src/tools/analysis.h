@@ -1,0 +1,41 @@
+/*
+ * analysis.h - from messages to the report and the recording that the options ask for.
+ *
+ * Every failure is explained on standard error by the call that meets it.
+ */
+#ifndef SD3_TOOLS_ANALYSIS_H
+#define SD3_TOOLS_ANALYSIS_H
+
+#include "tools/options.h"
+
+#include <stdio.h>
+
+struct analysis;
+
+/*
+ * Opens the outputs, so call it before the work starts. NULL on failure.
+ *
+ * `input` is the path of a file that must not be overwritten, "-" for standard input, or NULL.
+ * `standard` is stdout or stderr, and takes the report if there is no -o.
+ */
+struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard);
+
+/* False once no more messages are of use. The analysis can still be finished. */
+bool analysis_apply(struct analysis *analysis, const sd3_message *message);
+
+/* Marks the profile and the recording as incomplete. */
+void analysis_cut_short(struct analysis *analysis);
+
+enum outcome {
+    OUTCOME_COMPLETE,
+    OUTCOME_INCOMPLETE, /* All was written, but events are missing or loops are open. */
+    OUTCOME_FAILED
+};
+
+/* Writes the report, puts the outputs in place and frees the analysis. */
+enum outcome analysis_finish(struct analysis *analysis);
+
+/* Frees the analysis and leaves earlier output files as they were. NULL is fine. */
+void analysis_discard(struct analysis *analysis);
+
+#endif

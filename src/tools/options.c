@@ -1,0 +1,191 @@
+#include "tools/options.h"
+
+#include "base/compiler.h"
+#include "tools/complain.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_FORMAT = 256,
+    OPTION_ENGINE,
+    OPTION_RECORD,
+    OPTION_DUMP,
+    OPTION_VERSION,
+    OPTION_UNSUPPORTED
+};
+
+static const struct option long_options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"jobs", required_argument, NULL, 'j'},
+    {"engine", required_argument, NULL, OPTION_ENGINE},
+    {"record", required_argument, NULL, OPTION_RECORD},
+    {"dump", no_argument, NULL, OPTION_DUMP},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, OPTION_VERSION},
+    {"shard", optional_argument, NULL, OPTION_UNSUPPORTED},
+    {"nests", no_argument, NULL, OPTION_UNSUPPORTED},
+    {0},
+};
+
+static const struct {
+    const char *name;
+    const char *short_options; /* A leading + stops at the first operand. */
+    const char *operand;
+    const char *introduction;
+    const char *conclusion;
+} commands[] = {
+    [COMMAND_REPLAY] =
+        {"sd3-replay", "o:j:h", "trace",
+         "Usage: sd3-replay [OPTIONS] TRACE\n"
+         "Analyze a binary or text trace (- is standard input) and report on standard output.\n",
+         "      --dump           print the trace as text instead of analyzing it\n"
+         "\nExamples:\n"
+         "  sd3-replay run.zst\n"
+         "  sd3-replay --format json -o profile.json run.zst\n"
+         "  sd3-replay --record run.zst run.txt\n"
+         "  sd3-replay --dump run.zst | less\n"
+         "\nExit status: 0 for a whole trace, 1 for a bad or incomplete one or a failure to\n"
+         "write, 2 for a mistake on the command line.\n"},
+    [COMMAND_RUN] = {"sd3-run", "+o:j:h", "program",
+                     "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
+                     "Run a program built with sd3-cc and report on standard error.\n",
+                     "\nExamples:\n"
+                     "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"
+                     "  sd3-run --format json -o profile.json -- ./solver\n"
+                     "  sd3-run --record run.zst -- ./solver\n"
+                     "\nExit status: the program's, or 125 if sd3-run itself fails.\n"},
+};
+
+/* One core is left to the thread that feeds the workers, once there are enough to spare it. */
+static unsigned default_jobs(void)
+{
+    enum {
+        MOST_BY_DEFAULT = 8
+    };
+    unsigned cores = sd3_available_cores();
+    return (unsigned)min_u64(cores > 2 ? cores - 1 : cores, MOST_BY_DEFAULT);
+}
+
+static void print_help(enum command command)
+{
+    printf("%s\nOptions:\n"
+           "  -o, --output FILE    write the report to FILE (- is standard output)\n"
+           "      --format FORMAT  text (the default) or json\n"
+           "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n"
+           "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
+           "      --record FILE    also keep the events, as a binary trace\n"
+           "  -h, --help           print this help\n"
+           "      --version        print the version\n%s",
+           commands[command].introduction, SD3_MAX_JOBS, default_jobs(),
+           commands[command].conclusion);
+}
+
+static bool parse_format(const char *word, sd3_report_format *format)
+{
+    if (strcmp(word, "text") == 0)
+        *format = SD3_REPORT_TEXT;
+    else if (strcmp(word, "json") == 0)
+        *format = SD3_REPORT_JSON;
+    else
+        return complain("this version has no format '%s': use text or json", word);
+    return true;
+}
+
+static bool parse_engine(const char *word, sd3_engine *engine)
+{
+    if (strcmp(word, "sd3") == 0)
+        *engine = SD3_ENGINE_SD3;
+    else if (strcmp(word, "pairwise") == 0)
+        *engine = SD3_ENGINE_PAIRWISE;
+    else
+        return complain("unknown engine '%s': use sd3 or pairwise", word);
+    return true;
+}
+
+static bool parse_jobs(const char *word, unsigned *jobs)
+{
+    char *end;
+    unsigned long number = strtoul(word, &end, 10);
+    if (!isdigit((unsigned char)*word) || *end || number < 1 || number > SD3_MAX_JOBS)
+        return complain("--jobs takes a number from 1 to %u, not '%s'", SD3_MAX_JOBS, word);
+    *jobs = (unsigned)number;
+    return true;
+}
+
+static bool take_option(enum command command, int option, int index, struct options *options)
+{
+    switch (option) {
+    case 'o':
+        options->output = optarg;
+        return *optarg || complain("-o needs a file name");
+    case OPTION_RECORD:
+        options->record = optarg;
+        return *optarg || complain("--record needs a file name");
+    case 'j':
+        return parse_jobs(optarg, &options->session.jobs);
+    case OPTION_FORMAT:
+        return parse_format(optarg, &options->format);
+    case OPTION_ENGINE:
+        return parse_engine(optarg, &options->session.engine);
+    case OPTION_DUMP:
+        options->dump = true;
+        return command == COMMAND_REPLAY ||
+               complain("--dump belongs to sd3-replay: use --record, then sd3-replay --dump");
+    case OPTION_UNSUPPORTED:
+        return complain("this version does not support --%s", long_options[index].name);
+    default:
+        return false; /* getopt_long has said why. */
+    }
+}
+
+static bool check_combination(enum command command, const struct options *options)
+{
+    if (!options->operands[0])
+        return complain("no %s was named", commands[command].operand);
+    if (command == COMMAND_REPLAY && options->operands[1])
+        return complain("one trace at a time: '%s' is one too many", options->operands[1]);
+    if (options->dump && options->format != SD3_REPORT_TEXT)
+        return complain("--dump prints a text trace, so it cannot take another --format");
+    return true;
+}
+
+static enum parse_result answer(enum command command, int option)
+{
+    if (option == 'h')
+        print_help(command);
+    else
+        printf("%s %s\n", commands[command].name, sd3_version());
+    if (fflush(stdout) == 0)
+        return PARSE_ANSWERED;
+    complain("cannot write standard output: %s", strerror(errno));
+    return PARSE_FAILED;
+}
+
+enum parse_result parse_options(enum command command, int argc, char **argv,
+                                struct options *options)
+{
+    *options = (struct options){0};
+    bool valid = true;
+    while (valid) {
+        int index = 0;
+        int option = getopt_long(argc, argv, commands[command].short_options, long_options, &index);
+        if (option == -1)
+            break;
+        if (option == 'h' || option == OPTION_VERSION)
+            return answer(command, option);
+        valid = take_option(command, option, index, options);
+    }
+    options->operands = argv + optind;
+    if (!valid || !check_combination(command, options)) {
+        (void)fprintf(stderr, "Try '%s --help'.\n", commands[command].name);
+        return PARSE_FAILED;
+    }
+    if (options->session.jobs == 0)
+        options->session.jobs = default_jobs();
+    return PARSE_PROCEED;
+}

@@ -1,0 +1,31 @@
+/* options.h - the command line, which means the same in every command. */
+#ifndef SD3_TOOLS_OPTIONS_H
+#define SD3_TOOLS_OPTIONS_H
+
+#include <sd3/report.h>
+#include <sd3/sd3.h>
+
+enum command {
+    COMMAND_REPLAY,
+    COMMAND_RUN
+};
+
+struct options {
+    const char *output; /* -o, or NULL. */
+    const char *record; /* --record, or NULL. */
+    sd3_report_format format;
+    sd3_options session;
+    bool dump;
+    char **operands; /* The trace, or the program and its arguments. Ends with NULL. */
+};
+
+enum parse_result {
+    PARSE_PROCEED,  /* There is at least one operand. */
+    PARSE_ANSWERED, /* --help or --version was printed: exit with success. */
+    PARSE_FAILED    /* A message was printed: exit with failure. */
+};
+
+enum parse_result parse_options(enum command command, int argc, char **argv,
+                                struct options *options);
+
+#endif

@@ -1,0 +1,196 @@
+#include "tools/output.h"
+
+#include "tools/complain.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_LINKS = 40,
+    MOST_NAME_ATTEMPTS = 1000,
+    STREAM_PERMISSIONS = 0666
+};
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_open_as(int descriptor, const struct stat *file)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && same_file(&status, file);
+}
+
+/* The path of `name` in the directory of `path`, to be freed. */
+static char *sibling(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    int prefix = slash && *name != '/' ? (int)(slash + 1 - path) : 0;
+    char *joined;
+    return asprintf(&joined, "%.*s%s", prefix, path, name) < 0 ? NULL : joined;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static char *follow_links(const char *path)
+{
+    char *current = strdup(path);
+    for (int links = 0; current && links < MOST_LINKS; links++) {
+        char destination[PATH_MAX] = {0};
+        if (readlink(current, destination, sizeof destination - 1) < 0)
+            break;
+        char *next = sibling(current, destination);
+        free(current);
+        current = next;
+    }
+    return current;
+}
+
+/* Creates a temporary file beside the target, or links the `nameless` one there if it is open. */
+static int name_temporary(struct output *output, int nameless)
+{
+    char link[64];
+    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", nameless);
+    for (int attempt = 0; attempt < MOST_NAME_ATTEMPTS; attempt++) {
+        char name[64];
+        (void)snprintf(name, sizeof name, ".sd3-%d-%d.tmp", (int)getpid(), attempt);
+        char *path = sibling(output->target, name);
+        if (!path)
+            break;
+        int result = nameless >= 0
+                         ? linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
+                         : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, STREAM_PERMISSIONS);
+        if (result >= 0) {
+            output->temporary = path;
+            return result;
+        }
+        free(path);
+        if (errno != EEXIST)
+            break;
+    }
+    return -1;
+}
+
+/* A nameless file, where the system has them, leaves nothing behind if the command is killed. */
+static int open_replacement(struct output *output, const char *path)
+{
+    if (output->exists && access(path, W_OK) != 0)
+        return -1;
+    output->target = follow_links(path);
+    char *directory = output->target ? sibling(output->target, ".") : NULL;
+    if (!directory)
+        return -1;
+
+    int descriptor = -1;
+    if (output->exists || stat(directory, &output->identity) == 0) {
+        if (access("/proc/self/fd", X_OK) == 0)
+            descriptor = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, STREAM_PERMISSIONS);
+        if (descriptor < 0)
+            descriptor = name_temporary(output, -1);
+    }
+    free(directory);
+    if (descriptor >= 0 && output->exists)
+        (void)fchmod(descriptor, output->identity.st_mode & ACCESSPERMS);
+    return descriptor;
+}
+
+static int share_descriptor(struct output *output, int descriptor)
+{
+    output->exists = fstat(descriptor, &output->identity) == 0;
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static bool names_a_descriptor(const char *path)
+{
+    return strstr(path, "/dev/fd/") == path || strstr(path, "/proc/self/fd/") == path;
+}
+
+static int open_path(struct output *output, const char *path)
+{
+    output->exists = stat(path, &output->identity) == 0;
+    if (!output->exists)
+        return errno == ENOENT ? open_replacement(output, path) : -1;
+    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
+        if (is_open_as(standard, &output->identity))
+            return share_descriptor(output, standard);
+    if (!S_ISREG(output->identity.st_mode) || names_a_descriptor(path))
+        return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+    return open_replacement(output, path);
+}
+
+static bool give_up(struct output *output)
+{
+    complain("cannot write %s: %s", output->name, strerror(errno));
+    output_discard(output);
+    return false;
+}
+
+bool output_open(struct output *output, const char *path, FILE *standard)
+{
+    *output = (struct output){.name = path};
+    int descriptor;
+    if (path && strcmp(path, "-") != 0) {
+        descriptor = open_path(output, path);
+    } else {
+        bool is_error = !path && standard == stderr;
+        output->name = is_error ? "standard error" : "standard output";
+        descriptor = share_descriptor(output, is_error ? STDERR_FILENO : STDOUT_FILENO);
+    }
+    if (descriptor < 0)
+        return give_up(output);
+    output->stream = fdopen(descriptor, "w");
+    if (output->stream)
+        return true;
+    close(descriptor);
+    return give_up(output);
+}
+
+bool output_commit(struct output *output)
+{
+    if (fflush(output->stream) != 0 || ferror(output->stream))
+        return give_up(output);
+    if (output->target && !output->temporary && name_temporary(output, fileno(output->stream)) < 0)
+        return give_up(output);
+
+    FILE *stream = output->stream;
+    output->stream = NULL;
+    if (fclose(stream) != 0 || (output->target && rename(output->temporary, output->target) != 0))
+        return give_up(output);
+    free(output->temporary);
+    output->temporary = NULL;
+    output_discard(output);
+    return true;
+}
+
+void output_discard(struct output *output)
+{
+    if (output->stream)
+        (void)fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->target);
+    *output = (struct output){0};
+}
+
+bool output_overwrites(const struct output *output, const struct stat *file)
+{
+    return output->exists && S_ISREG(file->st_mode) && same_file(&output->identity, file);
+}
+
+static const char *last_component(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool outputs_collide(const struct output *a, const struct output *b)
+{
+    if (!same_file(&a->identity, &b->identity) || S_ISCHR(a->identity.st_mode))
+        return false;
+    return a->exists || strcmp(last_component(a->target), last_component(b->target)) == 0;
+}
