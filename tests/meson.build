@@ -1,6 +1,11 @@
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 criterion = dependency('criterion', required: get_option('tests'), disabler: true)
+# Criterion cannot run under ThreadSanitizer, so whatever tests the workers uses CMocka.
+if get_option('b_sanitize') == 'thread'
+  criterion = disabler()
+endif
 
+subdir('support')
 subdir('unit')
 subdir('behaviour')
 subdir('programs')

@@ -1,0 +1,9 @@
+test_include = [public_include, private_include, include_directories('..')]
+
+support_library = static_library(
+  'sd3-test-support',
+  files('feed.c', 'oracle.c', 'profile_text.c', 'scenario.c', '../../src/base/array.c'),
+  include_directories: test_include,
+)
+# Goes before sd3_dep or sd3_static_dep.
+support_dep = declare_dependency(link_with: support_library, include_directories: test_include)

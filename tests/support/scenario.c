@@ -1,0 +1,387 @@
+/*
+ * No syntax tree is built. A statement is a seed, its `shape`, from which it draws the same form
+ * each time it runs; what varies from run to run comes from the loop indices and from `noise`.
+ *
+ * Accesses are made at offsets into a few arrays. Once it is known how far they reach, each array
+ * is moved to somewhere awkward.
+ */
+#include "support/scenario.h"
+
+#include "base/compiler.h"
+#include "support/random.h"
+
+enum {
+    MOST_ARRAYS = 3,
+    MOST_DEPTH = 48,
+    NO_ARRAY = MOST_ARRAYS,
+    LEAST_STRIDED_TRIPS = 16,
+    LEAST_EVENTS = 1000,
+    /* No new iteration starts after this much; it bounds the oracle's time. */
+    EVENT_BUDGET = 20000,
+    BYTE_BUDGET = 100000
+};
+
+struct array {
+    int64_t element; /* Bytes. */
+    int64_t scale;   /* Multiplies offsets but not sizes, to reach across the address space. */
+    int64_t lowest, end;
+};
+
+struct generator {
+    enum scenario_style style;
+    struct random noise;
+    event_list events;
+    ARRAY_OF(uint8_t) array_of_event;
+    uint64_t bytes;
+
+    struct array arrays[MOST_ARRAYS];
+    int64_t array_count;
+    int64_t rows, columns; /* Of every array; loops often run exactly this far. */
+    int64_t site_count, loop_count;
+    uint32_t first_site, first_loop;
+    bool ragged;  /* Widths, steps and offsets need not be whole elements. */
+    bool forgets; /* There are frees and allocations. */
+    bool hazards;
+
+    int depth, depth_limit;
+    int64_t index[MOST_DEPTH + 1]; /* By depth. */
+    int64_t trips[MOST_DEPTH + 1];
+};
+
+static bool is_regular(const struct generator *g)
+{
+    return g->style == STYLE_SWEEPS || g->style == STYLE_STRIDES;
+}
+
+static bool has_budget(const struct generator *g)
+{
+    return g->events.count < EVENT_BUDGET && g->bytes < BYTE_BUDGET;
+}
+
+static void emit(struct generator *g, sd3_event_kind kind, uint32_t id, uint64_t size)
+{
+    add_event(&g->events, kind, id, 0, size);
+    REQUIRE(ARRAY_PUSH(g->array_of_event, NO_ARRAY));
+}
+
+static void emit_range(struct generator *g, sd3_event_kind kind, uint32_t site, int64_t which,
+                       int64_t offset, int64_t size)
+{
+    struct array *array = &g->arrays[which];
+    offset *= array->scale;
+    if (offset < array->lowest)
+        array->lowest = offset;
+    /* An empty range at the very top still needs an address. */
+    if (offset + size + !size > array->end)
+        array->end = offset + size + !size;
+    add_event(&g->events, kind, site, (uint64_t)offset, (uint64_t)size);
+    REQUIRE(ARRAY_PUSH(g->array_of_event, (uint8_t)which));
+}
+
+static uint32_t pick_site(const struct generator *g, struct random *shape)
+{
+    return g->first_site + (uint32_t)random_between(shape, 0, g->site_count - 1);
+}
+
+/* The index of the loop `levels` out from the innermost, or 0 if there is none. */
+static int64_t index_out(const struct generator *g, int levels)
+{
+    return g->depth > levels ? g->index[g->depth - levels] : 0;
+}
+
+static int64_t affine_element(const struct generator *g, struct random *shape)
+{
+    int64_t i = index_out(g, 0), j = index_out(g, 1), k = index_out(g, 2), row = g->columns;
+    int64_t last = g->trips[g->depth] - 1;
+    int64_t element =
+        RANDOM_PICK(shape, i, i, i, j * row + i, j * row + i, j * row + i, i * row + j, i * row + j,
+                    k * row + i, i * row + k, k * row + j, last - i, j * row + last - i,
+                    (last - i) * row + j, i * (row + 1), i + j, i - j, 2 * i, 2 * i + j, 3 * i,
+                    5 * i, 7 * i + 3 * j, -2 * i, -3 * i + 2 * last, j, 0);
+    return element + RANDOM_PICK(shape, 0, 0, 0, 0, 0, 1, -1, 1, -1, 2, 17, row, -row);
+}
+
+static int64_t ragged_offset(const struct generator *g, struct random *shape)
+{
+    int64_t small = random_between(shape, -20, 20);
+    int64_t step = RANDOM_PICK(shape, small, small, small, small, small, 24, 63, 64, 65, -64, 100,
+                               256, 1000, 4096, -4099);
+    int64_t outer_step = RANDOM_PICK(shape, 0, 0, 1, -3, 8, 64, step, step * g->trips[g->depth]);
+    return step * index_out(g, 0) + outer_step * index_out(g, 1) + random_between(shape, 0, 200);
+}
+
+static int64_t pick_width(const struct generator *g, struct random *shape, int64_t element)
+{
+    if (random_one_in(shape, g->ragged ? 25 : 60)) {
+        int64_t any = random_between(shape, 65, g->depth > 1 ? 400 : 5000);
+        return RANDOM_PICK(shape, element * g->columns, element * g->columns, 255, 256, 1024, any);
+    }
+    if (!g->ragged || random_one_in(shape, 2))
+        return element;
+    return RANDOM_PICK(shape, 1, 1, 2, 2, 3, 4, 4, 5, 7, 8, 8, 9, 12, 16, 16, 24, 33, 64, 0);
+}
+
+/* Moves an access off its pattern: always, in a cycle, or rarely. */
+static int64_t irregular_offset(struct generator *g, struct random *shape, int64_t offset,
+                                int64_t element)
+{
+    int64_t reach = RANDOM_PICK(shape, 4, 40, g->columns, g->rows * g->columns);
+    int64_t anywhere = random_between(&g->noise, 0, reach - 1) * element;
+    switch (random_below(shape, g->style == STYLE_MIXED ? 16 : 5)) {
+    case 0:
+    case 1:
+        return anywhere;
+    case 2:
+        return offset / element % reach * element;
+    case 3:
+        return random_one_in(&g->noise, 40) ? anywhere : offset;
+    default:
+        return g->style == STYLE_MIXED ? offset : offset % 200;
+    }
+}
+
+static void run_access(struct generator *g, struct random shape)
+{
+    int64_t which = random_between(&shape, 0, g->array_count - 1);
+    int64_t element = g->arrays[which].element;
+    int64_t width = pick_width(g, &shape, element);
+    int64_t offset = affine_element(g, &shape) * element;
+    if (g->ragged && random_one_in(&shape, 2))
+        offset = random_one_in(&shape, 2) ? ragged_offset(g, &shape)
+                                          : offset + random_between(&shape, 0, element);
+    sd3_event_kind kind = random_below(&shape, 5) < 2 ? SD3_WRITE : SD3_READ;
+    uint32_t site = pick_site(g, &shape);
+
+    if (!is_regular(g)) {
+        offset = irregular_offset(g, &shape, offset, element);
+        int64_t skipped_one_in = RANDOM_PICK(&shape, 2, 50, 200);
+        if (random_one_in(&shape, 8) && random_one_in(&g->noise, (uint64_t)skipped_one_in))
+            return;
+        if (random_one_in(&shape, 30) && random_one_in(&g->noise, 30))
+            width = random_between(&g->noise, 1, 12);
+    }
+
+    emit_range(g, kind, site, which, offset, width);
+    g->bytes += (uint64_t)width;
+    if (kind == SD3_READ && random_one_in(&shape, 4)) {
+        uint32_t writer = random_one_in(&shape, 3) ? site : pick_site(g, &shape);
+        emit_range(g, SD3_WRITE, writer, which, offset, width);
+        g->bytes += (uint64_t)width;
+    }
+}
+
+static void run_many_readers(struct generator *g, struct random shape)
+{
+    int64_t count = random_between(&shape, 1, g->site_count);
+    int64_t offset = random_between(&shape, 0, 8) + RANDOM_PICK(&shape, 0, 8) * index_out(g, 0);
+    int64_t width = RANDOM_PICK(&shape, 1, 4, 8);
+    for (int64_t site = 0; site < count; site++)
+        emit_range(g, SD3_READ, g->first_site + (uint32_t)site, 0, offset, width);
+    g->bytes += (uint64_t)(count * width);
+}
+
+static void run_forget(struct generator *g, struct random shape)
+{
+    sd3_event_kind kind = random_one_in(&shape, 3) ? SD3_ALLOC : SD3_FREE;
+    uint32_t site = kind == SD3_ALLOC ? pick_site(g, &shape) : 0;
+    int64_t which = random_between(&shape, 0, g->array_count - 1);
+    int64_t element = g->arrays[which].element, row = element * g->columns;
+    if (!random_one_in(&g->noise, (uint64_t)RANDOM_PICK(&shape, 1, 1, 3, 30)))
+        return;
+    if (random_one_in(&shape, 12)) {
+        emit(g, kind, site, UINT64_MAX);
+        g->events.items[g->events.count - 1].address = random_below(&shape, 2);
+        return;
+    }
+    int64_t i = index_out(g, 0), any = random_between(&g->noise, 0, 2 * row);
+    int64_t offset = RANDOM_PICK(&shape, 0, 0, i * element, i * row, (i - 1) * row, any);
+    int64_t size = RANDOM_PICK(&shape, element, row, row, row * g->rows, 1, 64, 100, any, 0);
+    emit_range(g, kind, site, which, offset, size);
+}
+
+static void run_hazard(struct generator *g, struct random shape)
+{
+    int64_t kind = random_between(&shape, g->depth ? SD3_HAZARD_EARLY_EXIT : SD3_HAZARD_ORDERED_IO,
+                                  SD3_HAZARD_UNTRACED + 2);
+    if (random_one_in(&g->noise, 4))
+        emit(g, SD3_HAZARD, pick_site(g, &shape), min_u64((uint64_t)kind, SD3_HAZARD_UNTRACED));
+}
+
+static void run_loop(struct generator *g, struct random shape);
+
+/* In regular styles, only innermost loops make accesses, and they make nothing else. */
+static void run_statement(struct generator *g, struct random shape, bool innermost)
+{
+    uint64_t choice = random_below(&shape, innermost ? 80 : 20);
+    if (innermost && is_regular(g))
+        choice = UINT64_MAX;
+
+    if (choice < 2 && g->forgets)
+        run_forget(g, shape);
+    else if (choice == 2 && g->hazards)
+        run_hazard(g, shape);
+    else if (choice == 3 || choice == 4)
+        emit(g, SD3_WORK, 0, random_below(&g->noise, 100));
+    else if (choice == 5 && !is_regular(g))
+        run_many_readers(g, shape);
+    else if (!innermost && (is_regular(g) || choice < 11))
+        run_loop(g, shape);
+    else
+        run_access(g, shape);
+}
+
+static void run_body(struct generator *g, struct random shape, bool innermost)
+{
+    int64_t count = random_between(&shape, 1, innermost ? 5 : 4);
+    int64_t inner_loop = innermost ? -1 : random_between(&shape, 0, count - 1);
+    for (int64_t i = 0; i < count; i++)
+        if (i == inner_loop)
+            run_loop(g, random_fork(&shape));
+        else
+            run_statement(g, random_fork(&shape), innermost);
+}
+
+static int64_t pick_inner_trips(struct generator *g, struct random *shape)
+{
+    int64_t outer = index_out(g, 0), any = random_between(shape, LEAST_STRIDED_TRIPS, 70);
+    int64_t all = g->depth ? 2 * g->columns : g->rows * g->columns;
+    int64_t varying = random_between(&g->noise, 0, 40);
+    if (g->style == STYLE_POINTS || (!is_regular(g) && random_one_in(shape, 3)))
+        return RANDOM_PICK(shape, 0, 1, 2, 3, 4, 8, 15, outer, varying, varying / 8);
+    return RANDOM_PICK(shape, g->columns, g->columns, g->columns, g->columns - 1, g->rows, g->rows,
+                       all < 400 ? all : 400, any, any, 16, 17, LEAST_STRIDED_TRIPS + outer,
+                       g->columns > outer ? g->columns - outer : 0);
+}
+
+static int64_t pick_outer_trips(struct generator *g, struct random *shape)
+{
+    if (g->style == STYLE_DEEP)
+        return RANDOM_PICK(&g->noise, 1, 1, 1, 1, 2, 2);
+    if (g->depth + 2 < g->depth_limit)
+        return RANDOM_PICK(shape, 1, 2, 2, 3, 4);
+    return RANDOM_PICK(shape, 0, 1, 2, 2, 3, 3, 5, 8, g->rows, g->rows, g->columns);
+}
+
+/* A deep nest has one long spine, with shallow loops beside it. */
+static bool pick_innermost(const struct generator *g, struct random *shape)
+{
+    return g->depth + 1 >= g->depth_limit || (g->style != STYLE_DEEP && random_one_in(shape, 3));
+}
+
+static void run_deep_body(struct generator *g, struct random shape, bool descends)
+{
+    int limit = g->depth_limit;
+    struct random spine = random_fork(&shape);
+    for (int side = 0; side < 2; side++) {
+        g->depth_limit = g->depth + 1;
+        run_statement(g, random_fork(&shape), false);
+        g->depth_limit = limit;
+        if (side == 0 && descends)
+            run_loop(g, spine);
+    }
+}
+
+static void run_loop(struct generator *g, struct random shape)
+{
+    bool innermost = pick_innermost(g, &shape);
+    int64_t trips = innermost ? pick_inner_trips(g, &shape) : pick_outer_trips(g, &shape);
+    bool iter_at_bottom = random_one_in(&shape, 5);
+    bool tests_first = !is_regular(g) && random_one_in(&shape, 6);
+    emit(g, SD3_BEGIN, g->first_loop + (uint32_t)random_between(&shape, 0, g->loop_count - 1), 0);
+    struct random test = random_fork(&shape);
+
+    int depth = ++g->depth;
+    g->trips[depth] = trips;
+    for (g->index[depth] = 0; g->index[depth] < trips && has_budget(g); g->index[depth]++) {
+        if (tests_first)
+            run_access(g, test);
+        if (!iter_at_bottom)
+            emit(g, SD3_ITER, 0, 0);
+        if (g->style == STYLE_DEEP && !innermost)
+            run_deep_body(g, shape, g->index[depth] == 0 || random_one_in(&g->noise, 6));
+        else
+            run_body(g, shape, innermost);
+        if (iter_at_bottom)
+            emit(g, SD3_ITER, 0, 0);
+    }
+    if (tests_first)
+        run_access(g, test);
+    g->depth--;
+
+    if (random_one_in(&shape, 2))
+        emit(g, SD3_WORK, 0, (uint64_t)trips * 5);
+    emit(g, SD3_END_LOOP, 0, 0);
+}
+
+static void pick_arrays(struct generator *g, struct random *random)
+{
+    g->array_count = RANDOM_PICK(random, 1, 1, 2, 2, MOST_ARRAYS);
+    g->rows = random_between(random, LEAST_STRIDED_TRIPS, 24);
+    g->columns = RANDOM_PICK(random, g->rows, g->rows, 16, 20, 32, 33, 50, 64, 100, 200);
+    for (size_t i = 0; i < MOST_ARRAYS; i++) {
+        g->arrays[i].element = RANDOM_PICK(random, 1, 1, 2, 4, 4, 4, 8, 8, 8, 12, 16);
+        g->arrays[i].scale = 1;
+        if (random_one_in(random, 8))
+            g->arrays[i].scale =
+                RANDOM_PICK(random, 3, 64, 4096, 65537, INT64_C(1) << 20, (INT64_C(1) << 38) + 1);
+    }
+}
+
+static struct generator pick_generator(enum scenario_style style, struct random *random)
+{
+    struct generator g = {.style = style, .noise = random_fork(random)};
+    pick_arrays(&g, random);
+    g.site_count = RANDOM_PICK(random, 1, 3, 6, 12, 12, 30, 30, style == STYLE_POINTS ? 150 : 60);
+    g.loop_count = RANDOM_PICK(random, 1, 3, 20, 20);
+    if (random_one_in(random, 200)) {
+        g.first_site = SD3_MAX_SITES - (uint32_t)g.site_count;
+        g.first_loop = SD3_MAX_LOOPS - (uint32_t)g.loop_count;
+    }
+    g.ragged = style == STYLE_STRIDES || (style != STYLE_SWEEPS && random_one_in(random, 2));
+    g.forgets = random_one_in(random, 2);
+    g.hazards = random_one_in(random, 4);
+    g.depth_limit = (int)(style == STYLE_DEEP ? random_between(random, 5, MOST_DEPTH)
+                                              : RANDOM_PICK(random, 1, 2, 2, 2, 3, 3, 4));
+    return g;
+}
+
+/* At the very bottom, at the very top, or across a large power of two, where shards meet. */
+static uint64_t pick_origin(const struct array *array, struct random *random)
+{
+    uint64_t span = (uint64_t)(array->end - array->lowest);
+    uint64_t boundary = UINT64_C(1) << RANDOM_PICK(random, 24, 32, 47, 63);
+    uint64_t below = random_below(random, min_u64(span, (uint64_t)array->scale * 2048) + 1);
+    if (random_below(random, 4))
+        below -= below % 64;
+    switch (random_below(random, 6)) {
+    case 0:
+        return -(uint64_t)array->lowest;
+    case 1:
+        return -(uint64_t)array->end;
+    default:
+        return max_u64(boundary, below - (uint64_t)array->lowest) - below;
+    }
+}
+
+static void place_arrays(struct generator *g, struct random *random)
+{
+    uint64_t origins[MOST_ARRAYS + 1] = {0};
+    for (size_t i = 0; i < MOST_ARRAYS; i++)
+        origins[i] = pick_origin(&g->arrays[i], random);
+    for (size_t i = 0; i < g->events.count; i++)
+        g->events.items[i].address += origins[g->array_of_event.items[i]];
+}
+
+event_list scenario_generate(enum scenario_style style, uint64_t seed)
+{
+    struct random random = {seed ^ (uint64_t)style << 56};
+    struct generator g = pick_generator(style, &random);
+    for (int64_t left = random_between(&random, 1, 8);
+         (left > 0 || g.events.count < LEAST_EVENTS) && has_budget(&g); left--)
+        run_statement(&g, random_fork(&random), false);
+    if (random_one_in(&random, 50))
+        emit(&g, SD3_CUT_SHORT, 0, 0);
+    place_arrays(&g, &random);
+    free(g.array_of_event.items);
+    return g.events;
+}

@@ -1,0 +1,23 @@
+/* scenario.h - random programs, as the events that they make. */
+#ifndef SD3_TESTS_SCENARIO_H
+#define SD3_TESTS_SCENARIO_H
+
+#include "support/harness.h"
+
+enum scenario_style {
+    /* Long affine loops over aligned elements, as in numerical code: runs meet runs and merge. */
+    STYLE_SWEEPS,
+    /* Long affine loops with any step, width and alignment: runs cut each other to pieces. */
+    STYLE_STRIDES,
+    /* Sweeps and strides among scalars, random indices, conditions and short loops. */
+    STYLE_MIXED,
+    /* Short, irregular loops on a few hundred bytes, some with very many sites. */
+    STYLE_POINTS,
+    /* Recursion, and nests dozens deep. */
+    STYLE_DEEP
+};
+
+/* Valid events that depend on the arguments alone. The caller frees the items. */
+event_list scenario_generate(enum scenario_style style, uint64_t seed);
+
+#endif
