@@ -1,0 +1,16 @@
+library_sources += files(
+  'admit.c',
+  'attributes.c',
+  'checksum.c',
+  'decoder.c',
+  'encoder.c',
+  'failure.c',
+  'fields.c',
+  'labels.c',
+  'parser.c',
+  'printer.c',
+  'reader.c',
+  'scanner.c',
+  'source.c',
+  'writer.c',
+)

@@ -1,0 +1,306 @@
+/* decoder.c - reads a binary trace. Nothing in a block is used before its checksum is verified. */
+#include "trace/binary.h"
+
+#include "base/compiler.h"
+#include "trace/admit.h"
+#include "trace/fields.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+_Static_assert((BATCH_EVENTS + 1) * sizeof(uint64_t) <= SOURCE_SLACK,
+               "a batch may read its deltas first and check their extent afterwards");
+_Static_assert((int)MOST_BLOCK_BYTES <= (int)SOURCE_MOST_WANTED, "a block fits in the source");
+
+struct span {
+    const uint8_t *next;
+    const uint8_t *end;
+};
+
+struct decoder {
+    struct source *source;
+    struct failure *failure;
+    uint64_t checksum;
+    uint64_t block_number; /* From 1. */
+    size_t depth;
+
+    struct span columns[COLUMN_COUNT]; /* What is left of the block, in the source's buffer. */
+    size_t events_due;                 /* Before the next record or the end of the block. */
+    bool record_due;
+
+    size_t shape_count;
+    struct shape shapes[MOST_SHAPES];
+    sd3_event events[BATCH_EVENTS];
+    sd3_stream streams[SD3_MAX_STREAMS];
+};
+
+static size_t span_size(const struct span *span)
+{
+    return (size_t)(span->end - span->next);
+}
+
+static bool corrupt(struct decoder *decoder, const char *fault)
+{
+    return sd3i_fail(decoder->failure, SD3_E_CORRUPT, "the trace is corrupt: block %" PRIu64 " %s",
+                     decoder->block_number, fault);
+}
+
+static bool malformed(struct decoder *decoder)
+{
+    return corrupt(decoder, "is malformed");
+}
+
+static bool too_new(struct decoder *decoder, const char *what, uint64_t kind)
+{
+    return sd3i_fail(decoder->failure, SD3_E_VERSION,
+                     "the trace has %s %" PRIu64 ", which needs a newer libsd3 than %s", what, kind,
+                     sd3_version());
+}
+
+/* On a failure this gives 0, which is safe to go on with until the failure is noticed. */
+static uint64_t take_number(struct decoder *decoder, struct span *span, uint64_t most)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && span->next < span->end; shift += 7) {
+        uint8_t byte = *span->next++;
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (value > most || (shift == 63 && byte > 1))
+            break;
+        if (byte < 0x80)
+            return value;
+    }
+    malformed(decoder);
+    return 0;
+}
+
+static uint32_t take_u32(struct decoder *decoder, struct span *span)
+{
+    return (uint32_t)take_number(decoder, span, UINT32_MAX);
+}
+
+/* A length and that many bytes. */
+static struct span take_span(struct decoder *decoder, struct span *span)
+{
+    size_t size = take_u32(decoder, span);
+    if (size > span_size(span)) {
+        malformed(decoder);
+        size = 0;
+    }
+    span->next += size;
+    return (struct span){span->next - size, span->next};
+}
+
+static bool want(struct decoder *decoder, size_t count)
+{
+    if (sd3i_source_want(decoder->source, count))
+        return true;
+    *decoder->failure = decoder->source->failure;
+    return sd3i_fail(decoder->failure, SD3_E_TRUNCATED,
+                     "the trace is truncated: it has no end marker");
+}
+
+static bool read_file_header(struct decoder *decoder)
+{
+    if (!want(decoder, FILE_HEADER_BYTES))
+        return false;
+    uint64_t version = load_le(decoder->source->next + MAGIC_BYTES, 4);
+    decoder->source->next += FILE_HEADER_BYTES;
+    if (version == 0)
+        return sd3i_fail(decoder->failure, SD3_E_CORRUPT, "the trace is corrupt: its format is 0");
+    return version == BINARY_VERSION || too_new(decoder, "format", version);
+}
+
+static bool read_shapes(struct decoder *decoder)
+{
+    struct span *column = &decoder->columns[COLUMN_SHAPES];
+    for (decoder->shape_count = 0; span_size(column) && !decoder->failure->status;) {
+        if (decoder->shape_count == MOST_SHAPES)
+            return malformed(decoder);
+        struct shape *shape = &decoder->shapes[decoder->shape_count++];
+        *shape = (struct shape){.kind = take_u32(decoder, column)};
+        shape->id = take_u32(decoder, column);
+        shape->size = take_number(decoder, column, UINT64_MAX);
+        if (shape->kind > SD3_CUT_SHORT)
+            return too_new(decoder, "an event of kind", shape->kind);
+    }
+    return !decoder->failure->status;
+}
+
+static void check_nothing_follows(struct decoder *decoder)
+{
+    if (sd3i_source_want(decoder->source, 1))
+        corrupt(decoder, "is the end marker, but more follows it");
+    else
+        *decoder->failure = decoder->source->failure;
+}
+
+/* False at the end marker too. */
+static bool read_block(struct decoder *decoder)
+{
+    struct source *source = decoder->source;
+    if (decoder->columns[COLUMN_DELTAS].next != decoder->columns[COLUMN_DELTAS].end)
+        return malformed(decoder);
+    if ((decoder->block_number++ == 0 && !read_file_header(decoder)) ||
+        !want(decoder, BLOCK_HEADER_BYTES))
+        return false;
+
+    uint64_t offsets[COLUMN_COUNT + 1] = {BLOCK_HEADER_BYTES};
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        offsets[i + 1] = offsets[i] + load_le(source->next + CHECKSUM_BYTES + 4 * i, 4);
+    uint64_t size = offsets[COLUMN_COUNT];
+    if (size > MOST_BLOCK_BYTES)
+        return corrupt(decoder, "is too large");
+    if (!want(decoder, size))
+        return false;
+
+    const uint8_t *block = (const uint8_t *)source->next;
+    source->next += size;
+    decoder->checksum =
+        sd3i_checksum(decoder->checksum, block + CHECKSUM_BYTES, size - CHECKSUM_BYTES);
+    if (decoder->checksum != load_le(block, CHECKSUM_BYTES))
+        return corrupt(decoder, "fails its checksum");
+    if (size == BLOCK_HEADER_BYTES) {
+        check_nothing_follows(decoder);
+        return false;
+    }
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        decoder->columns[i] = (struct span){block + offsets[i], block + offsets[i + 1]};
+    return span_size(&decoder->columns[COLUMN_CODES]) % CODE_BYTES ? malformed(decoder)
+                                                                   : read_shapes(decoder);
+}
+
+static bool decode_events(struct decoder *decoder, size_t count)
+{
+    static const uint64_t masks[1 << WIDTH_BITS] = {
+        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, UINT64_MAX,
+    };
+    const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
+    const uint8_t *deltas = decoder->columns[COLUMN_DELTAS].next;
+    size_t shape_count = decoder->shape_count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = load_le(codes + i * CODE_BYTES, CODE_BYTES);
+        unsigned width = code % (1 << WIDTH_BITS);
+        if (UNLIKELY(code >> WIDTH_BITS >= shape_count))
+            return false;
+        struct shape *shape = &decoder->shapes[code >> WIDTH_BITS];
+        uint64_t delta = (load_le(deltas, 8) & masks[width]) | (shape->delta & -(uint64_t)!width);
+        uint64_t address = shape->address + unzigzag(delta);
+        deltas += bytes_of_width(width);
+        decoder->events[i] = (sd3_event){shape->kind, shape->id, address, shape->size};
+        shape->address = address;
+        shape->delta = delta;
+    }
+    decoder->columns[COLUMN_CODES].next += count * CODE_BYTES;
+    decoder->columns[COLUMN_DELTAS].next = deltas;
+    return deltas <= decoder->columns[COLUMN_DELTAS].end;
+}
+
+static bool take_events(struct decoder *decoder, sd3_message *message)
+{
+    size_t count = min_u64(decoder->events_due, BATCH_EVENTS);
+    decoder->events_due -= count;
+    if (!decode_events(decoder, count))
+        return malformed(decoder);
+    count = sd3i_admit_events(decoder->events, count, &decoder->depth, decoder->failure);
+    *message = (sd3_message){.kind = SD3_MESSAGE_EVENTS, .as.events = {decoder->events, count}};
+    return count > 0;
+}
+
+static void take_strided_loop(struct decoder *decoder, struct span *body, sd3_strided_loop *loop)
+{
+    loop->loop = take_u32(decoder, body);
+    loop->iterations = take_number(decoder, body, UINT64_MAX);
+    loop->work = take_number(decoder, body, UINT64_MAX);
+    loop->stream_count =
+        (uint32_t)take_number(decoder, body, decoder->shape_count ? SD3_MAX_STREAMS : 0);
+    loop->streams = decoder->streams;
+    for (uint32_t i = 0; i < loop->stream_count; i++) {
+        struct shape *shape =
+            &decoder->shapes[take_number(decoder, body, decoder->shape_count - 1)];
+        shape->address += unzigzag(take_number(decoder, body, UINT64_MAX));
+        int64_t step = (int64_t)unzigzag(take_number(decoder, body, UINT64_MAX));
+        decoder->streams[i] =
+            (sd3_stream){shape->kind, shape->id, shape->address, shape->size, step};
+    }
+}
+
+static const char *take_text(struct decoder *decoder, struct span *body)
+{
+    struct span text = take_span(decoder, body);
+    if (span_size(&text) == 0)
+        return NULL;
+    if (memchr(text.next, '\0', span_size(&text)) != text.end - 1)
+        malformed(decoder);
+    return (const char *)text.next;
+}
+
+/* Fields past the end of the body are zero; bytes past the last field are a later version's. */
+static void take_fields(struct decoder *decoder, struct span *body, sd3_message *message)
+{
+    message->id = take_u32(decoder, body);
+    const struct field *field = sd3i_fields_of(message->kind);
+    for (; field->key && span_size(body); field++) {
+        if (field->type == FIELD_TEXT)
+            set_text(message, field, take_text(decoder, body));
+        else
+            set_number(message, field, take_u32(decoder, body));
+    }
+}
+
+/* False for a record that is skipped, too. */
+static bool take_record(struct decoder *decoder, sd3_message *message)
+{
+    decoder->record_due = false;
+    uint32_t kind = take_u32(decoder, &decoder->columns[COLUMN_RECORDS]);
+    struct span body = take_span(decoder, &decoder->columns[COLUMN_RECORDS]);
+    if (kind >= FIRST_OPTIONAL_RECORD)
+        return false;
+    if (kind == SD3_MESSAGE_EVENTS)
+        return malformed(decoder);
+    if (kind > SD3_MESSAGE_SCALAR)
+        return too_new(decoder, "a record of kind", kind);
+
+    clear_message(message, (sd3_message_kind)kind, 0);
+    if (kind == SD3_MESSAGE_STRIDED_LOOP)
+        take_strided_loop(decoder, &body, &message->as.strided_loop);
+    else
+        take_fields(decoder, &body, message);
+    return !decoder->failure->status &&
+           sd3i_admit_message(message, decoder->depth, decoder->failure);
+}
+
+/* Finds what is due next in the block. False if nothing is left of it. */
+static bool look_ahead(struct decoder *decoder)
+{
+    struct span *records = &decoder->columns[COLUMN_RECORDS];
+    size_t events_left = span_size(&decoder->columns[COLUMN_CODES]) / CODE_BYTES;
+    decoder->record_due = span_size(records) > 0;
+    decoder->events_due =
+        decoder->record_due ? take_number(decoder, records, events_left) : events_left;
+    return decoder->record_due || decoder->events_due;
+}
+
+bool sd3i_decoder_next(struct decoder *decoder, sd3_message *message)
+{
+    while (!decoder->failure->status) {
+        if (decoder->events_due)
+            return take_events(decoder, message);
+        if (decoder->record_due) {
+            if (take_record(decoder, message))
+                return true;
+        } else if (!look_ahead(decoder) && !read_block(decoder)) {
+            break;
+        }
+    }
+    return false;
+}
+
+struct decoder *sd3i_decoder_create(struct source *source, struct failure *failure)
+{
+    struct decoder *decoder = calloc(1, sizeof *decoder);
+    if (decoder) {
+        decoder->source = source;
+        decoder->failure = failure;
+    }
+    return decoder;
+}

@@ -1,0 +1,242 @@
+/* encoder.c - writes a binary trace, one zstd frame to a block. */
+#include "trace/binary.h"
+
+#include "base/compiler.h"
+#include "trace/fields.h"
+
+#include <stdlib.h>
+
+enum {
+    COMPRESSION_LEVEL = 1,
+    BLOCK_EVENTS = 1 << 16,
+    SLOT_BITS = 15,
+    VARINT_BYTES = 10,
+    SHAPE_BYTES = 3 * VARINT_BYTES,
+    MOST_RECORD_BYTES = MOST_TEXT_FIELDS * SD3_MAX_TEXT + 32 * VARINT_BYTES,
+    FULL_RECORD_BYTES = 256 << 10, /* A block with more than this takes no further record. */
+
+    SHAPES_ROOM = MOST_SHAPES * SHAPE_BYTES,
+    RECORDS_ROOM = FULL_RECORD_BYTES + MOST_RECORD_BYTES,
+    CODES_ROOM = BLOCK_EVENTS * CODE_BYTES,
+    DELTAS_ROOM = BLOCK_EVENTS * sizeof(uint64_t),
+    BLOCK_ROOM = BLOCK_HEADER_BYTES + SHAPES_ROOM + RECORDS_ROOM + CODES_ROOM + DELTAS_ROOM
+};
+_Static_assert((int)BLOCK_ROOM <= (int)MOST_BLOCK_BYTES, "readers take the largest block");
+_Static_assert((SD3_MAX_STREAMS + 8) * 3 * VARINT_BYTES <= MOST_RECORD_BYTES, "streams fit");
+
+struct encoder {
+    FILE *output;
+    struct failure *failure;
+    ZSTD_CCtx *zstd;
+    uint64_t checksum;
+
+    size_t shape_count;
+    size_t event_count;
+    size_t events_before_record; /* The value of event_count at the last record. */
+    size_t delta_bytes;
+    size_t record_bytes;
+
+    uint16_t slots[1 << SLOT_BITS]; /* A hash table of shapes: an index plus 1, or 0. */
+    struct shape shapes[MOST_SHAPES];
+    uint16_t codes[BLOCK_EVENTS];
+    uint8_t deltas[DELTAS_ROOM];
+    uint8_t records[RECORDS_ROOM];
+    uint8_t body[MOST_RECORD_BYTES];
+    uint8_t block[BLOCK_ROOM];
+    uint8_t frame[ZSTD_COMPRESSBOUND(BLOCK_ROOM)];
+};
+
+static uint8_t *put_varint(uint8_t *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+static void write_frame(struct encoder *encoder, size_t size)
+{
+    if (encoder->failure->status)
+        return;
+    size_t packed =
+        ZSTD_compress2(encoder->zstd, encoder->frame, sizeof encoder->frame, encoder->block, size);
+    if (ZSTD_isError(packed))
+        sd3i_fail(encoder->failure, SD3_E_MEMORY, "zstd: %s", ZSTD_getErrorName(packed));
+    else if (fwrite(encoder->frame, 1, packed, encoder->output) != packed)
+        sd3i_fail_io(encoder->failure);
+}
+
+/* An empty block is the end marker. */
+static void write_block(struct encoder *encoder)
+{
+    uint8_t *start = encoder->block + BLOCK_HEADER_BYTES;
+    uint8_t *out = start;
+    for (size_t i = 0; i < encoder->shape_count; i++) {
+        const struct shape *shape = &encoder->shapes[i];
+        out = put_varint(put_varint(put_varint(out, shape->kind), shape->id), shape->size);
+    }
+    const size_t sizes[COLUMN_COUNT] = {(size_t)(out - start), encoder->record_bytes,
+                                        encoder->event_count * CODE_BYTES, encoder->delta_bytes};
+    out = mempcpy(out, encoder->records, sizes[COLUMN_RECORDS]);
+    out = mempcpy(out, encoder->codes, sizes[COLUMN_CODES]);
+    out = mempcpy(out, encoder->deltas, sizes[COLUMN_DELTAS]);
+
+    uint8_t *summed = encoder->block + CHECKSUM_BYTES;
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        store_le(summed + 4 * column, sizes[column], 4);
+    encoder->checksum = sd3i_checksum(encoder->checksum, summed, (size_t)(out - summed));
+    store_le(encoder->block, encoder->checksum, CHECKSUM_BYTES);
+    write_frame(encoder, (size_t)(out - encoder->block));
+
+    memset(encoder->slots, 0, sizeof encoder->slots);
+    encoder->shape_count = encoder->event_count = encoder->events_before_record = 0;
+    encoder->delta_bytes = encoder->record_bytes = 0;
+}
+
+/* There must be room for one more shape. */
+static ALWAYS_INLINE size_t shape_index(struct encoder *encoder, uint32_t kind, uint32_t id,
+                                        uint64_t size)
+{
+    uint64_t key = ((uint64_t)id << 4 | kind) + (size << 26) + (size >> 38);
+    size_t slot = key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SLOT_BITS);
+    for (; LIKELY(encoder->slots[slot]); slot = (slot + 1) % COUNT_OF(encoder->slots)) {
+        size_t index = encoder->slots[slot] - 1U;
+        const struct shape *shape = &encoder->shapes[index];
+        if (LIKELY(shape->kind == kind && shape->id == id && shape->size == size))
+            return index;
+    }
+    encoder->shapes[encoder->shape_count] = (struct shape){.kind = kind, .id = id, .size = size};
+    encoder->slots[slot] = (uint16_t)++encoder->shape_count;
+    return encoder->shape_count - 1;
+}
+
+static void encode_events(struct encoder *encoder, const sd3_event *events, size_t count)
+{
+    uint16_t *codes = encoder->codes + encoder->event_count;
+    uint8_t *deltas = encoder->deltas + encoder->delta_bytes;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = events[i].address;
+        size_t index = shape_index(encoder, events[i].kind, events[i].id, events[i].size);
+        struct shape *shape = &encoder->shapes[index];
+        uint64_t delta = zigzag(address - shape->address);
+
+        unsigned bytes = (unsigned)(71 - __builtin_clzll(delta | 1)) / 8;
+        unsigned width = (bytes - bytes / 8) & -(unsigned)(delta != shape->delta);
+        shape->address = address;
+        shape->delta = delta;
+        codes[i] = htole16((uint16_t)(index << WIDTH_BITS | width));
+        store_le(deltas, delta, sizeof delta);
+        deltas += bytes_of_width(width);
+    }
+    encoder->event_count += count;
+    encoder->delta_bytes = (size_t)(deltas - encoder->deltas);
+}
+
+static void put_events(struct encoder *encoder, const sd3_event *events, size_t count)
+{
+    while (count) {
+        size_t room =
+            min_u64(BLOCK_EVENTS - encoder->event_count, MOST_SHAPES - encoder->shape_count);
+        if (room == 0) {
+            write_block(encoder);
+            continue;
+        }
+        size_t taken = min_u64(count, room);
+        encode_events(encoder, events, taken);
+        events += taken;
+        count -= taken;
+    }
+}
+
+static uint8_t *put_strided_loop(struct encoder *encoder, uint8_t *out,
+                                 const sd3_strided_loop *loop)
+{
+    out = put_varint(put_varint(out, loop->loop), loop->iterations);
+    out = put_varint(put_varint(out, loop->work), loop->stream_count);
+    for (uint32_t i = 0; i < loop->stream_count; i++) {
+        const sd3_stream *stream = &loop->streams[i];
+        size_t index = shape_index(encoder, stream->kind, stream->site, stream->size);
+        struct shape *shape = &encoder->shapes[index];
+        out = put_varint(put_varint(out, index), zigzag(stream->address - shape->address));
+        out = put_varint(out, zigzag((uint64_t)stream->step));
+        shape->address = stream->address;
+    }
+    return out;
+}
+
+static uint8_t *put_text(uint8_t *out, const char *text)
+{
+    size_t size = text ? strlen(text) + 1 : 0;
+    out = put_varint(out, size);
+    return text ? mempcpy(out, text, size) : out;
+}
+
+static uint8_t *put_fields(uint8_t *out, const sd3_message *message)
+{
+    out = put_varint(out, message->id);
+    for (const struct field *field = sd3i_fields_of(message->kind); field->key; field++)
+        out = field->type == FIELD_TEXT ? put_text(out, get_text(message, field))
+                                        : put_varint(out, get_number(message, field));
+    return out;
+}
+
+static void put_record(struct encoder *encoder, const sd3_message *message)
+{
+    bool strided = message->kind == SD3_MESSAGE_STRIDED_LOOP;
+    size_t new_shapes = strided ? message->as.strided_loop.stream_count : 0;
+    if (encoder->record_bytes > FULL_RECORD_BYTES ||
+        encoder->shape_count + new_shapes > MOST_SHAPES)
+        write_block(encoder);
+
+    uint8_t *end = strided ? put_strided_loop(encoder, encoder->body, &message->as.strided_loop)
+                           : put_fields(encoder->body, message);
+    size_t size = (size_t)(end - encoder->body);
+    uint8_t *out = encoder->records + encoder->record_bytes;
+    out = put_varint(out, encoder->event_count - encoder->events_before_record);
+    out = put_varint(put_varint(out, message->kind), size);
+    out = mempcpy(out, encoder->body, size);
+    encoder->record_bytes = (size_t)(out - encoder->records);
+    encoder->events_before_record = encoder->event_count;
+}
+
+struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
+{
+    struct encoder *encoder = calloc(1, sizeof *encoder);
+    if (!encoder)
+        return NULL;
+    encoder->output = output;
+    encoder->failure = failure;
+    encoder->zstd = ZSTD_createCCtx();
+    if (!encoder->zstd) {
+        free(encoder);
+        return NULL;
+    }
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
+
+    store_le(mempcpy(encoder->block, BINARY_MAGIC, MAGIC_BYTES), BINARY_VERSION, 4);
+    write_frame(encoder, FILE_HEADER_BYTES);
+    return encoder;
+}
+
+void sd3i_encoder_destroy(struct encoder *encoder)
+{
+    if (encoder)
+        ZSTD_freeCCtx(encoder->zstd);
+    free(encoder);
+}
+
+void sd3i_encoder_put(struct encoder *encoder, const sd3_message *message)
+{
+    if (message->kind == SD3_MESSAGE_EVENTS)
+        put_events(encoder, message->as.events.items, message->as.events.count);
+    else
+        put_record(encoder, message);
+}
+
+void sd3i_encoder_finish(struct encoder *encoder)
+{
+    if (encoder->event_count || encoder->record_bytes)
+        write_block(encoder);
+    write_block(encoder);
+}

@@ -1,0 +1,64 @@
+#include "trace/fields.h"
+
+#include "base/compiler.h"
+
+#include <sd3/profile.h>
+
+_Static_assert(sizeof(sd3_loop_form) == sizeof(uint32_t), "enumerations are stored as numbers");
+
+#define AT(member) offsetof(sd3_message, as.member)
+
+static const struct field site_fields[] = {
+    {"name", FIELD_TEXT, AT(site.name)},
+    {"file", FIELD_TEXT, AT(site.file)},
+    {"line", FIELD_NUMBER, AT(site.line)},
+    {"column", FIELD_NUMBER, AT(site.column)},
+    {"function", FIELD_TEXT, AT(site.function)},
+    {"variable", FIELD_TEXT, AT(site.variable)},
+    {0},
+};
+
+static const struct field loop_fields[] = {
+    {"name", FIELD_TEXT, AT(loop.name)},
+    {"file", FIELD_TEXT, AT(loop.file)},
+    {"line", FIELD_NUMBER, AT(loop.line)},
+    {"column", FIELD_NUMBER, AT(loop.column)},
+    {"function", FIELD_TEXT, AT(loop.function)},
+    {"form", FIELD_FORM, AT(loop.form)},
+    {0},
+};
+
+static const struct field scalar_fields[] = {
+    {"name", FIELD_TEXT, AT(scalar.name)},
+    {"role", FIELD_ROLE, AT(scalar.role)},
+    {"op", FIELD_OPERATOR, AT(scalar.op)},
+    {"step", FIELD_TEXT, AT(scalar.step)},
+    {"flags", FIELD_FLAGS, AT(scalar.flags)},
+    {"write-line", FIELD_NUMBER, AT(scalar.write_line)},
+    {"read-line", FIELD_NUMBER, AT(scalar.read_line)},
+    {0},
+};
+
+const struct field *sd3i_fields_of(sd3_message_kind kind)
+{
+    if (kind == SD3_MESSAGE_SCALAR)
+        return scalar_fields;
+    return kind == SD3_MESSAGE_SITE ? site_fields : loop_fields;
+}
+
+const char *sd3i_field_word(enum field_type type, uint32_t value)
+{
+    static const char *const flags[] = {"live-after", "conditional", "floating", "unnameable"};
+    switch (type) {
+    case FIELD_FORM:
+        return sd3_form_name((sd3_loop_form)value);
+    case FIELD_ROLE:
+        return sd3_role_name((sd3_scalar_role)value);
+    case FIELD_OPERATOR:
+        return sd3_operator_name((sd3_operator)value);
+    case FIELD_FLAGS:
+        return value < COUNT_OF(flags) ? flags[value] : NULL;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,331 @@
+/*
+ * parser.c - reads a text trace.
+ *
+ * Events gather in a batch. A line that makes any other message leaves it in `held`, to follow the
+ * batch. The first mention of a label holds the message that names it, and the line is read again.
+ */
+#include "trace/text.h"
+
+#include "base/compiler.h"
+#include "trace/admit.h"
+#include "trace/attributes.h"
+#include "trace/labels.h"
+
+#include <sd3/profile.h>
+
+#include <stdlib.h>
+
+struct open_loop {
+    uint32_t id;
+    uint64_t line;
+};
+
+struct parser {
+    struct scanner scanner;
+    struct failure *failure;
+    struct labels sites;
+    struct labels loops;
+    ARRAY_OF(struct open_loop) open_loops;
+    bool repeat_line;
+    bool ended;
+
+    bool holding;
+    sd3_message held;
+    bool in_strided_loop; /* It is the last of open_loops. */
+    sd3_strided_loop strided_loop;
+
+    size_t event_count;
+    sd3_event events[BATCH_EVENTS];
+    sd3_stream streams[SD3_MAX_STREAMS];
+    struct values values;
+    char label[SD3_MAX_TEXT + 1];
+};
+
+static struct labels *labels_for(struct parser *parser, sd3_message_kind kind)
+{
+    return kind == SD3_MESSAGE_SITE ? &parser->sites : &parser->loops;
+}
+
+static bool admit(struct parser *parser, const sd3_message *message)
+{
+    size_t depth = parser->open_loops.count - parser->in_strided_loop;
+    return sd3i_admit_message(message, depth, parser->failure);
+}
+
+/* Starts `held` as the naming of a site or loop after its label. */
+static bool start_naming(struct parser *parser, sd3_message_kind kind, struct word label,
+                         uint32_t id)
+{
+    if (label.length > SD3_MAX_TEXT)
+        return sd3i_fail(parser->failure, SD3_E_LIMIT, "a name is longer than 65535 bytes");
+    *(char *)mempcpy(parser->label, label.text, label.length) = '\0';
+    clear_message(&parser->held, kind, id);
+    set_text(&parser->held, sd3i_fields_of(kind), parser->label);
+    return true;
+}
+
+static bool hold_naming(struct parser *parser, struct word label, bool is_new)
+{
+    struct labels *labels = labels_for(parser, parser->held.kind);
+    if (!admit(parser, &parser->held))
+        return false;
+    if (is_new && label_of(labels, parser->held.id))
+        return sd3i_reject_word(&parser->scanner, "the id of", label, " is taken by another name");
+    if (is_new && !sd3i_labels_add(labels, label.text, label.length, parser->held.id))
+        return sd3i_fail_memory(parser->failure);
+    parser->holding = true;
+    return true;
+}
+
+/* False on a first mention, too. */
+static bool take_label(struct parser *parser, sd3_message_kind kind, uint32_t *id)
+{
+    struct labels *labels = labels_for(parser, kind);
+    struct word label;
+    if (!sd3i_scan_word(&parser->scanner, &label))
+        return false;
+    *id = sd3i_labels_find(labels, label.text, label.length);
+    if (LIKELY(*id != NO_LABEL))
+        return true;
+    parser->repeat_line =
+        start_naming(parser, kind, label, labels->lowest_free) && hold_naming(parser, label, true);
+    return false;
+}
+
+static bool take_number(struct parser *parser, uint64_t *number)
+{
+    struct word word;
+    return sd3i_scan_word(&parser->scanner, &word) &&
+           sd3i_parse_number(&parser->scanner, word, UINT64_MAX, number);
+}
+
+static bool take_hazard(struct parser *parser, uint64_t *kind)
+{
+    struct word word;
+    if (!sd3i_scan_word(&parser->scanner, &word))
+        return false;
+    for (*kind = 0; *kind < SD3_HAZARD_LATE_FREE; ++*kind)
+        if (word_is(word, sd3_hazard_name((sd3_hazard_kind)*kind)))
+            return true;
+    return sd3i_reject_word(&parser->scanner, "unknown hazard", word,
+                            ": use early-exit, ordered-io, hidden-state or untraced");
+}
+
+static bool take_operands(struct parser *parser, sd3_event *event)
+{
+    unsigned operands = event_syntaxes[event->kind].operands;
+    parser->scanner.usage = event_syntaxes[event->kind].usage;
+    return (!(operands & TAKES_SITE) || take_label(parser, SD3_MESSAGE_SITE, &event->id)) &&
+           (!(operands & TAKES_LOOP) || take_label(parser, SD3_MESSAGE_LOOP, &event->id)) &&
+           (!(operands & TAKES_ADDRESS) || take_number(parser, &event->address)) &&
+           (!(operands & TAKES_SIZE) || take_number(parser, &event->size)) &&
+           (!(operands & TAKES_HAZARD) || take_hazard(parser, &event->size));
+}
+
+static bool open_loop(struct parser *parser, uint32_t id)
+{
+    return ARRAY_PUSH(parser->open_loops, (struct open_loop){id, parser->scanner.line_number}) ||
+           sd3i_fail_memory(parser->failure);
+}
+
+static void parse_event(struct parser *parser, uint32_t kind)
+{
+    sd3_event *event = &parser->events[parser->event_count];
+    *event = (sd3_event){.kind = kind};
+    size_t depth = parser->open_loops.count;
+    if (!take_operands(parser, event) || !sd3i_scan_end(&parser->scanner) ||
+        !sd3i_admit_events(event, 1, &depth, parser->failure) ||
+        (kind == SD3_BEGIN && !open_loop(parser, event->id)))
+        return;
+    parser->open_loops.count = depth;
+    parser->event_count++;
+}
+
+static void parse_naming(struct parser *parser, sd3_message_kind kind)
+{
+    struct labels *labels = labels_for(parser, kind);
+    struct word label;
+    parser->scanner.usage =
+        kind == SD3_MESSAGE_SITE ? "site SITE KEY=VALUE..." : "loop LOOP KEY=VALUE...";
+    if (!sd3i_scan_word(&parser->scanner, &label))
+        return;
+    uint32_t known = sd3i_labels_find(labels, label.text, label.length);
+    if (!start_naming(parser, kind, label, known == NO_LABEL ? labels->lowest_free : known) ||
+        !sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held))
+        return;
+
+    const struct field *name = sd3i_fields_of(kind);
+    if (!*get_text(&parser->held, name))
+        set_text(&parser->held, name, NULL);
+    if (known == NO_LABEL || known == parser->held.id)
+        hold_naming(parser, label, known == NO_LABEL);
+    else
+        sd3i_reject_word(&parser->scanner, "the id of", label, " was set by its first mention");
+}
+
+static void parse_scalar(struct parser *parser)
+{
+    uint32_t loop;
+    parser->scanner.usage = "scalar LOOP name=NAME KEY=VALUE...";
+    if (!take_label(parser, SD3_MESSAGE_LOOP, &loop))
+        return;
+    clear_message(&parser->held, SD3_MESSAGE_SCALAR, loop);
+    parser->holding = sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held) &&
+                      admit(parser, &parser->held);
+}
+
+static sd3_message strided_message(sd3_strided_loop loop)
+{
+    return (sd3_message){.kind = SD3_MESSAGE_STRIDED_LOOP, .as.strided_loop = loop};
+}
+
+static void parse_strided_loop(struct parser *parser)
+{
+    sd3_message message = strided_message((sd3_strided_loop){.streams = parser->streams});
+    sd3_strided_loop *loop = &message.as.strided_loop;
+    struct word work = {"0", 1};
+    parser->scanner.usage = "strided LOOP ITERATIONS [work=UNITS]";
+    parser->in_strided_loop =
+        take_label(parser, SD3_MESSAGE_LOOP, &loop->loop) &&
+        take_number(parser, &loop->iterations) &&
+        sd3i_scan_last_attribute(&parser->scanner, &parser->values, "work", &work) &&
+        sd3i_parse_number(&parser->scanner, work, UINT64_MAX, &loop->work) &&
+        admit(parser, &message) && open_loop(parser, loop->loop);
+    parser->strided_loop = *loop;
+}
+
+static bool take_step(struct parser *parser, int64_t *step)
+{
+    struct word word = {"0", 1};
+    if (!sd3i_scan_last_attribute(&parser->scanner, &parser->values, "step", &word))
+        return false;
+    bool negative = *word.text == '-';
+    struct word digits = {word.text + negative, word.length - negative};
+    uint64_t magnitude;
+    bool valid =
+        sd3i_parse_number(&parser->scanner, digits, (uint64_t)INT64_MAX + negative, &magnitude);
+    *step = (int64_t)(negative ? -magnitude : magnitude);
+    return valid;
+}
+
+static void parse_stream(struct parser *parser, uint32_t kind)
+{
+    sd3_event first = {.kind = kind};
+    int64_t step;
+    if (!take_operands(parser, &first) || !take_step(parser, &step))
+        return;
+    sd3_stream stream = {kind, first.id, first.address, first.size, step};
+
+    /* Each stream is checked alone, so that an error has its line. */
+    sd3_strided_loop *loop = &parser->strided_loop;
+    sd3_message trial = strided_message(*loop);
+    trial.as.strided_loop.streams = &stream;
+    trial.as.strided_loop.stream_count =
+        loop->stream_count < SD3_MAX_STREAMS ? 1 : SD3_MAX_STREAMS + 1;
+    if (admit(parser, &trial))
+        parser->streams[loop->stream_count++] = stream;
+}
+
+static void parse_in_strided_loop(struct parser *parser, uint32_t kind, struct word keyword)
+{
+    parser->scanner.usage = event_syntaxes[SD3_END_LOOP].usage;
+    if (kind <= SD3_WRITE) {
+        parse_stream(parser, kind);
+    } else if (kind != SD3_END_LOOP) {
+        sd3i_reject_word(&parser->scanner, "a strided loop cannot hold", keyword,
+                         ": use read, write or end");
+    } else if (sd3i_scan_end(&parser->scanner)) {
+        parser->held = strided_message(parser->strided_loop);
+        parser->holding = true;
+        parser->in_strided_loop = false;
+        parser->open_loops.count--;
+    }
+}
+
+static void parse_line(struct parser *parser)
+{
+    struct word keyword;
+    if (!sd3i_scan_more(&parser->scanner) || !sd3i_scan_word(&parser->scanner, &keyword))
+        return;
+    uint32_t kind = 0;
+    while (kind < COUNT_OF(event_syntaxes) && !word_is(keyword, event_syntaxes[kind].keyword))
+        kind++;
+
+    if (parser->in_strided_loop)
+        parse_in_strided_loop(parser, kind, keyword);
+    else if (kind < COUNT_OF(event_syntaxes))
+        parse_event(parser, kind);
+    else if (word_is(keyword, "site"))
+        parse_naming(parser, SD3_MESSAGE_SITE);
+    else if (word_is(keyword, "loop"))
+        parse_naming(parser, SD3_MESSAGE_LOOP);
+    else if (word_is(keyword, "scalar"))
+        parse_scalar(parser);
+    else if (word_is(keyword, "strided"))
+        parse_strided_loop(parser);
+    else
+        sd3i_reject_word(&parser->scanner, "unknown word", keyword, "");
+}
+
+static void check_loops_closed(struct parser *parser)
+{
+    if (parser->failure->status || parser->open_loops.count == 0)
+        return;
+    struct open_loop innermost = parser->open_loops.items[parser->open_loops.count - 1];
+    const char *label = label_of(&parser->loops, innermost.id);
+    parser->scanner.line_number = innermost.line;
+    sd3i_fail(parser->failure, SD3_E_TRUNCATED,
+              "loop '%s' begins here and is still open at the end of the trace",
+              sd3i_show_word(&parser->scanner, (struct word){label, strlen(label)}));
+}
+
+static void advance(struct parser *parser)
+{
+    parser->scanner.cursor = parser->scanner.line;
+    parser->ended = !parser->repeat_line && !sd3i_scan_line(&parser->scanner);
+    parser->repeat_line = false;
+    if (parser->ended)
+        check_loops_closed(parser);
+    else
+        parse_line(parser);
+    if (parser->failure->status) {
+        parser->failure->line = parser->scanner.line_number;
+        parser->ended = true;
+    }
+}
+
+bool sd3i_parser_next(struct parser *parser, sd3_message *message)
+{
+    parser->event_count = 0;
+    while (!parser->ended && !parser->holding && parser->event_count < BATCH_EVENTS)
+        advance(parser);
+    if (parser->event_count) {
+        *message = (sd3_message){.kind = SD3_MESSAGE_EVENTS,
+                                 .as.events = {parser->events, parser->event_count}};
+        return true;
+    }
+    bool holding = parser->holding;
+    parser->holding = false;
+    *message = parser->held;
+    return holding;
+}
+
+struct parser *sd3i_parser_create(struct source *source, struct failure *failure)
+{
+    struct parser *parser = calloc(1, sizeof *parser);
+    if (parser) {
+        parser->scanner.source = source;
+        parser->scanner.failure = parser->failure = failure;
+    }
+    return parser;
+}
+
+void sd3i_parser_destroy(struct parser *parser)
+{
+    if (!parser)
+        return;
+    sd3i_labels_destroy(&parser->sites);
+    sd3i_labels_destroy(&parser->loops);
+    free(parser->open_loops.items);
+    free(parser);
+}

@@ -1,0 +1,98 @@
+/* writer.c - the public writer: refuses bad messages and passes on the rest. */
+#include <sd3/trace.h>
+
+#include "trace/admit.h"
+#include "trace/binary.h"
+#include "trace/text.h"
+
+#include <stdlib.h>
+
+struct sd3_writer {
+    FILE *output;
+    struct failure failure;
+    struct encoder *encoder; /* One of these two. */
+    struct printer *printer;
+    size_t depth;
+    bool finished;
+};
+
+sd3_status sd3_writer_create(FILE *output, sd3_trace_format format, sd3_writer **writer)
+{
+    if (writer)
+        *writer = NULL;
+    if (!output || !writer || (format != SD3_TRACE_BINARY && format != SD3_TRACE_TEXT))
+        return SD3_E_ARGUMENT;
+    sd3_writer *created = calloc(1, sizeof *created);
+    if (!created)
+        return SD3_E_MEMORY;
+    created->output = output;
+    if (format == SD3_TRACE_BINARY)
+        created->encoder = sd3i_encoder_create(output, &created->failure);
+    else
+        created->printer = sd3i_printer_create(output, &created->failure);
+    if (!created->encoder && !created->printer) {
+        free(created);
+        return SD3_E_MEMORY;
+    }
+    *writer = created;
+    return SD3_OK;
+}
+
+static bool is_open(sd3_writer *writer)
+{
+    if (writer->finished)
+        sd3i_fail(&writer->failure, SD3_E_ARGUMENT, "the trace is already finished");
+    return !writer->failure.status;
+}
+
+static bool admit(sd3_writer *writer, const sd3_message *message)
+{
+    if (!message)
+        return sd3i_fail(&writer->failure, SD3_E_ARGUMENT, "the message is NULL");
+    if (sd3i_admit_message(message, writer->depth, &writer->failure) &&
+        message->kind == SD3_MESSAGE_EVENTS)
+        sd3i_admit_events(message->as.events.items, message->as.events.count, &writer->depth,
+                          &writer->failure);
+    return !writer->failure.status;
+}
+
+sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message)
+{
+    if (!writer)
+        return SD3_E_ARGUMENT;
+    if (!is_open(writer) || !admit(writer, message))
+        return writer->failure.status;
+    if (writer->encoder)
+        sd3i_encoder_put(writer->encoder, message);
+    else
+        sd3i_printer_put(writer->printer, message);
+    return writer->failure.status;
+}
+
+sd3_status sd3_writer_finish(sd3_writer *writer)
+{
+    if (!writer)
+        return SD3_E_ARGUMENT;
+    if (!is_open(writer))
+        return writer->failure.status;
+    writer->finished = true;
+    if (writer->encoder)
+        sd3i_encoder_finish(writer->encoder);
+    if (fflush(writer->output) != 0 || ferror(writer->output))
+        sd3i_fail_io(&writer->failure);
+    return writer->failure.status;
+}
+
+const char *sd3_writer_error(const sd3_writer *writer)
+{
+    return writer ? writer->failure.cause : sd3_status_text(SD3_E_ARGUMENT);
+}
+
+void sd3_writer_destroy(sd3_writer *writer)
+{
+    if (!writer)
+        return;
+    sd3i_encoder_destroy(writer->encoder);
+    sd3i_printer_destroy(writer->printer);
+    free(writer);
+}
