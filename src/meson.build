@@ -1,4 +1,15 @@
-library_sources = files('base/array.c', 'base/validate.c', 'base/words.c')
+library_sources = files(
+  'advice/clauses.c',
+  'advice/verdict.c',
+  'base/array.c',
+  'base/validate.c',
+  'base/words.c',
+  'profile/build.c',
+  'profile/profile.c',
+  'profile/tally.c',
+  'session/session.c',
+  'session/submit.c',
+)
 subdir('trace')
 subdir('engine')
 

@@ -65,10 +65,11 @@ typedef struct sd3_loop {
     uint32_t id;
     sd3_loop_info info;
     uint64_t invocations;
-    uint64_t iterations;      /**< `iter` events of all invocations. */
-    uint64_t most_iterations; /**< `iter` events of the longest invocation. */
-    uint64_t work;            /**< Inner loops included; recursion counts once. */
-    uint64_t accesses;        /**< Counted as work is. */
+    uint64_t iterations;        /**< `iter` events of all invocations. */
+    uint64_t fewest_iterations; /**< `iter` events of the shortest invocation. */
+    uint64_t most_iterations;   /**< `iter` events of the longest invocation. */
+    uint64_t work;              /**< Inner loops included; recursion counts once. */
+    uint64_t accesses;          /**< Counted as work is. */
 
     sd3_verdict verdict;
     const char *const *clauses; /**< One variable each; none unless the loop is parallel. */

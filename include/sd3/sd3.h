@@ -43,7 +43,7 @@ typedef enum sd3_engine {
 /** All zero gives the defaults. */
 typedef struct sd3_options {
     sd3_engine engine;
-    /** Workers. With 0 or 1, the caller does the work and no thread is started. */
+    /** Workers. The calling thread is one of them, so 0 and 1 start no thread. */
     unsigned jobs;
 } sd3_options;
 

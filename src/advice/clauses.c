@@ -1,0 +1,88 @@
+#include "advice/clauses.h"
+
+#include "profile/profile.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A text that the profile owns, or NULL. */
+__attribute__((format(printf, 2, 3))) static const char *format(sd3_profile *profile,
+                                                                const char *pattern, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, pattern);
+    int length = vasprintf(&text, pattern, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : sd3i_profile_keep(profile, text);
+}
+
+static const char *spell_operator(sd3_operator op, sd3_loop_form form)
+{
+    static const char *const fortran[] = {[SD3_OP_BIT_AND] = "iand",
+                                          [SD3_OP_BIT_OR] = "ior",
+                                          [SD3_OP_BIT_XOR] = "ieor",
+                                          [SD3_OP_AND] = ".and.",
+                                          [SD3_OP_OR] = ".or."};
+    return form == SD3_FORM_FORTRAN_DO && fortran[op] ? fortran[op] : sd3_operator_name(op);
+}
+
+static bool is_live_after(const sd3_scalar_info *scalar)
+{
+    return scalar->flags & SD3_SCALAR_LIVE_AFTER;
+}
+
+static const char *write_clause(sd3_profile *profile, const sd3_scalar_info *scalar,
+                                sd3_loop_form form)
+{
+    if (scalar->role == SD3_ROLE_REDUCTION)
+        return format(profile, "reduction(%s:%s)", spell_operator(scalar->op, form), scalar->name);
+    if (scalar->role != SD3_ROLE_INDUCTION)
+        return format(profile, "%sprivate(%s)", is_live_after(scalar) ? "last" : "", scalar->name);
+    if (strcmp(scalar->step, "1") == 0)
+        return format(profile, "linear(%s)", scalar->name);
+    return format(profile, "linear(%s:%s)", scalar->name, scalar->step);
+}
+
+static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
+{
+    const char *directive =
+        loop->info.form == SD3_FORM_C_FOR ? "#pragma omp parallel for" : "!$omp parallel do";
+    size_t size = strlen(directive) + 1;
+    for (size_t i = 0; i < loop->clause_count; i++)
+        size += 1 + strlen(loop->clauses[i]);
+    char *pragma = sd3i_profile_array(profile, size, 1);
+    if (!pragma)
+        return false;
+
+    char *end = stpcpy(pragma, directive);
+    for (size_t i = 0; i < loop->clause_count; i++)
+        end = stpcpy(stpcpy(end, " "), loop->clauses[i]);
+    loop->pragma = pragma;
+    return true;
+}
+
+bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop)
+{
+    const char **clauses =
+        (const char **)sd3i_profile_array(profile, loop->scalar_count, sizeof *clauses);
+    if (!clauses)
+        return false;
+    loop->clauses = clauses;
+
+    bool pastable = loop->info.form != SD3_FORM_OTHER;
+    for (size_t i = 0; i < loop->scalar_count; i++) {
+        const sd3_scalar_info *scalar = &loop->scalars[i].info;
+        if (scalar->role == SD3_ROLE_COUNTER && !is_live_after(scalar))
+            continue;
+        /* With no iteration, OpenMP does not give the counter its initial value. */
+        if (scalar->role == SD3_ROLE_COUNTER && loop->fewest_iterations == 0)
+            pastable = false;
+        clauses[loop->clause_count] = write_clause(profile, scalar, loop->info.form);
+        if (!clauses[loop->clause_count++])
+            return false;
+    }
+    return !pastable || write_pragma(profile, loop);
+}

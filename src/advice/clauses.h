@@ -1,0 +1,10 @@
+/* clauses.h - the OpenMP text for a parallel loop. */
+#ifndef SD3_ADVICE_CLAUSES_H
+#define SD3_ADVICE_CLAUSES_H
+
+#include <sd3/profile.h>
+
+/* Sets the loop's clauses and pragma. False if memory ran out. */
+bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop);
+
+#endif

@@ -1,0 +1,93 @@
+/* profile.c - a profile's memory, and the queries. */
+#include "profile/profile.h"
+
+#include <stdlib.h>
+
+struct owning_profile {
+    sd3_profile profile;
+    ARRAY_OF(void *) blocks;
+};
+
+sd3_profile *sd3i_profile_create(void)
+{
+    struct owning_profile *owner = calloc(1, sizeof *owner);
+    return (sd3_profile *)owner;
+}
+
+void *sd3i_profile_keep(sd3_profile *profile, void *block)
+{
+    struct owning_profile *owner = (struct owning_profile *)profile;
+    if (block && ARRAY_PUSH(owner->blocks, block))
+        return block;
+    free(block);
+    return NULL;
+}
+
+void *sd3i_profile_array(sd3_profile *profile, size_t count, size_t item_size)
+{
+    return sd3i_profile_keep(profile, calloc(count ? count : 1, item_size));
+}
+
+void sd3_profile_destroy(sd3_profile *profile)
+{
+    struct owning_profile *owner = (struct owning_profile *)profile;
+    if (!owner)
+        return;
+    for (size_t i = 0; i < owner->blocks.count; i++)
+        free(owner->blocks.items[i]);
+    free((void *)owner->blocks.items);
+    free(owner);
+}
+
+/* Sites and loops both start with their id. */
+static int compare_ids(const void *a, const void *b)
+{
+    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id)
+{
+    return profile
+               ? bsearch(&id, profile->sites, profile->site_count, sizeof(sd3_site), compare_ids)
+               : NULL;
+}
+
+const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)
+{
+    return profile
+               ? bsearch(&id, profile->loops, profile->loop_count, sizeof(sd3_loop), compare_ids)
+               : NULL;
+}
+
+int sd3i_compare_dependences(const void *a, const void *b)
+{
+    const sd3_dependence *x = a, *y = b;
+    if (x->loop != y->loop)
+        return compare_u64(x->loop, y->loop);
+    if (x->carried != y->carried)
+        return x->carried ? -1 : 1;
+    if (x->type != y->type)
+        return compare_u64(x->type, y->type);
+    if (x->source != y->source)
+        return compare_u64(x->source, y->source);
+    return compare_u64(x->sink, y->sink);
+}
+
+static const sd3_dependence *find_dependence(const sd3_profile *profile, sd3_dependence key)
+{
+    return profile ? bsearch(&key, profile->dependences, profile->dependence_count, sizeof key,
+                             sd3i_compare_dependences)
+                   : NULL;
+}
+
+const sd3_dependence *sd3_find_carried(const sd3_profile *profile, uint32_t loop,
+                                       sd3_dependence_type type, uint32_t source, uint32_t sink)
+{
+    return find_dependence(profile, (sd3_dependence){type, source, sink, loop, .carried = true});
+}
+
+const sd3_dependence *sd3_find_independent(const sd3_profile *profile, uint32_t loop,
+                                           sd3_dependence_type type, uint32_t source, uint32_t sink)
+{
+    return find_dependence(profile, (sd3_dependence){type, source, sink, loop, .carried = false});
+}
