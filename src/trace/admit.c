@@ -1,38 +1,6 @@
 #include "trace/admit.h"
 
-#include "base/compiler.h"
 #include "base/validate.h"
-
-/*
- * Bounds within which an event is surely valid. The kinds come in no predictable order, so a table
- * is several times faster than the switch of sd3i_validate_event, which judges the rest.
- */
-static const struct screen {
-    uint32_t id_limit;
-    uint16_t least_depth;
-    int16_t depth_change;
-    uint64_t size_limit;
-} screens[] = {
-    [SD3_READ] = {SD3_MAX_SITES, 0, 0, SD3_MAX_ACCESS_SIZE},
-    [SD3_WRITE] = {SD3_MAX_SITES, 0, 0, SD3_MAX_ACCESS_SIZE},
-    [SD3_ITER] = {UINT32_MAX, 1, 0, UINT64_MAX},
-    [SD3_BEGIN] = {SD3_MAX_LOOPS, 0, 1, UINT64_MAX},
-    [SD3_END_LOOP] = {UINT32_MAX, 1, -1, UINT64_MAX},
-    [SD3_ALLOC] = {SD3_MAX_SITES, 0, 0, INT64_MAX},
-    [SD3_FREE] = {UINT32_MAX, 0, 0, INT64_MAX},
-    [SD3_WORK] = {UINT32_MAX, 0, 0, UINT64_MAX},
-    [SD3_HAZARD] = {SD3_MAX_SITES, 1, 0, SD3_HAZARD_LATE_FREE},
-    [SD3_CUT_SHORT] = {UINT32_MAX, 0, 0, UINT64_MAX},
-};
-
-static bool is_surely_valid(const sd3_event *event, size_t depth)
-{
-    if (event->kind >= COUNT_OF(screens))
-        return false;
-    const struct screen *screen = &screens[event->kind];
-    return event->id < screen->id_limit && event->size < screen->size_limit &&
-           event->address <= INT64_MAX && depth - screen->least_depth < SD3_MAX_DEPTH;
-}
 
 static bool accept(struct refusal refusal, struct failure *failure)
 {

@@ -17,6 +17,12 @@ struct span {
     const uint8_t *end;
 };
 
+/* What validation needs to know of a shape whose id and size are fine. */
+struct nesting {
+    uint32_t least_depth; /* UINT32_MAX sends every event of the shape to sd3i_admit_events. */
+    int32_t depth_change;
+};
+
 struct decoder {
     struct source *source;
     struct failure *failure;
@@ -30,6 +36,7 @@ struct decoder {
 
     size_t shape_count;
     struct shape shapes[MOST_SHAPES];
+    struct nesting nestings[MOST_SHAPES];
     sd3_event events[BATCH_EVENTS];
     sd3_stream streams[SD3_MAX_STREAMS];
 };
@@ -110,18 +117,36 @@ static bool read_file_header(struct decoder *decoder)
     return version == BINARY_VERSION || too_new(decoder, "format", version);
 }
 
+static void set_shape(struct decoder *decoder, size_t index, sd3_event event)
+{
+    decoder->shapes[index] = (struct shape){event.kind, event.id, 0, event.size, 0};
+    decoder->nestings[index] =
+        is_surely_valid(&event, 1)
+            ? (struct nesting){screens[event.kind].least_depth, screens[event.kind].depth_change}
+            : (struct nesting){UINT32_MAX, 0};
+}
+
+/* A code that names no shape then gives an event that is refused, at no cost to the others. */
+static void forget_shapes(struct decoder *decoder, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        set_shape(decoder, i, (sd3_event){.kind = UINT32_MAX});
+    decoder->shape_count = 0;
+}
+
 static bool read_shapes(struct decoder *decoder)
 {
     struct span *column = &decoder->columns[COLUMN_SHAPES];
-    for (decoder->shape_count = 0; span_size(column) && !decoder->failure->status;) {
+    forget_shapes(decoder, decoder->shape_count);
+    while (span_size(column) && !decoder->failure->status) {
         if (decoder->shape_count == MOST_SHAPES)
             return malformed(decoder);
-        struct shape *shape = &decoder->shapes[decoder->shape_count++];
-        *shape = (struct shape){.kind = take_u32(decoder, column)};
-        shape->id = take_u32(decoder, column);
-        shape->size = take_number(decoder, column, UINT64_MAX);
-        if (shape->kind > SD3_CUT_SHORT)
-            return too_new(decoder, "an event of kind", shape->kind);
+        sd3_event event = {.kind = take_u32(decoder, column)};
+        event.id = take_u32(decoder, column);
+        event.size = take_number(decoder, column, UINT64_MAX);
+        if (event.kind > SD3_CUT_SHORT)
+            return too_new(decoder, "an event of kind", event.kind);
+        set_shape(decoder, decoder->shape_count++, event);
     }
     return !decoder->failure->status;
 }
@@ -169,39 +194,68 @@ static bool read_block(struct decoder *decoder)
                                                                    : read_shapes(decoder);
 }
 
-static bool decode_events(struct decoder *decoder, size_t count)
+/* The state of a batch that is being decoded. */
+struct batch {
+    const uint8_t *deltas;
+    uint64_t depth;
+    uint64_t doubts; /* The top bit is set if an address or a depth needs a closer look. */
+};
+
+static ALWAYS_INLINE void decode_event(struct decoder *decoder, struct batch *batch, uint16_t code,
+                                       sd3_event *event)
 {
-    static const uint64_t masks[1 << WIDTH_BITS] = {
-        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, UINT64_MAX,
+    static const struct {
+        uint64_t fresh; /* The bits of the next 8 bytes that belong to this delta. */
+        uint64_t kept;  /* The bits of the last delta that do. */
+    } masks[1 << WIDTH_BITS] = {
+        {0, UINT64_MAX}, {0xFF, 0},         {0xFFFF, 0},         {0xFFFFFF, 0},
+        {0xFFFFFFFF, 0}, {0xFFFFFFFFFF, 0}, {0xFFFFFFFFFFFF, 0}, {UINT64_MAX, 0},
     };
+    unsigned width = code % (1U << WIDTH_BITS);
+    struct shape *shape = &decoder->shapes[code >> WIDTH_BITS];
+    uint64_t delta =
+        (load_le(batch->deltas, 8) & masks[width].fresh) | (shape->delta & masks[width].kept);
+    batch->deltas += bytes_of_width(width);
+    shape->delta = delta;
+    shape->address += unzigzag(delta);
+    *event = (sd3_event){shape->kind, shape->id, shape->address, shape->size};
+
+    const struct nesting *nesting = &decoder->nestings[code >> WIDTH_BITS];
+    batch->doubts |= shape->address | (batch->depth - nesting->least_depth);
+    batch->depth += (uint64_t)nesting->depth_change;
+}
+
+/* Four codes share a load, so that their events can overlap. */
+static struct batch decode_events(struct decoder *decoder, size_t count)
+{
     const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
-    const uint8_t *deltas = decoder->columns[COLUMN_DELTAS].next;
-    size_t shape_count = decoder->shape_count;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t code = load_le(codes + i * CODE_BYTES, CODE_BYTES);
-        unsigned width = code % (1 << WIDTH_BITS);
-        if (UNLIKELY(code >> WIDTH_BITS >= shape_count))
-            return false;
-        struct shape *shape = &decoder->shapes[code >> WIDTH_BITS];
-        uint64_t delta = (load_le(deltas, 8) & masks[width]) | (shape->delta & -(uint64_t)!width);
-        uint64_t address = shape->address + unzigzag(delta);
-        deltas += bytes_of_width(width);
-        decoder->events[i] = (sd3_event){shape->kind, shape->id, address, shape->size};
-        shape->address = address;
-        shape->delta = delta;
+    struct batch batch = {decoder->columns[COLUMN_DELTAS].next, decoder->depth, 0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        uint64_t four = load_le(codes + i * CODE_BYTES, sizeof four);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < 4; k++)
+            decode_event(decoder, &batch, (uint16_t)(four >> 16 * k), &decoder->events[i + k]);
     }
+    for (; i < count; i++)
+        decode_event(decoder, &batch, (uint16_t)load_le(codes + i * CODE_BYTES, CODE_BYTES),
+                     &decoder->events[i]);
     decoder->columns[COLUMN_CODES].next += count * CODE_BYTES;
-    decoder->columns[COLUMN_DELTAS].next = deltas;
-    return deltas <= decoder->columns[COLUMN_DELTAS].end;
+    decoder->columns[COLUMN_DELTAS].next = batch.deltas;
+    return batch;
 }
 
 static bool take_events(struct decoder *decoder, sd3_message *message)
 {
     size_t count = min_u64(decoder->events_due, BATCH_EVENTS);
     decoder->events_due -= count;
-    if (!decode_events(decoder, count))
+    struct batch batch = decode_events(decoder, count);
+    if (batch.deltas > decoder->columns[COLUMN_DELTAS].end)
         return malformed(decoder);
-    count = sd3i_admit_events(decoder->events, count, &decoder->depth, decoder->failure);
+    if (batch.doubts <= INT64_MAX && decoder->depth + count <= SD3_MAX_DEPTH)
+        decoder->depth = batch.depth;
+    else
+        count = sd3i_admit_events(decoder->events, count, &decoder->depth, decoder->failure);
     *message = (sd3_message){.kind = SD3_MESSAGE_EVENTS, .as.events = {decoder->events, count}};
     return count > 0;
 }
@@ -301,6 +355,7 @@ struct decoder *sd3i_decoder_create(struct source *source, struct failure *failu
     if (decoder) {
         decoder->source = source;
         decoder->failure = failure;
+        forget_shapes(decoder, MOST_SHAPES);
     }
     return decoder;
 }

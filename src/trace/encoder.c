@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    COMPRESSION_LEVEL = 1,
+    COMPRESSION_LEVEL = -1, /* Level 1 saves up to a fifth of the size, but is slower to read. */
     BLOCK_EVENTS = 1 << 16,
+    PASS_EVENTS = 512,
     SLOT_BITS = 15,
     VARINT_BYTES = 10,
     SHAPE_BYTES = 3 * VARINT_BYTES,
@@ -110,26 +111,40 @@ static ALWAYS_INLINE size_t shape_index(struct encoder *encoder, uint32_t kind, 
     return encoder->shape_count - 1;
 }
 
+/* Replaces the index of each shape by its code, and gives the deltas at full width. */
+static void find_deltas(struct encoder *encoder, const sd3_event *events, size_t count,
+                        uint16_t *codes, uint64_t *deltas)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct shape *shape = &encoder->shapes[codes[i]];
+        uint64_t delta = zigzag(events[i].address - shape->address);
+        unsigned bytes = (unsigned)(71 - __builtin_clzll(delta | 1)) / 8;
+        unsigned width = (bytes - bytes / 8) & -(unsigned)(delta != shape->delta);
+        shape->address = events[i].address;
+        shape->delta = deltas[i] = delta;
+        codes[i] = (uint16_t)((unsigned)codes[i] << WIDTH_BITS | width);
+    }
+}
+
+/* Three short passes keep the hashing out of the chain from one delta's width to the next. */
 static void encode_events(struct encoder *encoder, const sd3_event *events, size_t count)
 {
     uint16_t *codes = encoder->codes + encoder->event_count;
-    uint8_t *deltas = encoder->deltas + encoder->delta_bytes;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t address = events[i].address;
-        size_t index = shape_index(encoder, events[i].kind, events[i].id, events[i].size);
-        struct shape *shape = &encoder->shapes[index];
-        uint64_t delta = zigzag(address - shape->address);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint16_t)shape_index(encoder, events[i].kind, events[i].id, events[i].size);
 
-        unsigned bytes = (unsigned)(71 - __builtin_clzll(delta | 1)) / 8;
-        unsigned width = (bytes - bytes / 8) & -(unsigned)(delta != shape->delta);
-        shape->address = address;
-        shape->delta = delta;
-        codes[i] = htole16((uint16_t)(index << WIDTH_BITS | width));
-        store_le(deltas, delta, sizeof delta);
-        deltas += bytes_of_width(width);
+    uint64_t deltas[PASS_EVENTS];
+    find_deltas(encoder, events, count, codes, deltas);
+
+    uint8_t *out = encoder->deltas + encoder->delta_bytes;
+    for (size_t i = 0; i < count; i++) {
+        uint16_t code = codes[i];
+        codes[i] = htole16(code);
+        store_le(out, deltas[i], sizeof deltas[i]);
+        out += bytes_of_width(code % (1U << WIDTH_BITS));
     }
     encoder->event_count += count;
-    encoder->delta_bytes = (size_t)(deltas - encoder->deltas);
+    encoder->delta_bytes = (size_t)(out - encoder->deltas);
 }
 
 static void put_events(struct encoder *encoder, const sd3_event *events, size_t count)
@@ -141,7 +156,7 @@ static void put_events(struct encoder *encoder, const sd3_event *events, size_t 
             write_block(encoder);
             continue;
         }
-        size_t taken = min_u64(count, room);
+        size_t taken = min_u64(min_u64(count, room), PASS_EVENTS);
         encode_events(encoder, events, taken);
         events += taken;
         count -= taken;
