@@ -1,1 +1,37 @@
-sd3_report_static_dep = declare_dependency()
+report_sources = files(
+  'conflicts.c',
+  'json.c',
+  'page.c',
+  'place.c',
+  'reasons.c',
+  'report.c',
+  'text.c',
+)
+
+libsd3_report = shared_library(
+  'sd3-report',
+  report_sources,
+  c_args: strict_warnings,
+  include_directories: private_include,
+  dependencies: [sd3_dep, json_c],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install_rpath: '$ORIGIN',
+  install: true,
+)
+libsd3_report_static = static_library(
+  'sd3-report',
+  objects: libsd3_report.extract_all_objects(recursive: false),
+  install: true,
+)
+import('pkgconfig').generate(
+  libsd3_report,
+  description: 'Text and JSON reports of libsd3 profiles',
+  requires: 'sd3',
+)
+
+sd3_report_dep = declare_dependency(link_with: libsd3_report, dependencies: sd3_dep)
+sd3_report_static_dep = declare_dependency(
+  link_with: libsd3_report_static,
+  dependencies: [sd3_static_dep, json_c],
+)

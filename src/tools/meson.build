@@ -10,3 +10,11 @@ command_dep = declare_dependency(
   include_directories: private_include,
   dependencies: [sd3_report_static_dep, sd3_static_dep],
 )
+
+sd3_replay = executable(
+  'sd3-replay',
+  'replay.c',
+  c_args: strict_warnings,
+  dependencies: command_dep,
+  install: true,
+)

@@ -1,0 +1,120 @@
+#include "report/conflicts.h"
+
+#include "base/compiler.h"
+#include "report/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_texts(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "");
+}
+
+/* The line of a site that has no location is its own. */
+static uint64_t line_key(const sd3_site *site)
+{
+    bool located = is_known(site->info.file) && site->info.line;
+    return located ? site->info.line : UINT64_C(1) << 32 | site->id;
+}
+
+static int compare_lines(const sd3_site *a, const sd3_site *b)
+{
+    int order = compare_texts(a->info.variable, b->info.variable);
+    order = order ? order : compare_texts(a->info.file, b->info.file);
+    return order ? order : compare_u64(line_key(a), line_key(b));
+}
+
+static int compare_variables(const struct conflict *a, const struct conflict *b)
+{
+    int order = compare_u64(a->type, b->type);
+    return order ? order : compare_texts(a->sink->info.variable, b->sink->info.variable);
+}
+
+static int compare_groups(const struct conflict *a, const struct conflict *b)
+{
+    int order = compare_variables(a, b);
+    order = order ? order : compare_lines(a->sink, b->sink);
+    return order ? order : compare_lines(a->source, b->source);
+}
+
+/* Breaks every tie, so that the order does not depend on how qsort works. */
+static int compare_ids(const struct conflict *a, const struct conflict *b)
+{
+    int order = compare_u64(a->type, b->type);
+    order = order ? order : compare_u64(a->source->id, b->source->id);
+    return order ? order : compare_u64(a->sink->id, b->sink->id);
+}
+
+static int by_group(const void *a, const void *b)
+{
+    int order = compare_groups(a, b);
+    return order ? order : compare_ids(a, b);
+}
+
+static int by_importance(const void *first, const void *second)
+{
+    const struct conflict *a = first;
+    const struct conflict *b = second;
+    int order = compare_u64(a->type != SD3_RAW, b->type != SD3_RAW);
+    order = order ? order : compare_u64(a->repeats_variable, b->repeats_variable);
+    order = order ? order : compare_u64(b->count, a->count);
+    return order ? order : compare_ids(a, b);
+}
+
+static void merge_groups(struct conflicts *conflicts)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < conflicts->count; i++) {
+        const struct conflict *next = &conflicts->items[i];
+        if (kept == 0 || compare_groups(&conflicts->items[kept - 1], next) != 0) {
+            conflicts->items[kept++] = *next;
+            continue;
+        }
+        struct conflict *group = &conflicts->items[kept - 1];
+        group->count += min_u64(next->count, ~group->count);
+        group->min_distance = min_u64(group->min_distance, next->min_distance);
+        group->max_distance = max_u64(group->max_distance, next->max_distance);
+    }
+    conflicts->count = kept;
+}
+
+static void mark_repeats(struct conflicts *conflicts)
+{
+    struct conflict *leader = NULL;
+    for (size_t i = 0; i < conflicts->count; i++) {
+        struct conflict *next = &conflicts->items[i];
+        if (!leader || compare_variables(leader, next) != 0) {
+            leader = next;
+        } else if (next->count > leader->count) {
+            leader->repeats_variable = true;
+            leader = next;
+        } else {
+            next->repeats_variable = true;
+        }
+    }
+}
+
+bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
+                         struct conflicts *conflicts)
+{
+    *conflicts = (struct conflicts){calloc(loop->dependence_count + 1, sizeof(struct conflict)), 0};
+    if (!conflicts->items)
+        return false;
+    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
+        const sd3_dependence *dependence = &loop->dependences[i];
+        conflicts->items[conflicts->count++] = (struct conflict){
+            .type = dependence->type,
+            .source = sd3_find_site(profile, dependence->source),
+            .sink = sd3_find_site(profile, dependence->sink),
+            .count = dependence->count,
+            .min_distance = dependence->min_distance,
+            .max_distance = dependence->max_distance,
+        };
+    }
+    qsort(conflicts->items, conflicts->count, sizeof(struct conflict), by_group);
+    merge_groups(conflicts);
+    mark_repeats(conflicts);
+    qsort(conflicts->items, conflicts->count, sizeof(struct conflict), by_importance);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* conflicts.h - a loop's carried dependences, gathered as a reader of the source sees them. */
+#ifndef SD3_REPORT_CONFLICTS_H
+#define SD3_REPORT_CONFLICTS_H
+
+#include <sd3/profile.h>
+
+/* The dependences of one type between the same variables on the same two lines. */
+struct conflict {
+    sd3_dependence_type type;
+    const sd3_site *source; /* Of the first of them. */
+    const sd3_site *sink;
+    uint64_t count;
+    uint64_t min_distance;
+    uint64_t max_distance;
+    bool repeats_variable; /* A more frequent conflict has the same type and variable. */
+};
+
+struct conflicts {
+    struct conflict *items; /* To be freed. */
+    size_t count;
+};
+
+/*
+ * The most important come first: RAW, then each variable once before any is repeated, then the
+ * most frequent. False if memory ran out.
+ */
+bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
+                         struct conflicts *conflicts);
+
+#endif

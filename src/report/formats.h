@@ -1,0 +1,17 @@
+/* formats.h - the reports. Each leaves errors of output to be found through ferror. */
+#ifndef SD3_REPORT_FORMATS_H
+#define SD3_REPORT_FORMATS_H
+
+#include <sd3/report.h>
+
+/* Both return false if memory ran out. */
+bool sd3i_write_json(const sd3_profile *profile, FILE *output);
+bool sd3i_write_text(const sd3_profile *profile, FILE *output);
+
+/* An empty text says no more than NULL does. */
+static inline bool is_known(const char *text)
+{
+    return text && *text;
+}
+
+#endif

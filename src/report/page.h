@@ -1,0 +1,30 @@
+/* page.h - writing for a terminal. */
+#ifndef SD3_REPORT_PAGE_H
+#define SD3_REPORT_PAGE_H
+
+#include "report/place.h"
+
+#include <stdio.h>
+
+struct page {
+    const sd3_profile *profile;
+    FILE *output;
+    bool out_of_memory;
+};
+
+/* Control characters and stray bytes in the arguments come out as \xHH. */
+__attribute__((format(printf, 2, 3))) void sd3i_say(struct page *page, const char *format, ...);
+
+/* Ends the line and indents the next by `columns`. */
+void sd3i_new_line(struct page *page, int columns);
+
+/* As in "12,345 loops" or "1 loop". */
+void sd3i_say_count(struct page *page, uint64_t count, const char *singular, const char *plural);
+
+/* The name and the location, as far as they are known. */
+void sd3i_say_place(struct page *page, const struct place *place);
+
+/* The place, and then its line of source if the file can be read. */
+void sd3i_say_place_and_source(struct page *page, const struct place *place);
+
+#endif

@@ -1,0 +1,23 @@
+/* place.h - what sites and loops have in common. */
+#ifndef SD3_REPORT_PLACE_H
+#define SD3_REPORT_PLACE_H
+
+#include <sd3/profile.h>
+
+struct place {
+    const char *kind; /* "site" or "loop". */
+    uint32_t id;
+    const char *name;
+    const char *file;
+    const char *function;
+    uint32_t line;
+    uint32_t column;
+};
+
+struct place sd3i_place_of_site(const sd3_site *site);
+struct place sd3i_place_of_loop(const sd3_loop *loop);
+
+/* "file:line:column" as far as it is known, or else as in "site12". NULL if memory ran out. */
+char *sd3i_locate(const struct place *place);
+
+#endif

@@ -1,0 +1,14 @@
+/* reasons.h - why a loop has its verdict, in the terms of the program. */
+#ifndef SD3_REPORT_REASONS_H
+#define SD3_REPORT_REASONS_H
+
+#include "report/page.h"
+
+enum {
+    LOOP_INDENT = 8 /* Of the lines below a loop's heading. */
+};
+
+/* Starts each of its lines, and leaves the last open. */
+void sd3i_explain_loop(struct page *page, const sd3_loop *loop);
+
+#endif

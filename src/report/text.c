@@ -1,0 +1,141 @@
+/* text.c - the report for a person: a summary, then the loops by their share of the run. */
+#include "report/formats.h"
+
+#include "base/compiler.h"
+#include "report/reasons.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_EXPLAINED = 25,
+    MOST_LISTED = 75
+};
+
+struct ranked_loop {
+    const sd3_loop *loop;
+    uint64_t weight;
+};
+
+static int by_weight(const void *first, const void *second)
+{
+    const struct ranked_loop *a = first;
+    const struct ranked_loop *b = second;
+    int order = compare_u64(b->weight, a->weight);
+    return order ? order : compare_u64(a->loop->id, b->loop->id);
+}
+
+static void say_verdict_counts(struct page *page, const struct ranked_loop *loops, size_t count)
+{
+    static const sd3_verdict order[] = {SD3_PARALLEL, SD3_RENAMABLE, SD3_SERIAL, SD3_UNKNOWN};
+    size_t counts[COUNT_OF(order)] = {0};
+    for (size_t i = 0; i < count; i++)
+        counts[loops[i].loop->verdict]++;
+    const char *separator = ":";
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        if (counts[order[i]]) {
+            sd3i_say(page, "%s %zu %s", separator, counts[order[i]], sd3_verdict_name(order[i]));
+            separator = ",";
+        }
+    }
+}
+
+static void say_summary(struct page *page, const struct ranked_loop *loops)
+{
+    const sd3_profile *profile = page->profile;
+    if (!profile->complete) {
+        sd3i_say(page,
+                 "INCOMPLETE: the run or its trace was cut short, so no loop is called parallel.");
+        sd3i_new_line(page, 0);
+    }
+    sd3i_say_count(page, profile->loop_count, "loop", "loops");
+    say_verdict_counts(page, loops, profile->loop_count);
+    sd3i_say(page, ". ");
+    sd3i_say_count(page, profile->accesses, "access", "accesses");
+    sd3i_say(page, " from ");
+    sd3i_say_count(page, profile->site_count, "site", "sites");
+    sd3i_say(page, ".");
+    sd3i_new_line(page, 0);
+    if (profile->loop_count) {
+        sd3i_say(page, "Loops by share of the %s, inner loops included:",
+                 profile->work ? "work" : "accesses");
+        sd3i_new_line(page, 0);
+    }
+}
+
+static void say_heading(struct page *page, const struct ranked_loop *ranked)
+{
+    uint64_t total = page->profile->work ? page->profile->work : page->profile->accesses;
+    double share = total ? 100 * (double)ranked->weight / (double)total : 0;
+    struct place place = sd3i_place_of_loop(ranked->loop);
+    sd3i_new_line(page, 0);
+    sd3i_say(page, "%5.1f%%  %-9s  ", share, sd3_verdict_name(ranked->loop->verdict));
+    sd3i_say_place(page, &place);
+    if (is_known(place.function))
+        sd3i_say(page, " in %s", place.function);
+}
+
+static void say_trips(struct page *page, const sd3_loop *loop)
+{
+    sd3i_say_count(page, loop->iterations, "iteration", "iterations");
+    if (loop->invocations > 1) {
+        sd3i_say(page, " in ");
+        sd3i_say_count(page, loop->invocations, "invocation", "invocations");
+        sd3i_say(page, ", ");
+        sd3i_say_count(page, loop->most_iterations, "in the longest", "in the longest");
+    }
+}
+
+static void say_explained(struct page *page, const struct ranked_loop *ranked)
+{
+    say_heading(page, ranked);
+    sd3i_new_line(page, LOOP_INDENT);
+    say_trips(page, ranked->loop);
+    sd3i_explain_loop(page, ranked->loop);
+    sd3i_new_line(page, 0);
+}
+
+static void say_rest(struct page *page, const struct ranked_loop *loops, size_t count)
+{
+    sd3i_new_line(page, 0);
+    sd3i_say(page, "Smaller loops, in brief (--format json has all loops in full):");
+    for (size_t i = MOST_EXPLAINED; i < count && i < MOST_LISTED; i++) {
+        say_heading(page, &loops[i]);
+        sd3i_say(page, ": ");
+        sd3i_say_count(page, loops[i].loop->iterations, "iteration", "iterations");
+    }
+    if (count > MOST_LISTED) {
+        sd3i_new_line(page, 0);
+        sd3i_say(page, "... and ");
+        sd3i_say_count(page, count - MOST_LISTED, "more loop", "more loops");
+        say_verdict_counts(page, loops + MOST_LISTED, count - MOST_LISTED);
+    }
+    sd3i_new_line(page, 0);
+}
+
+bool sd3i_write_text(const sd3_profile *profile, FILE *output)
+{
+    size_t count = profile->loop_count;
+    struct ranked_loop *loops = calloc(count + 1, sizeof *loops);
+    if (!loops)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const sd3_loop *loop = &profile->loops[i];
+        loops[i] = (struct ranked_loop){loop, profile->work ? loop->work : loop->accesses};
+    }
+    qsort(loops, count, sizeof *loops, by_weight);
+
+    struct page page = {.profile = profile, .output = output};
+    say_summary(&page, loops);
+    for (size_t i = 0; i < count && i < MOST_EXPLAINED; i++)
+        say_explained(&page, &loops[i]);
+    if (count > MOST_EXPLAINED)
+        say_rest(&page, loops, count);
+    if (count) {
+        sd3i_new_line(&page, 0);
+        sd3i_say(&page, "Verdicts hold for the inputs that were run; others may show more "
+                        "dependences.");
+        sd3i_new_line(&page, 0);
+    }
+    free(loops);
+    return !page.out_of_memory;
+}
