@@ -317,7 +317,9 @@ static void forget_range(struct oracle *oracle, const sd3_event *event)
 
 static void report_hazard(struct oracle *oracle, sd3_hazard hazard)
 {
-    site_of(oracle, hazard.site);
+    /* Outside every loop it concerns nothing. */
+    if (oracle->innermost)
+        site_of(oracle, hazard.site);
     for (struct invocation *open = oracle->innermost; open; open = open->parent.invocation)
         if (hazard.kind != SD3_HAZARD_EARLY_EXIT || open == oracle->innermost)
             add_hazard(open->loop, hazard);

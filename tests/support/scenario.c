@@ -132,7 +132,7 @@ static int64_t irregular_offset(struct generator *g, struct random *shape, int64
     case 1:
         return anywhere;
     case 2:
-        return offset / element % reach * element;
+        return index_out(g, 0) % reach * element;
     case 3:
         return random_one_in(&g->noise, 40) ? anywhere : offset;
     default:

@@ -1,8 +1,34 @@
-agreement_test = executable(
-  'agreement_test',
-  'agreement_test.c',
-  dependencies: [support_dep, sd3_static_dep, cmocka],
-  build_by_default: false,
+test(
+  'agreement',
+  executable('agreement_test', 'agreement_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),
+  suite: 'unit',
+  timeout: 300,
+)
+
+test(
+  'side by side',
+  executable(
+    'side_by_side_test',
+    'side_by_side_test.c',
+    dependencies: [support_dep, sd3_static_dep, cmocka],
+  ),
+  suite: 'unit',
+)
+
+wrapped_allocators = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'mmap']
+  wrapped_allocators += '-Wl,--wrap=' + name
+endforeach
+test(
+  'out of memory',
+  executable(
+    'out_of_memory_test',
+    'out_of_memory_test.c',
+    link_args: wrapped_allocators,
+    dependencies: [support_dep, sd3_static_dep, cmocka],
+  ),
+  suite: 'unit',
+  timeout: 120,
 )
 
 test(
