@@ -1,0 +1,10 @@
+# It links the shared library, as a user would.
+bench = executable(
+  'bench',
+  files('bench.c', 'measure.c', 'workloads.c'),
+  c_args: [
+    '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+    '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+  ],
+  dependencies: [support_dep, sd3_dep],
+)
