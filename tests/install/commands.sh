@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# commands.sh BUILD: once installed, wherever that is, the commands profile a program.
+set -euo pipefail
+root=$(readlink -f "$(dirname "$0")/../..")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+meson install -C "$1" --no-rebuild --quiet --destdir "$scratch/installed"
+bin=$(find "$scratch/installed" -type d -name bin)
+"$root/tests/examples/program.sh" "$bin/sd3-cc" "$bin/sd3-run"
