@@ -172,6 +172,7 @@ Test(misuse, undefined_values_are_refused)
 Test(misuse, bad_options_make_no_session)
 {
     sd3_session *made = session;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the misuse under test. */
     cr_expect_eq(sd3_session_create(&(sd3_options){.engine = 7}, &made), SD3_E_ARGUMENT);
     cr_expect_null(made);
     made = session;

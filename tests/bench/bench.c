@@ -29,7 +29,6 @@ static struct {
     int runs;
     bool pairwise;
     bool smoke;
-    char **cases;
 } settings = {.runs = 3, .pairwise = true};
 
 static unsigned targets_met, targets_missed;
@@ -237,14 +236,16 @@ static void bench_irregular(const struct workload *workload)
         time_session("sd3_submit", feed_by_batches, events, recording.accesses);
     REQUIRE(batches.digest == calls.digest);
     compare_with_pairwise(feed_by_calls, events, recording.accesses, calls);
-    AT_MOST("time per event", nanoseconds_each(calls, events->count), " ns", 30);
+    printf("  sd3 takes %.2f ns an event, if loop events are counted too\n",
+           nanoseconds_each(calls, events->count));
+    AT_MOST("time per access", nanoseconds_each(calls, recording.accesses), " ns", 30);
     free(recording.events.items);
 }
 
 static void write_trace(const event_list *events)
 {
     FILE *file = fopen(TRACE, "wb");
-    sd3_writer *writer;
+    sd3_writer *writer = NULL;
     REQUIRE(file && sd3_writer_create(file, SD3_TRACE_BINARY, &writer) == SD3_OK);
     sd3_writer_put(writer, &(sd3_message){.as.events = {events->items, events->count}});
     REQUIRE(sd3_writer_finish(writer) == SD3_OK);
@@ -322,6 +323,7 @@ static void refuse(const char *problem, const char *argument)
     exit(2);
 }
 
+/* Leaves `optind` at the first case. */
 static void parse_arguments(int argc, char **argv)
 {
     static const struct option options[] = {{"runs", required_argument, NULL, 'r'},
@@ -350,10 +352,9 @@ static void parse_arguments(int argc, char **argv)
             exit(2);
         }
     }
-    settings.cases = argv + optind;
-    for (char **pattern = settings.cases; *pattern; pattern++)
-        if (!visit_cases(COUNT, *pattern))
-            refuse("no case matches", *pattern);
+    for (int i = optind; i < argc; i++)
+        if (!visit_cases(COUNT, argv[i]))
+            refuse("no case matches", argv[i]);
 }
 
 static void leave_scratch(void)
@@ -379,10 +380,10 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("libsd3 %s on %u cores; best of %d runs\n", sd3_version(), sd3_available_cores(),
            settings.runs);
-    if (!*settings.cases)
+    if (optind == argc)
         visit_cases(RUN, "*");
-    for (char **pattern = settings.cases; *pattern; pattern++)
-        visit_cases(RUN, *pattern);
+    for (int i = optind; i < argc; i++)
+        visit_cases(RUN, argv[i]);
     if (!settings.smoke)
         printf("%u targets met, %u missed\n", targets_met, targets_missed);
     return 0;

@@ -40,7 +40,7 @@ static void count_keys(struct recording *out, size_t items, uint64_t accesses)
         uint64_t key = 1 + random_below(&random, items), found;
         size_t at = random_below(&(struct random){key}, 2 * items);
         BEGIN();
-        for (;; at = (at + 1) % (2 * items)) {
+        for (;; at = at + 1 < 2 * items ? at + 1 : 0) {
             ITER();
             found = LOAD(slots[at].key);
             if (!found || found == key)

@@ -6,3 +6,12 @@ foreach name : ['embed', 'unit_test']
     suite: 'examples',
   )
 endforeach
+
+if json_c.found() and find_program('jq', required: get_option('tests')).found()
+  test(
+    'example tracer',
+    find_program('tracer.sh'),
+    args: [examples['tracer'], sd3_replay],
+    suite: 'examples',
+  )
+endif

@@ -95,7 +95,7 @@ static struct outcome run_session(const event_list *events, struct setup setup)
     struct outcome outcome = {0};
     size_t size;
     FILE *out = open_memstream(&outcome.profiles, &size);
-    sd3_session *session;
+    sd3_session *session = NULL;
     REQUIRE(out && sd3_session_create(&setup.options, &session) == SD3_OK);
     for (size_t start = 0, end = 0; end <= events->count; end++) {
         if (end < events->count && events->items[end].kind != TAKE_PROFILE)
@@ -220,7 +220,7 @@ static void shrink(event_list *events, struct setup setup)
 static void save_trace(const event_list *events, const char *path)
 {
     FILE *file = fopen(path, "w");
-    sd3_writer *writer;
+    sd3_writer *writer = NULL;
     REQUIRE(file && sd3_writer_create(file, SD3_TRACE_TEXT, &writer) == SD3_OK);
     for (size_t i = 0, written = 0; i < events->count; i++) {
         if (events->items[i].kind == TAKE_PROFILE) {
