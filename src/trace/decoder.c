@@ -10,7 +10,8 @@
 
 _Static_assert((BATCH_EVENTS + 1) * sizeof(uint64_t) <= SOURCE_SLACK,
                "a batch may read its deltas first and check their extent afterwards");
-_Static_assert((int)MOST_BLOCK_BYTES <= (int)SOURCE_MOST_WANTED, "a block fits in the source");
+_Static_assert((size_t)MOST_BLOCK_BYTES <= (size_t)SOURCE_MOST_WANTED,
+               "a block fits in the source");
 
 struct span {
     const uint8_t *next;

@@ -8,6 +8,8 @@
 
 enum {
     COMPRESSION_LEVEL = -1, /* Level 1 saves up to a fifth of the size, but is slower to read. */
+    SHORTEST_MATCH = 7,     /* Shorter ones cost more time than they save space. */
+    FIRST_BLOCK_EVENTS = 1 << 11,
     BLOCK_EVENTS = 1 << 16,
     PASS_EVENTS = 512,
     SLOT_BITS = 15,
@@ -22,7 +24,7 @@ enum {
     DELTAS_ROOM = BLOCK_EVENTS * sizeof(uint64_t),
     BLOCK_ROOM = BLOCK_HEADER_BYTES + SHAPES_ROOM + RECORDS_ROOM + CODES_ROOM + DELTAS_ROOM
 };
-_Static_assert((int)BLOCK_ROOM <= (int)MOST_BLOCK_BYTES, "readers take the largest block");
+_Static_assert((size_t)BLOCK_ROOM <= (size_t)MOST_BLOCK_BYTES, "readers take the largest block");
 _Static_assert((SD3_MAX_STREAMS + 8) * 3 * VARINT_BYTES <= MOST_RECORD_BYTES, "streams fit");
 
 struct encoder {
@@ -30,6 +32,7 @@ struct encoder {
     struct failure *failure;
     ZSTD_CCtx *zstd;
     uint64_t checksum;
+    uint64_t events_written;
 
     size_t shape_count;
     size_t event_count;
@@ -89,6 +92,7 @@ static void write_block(struct encoder *encoder)
     store_le(encoder->block, encoder->checksum, CHECKSUM_BYTES);
     write_frame(encoder, (size_t)(out - encoder->block));
 
+    encoder->events_written += encoder->event_count;
     memset(encoder->slots, 0, sizeof encoder->slots);
     encoder->shape_count = encoder->event_count = encoder->events_before_record = 0;
     encoder->delta_bytes = encoder->record_bytes = 0;
@@ -147,11 +151,17 @@ static void encode_events(struct encoder *encoder, const sd3_event *events, size
     encoder->delta_bytes = (size_t)(out - encoder->deltas);
 }
 
+/* Blocks start small and double, so that a short trace that is cut does not lose everything. */
+static size_t events_that_fit(const struct encoder *encoder)
+{
+    size_t limit = min_u64(max_u64(encoder->events_written, FIRST_BLOCK_EVENTS), BLOCK_EVENTS);
+    return min_u64(limit - encoder->event_count, MOST_SHAPES - encoder->shape_count);
+}
+
 static void put_events(struct encoder *encoder, const sd3_event *events, size_t count)
 {
     while (count) {
-        size_t room =
-            min_u64(BLOCK_EVENTS - encoder->event_count, MOST_SHAPES - encoder->shape_count);
+        size_t room = events_that_fit(encoder);
         if (room == 0) {
             write_block(encoder);
             continue;
@@ -227,6 +237,7 @@ struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
         return NULL;
     }
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_minMatch, SHORTEST_MATCH);
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
 
     store_le(mempcpy(encoder->block, BINARY_MAGIC, MAGIC_BYTES), BINARY_VERSION, 4);

@@ -204,7 +204,7 @@ static void put_event(struct printer *printer, const sd3_event *event)
         put_number(printer, " 0x", event->address, 16);
     if (operands & TAKES_SIZE)
         put_number(printer, " ", event->size, 10);
-    if (operands & TAKES_HAZARD)
+    else if (operands & TAKES_HAZARD)
         put_word(printer, sd3_hazard_name((sd3_hazard_kind)event->size));
 }
 

@@ -75,6 +75,7 @@ static void transcribe(FILE *out, const sd3_message *message)
 
 static struct reading read_stream(FILE *input)
 {
+    REQUIRE(input != NULL);
     struct reading reading;
     FILE *out = collect(&reading.transcript);
     sd3_reader *reader;
@@ -333,10 +334,10 @@ static void a_sweep_is_tiny_and_keeps_its_whole_blocks_when_cut(void **state)
     (void)state;
     struct sample sample;
     make_sweep(&sample, 3 << 16);
-    assert_in_range(sample.trace.size, 1, 500);
+    assert_in_range(sample.trace.size, 1, 1000);
     expect_whole(sample.trace, sample.transcript.data);
 
-    /* The last 60 bytes hold the end marker and part of the third block. */
+    /* The last 60 bytes hold the end marker and part of the last block. */
     struct reading reading = read_trace((struct bytes){sample.trace.data, sample.trace.size - 60});
     assert_int_equal(reading.status, SD3_E_TRUNCATED);
     free_sample(&sample);
@@ -470,6 +471,35 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
     }
 }
 
+/* Run under a sanitizer, this shows that no column can lead the decoder out of its buffers. */
+static void scrambled_blocks_give_only_valid_messages(void **state)
+{
+    (void)state;
+    struct random random = {1};
+    for (int round = 0; round < 500; round++) {
+        char data[COLUMN_COUNT][19] = {"\1\5\10\3\1\0", "\1\1\7\0\1\0\1\0\2\2\0\2\5\5\2s\0\0",
+                                       "\1\0\10\0", "\40"};
+        const struct bytes columns[] = {{data[0], 6}, {data[1], 18}, {data[2], 4}, {data[3], 1}};
+        const struct bytes *victim = &columns[random_below(&random, COLUMN_COUNT)];
+        victim->data[random_below(&random, victim->size)] = (char)random_bits(&random, 8);
+        struct bytes trace = assemble(columns);
+
+        struct sample copy;
+        start_sample(&copy, SD3_TRACE_TEXT, 0);
+        FILE *input = fmemopen(trace.data, trace.size, "r");
+        sd3_reader *reader;
+        sd3_message message;
+        assert_int_equal(sd3_reader_create(input, "t", &reader), SD3_OK);
+        while (sd3_reader_next(reader, &message) == SD3_OK)
+            put(&copy, message);
+        sd3_reader_destroy(reader);
+        fclose(input);
+        finish_sample(&copy);
+        free_sample(&copy);
+        free(trace.data);
+    }
+}
+
 static void bad_text_names_its_line_and_cause(void **state)
 {
     (void)state;
@@ -583,6 +613,7 @@ int main(void)
         cmocka_unit_test(cut_compressed_text_drops_its_last_line),
         cmocka_unit_test(blocks_are_read_as_specified),
         cmocka_unit_test(bad_blocks_with_good_checksums_are_refused),
+        cmocka_unit_test(scrambled_blocks_give_only_valid_messages),
         cmocka_unit_test(bad_text_names_its_line_and_cause),
         cmocka_unit_test(harmless_spellings_change_nothing),
         cmocka_unit_test(a_writer_refuses_what_a_session_would),
