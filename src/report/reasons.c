@@ -157,7 +157,9 @@ static void say_clauses(struct page *page, const sd3_loop *loop)
             say_line(page, "given");
         sd3i_say(page, " %s", loop->clauses[i]);
     }
-    if (is_known(loop->info.file))
+    if (loop->info.form != SD3_FORM_OTHER)
+        say_line(page, "no pragma: OpenMP would not set its counter when it has no iteration");
+    else if (is_known(loop->info.file))
         say_line(page, "no pragma: the loop is not known to have a form that OpenMP takes");
 }
 

@@ -6,3 +6,21 @@ api_test = executable(
 foreach suite : ['misuse', 'paper', 'profile', 'workers']
   test(suite, api_test, args: ['--filter', suite + '/*'], suite: 'behaviour', timeout: 120)
 endforeach
+
+if json_c.found()
+  test(
+    'replay',
+    executable(
+      'replay_test',
+      files('replay_test.c', 'report_test.c', 'shell.c'),
+      c_args: [
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      ],
+      dependencies: [support_dep, criterion, json_c],
+    ),
+    depends: sd3_replay,
+    suite: 'behaviour',
+    timeout: 120,
+  )
+endif

@@ -1,0 +1,100 @@
+/* report_test.c - what the reports say. */
+#include "shell.h"
+
+#include "support/harness.h"
+
+#include <string.h>
+
+TestSuite(report, .init = enter_scratch_directory, .fini = leave_scratch_directory);
+
+static const char *report_of(const char *trace)
+{
+    write_file("t", trace);
+    return expect_success("sd3-replay t");
+}
+
+Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
+{
+    write_file("a.c", "for (;;) {\r\n\ta[i] = 1;\r\n  x = a[i - 1];\r\n");
+    cr_expect_str_eq(
+        report_of("loop l name=\"\" file=a.c line=1 column=1 function=main\n"
+                  "site w name=\"\" file=a.c line=2 column=2 variable=a\n"
+                  "site r name=\"\" file=a.c line=3 column=7 variable=a\n"
+                  "site r2 name=\"\" file=a.c line=3 column=9 variable=a\n"
+                  "work 100\nstrided l 2000 work=300\nwrite w 16 8 step=8\nread r 8 8 step=8\n"
+                  "read r2 0 8 step=8\nwrite tmp 0x100000 8\nend\n"),
+        "1 loop: 1 serial. 8,000 accesses from 4 sites.\n"
+        "Loops by share of the work, inner loops included:\n\n"
+        " 75.0%  serial     a.c:1:1 in main\n"
+        "        2,000 iterations\n"
+        "        RAW on a: 3,997 times, distance 1 to 2\n"
+        "          write a.c:2:2  | a[i] = 1;\n"
+        "          read  a.c:3:7  | x = a[i - 1];\n"
+        "        WAW: 1,999 times, distance 1\n"
+        "          write tmp\n"
+        "          write tmp\n\n"
+        "Verdicts hold for the inputs that were run; others may show more dependences.\n");
+}
+
+Test(report, a_parallel_loop_shows_its_pragma_and_warns_of_rounding)
+{
+    const char *text = report_of("loop l file=a.c line=1 form=for\nstrided l 9\nend\n"
+                                 "scalar l name=sum role=reduction op=+ flags=floating\n"
+                                 "scalar l name=top role=reduction op=max flags=floating\n");
+    expect_part(text, "#pragma omp parallel for reduction(+:sum) reduction(max:top)\n");
+    expect_part(text, "sum is a floating-point reduction");
+    cr_expect(!strstr(text, "top is a floating-point"));
+    expect_part(
+        expect_success("sd3-replay --format json t"),
+        "\"clauses\": [\"reduction(+:sum)\", \"reduction(max:top)\"], \"pragma\": \"#pragma");
+}
+
+Test(report, every_other_reason_is_in_words)
+{
+    expect_part(report_of("begin l\niter\nend\n"), "it never ran two iterations");
+    expect_part(report_of("site s variable=dgemm\nbegin l\niter\niter\nhazard s untraced\nend\n"),
+                "it runs code that was not traced: dgemm\n");
+    expect_part(report_of("begin l\nwrite w 0 8\niter\nfree 0 8\nend\n"),
+                "it frees memory that an earlier iteration used\n          used  w\n");
+    expect_part(report_of("loop l file=a.c\nscalar l name=x role=recurrence write-line=4 "
+                          "read-line=3\nstrided l 2\nend\n"),
+                "RAW: x carries a value from one iteration to a later one\n"
+                "          write a.c:4\n          read  a.c:3\n");
+
+    const char *text = shell("printf 'strided l 2\\nend\\ncut-short' | sd3-replay -").out;
+    cr_expect(strstr(text, "INCOMPLETE") == text);
+    expect_part(text, "the run is incomplete");
+}
+
+Test(report, control_characters_never_reach_the_terminal)
+{
+    write_file("a.c", "x\x1b[2J\xc2\x9b\xff caf\xc3\xa9\n");
+    const char *text = report_of("loop l name=e\"a\\x0ab\" function=%s\x07\n"
+                                 "site w file=a.c line=1\nstrided l 2\nwrite w 0 1\nend\n");
+    expect_part(text, "a\\x0ab in %s\\x07\n");
+    expect_part(text, "| x\\x1b[2J\\xc2\\x9b\\xff caf\xc3\xa9\n");
+}
+
+Test(report, a_pipe_named_as_source_is_not_opened)
+{
+    expect_success("mkfifo a.c");
+    expect_part(report_of("site w file=a.c line=1\nstrided l 2\nwrite w 0 1\nend\n"),
+                "write a.c:1 (w)\n");
+}
+
+Test(report, many_loops_are_ranked_and_capped)
+{
+    FILE *trace = fopen("t", "w");
+    REQUIRE(trace != NULL);
+    for (int loop = 1; loop <= 300; loop++) {
+        fprintf(trace, "strided l%d 2 work=%d\n", loop, loop);
+        for (int site = 0; site < 10; site++)
+            fprintf(trace, "write s%d %d 1\n", site, site);
+        fputs("end\n", trace);
+    }
+    fclose(trace);
+    const char *text = expect_success("sd3-replay t");
+    expect_part(text, "included:\n\n  0.7%  renamable  l300\n");
+    expect_part(text, "... and 6 more carried dependences\n");
+    expect_part(text, "l226: 2 iterations\n... and 225 more loops: 225 renamable\n");
+}
