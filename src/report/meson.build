@@ -28,6 +28,7 @@ import('pkgconfig').generate(
   libsd3_report,
   description: 'Text and JSON reports of libsd3 profiles',
   requires: 'sd3',
+  requires_private: 'json-c',
 )
 
 sd3_report_dep = declare_dependency(link_with: libsd3_report, dependencies: sd3_dep)
