@@ -42,6 +42,6 @@ sd3_static_dep = declare_dependency(
 json_c = dependency('json-c', required: get_option('tools'))
 if json_c.found()
   subdir('report')
-  subdir('tools')
   subdir('tracers')
+  subdir('tools')
 endif

@@ -18,3 +18,32 @@ sd3_replay = executable(
   dependencies: command_dep,
   install: true,
 )
+
+if have_tracer
+  sd3_run = executable(
+    'sd3-run',
+    ['run.c', 'program.c', reader_sources],
+    c_args: strict_warnings,
+    dependencies: command_dep,
+    install: true,
+  )
+  installed_support = run_command(
+    'realpath',
+    '--canonicalize-missing',
+    '--relative-to', get_option('prefix') / get_option('bindir'),
+    get_option('prefix') / support_dir,
+    check: true,
+  )
+  sd3_cc = executable(
+    'sd3-cc',
+    ['cc.c', 'compiler_line.c'],
+    c_args: [
+      strict_warnings,
+      '-DSD3_CLANG="@0@"'.format(clang.full_path()),
+      '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
+    ],
+    dependencies: command_dep,
+    link_depends: [plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
+    install: true,
+  )
+endif

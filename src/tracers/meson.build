@@ -1,0 +1,22 @@
+reader_sources = files('reader/catalog.c', 'reader/decoder.c', 'reader/ring_reader.c')
+
+llvm_config = find_program('llvm-config-19', required: get_option('llvm'))
+clang = find_program('clang-19', required: get_option('llvm'))
+have_tracer = (
+  llvm_config.found()
+  and clang.found()
+  and add_languages('cpp', native: false, required: get_option('llvm'))
+)
+if have_tracer
+  llvm_include = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+  have_tracer = meson.get_compiler('cpp').has_header(
+    'llvm/Passes/PassPlugin.h',
+    args: ['-isystem', llvm_include],
+    required: get_option('llvm'),
+  )
+endif
+if have_tracer
+  support_dir = get_option('libdir') / 'sd3'
+  subdir('llvm')
+  subdir('runtime')
+endif

@@ -1,0 +1,91 @@
+/* sd3-cc: clang, with the plugin that instruments code and the runtime that the result needs. */
+#include "base/array.h"
+#include "tools/compiler_line.h"
+#include "tools/complain.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ADD(...) add_arguments((const char *const[]){__VA_ARGS__, NULL})
+
+static ARRAY_OF(const char *) command;
+
+static _Noreturn void fail(const char *what, const char *name)
+{
+    complain("cannot %s '%s': %s", what, name, strerror(errno));
+    exit(EXIT_FAILURE);
+}
+
+static void add_arguments(const char *const *arguments)
+{
+    for (; *arguments; arguments++) {
+        /* The spare item is the NULL that ends the command. */
+        if (!ARRAY_RESERVE(command, command.count + 2))
+            fail("add", *arguments);
+        command.items[command.count++] = *arguments;
+    }
+}
+
+/* Relative to this program: where the build tree has the file, or else where it is installed. */
+static void find_support_file(const char *build_folder, const char *name, char *found)
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        fail("resolve", "/proc/self/exe");
+    const char *own_folder = dirname(self);
+    const char *const folders[] = {build_folder, SD3_INSTALLED_SUPPORT};
+    char path[2 * PATH_MAX];
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(path, sizeof path, "%s/%s/%s", own_folder, folders[i], name);
+        if (realpath(path, found))
+            return;
+    }
+    fail("find", path);
+}
+
+static void add_plugin(struct compiler_line line)
+{
+    static char plugin[PATH_MAX];
+    static char as_pass[PATH_MAX + sizeof "-fpass-plugin="];
+    find_support_file("../tracers/llvm", "sd3-plugin.so", plugin);
+    snprintf(as_pass, sizeof as_pass, "-fpass-plugin=%s", plugin);
+    /* Loading it early as well lets it have -mllvm options. */
+    ADD(as_pass, "-Xclang", "-load", "-Xclang", plugin);
+    /* The plugin reads the source's structure from debug records and the names of blocks. Lifetime
+       markers would make the control flow differ between -O0 and -O2. */
+    ADD("-Xclang", "-debug-info-kind=constructor", "-fno-discard-value-names");
+    ADD("-Xclang", "-disable-lifetime-markers");
+    if (!line.wants_debug_info)
+        ADD("-Xclang", "-mllvm", "-Xclang", "-sd3-strip-debug");
+}
+
+/* It comes before the objects that need it, so the linker is told to keep it. */
+static void add_runtime(struct compiler_line line)
+{
+    static char runtime[PATH_MAX];
+    static char folder[PATH_MAX];
+    find_support_file("../tracers/runtime",
+                      line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
+    ADD("-Wl,--push-state,--no-as-needed,--whole-archive", "-Xlinker", runtime, "-Wl,--pop-state");
+    if (!line.links_statically)
+        ADD("-Xlinker", "-rpath", "-Xlinker", dirname(memcpy(folder, runtime, sizeof folder)));
+}
+
+int main(int argc, char **argv)
+{
+    char **arguments = argv + (argc > 0);
+    struct compiler_line line = read_compiler_line(arguments);
+    ADD(SD3_CLANG, "--start-no-unused-arguments");
+    add_plugin(line);
+    if (line.has_linkable_input && !line.links_partially)
+        add_runtime(line);
+    ADD("--end-no-unused-arguments");
+    add_arguments((const char *const *)arguments);
+    execv(SD3_CLANG, (char *const *)command.items);
+    fail("run", SD3_CLANG);
+}

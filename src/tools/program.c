@@ -1,0 +1,116 @@
+#include "tools/program.h"
+
+#include "base/compiler.h"
+#include "tools/complain.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+
+static struct ring *_Atomic watched_ring;
+static _Atomic pid_t running; /* 0 once it has been reaped. */
+static atomic_int interruption;
+static int wait_status;
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    int saved_errno = errno;
+    pid_t program = running;
+    if (number == SIGCHLD)
+        ring_wake_analyzer(watched_ring);
+    else if (program && number != SIGUSR1 && number != SIGUSR2)
+        interruption = number;
+    /* The terminal signals the program by itself. */
+    if (number != SIGCHLD && program && info->si_code != SI_KERNEL && info->si_pid != program)
+        kill(program, number);
+    errno = saved_errno;
+}
+
+static void watch_signals(struct sigaction *original)
+{
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(watched); i++) {
+        sigaction(watched[i], NULL, &original[i]);
+        if (watched[i] == SIGCHLD || original[i].sa_handler != SIG_IGN)
+            sigaction(watched[i], &action, NULL);
+    }
+}
+
+static _Noreturn void become_program(char **arguments, const struct sigaction *original,
+                                     const sigset_t *mask, int error_pipe)
+{
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        sigaction(watched[i], &original[i], NULL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(arguments[0], arguments);
+    int error = errno;
+    _exit(write(error_pipe, &error, sizeof error) < 0 ? EXIT_OWN_FAILURE : EXIT_CANNOT_RUN);
+}
+
+/* Returns fork's errno, or 0. */
+static int fork_program(char **arguments, int error_pipe)
+{
+    struct sigaction original[COUNT_OF(watched)];
+    sigset_t mask;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &mask);
+    watch_signals(original);
+    pid_t child = fork();
+    if (child == 0)
+        become_program(arguments, original, &mask, error_pipe);
+    int error = child < 0 ? errno : 0;
+    running = child < 0 ? 0 : child;
+    sigdelset(&mask, SIGCHLD);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return error;
+}
+
+int program_start(char **arguments, struct ring *ring)
+{
+    int errors[2];
+    watched_ring = ring;
+    int error = pipe2(errors, O_CLOEXEC) == 0 ? fork_program(arguments, errors[1]) : errno;
+    if (error) {
+        complain("cannot start a process: %s", strerror(error));
+        return EXIT_OWN_FAILURE;
+    }
+    close(errors[1]);
+    bool failed = read(errors[0], &error, sizeof error) == sizeof error;
+    close(errors[0]);
+    if (!failed)
+        return 0;
+    program_has_ended(true);
+    complain("cannot run '%s': %s", arguments[0], strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+bool program_has_ended(bool block)
+{
+    if (running && waitpid(running, &wait_status, block ? 0 : WNOHANG) != 0)
+        running = 0;
+    return !running;
+}
+
+int program_interruption(void)
+{
+    return WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : interruption;
+}
+
+int program_mimic_end(void)
+{
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+    int number = WTERMSIG(wait_status);
+    /* A core file of this process would only replace the program's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(number, SIG_DFL);
+    raise(number);
+    return 128 + number;
+}

@@ -1,0 +1,31 @@
+/* program.h - the process that sd3-run starts and watches. There is one, since signals are global.
+ */
+#ifndef SD3_TOOLS_PROGRAM_H
+#define SD3_TOOLS_PROGRAM_H
+
+#include "tracers/ring.h"
+
+/* As env has them. */
+enum {
+    EXIT_OWN_FAILURE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/*
+ * Starts the program with the signal dispositions and mask that sd3-run was given. From then on,
+ * signals that would end sd3-run go to the program, and the ring's doorbell rings when it ends.
+ * Returns 0, or an exit status after complaining.
+ */
+int program_start(char **arguments, struct ring *ring);
+
+/* Whether it has ended. With `block`, waits until it has. */
+bool program_has_ended(bool block);
+
+/* The signal that ended the program or interrupted sd3-run, or 0. */
+int program_interruption(void);
+
+/* The program's exit status; if a signal ended it, the same signal ends this process instead. */
+int program_mimic_end(void);
+
+#endif

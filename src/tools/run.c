@@ -1,0 +1,122 @@
+/* sd3-run: runs a program, and analyzes the events that it writes to the ring. */
+#include "base/compiler.h"
+#include "tools/analysis.h"
+#include "tools/complain.h"
+#include "tools/program.h"
+#include "tracers/reader/decoder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    enum gap gap;
+    const char *cause;
+} gap_causes[] = {
+    {GAP_THREAD, "only the program's first thread is traced, and another ran its code"},
+    {GAP_SIGNAL_HANDLER, "a signal handler ran, and handlers are not traced"},
+    {GAP_PROCESS, "a forked or concurrent process ran untraced, or an earlier one was cut short"},
+    {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
+    {GAP_NESTING, "longjmp went back into a loop that had ended"},
+    {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
+};
+
+static bool apply_message(void *analysis, const sd3_message *message)
+{
+    return analysis_apply(analysis, message);
+}
+
+static enum read_status read_published(struct ring_reader *reader, struct decoder *decoder)
+{
+    enum read_status status = READ_OK;
+    /* One lap at most: a process that outlives the program could go on for ever. */
+    for (int i = 0; i < RING_CHUNKS && !status && ring_reader_take(reader, &decoder->chunk); i++)
+        status = decode_chunk(decoder);
+    return status;
+}
+
+static enum read_status read_until_end(struct ring_reader *reader, struct decoder *decoder)
+{
+    for (;;) {
+        unsigned doorbell = reader->ring->doorbell;
+        bool has_ended = program_has_ended(false);
+        enum read_status status = read_published(reader, decoder);
+        if (status)
+            return status;
+        if (has_ended)
+            break;
+        ring_reader_wait(reader, doorbell);
+    }
+    ring_reader_take_rest(reader, &decoder->chunk);
+    return decode_chunk(decoder);
+}
+
+static enum read_status follow_program(struct ring_reader *reader, struct analysis *analysis)
+{
+    static struct decoder decoder;
+    decoder.sink = (struct sink){apply_message, analysis};
+    enum read_status status = read_until_end(reader, &decoder);
+    decoder_free(&decoder);
+    ring_reader_abandon(reader);
+    program_has_ended(true);
+    return status;
+}
+
+/* Says why, if the program's events did not all arrive. */
+static bool are_events_missing(const struct ring *ring, enum read_status status)
+{
+    unsigned gaps = ring->gaps;
+    int interruption = program_interruption();
+    for (size_t i = 0; i < COUNT_OF(gap_causes); i++)
+        if (gaps & gap_causes[i].gap)
+            complain("the profile is incomplete: %s", gap_causes[i].cause);
+    if (status == READ_INVALID)
+        complain("the profile is incomplete: the program's events stopped making sense");
+    else if (status == READ_NO_MEMORY)
+        complain("the profile is incomplete: %s", sd3_status_text(SD3_E_MEMORY));
+    else if (interruption)
+        complain("the profile is incomplete: the program was cut short: %s",
+                 strsignal(interruption));
+    else if (!status && !gaps && !ring->finished)
+        complain("the profile is incomplete: the program did not reach its normal end");
+    return status || gaps || interruption || !ring->finished;
+}
+
+static int run(char **arguments, struct analysis *analysis)
+{
+    struct ring_reader reader;
+    int failure = EXIT_OWN_FAILURE;
+    if (ring_reader_open(&reader) && setenv(RING_VARIABLE, reader.path, true) == 0)
+        failure = program_start(arguments, reader.ring);
+    else
+        complain("cannot share memory with the program: %s", strerror(errno));
+    if (failure) {
+        analysis_discard(analysis);
+        return failure;
+    }
+
+    enum read_status status = follow_program(&reader, analysis);
+    if (!reader.ring->owner) {
+        complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
+                 arguments[0]);
+        analysis_discard(analysis);
+        failure = program_mimic_end();
+        return failure ? failure : EXIT_OWN_FAILURE;
+    }
+    if (are_events_missing(reader.ring, status))
+        analysis_cut_short(analysis);
+    bool failed = analysis_finish(analysis) == OUTCOME_FAILED || status == READ_NO_MEMORY;
+    return failed ? EXIT_OWN_FAILURE : program_mimic_end();
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    enum parse_result parsed = parse_options(COMMAND_RUN, argc, argv, &options);
+    if (parsed != PARSE_PROCEED)
+        return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_OWN_FAILURE;
+    const char *program = options.operands[0];
+    struct analysis *analysis =
+        analysis_open(&options, strchr(program, '/') ? program : NULL, stderr);
+    return analysis ? run(options.operands, analysis) : EXIT_OWN_FAILURE;
+}

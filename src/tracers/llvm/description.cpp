@@ -1,0 +1,119 @@
+#include "description.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+template <typename T> void appendBytes(std::string &bytes, ArrayRef<T> items)
+{
+    bytes.append(reinterpret_cast<const char *>(items.data()), items.size() * sizeof(T));
+}
+
+template <typename Container> uint32_t countOf(const Container &items)
+{
+    return static_cast<uint32_t>(items.size());
+}
+
+} // namespace
+
+std::string absolutePath(const DIFile &file)
+{
+    SmallString<256> path(file.getFilename());
+    sys::fs::make_absolute(file.getDirectory(), path);
+    return std::string(path);
+}
+
+void Description::enterFunction(const Function &entered)
+{
+    function = &entered;
+    placeCounts.clear();
+}
+
+uint32_t Description::intern(StringRef text)
+{
+    if (text.empty())
+        return 0;
+    text = text.take_front(SD3_MAX_TEXT);
+    auto [entry, isNew] = offsets.try_emplace(text, countOf(strings));
+    if (isNew)
+        strings.append(text).push_back('\0');
+    return entry->second;
+}
+
+described_place Description::describePlace(const DILocation *where, const Twine &what)
+{
+    described_place place{};
+    const DISubprogram *subprogram = function->getSubprogram();
+    StringRef functionName = subprogram ? subprogram->getName() : function->getName();
+    const DIFile *file = subprogram ? subprogram->getFile() : nullptr;
+    if (where) {
+        file = where->getFile();
+        place.line = where->getLine();
+        place.column = where->getColumn();
+    }
+    place.function = intern(functionName);
+    place.file = intern(file ? file->getFilename() : function->getParent()->getSourceFileName());
+
+    SmallString<256> path(file ? absolutePath(*file) : function->getParent()->getSourceFileName());
+    sys::path::remove_dots(path, true);
+    // Instances of one template are copies of the same source.
+    std::string identity = (path + ":" + Twine(place.line) + ":" + Twine(place.column) + ":" +
+                            functionName.split('<').first + ":" + what)
+                               .str();
+    identity += "#" + utostr(placeCounts[identity]++);
+    XXH128_hash_t hash = xxh3_128bits(arrayRefFromStringRef(identity));
+    place.identity = intern(utohexstr(hash.high64) + utohexstr(hash.low64));
+    return place;
+}
+
+uint32_t Description::addSite(const DILocation *where, StringRef variable)
+{
+    sites.push_back({describePlace(where, "site " + variable), intern(variable)});
+    return countOf(sites) - 1;
+}
+
+uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form)
+{
+    loops.push_back({describePlace(where, "loop"), form});
+    return countOf(loops) - 1;
+}
+
+void Description::addScalar(uint32_t loop, const Scalar &scalar)
+{
+    scalars.push_back({loop, intern(scalar.name), intern(scalar.step), scalar.role, scalar.op,
+                       scalar.flags, scalar.writeLine, scalar.readLine});
+}
+
+uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t recordWords)
+{
+    append_range(steps, segmentSteps);
+    segments.push_back({countOf(segmentSteps), recordWords});
+    return countOf(segments) - 1;
+}
+
+std::string Description::serialize() const
+{
+    description_header header = {countOf(steps), countOf(segments), countOf(sites),
+                                 countOf(loops), countOf(scalars),  countOf(strings)};
+    std::string bytes;
+    appendBytes(bytes, ArrayRef(header));
+    appendBytes(bytes, ArrayRef(steps));
+    appendBytes(bytes, ArrayRef(segments));
+    appendBytes(bytes, ArrayRef(sites));
+    appendBytes(bytes, ArrayRef(loops));
+    appendBytes(bytes, ArrayRef(scalars));
+    bytes += strings;
+    bytes.resize(alignTo(bytes.size(), sizeof(uint64_t)));
+    return bytes;
+}
+
+} // namespace sd3

@@ -1,0 +1,60 @@
+// description.h - the static facts of one module, in the form that protocol.h gives.
+#ifndef SD3_LLVM_DESCRIPTION_H
+#define SD3_LLVM_DESCRIPTION_H
+
+#include "tracers/protocol.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Function.h>
+
+#include <string>
+#include <vector>
+
+namespace sd3
+{
+
+struct Scalar {
+    std::string name;
+    std::string step;
+    sd3_scalar_role role = SD3_ROLE_UNKNOWN;
+    sd3_operator op = SD3_OP_NONE;
+    uint32_t flags = 0;
+    uint32_t writeLine = 0;
+    uint32_t readLine = 0;
+};
+
+std::string absolutePath(const llvm::DIFile &file);
+
+class Description
+{
+  public:
+    // Sites and loops added from now on belong to this function.
+    void enterFunction(const llvm::Function &entered);
+
+    uint32_t addSite(const llvm::DILocation *where, llvm::StringRef variable);
+    uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form);
+    void addScalar(uint32_t loop, const Scalar &scalar);
+    uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords);
+
+    // Padded to whole words.
+    std::string serialize() const;
+
+  private:
+    uint32_t intern(llvm::StringRef text);
+    described_place describePlace(const llvm::DILocation *where, const llvm::Twine &what);
+
+    const llvm::Function *function = nullptr;
+    llvm::StringMap<unsigned> placeCounts; // Tells apart what one macro puts at one place.
+    std::vector<described_step> steps;
+    std::vector<described_segment> segments;
+    std::vector<described_site> sites;
+    std::vector<described_loop> loops;
+    std::vector<described_scalar> scalars;
+    std::string strings = std::string(1, '\0');
+    llvm::StringMap<uint32_t> offsets;
+};
+
+} // namespace sd3
+
+#endif

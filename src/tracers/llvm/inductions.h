@@ -1,0 +1,28 @@
+// inductions.h - values that a loop leaves alone, and variables that it steps evenly.
+#ifndef SD3_LLVM_INDUCTIONS_H
+#define SD3_LLVM_INDUCTIONS_H
+
+#include "variables.h"
+
+#include <optional>
+#include <string>
+
+namespace sd3
+{
+
+// Whether every iteration computes the same `value`, provided that the loop carries no dependence
+// through memory. A load from a fixed address, or a call with fixed arguments, qualifies: if its
+// result changed, the trace would show the dependence.
+bool isInvariant(const Variables &variables, const llvm::Loop &loop, const llvm::Value *value);
+
+struct Induction {
+    std::optional<int64_t> constantStep;
+    std::string step; // In the source's terms; empty if it cannot be written.
+};
+
+std::optional<Induction> findInduction(const Variables &variables, const llvm::Loop &loop,
+                                       const Variable &variable);
+
+} // namespace sd3
+
+#endif

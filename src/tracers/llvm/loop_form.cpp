@@ -1,0 +1,177 @@
+#include "loop_form.h"
+
+#include "description.h"
+#include "inductions.h"
+#include "library_model.h"
+#include "names.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace sd3
+{
+namespace
+{
+
+// The three clauses of `for (...)`, without blanks or comments. Empty if one has a comma operator.
+SmallVector<std::string, 3> splitClauses(StringRef text)
+{
+    SmallVector<std::string, 3> clauses(1);
+    if (!text.consume_front("for") || !(text = text.ltrim()).consume_front("("))
+        return {};
+    for (int depth = 0; !text.empty();) {
+        if (text.starts_with("/*") || text.starts_with("//")) {
+            text = text.split(text[1] == '*' ? "*/" : "\n").second;
+            continue;
+        }
+        char next = text.front();
+        text = text.drop_front();
+        depth += int(next == '(' || next == '[') - int(next == ')' || next == ']');
+        if (depth < 0)
+            return clauses;
+        if (next == '#' || (next == ',' && depth == 0))
+            break;
+        if (next == ';')
+            clauses.emplace_back();
+        else if (!isSpace(next))
+            clauses.back() += next;
+    }
+    return {};
+}
+
+bool hasCanonicalText(StringRef text, StringRef counter)
+{
+    SmallVector<std::string, 3> clauses = splitClauses(text);
+    auto matches = [&](const std::string &clause, StringRef pattern) {
+        SmallVector<StringRef> pieces;
+        pattern.split(pieces, '@');
+        return Regex("^(" + join(pieces, Regex::escape(counter)) + ")$").match(clause);
+    };
+    return clauses.size() == 3 && matches(clauses[0], "[[:alnum:]_*:<>]*@=.+") &&
+           matches(clauses[1], "@(<|>|!=).+|.+(<|>|<=|>=|!=)@") &&
+           matches(clauses[2], R"(\+\+@|--@|@\+\+|@--|@[-+]=.+|@=@[-+].+|@=.+\+@)");
+}
+
+// The test compares the counter itself with a bound that the step moves it towards.
+bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
+{
+    auto *compare = dyn_cast<ICmpInst>(shape.test->getCondition());
+    std::optional<Induction> induction = findInduction(variables, *shape.loop, *shape.counter);
+    if (!compare || !induction)
+        return false;
+    auto isCounter = m_ZExtOrSExtOrSelf(m_Load(m_Specific(shape.counter->storage)));
+    unsigned side = match(compare->getOperand(0), isCounter) ? 0 : 1;
+    if (!match(compare->getOperand(side), isCounter) ||
+        !isInvariant(variables, *shape.loop, compare->getOperand(1 - side)))
+        return false;
+
+    CmpInst::Predicate relation = side ? compare->getSwappedPredicate() : compare->getPredicate();
+    std::optional<int64_t> step = induction->constantStep;
+    if (ICmpInst::isEquality(relation))
+        return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side));
+    return !step || (*step > 0) == (ICmpInst::isLT(relation) || ICmpInst::isLE(relation));
+}
+
+bool isWrittenInLoop(const Variables &variables, const Loop &loop, LoadInst &load)
+{
+    if (const Variable *variable = variables.loadedBy(&load))
+        return !accessesIn<StoreInst>(loop, *variable).empty();
+    std::string name = nameOfAccess(variables, load.getPointerOperand(), 0);
+    for (BasicBlock *block : loop.blocks())
+        for (Instruction &instruction : *block)
+            if (auto *store = dyn_cast<StoreInst>(&instruction))
+                if (nameOfAccess(variables, store->getPointerOperand(), 0) == name)
+                    return true;
+    return false;
+}
+
+// Every thread evaluates the initial value, so it must have no effect and must not change.
+bool hasCanonicalStart(const Variables &variables, const LoopShape &shape)
+{
+    BasicBlock *block = shape.loop->getLoopPredecessor();
+    auto *first =
+        block ? dyn_cast_or_null<StoreInst>(block->getTerminator()->getPrevNode()) : nullptr;
+    if (!first || first->getPointerOperand() != shape.counter->storage)
+        return false;
+    for (BasicBlock &candidate : *block->getParent())
+        for (Instruction &instruction : candidate) {
+            const DILocation *where = instruction.getDebugLoc();
+            if (&instruction == first)
+                return true;
+            if (!where || where->getFile() != shape.start->getFile() ||
+                !isAtOrBefore(*shape.start, *where))
+                continue;
+            auto *load = dyn_cast<LoadInst>(&instruction);
+            auto *call = dyn_cast<CallBase>(&instruction);
+            if ((load && isWrittenInLoop(variables, *shape.loop, *load)) ||
+                (call ? !isPureCall(*call) : instruction.mayWriteToMemory()))
+                return false;
+        }
+    return false;
+}
+
+bool isSteppedOnlyByItsClause(const LoopShape &shape)
+{
+    SmallVector<StoreInst *> stores = accessesIn<StoreInst>(*shape.loop, *shape.counter);
+    BasicBlock *latch = shape.loop->getLoopLatch();
+    auto writes = [](const Instruction &i) { return isa<StoreInst>(i); };
+    return stores.size() == 1 && stores[0]->getParent() == latch && count_if(*latch, writes) == 1 &&
+           none_of(*shape.loop->getHeader(), writes);
+}
+
+// Each thread would see its own copy, or its own stack.
+bool dependsOnItsThread(const Loop &loop)
+{
+    return any_of(loop.blocks(), [](const BasicBlock *block) {
+        return any_of(*block, [](const Instruction &instruction) {
+            return match(&instruction, m_Intrinsic<Intrinsic::threadlocal_address>()) ||
+                   (isa<AllocaInst>(instruction) && !instruction.getName().starts_with("vla"));
+        });
+    });
+}
+
+} // namespace
+
+StringRef FormFinder::textStartingLine(const DILocation &where, const Module &module)
+{
+    auto [entry, isNew] = buffers.try_emplace(where.getFile(), 0);
+    if (isNew) {
+        // A prefix map changes the path in the debug records, but not the module's own.
+        std::string path = absolutePath(*where.getFile());
+        if (!sys::fs::exists(path) &&
+            sys::path::filename(path) == sys::path::filename(module.getSourceFileName()))
+            path = module.getSourceFileName();
+        if (sys::fs::is_regular_file(path))
+            if (auto buffer = MemoryBuffer::getFile(path))
+                entry->second = sources.AddNewSourceBuffer(std::move(*buffer), SMLoc());
+    }
+    if (!entry->second || !where.getColumn())
+        return "";
+    SMLoc line = sources.FindLocForLineAndColumn(entry->second, where.getLine(), 1);
+    if (!line.isValid())
+        return "";
+    const char *end = sources.getMemoryBuffer(entry->second)->getBufferEnd();
+    StringRef text(line.getPointer(), static_cast<size_t>(end - line.getPointer()));
+    return text.find_first_not_of(" \t") == where.getColumn() - 1 ? text.ltrim() : "";
+}
+
+sd3_loop_form FormFinder::find(const Variables &variables, const LoopShape &shape)
+{
+    if (!shape.start || !shape.counter || shape.jumpsOut)
+        return SD3_FORM_OTHER;
+    StringRef text = textStartingLine(*shape.start, *shape.body->getModule());
+    bool canonical = hasCanonicalText(text, shape.counter->name()) &&
+                     hasCanonicalTest(variables, shape) && isSteppedOnlyByItsClause(shape) &&
+                     hasCanonicalStart(variables, shape) && !dependsOnItsThread(*shape.loop);
+    return canonical ? SD3_FORM_C_FOR : SD3_FORM_OTHER;
+}
+
+} // namespace sd3

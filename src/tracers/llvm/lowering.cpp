@@ -1,0 +1,297 @@
+#include "lowering.h"
+
+#include "markers.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+constexpr int constructorPriority = 1;
+
+// A segment's steps and the operands that they share.
+class Segment
+{
+  public:
+    void add(const Marker &marker, const DataLayout &layout)
+    {
+        described_step step{marker.kind, marker.id, 0, 0, 0, 0};
+        std::tie(step.address_operand, step.address) = split(marker.address, layout);
+        std::tie(step.size_operand, step.size) = split(marker.size, layout);
+        steps.push_back(step);
+        depthChange += int(marker.kind == SD3_BEGIN) - int(marker.kind == SD3_END_LOOP);
+    }
+
+    SmallVector<described_step> steps;
+    SmallVector<Value *> operands;
+    int depthChange = 0;
+
+  private:
+    // An operand's number and a constant to add to it.
+    std::pair<uint32_t, uint64_t> split(Value *value, const DataLayout &layout)
+    {
+        if (auto *constant = dyn_cast<ConstantInt>(value))
+            return {0, constant->getZExtValue()};
+        APInt offset(64, 0);
+        if (value->getType()->isPointerTy()) {
+            Value *base = value->stripAndAccumulateConstantOffsets(layout, offset, true);
+            if (base->getType() == value->getType())
+                value = base;
+            else
+                offset = 0;
+        }
+        if (!is_contained(operands, value))
+            operands.push_back(value);
+        return {find(operands, value) - operands.begin() + 1, offset.getZExtValue()};
+    }
+};
+
+// Whether other records may be written while the instruction runs.
+bool endsSegment(const Instruction &instruction)
+{
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return instruction.isTerminator() ||
+           (call && (!isa<IntrinsicInst>(call) || call->doesNotReturn()));
+}
+
+class FunctionLowering
+{
+  public:
+    FunctionLowering(Function &function, Description &description, GlobalVariable *thread,
+                     GlobalVariable *firstSegment)
+        : function(function), description(description), thread(thread), firstSegment(firstSegment),
+          builder(function.getContext()), word(builder.getInt64Ty())
+    {
+    }
+
+    void run()
+    {
+        SmallVector<Instruction *> instructions(make_pointer_range(llvm::instructions(function)));
+        for (Instruction *instruction : instructions) {
+            if (std::optional<Marker> marker = asMarker(*instruction)) {
+                lowerMarker(*marker);
+                instruction->eraseFromParent();
+            } else if (endsSegment(*instruction)) {
+                flushBefore(instruction);
+            }
+        }
+    }
+
+  private:
+    Value *threadField(size_t offset)
+    {
+        return builder.CreatePtrAdd(builder.CreateThreadLocalAddress(thread),
+                                    builder.getInt64(offset));
+    }
+
+    void addToThreadField(size_t offset, Value *amount)
+    {
+        Value *field = threadField(offset);
+        builder.CreateStore(builder.CreateAdd(builder.CreateLoad(word, field), amount), field);
+    }
+
+    Value *describe(ArrayRef<described_step> steps, size_t operandCount)
+    {
+        uint32_t index = description.addSegment(steps, static_cast<uint32_t>(1 + operandCount));
+        return builder.CreateAdd(builder.CreateLoad(word, firstSegment), builder.getInt64(index));
+    }
+
+    void lowerMarker(Marker marker)
+    {
+        if (is_contained<uint32_t>({MarkCallee, MarkUnwind, STEP_STRIDED_LOOP}, marker.kind) ||
+            pending.steps.size() == MAX_SEGMENT_STEPS)
+            flushBefore(marker.call);
+        builder.SetInsertPoint(marker.call);
+        switch (marker.kind) {
+        case MarkCallee:
+            return checkCallee(marker);
+        case MarkUnwind:
+            return unwind(marker);
+        case MarkDeferredWork:
+            return addToThreadField(offsetof(thread_state, work), marker.size);
+        case SD3_WORK:
+            marker.size = withDeferredWork(marker.size);
+            break;
+        default:
+            break;
+        }
+        pending.add(marker, function.getDataLayout());
+    }
+
+    Value *withDeferredWork(Value *work)
+    {
+        Value *field = threadField(offsetof(thread_state, work));
+        Value *total = builder.CreateAdd(builder.CreateLoad(word, field), work);
+        builder.CreateStore(builder.getInt64(0), field);
+        return total;
+    }
+
+    void enterUnlikely(Value *condition)
+    {
+        MDNode *weights = MDBuilder(function.getContext()).createUnlikelyBranchWeights();
+        builder.SetInsertPoint(
+            SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
+    }
+
+    // Each call site remembers the last callee that the runtime found to be traced.
+    void checkCallee(const Marker &marker)
+    {
+        PointerType *pointer = builder.getPtrTy();
+        auto *known =
+            new GlobalVariable(*function.getParent(), pointer, false, GlobalValue::PrivateLinkage,
+                               ConstantPointerNull::get(pointer), "sd3.callee");
+        LoadInst *last = builder.CreateLoad(pointer, known);
+        last->setAtomic(AtomicOrdering::Unordered);
+        enterUnlikely(builder.CreateICmpNE(last, marker.address));
+        Value *hazard = describe({{SD3_HAZARD, marker.id, 0, 0, 0, SD3_HAZARD_UNTRACED}}, 0);
+        callRuntime(builder, "check_callee", builder.getVoidTy(), {marker.address, known, hazard});
+    }
+
+    void unwind(const Marker &marker)
+    {
+        if (!entryDepth) {
+            IRBuilderBase::InsertPointGuard guard(builder);
+            builder.SetInsertPointPastAllocas(&function);
+            // In a volatile slot, to survive a longjmp.
+            entryDepth = builder.CreateAlloca(word);
+            builder.CreateStore(
+                builder.CreateLoad(word, threadField(offsetof(thread_state, depth))), entryDepth,
+                true);
+        }
+        Value *leave = describe({{SD3_WORK, 0, 0, 1, 0, 0},
+                                 {SD3_HAZARD, marker.id, 0, 0, 0, SD3_HAZARD_EARLY_EXIT},
+                                 {SD3_END_LOOP, 0, 0, 0, 0, 0}},
+                                1);
+        Value *depth = builder.CreateAdd(builder.CreateLoad(word, entryDepth, true), marker.size);
+        callRuntime(builder, "unwind", builder.getVoidTy(), {depth, leave});
+    }
+
+    void flushBefore(Instruction *end)
+    {
+        if (pending.steps.empty())
+            return;
+        builder.SetInsertPoint(end);
+        if (pending.depthChange)
+            addToThreadField(offsetof(thread_state, depth),
+                             ConstantInt::getSigned(word, pending.depthChange));
+        Value *cursor =
+            builder.CreateLoad(builder.getPtrTy(), threadField(offsetof(thread_state, cursor)));
+        builder.SetInsertPoint(
+            SplitBlockAndInsertIfThen(builder.CreateIsNotNull(cursor), end->getIterator(), false));
+        writeRecord(cursor);
+        pending = {};
+    }
+
+    // The cursor moves last, so that after a crash the ring holds only whole records.
+    void writeRecord(Value *cursor)
+    {
+        PointerType *pointer = builder.getPtrTy();
+        Instruction *end = &*builder.GetInsertPoint();
+        BasicBlock *hasRoom = end->getParent();
+        Value *next = builder.CreateLoad(pointer, cursor, true);
+        Value *limit = builder.CreateLoad(
+            pointer, builder.CreatePtrAdd(cursor, builder.getInt64(offsetof(ring_cursor, limit))));
+        enterUnlikely(builder.CreateICmpUGE(next, limit));
+        Value *newCursor = callRuntime(builder, "make_room", pointer, {});
+        Value *newNext = builder.CreateLoad(pointer, newCursor, true);
+        BasicBlock *madeRoom = builder.GetInsertBlock();
+
+        builder.SetInsertPoint(end);
+        auto either = [&](Value *old, Value *fresh) {
+            PHINode *choice = builder.CreatePHI(pointer, 2);
+            choice->addIncoming(old, hasRoom);
+            choice->addIncoming(fresh, madeRoom);
+            return choice;
+        };
+        cursor = either(cursor, newCursor);
+        next = either(next, newNext);
+        pending.operands.insert(pending.operands.begin(),
+                                describe(pending.steps, pending.operands.size()));
+        for (auto [index, operand] : enumerate(pending.operands))
+            builder.CreateStore(operand, builder.CreateConstGEP1_64(word, next, index), true);
+        builder.CreateStore(builder.CreateConstGEP1_64(word, next, pending.operands.size()), cursor,
+                            true);
+    }
+
+    Function &function;
+    Description &description;
+    GlobalVariable *thread;
+    GlobalVariable *firstSegment;
+    IRBuilder<> builder;
+    IntegerType *word;
+    Segment pending;
+    AllocaInst *entryDepth = nullptr;
+};
+
+GlobalVariable *privateConstant(Module &module, Constant *value, StringRef name)
+{
+    return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value,
+                              name);
+}
+
+// The address of this very body, whichever definition the linker chooses for its name.
+Constant *addressOfBody(Function *function)
+{
+    if (function->hasLocalLinkage() || function->hasComdat())
+        return function;
+    return GlobalAlias::create(GlobalValue::PrivateLinkage, function->getName() + ".body",
+                               function);
+}
+
+} // namespace
+
+Lowering::Lowering(Module &module, Description &description)
+    : module(module), description(description)
+{
+    IRBuilder<> builder(module.getContext());
+    thread = new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), sizeof(thread_state)),
+                                false, GlobalValue::ExternalLinkage, nullptr, "sd3rt_thread",
+                                nullptr, GlobalValue::InitialExecTLSModel);
+    thread->setAlignment(Align(alignof(thread_state)));
+    firstSegment =
+        new GlobalVariable(module, builder.getInt64Ty(), false, GlobalValue::PrivateLinkage,
+                           builder.getInt64(UNREGISTERED_SEGMENT), "sd3.first_segment");
+}
+
+void Lowering::lower(Function &function)
+{
+    FunctionLowering(function, description, thread, firstSegment).run();
+}
+
+void Lowering::registerModule(ArrayRef<Function *> callable)
+{
+    IRBuilder<> builder(module.getContext());
+    std::string bytes = description.serialize();
+    GlobalVariable *described = privateConstant(
+        module, ConstantDataArray::getString(module.getContext(), bytes, false), "sd3.description");
+    described->setAlignment(Align(sizeof(uint64_t)));
+    SmallVector<Constant *> bodies(map_range(callable, addressOfBody));
+    GlobalVariable *functions = privateConstant(
+        module, ConstantArray::get(ArrayType::get(builder.getPtrTy(), bodies.size()), bodies),
+        "sd3.functions");
+
+    auto define = [&](StringRef name) {
+        Function *function = Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                                              GlobalValue::InternalLinkage, name, module);
+        builder.SetInsertPoint(ReturnInst::Create(
+            module.getContext(), BasicBlock::Create(module.getContext(), "", function)));
+        return function;
+    };
+    appendToGlobalCtors(module, define("sd3.register"), constructorPriority);
+    Value *first = callRuntime(
+        builder, "register_module", builder.getInt64Ty(),
+        {builder.getInt32(PROTOCOL_VERSION), described, builder.getInt64(bytes.size())});
+    builder.CreateStore(first, firstSegment);
+    callRuntime(builder, "add_functions", builder.getVoidTy(),
+                {functions, builder.getInt64(bodies.size())});
+}
+
+} // namespace sd3

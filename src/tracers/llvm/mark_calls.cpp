@@ -1,0 +1,72 @@
+// A call is traced inside, modelled, checked at run time, or a hazard.
+#include "marking.h"
+#include "names.h"
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+// An empty template is a compiler barrier, and does nothing when it runs.
+bool isHarmless(const InlineAsm &assembly)
+{
+    return StringRef(assembly.getAsmString()).trim().empty();
+}
+
+void markCopiedArguments(Marking &marking, CallBase &call)
+{
+    IRBuilder<> builder(&call);
+    for (unsigned i = 0; i < call.arg_size(); i++)
+        if (call.isByValArgument(i)) {
+            uint64_t size = call.getDataLayout().getTypeAllocSize(call.getParamByValType(i));
+            marking.access(builder, call, SD3_READ, call.getArgOperand(i), builder.getInt64(size));
+        }
+}
+
+} // namespace
+
+bool isTraced(const Function &function)
+{
+    return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
+           // An ifunc resolver runs before the runtime has been relocated.
+           none_of(function.users(), [](const User *user) { return isa<GlobalIFunc>(user); });
+}
+
+void markCall(Marking &marking, CallBase &call)
+{
+    IRBuilder<> builder(&call);
+    Value *callee = call.getCalledOperand();
+    auto site = [&](StringRef name) {
+        return marking.description.addSite(call.getDebugLoc(), name);
+    };
+
+    if (auto *intrinsic = dyn_cast<IntrinsicInst>(&call)) {
+        if (!markIntrinsic(marking, *intrinsic))
+            markHazard(builder, site(callee->getName()), SD3_HAZARD_UNTRACED);
+        return;
+    }
+    if (auto *assembly = dyn_cast<InlineAsm>(callee)) {
+        if (!isHarmless(*assembly))
+            markHazard(builder, site("inline assembly"), SD3_HAZARD_UNTRACED);
+        return;
+    }
+    markCopiedArguments(marking, call);
+    if (const Effects *effects = findLibraryEffects(call)) {
+        markLibraryCall(marking, call, *effects);
+        return;
+    }
+    // Even a `const` function writes to the ring once it is traced.
+    call.removeFnAttr(Attribute::Memory);
+    auto *function = dyn_cast<Function>(callee);
+    if (function)
+        function->removeFnAttr(Attribute::Memory);
+    if (!function || !isTraced(*function) || function->isInterposable())
+        mark(builder, MarkCallee, site(nameOfCallee(marking.variables, callee)), callee);
+}
+
+} // namespace sd3

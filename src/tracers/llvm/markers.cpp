@@ -1,0 +1,74 @@
+#include "markers.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+constexpr StringLiteral markerName = "sd3.marker";
+
+uint32_t constantArgument(const CallInst &call, unsigned index)
+{
+    return static_cast<uint32_t>(cast<ConstantInt>(call.getArgOperand(index))->getZExtValue());
+}
+
+} // namespace
+
+void mark(IRBuilderBase &builder, uint32_t kind, uint32_t id, Value *address, Value *size)
+{
+    FunctionCallee marker = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        markerName, FunctionType::get(builder.getVoidTy(), true));
+    Value *zero = builder.getInt64(0);
+    CallInst *call = builder.CreateCall(
+        marker, {builder.getInt32(kind), builder.getInt32(id), address ? address : zero,
+                 size ? builder.CreateZExtOrTrunc(size, zero->getType()) : zero});
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+}
+
+void markHazard(IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kind)
+{
+    mark(builder, SD3_HAZARD, site, nullptr, builder.getInt64(kind));
+}
+
+std::optional<Marker> asMarker(Instruction &instruction)
+{
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (!call || call->getCalledOperand()->getName() != markerName)
+        return std::nullopt;
+    return Marker{constantArgument(*call, 0), constantArgument(*call, 1), call->getArgOperand(2),
+                  call->getArgOperand(3), call};
+}
+
+void removeMarkerDeclaration(Module &module)
+{
+    if (Function *marker = module.getFunction(markerName))
+        marker->eraseFromParent();
+}
+
+CallInst *callRuntime(IRBuilderBase &builder, StringRef name, Type *result,
+                      ArrayRef<Value *> arguments)
+{
+    SmallVector<Type *> types;
+    for (const Value *argument : arguments)
+        types.push_back(argument->getType());
+    FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        ("sd3rt_" + name).str(), FunctionType::get(result, types, false));
+    CallInst *call = builder.CreateCall(callee, arguments);
+    call->setDoesNotThrow();
+    return call;
+}
+
+void moveAfter(IRBuilderBase &builder, Instruction &call)
+{
+    if (auto *invoke = dyn_cast<InvokeInst>(&call))
+        builder.SetInsertPoint(invoke->getNormalDest()->getFirstInsertionPt());
+    else
+        builder.SetInsertPoint(call.getNextNode());
+}
+
+} // namespace sd3

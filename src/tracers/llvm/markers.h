@@ -1,0 +1,47 @@
+// markers.h - events as placeholder calls.
+//
+// The passes that find events only leave markers. Markers follow their operands through the
+// promotion of scalars, can be rewritten as strided loops, and are finally lowered to ring records.
+#ifndef SD3_LLVM_MARKERS_H
+#define SD3_LLVM_MARKERS_H
+
+#include "tracers/protocol.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <optional>
+
+namespace sd3
+{
+
+// A marker's kind is a step's kind or one of these.
+enum MarkerKind : uint8_t {
+    MarkCallee = 128, // id: site; address: a function, which is a hazard unless it is traced.
+    MarkUnwind,       // id: site; size: how many of this function's loops stay open.
+    MarkDeferredWork  // size: work to send with the next SD3_WORK, in whatever function.
+};
+
+struct Marker {
+    uint32_t kind;
+    uint32_t id;
+    llvm::Value *address; // A pointer or a 64-bit integer.
+    llvm::Value *size;
+    llvm::CallInst *call;
+};
+
+void mark(llvm::IRBuilderBase &builder, uint32_t kind, uint32_t id = 0,
+          llvm::Value *address = nullptr, llvm::Value *size = nullptr);
+void markHazard(llvm::IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kind);
+std::optional<Marker> asMarker(llvm::Instruction &instruction);
+void removeMarkerDeclaration(llvm::Module &module);
+
+// Calls the runtime's `sd3rt_<name>`.
+llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments);
+
+// A builder whose instructions run once `call` has returned.
+void moveAfter(llvm::IRBuilderBase &builder, llvm::Instruction &call);
+
+} // namespace sd3
+
+#endif

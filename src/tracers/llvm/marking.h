@@ -1,0 +1,43 @@
+// marking.h - the passes that find a function's events and leave markers for them.
+#ifndef SD3_LLVM_MARKING_H
+#define SD3_LLVM_MARKING_H
+
+#include "description.h"
+#include "library_model.h"
+#include "loop_form.h"
+#include "markers.h"
+#include "variables.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace sd3
+{
+
+// What the marking passes share for one function.
+struct Marking {
+    llvm::Function &function;
+    const Variables &variables;
+    Description &description;
+    llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds = {}; // Of all its loops.
+
+    // Marks a read or write by `at`, unless the memory is constant or needs no events.
+    void access(llvm::IRBuilderBase &builder, const llvm::Instruction &at, sd3_event_kind kind,
+                llvm::Value *pointer, llvm::Value *size);
+};
+
+// Whether this module has the function and instruments it.
+bool isTraced(const llvm::Function &function);
+
+// Describes the loops and their scalars. Runs first, since it analyzes unmarked code.
+void markLoops(Marking &marking, FormFinder &forms);
+
+void markInstruction(Marking &marking, llvm::Instruction &instruction);
+void markCall(Marking &marking, llvm::CallBase &call);
+// False if the intrinsic may touch memory in some unknown way.
+bool markIntrinsic(Marking &marking, llvm::IntrinsicInst &call);
+void markLibraryCall(Marking &marking, llvm::CallBase &call, const Effects &effects);
+void markStackLifetimes(Marking &marking);
+
+} // namespace sd3
+
+#endif

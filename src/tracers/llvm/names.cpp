@@ -1,0 +1,261 @@
+#include "names.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+constexpr unsigned maxDepth = 12;
+
+// Somewhere in the object `text`, or in the object that `text` points to.
+struct Place {
+    std::string text;
+    const DIType *type = nullptr;
+    int64_t offset = 0; // Variable subscripts count as zero.
+    bool throughPointer = false;
+    bool subscripted = false; // Of that pointer.
+    bool exact = true;        // No subscript or choice was dropped.
+};
+
+uint64_t bytesOf(const DIType *type)
+{
+    type = plainType(type);
+    return type ? type->getSizeInBits() / 8 : 0;
+}
+
+// Of the members of a union, one of the right size is preferred.
+const DIDerivedType *memberAt(const DICompositeType &record, int64_t offset, uint64_t size)
+{
+    const DIDerivedType *found = nullptr;
+    for (const DINode *element : record.getElements()) {
+        const auto *member = dyn_cast<DIDerivedType>(element);
+        if (!member || member->getTag() != dwarf::DW_TAG_member || member->isStaticMember())
+            continue;
+        auto inside = static_cast<uint64_t>(offset) - member->getOffsetInBits() / 8;
+        uint64_t bytes = bytesOf(member->getBaseType());
+        bool isFlexible = bytes == 0 && static_cast<int64_t>(inside) >= 0;
+        if (!isFlexible && (inside >= bytes || size > bytes - inside))
+            continue;
+        if (!found || (bytes == size && bytesOf(found->getBaseType()) != size))
+            found = member;
+    }
+    return found;
+}
+
+void keepOffsetWithinElement(Place &place)
+{
+    if (auto bytes = static_cast<int64_t>(bytesOf(place.type)))
+        place.offset = (place.offset % bytes + bytes) % bytes;
+}
+
+void enterElement(Place &place, const DIType *element)
+{
+    place.text = place.throughPointer ? "(*" + place.text + ")[]" : place.text + "[]";
+    place.throughPointer = place.exact = false;
+    place.type = element;
+    keepOffsetWithinElement(place);
+}
+
+void enterMember(Place &place, const DIDerivedType &member, bool inUnion)
+{
+    if (!member.getName().empty()) {
+        place.text += (place.throughPointer ? "->" : ".") + member.getName().str();
+        place.throughPointer = false;
+    }
+    place.exact &= !inUnion && !member.isBitField();
+    place.type = member.getBaseType();
+    place.offset -= static_cast<int64_t>(member.getOffsetInBits() / 8);
+}
+
+// Narrows a place to the element or member that holds `size` bytes.
+Place narrow(Place place, uint64_t size)
+{
+    if (place.subscripted) {
+        place.throughPointer = place.subscripted = false;
+        enterElement(place, place.type);
+    }
+    while (const auto *composite = dyn_cast_or_null<DICompositeType>(plainType(place.type))) {
+        if (composite->getTag() == dwarf::DW_TAG_array_type && !composite->isVector()) {
+            enterElement(place, composite->getBaseType());
+            continue;
+        }
+        const DIDerivedType *member = memberAt(*composite, place.offset, size);
+        if (!member || (size == 0 && place.offset == 0))
+            break;
+        enterMember(place, *member, composite->getTag() == dwarf::DW_TAG_union_type);
+    }
+    if (place.throughPointer)
+        place.text.insert(0, "*");
+    return place;
+}
+
+class Namer
+{
+  public:
+    explicit Namer(const Variables &variables) : variables(variables)
+    {
+    }
+
+    Place placeOf(Value *pointer, unsigned depth = 0) const
+    {
+        if (depth > maxDepth)
+            return {};
+        if (auto *global = dyn_cast<GlobalVariable>(pointer))
+            return placeOfGlobal(*global);
+        if (const Variable *variable = variables.find(pointer))
+            return {variable->name().str(),
+                    variable->source ? variable->source->getType() : nullptr};
+        if (auto *element = dyn_cast<GEPOperator>(pointer))
+            return placeOfElement(*element, depth);
+        if (auto *load = dyn_cast<LoadInst>(pointer))
+            return pointee(loaded(*load, depth));
+        if (auto *local = dyn_cast<IntrinsicInst>(pointer);
+            local && local->getIntrinsicID() == Intrinsic::threadlocal_address)
+            return placeOf(local->getArgOperand(0), depth + 1);
+        if (isa<Argument>(pointer))
+            for (const DbgVariableRecord *declaration : findDVRDeclares(pointer))
+                return {declaration->getVariable()->getName().str(),
+                        declaration->getVariable()->getType()};
+        Place place = guessPlace(pointer, depth);
+        place.exact = false;
+        return place;
+    }
+
+    Place loaded(LoadInst &load, unsigned depth = 0) const
+    {
+        uint64_t size = load.getDataLayout().getTypeStoreSize(load.getType()).getKnownMinValue();
+        Place place = placeOf(load.getPointerOperand(), depth + 1);
+        return place.text.empty() ? place : narrow(place, size);
+    }
+
+  private:
+    static Place placeOfGlobal(const GlobalVariable &global)
+    {
+        SmallVector<DIGlobalVariableExpression *, 1> records;
+        global.getDebugInfo(records);
+        if (records.empty())
+            return {demangle(global.getName())};
+        return {records[0]->getVariable()->getName().str(), records[0]->getVariable()->getType()};
+    }
+
+    static Place pointee(Place pointer)
+    {
+        const auto *type = dyn_cast_or_null<DIDerivedType>(plainType(pointer.type));
+        if (StringRef(pointer.text).starts_with("*"))
+            pointer.text = "(" + pointer.text + ")";
+        return {pointer.text, type ? type->getBaseType() : nullptr, 0, true, false, pointer.exact};
+    }
+
+    Place placeOfElement(GEPOperator &element, unsigned depth) const
+    {
+        Place place = placeOf(element.getPointerOperand(), depth + 1);
+        for (auto index = gep_type_begin(element); index != gep_type_end(element); ++index) {
+            auto *constant = dyn_cast<ConstantInt>(index.getOperand());
+            if (index == gep_type_begin(element) && (!constant || element.getNumIndices() == 1)) {
+                place.subscripted |=
+                    place.throughPointer && !place.offset && !insideMember(element);
+                place.exact = false;
+            }
+            if (StructType *record = index.getStructTypeOrNull())
+                place.offset += static_cast<int64_t>(
+                    variables.layout().getStructLayout(record)->getElementOffset(
+                        static_cast<unsigned>(constant->getZExtValue())));
+            else if (constant && isa<Constant>(element))
+                place.offset +=
+                    constant->getSExtValue() *
+                    static_cast<int64_t>(
+                        index.getSequentialElementStride(variables.layout()).getKnownMinValue());
+        }
+        return place;
+    }
+
+    // Whether the base of a subscript is an array inside the pointed-to object, not the pointer.
+    static bool insideMember(const GEPOperator &element)
+    {
+        const auto *base = dyn_cast<GEPOperator>(element.getPointerOperand());
+        return base && base->getNumIndices() > 1;
+    }
+
+    Place guessPlace(Value *pointer, unsigned depth) const
+    {
+        if (auto *choice = dyn_cast<PHINode>(pointer))
+            return placeOf(choice->getIncomingValue(0), depth + 1);
+        if (auto *choice = dyn_cast<SelectInst>(pointer))
+            return placeOf(choice->getTrueValue(), depth + 1);
+        if (auto *call = dyn_cast<CallBase>(pointer); call && call->getCalledFunction())
+            return {demangle(call->getCalledFunction()->getName()) + "()", nullptr, 0, true};
+        return {};
+    }
+
+    const Variables &variables;
+};
+
+const char *operatorText(unsigned opcode)
+{
+    switch (opcode) {
+    case Instruction::Add:
+        return " + ";
+    case Instruction::Sub:
+        return " - ";
+    case Instruction::Mul:
+        return " * ";
+    default:
+        return nullptr;
+    }
+}
+
+} // namespace
+
+std::string nameOfAccess(const Variables &variables, Value *pointer, uint64_t size)
+{
+    Place whole = Namer(variables).placeOf(pointer);
+    if (whole.text.empty())
+        return "";
+    std::string text = narrow(whole, size).text;
+    bool isPlainArray = !whole.throughPointer && StringRef(text).rtrim("[]") == whole.text;
+    return isPlainArray ? whole.text : text;
+}
+
+std::string nameOfCallee(const Variables &variables, Value *callee)
+{
+    if (isa<GlobalValue>(callee))
+        return demangle(callee->getName().ltrim('\1'));
+    auto *load = dyn_cast<LoadInst>(callee);
+    std::string holder = load ? Namer(variables).loaded(*load).text : "";
+    return holder.empty() ? "a function pointer" : holder;
+}
+
+std::string sourceExpression(const Variables &variables, Value *value)
+{
+    if (auto *constant = dyn_cast<ConstantInt>(value))
+        return toString(constant->getValue(), 10, true);
+    if (isa<SExtInst, ZExtInst>(value))
+        return sourceExpression(variables, cast<CastInst>(value)->getOperand(0));
+    if (auto *load = dyn_cast<LoadInst>(value)) {
+        Place place = Namer(variables).loaded(*load);
+        const DIType *type = plainType(place.type);
+        bool isWhole = isa_and_nonnull<DIBasicType>(type) && place.offset == 0 &&
+                       type->getSizeInBits() == load->getType()->getPrimitiveSizeInBits();
+        return place.exact && isWhole ? place.text : "";
+    }
+    auto *operation = dyn_cast<BinaryOperator>(value);
+    if (!operation || !operatorText(operation->getOpcode()))
+        return "";
+    std::string left = sourceExpression(variables, operation->getOperand(0));
+    std::string right = sourceExpression(variables, operation->getOperand(1));
+    if (left.empty() || right.empty())
+        return "";
+    return "(" + left + operatorText(operation->getOpcode()) + right + ")";
+}
+
+} // namespace sd3

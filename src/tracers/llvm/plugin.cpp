@@ -1,0 +1,105 @@
+// The pass runs at the start of the pipeline, before any optimization can erase a dependence.
+#include "lowering.h"
+#include "marking.h"
+#include "prepare.h"
+#include "strided_loops.h"
+#include "work.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+cl::opt<bool> stridedLoops("sd3-strided-loops", cl::init(true),
+                           cl::desc("Send each affine innermost loop as one record"));
+cl::opt<bool> stripDebug("sd3-strip-debug", cl::desc("Drop debug information once it is read"));
+
+constexpr StringLiteral instrumentedFlag = "sd3.instrumented";
+
+void markFunction(Function &function, Description &description, FormFinder &forms)
+{
+    Variables variables(function);
+    BlockWork work = measureWork(function, variables);
+    SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
+
+    description.enterFunction(function);
+    Marking marking = {function, variables, description};
+    markLoops(marking, forms);
+    markStackLifetimes(marking);
+    for (Instruction *instruction : original)
+        markInstruction(marking, *instruction);
+
+    std::vector<AllocaInst *> registers = variables.registers();
+    registers.push_back(markWork(function, work));
+    DominatorTree dominators(function);
+    PromoteMemToReg(registers, dominators);
+    if (stridedLoops)
+        markStridedLoops(function);
+}
+
+void instrument(Module &module)
+{
+    prepareModule(module);
+    SmallVector<Function *> traced(make_pointer_range(make_filter_range(module, isTraced)));
+    SmallVector<Function *> callable(make_filter_range(traced, [](const Function *function) {
+        return !function->hasLocalLinkage() || function->hasAddressTaken();
+    }));
+    if (traced.empty())
+        return;
+
+    Description description;
+    FormFinder forms;
+    Lowering lowering(module, description);
+    for (Function *function : traced) {
+        function->removeFnAttr(Attribute::Memory);
+        markFunction(*function, description, forms);
+        lowering.lower(*function);
+    }
+    removeMarkerDeclaration(module);
+    lowering.registerModule(callable);
+}
+
+struct TracePass : PassInfoMixin<TracePass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
+    {
+        if (module.getModuleFlag(instrumentedFlag))
+            return PreservedAnalyses::all();
+        module.addModuleFlag(Module::Max, instrumentedFlag, 1);
+        if (module.getDataLayout().getPointerSize() != sizeof(uint64_t)) {
+            module.getContext().emitError("sd3 can only trace 64-bit programs");
+            return PreservedAnalyses::all();
+        }
+        ScopedDbgInfoFormatSetter recordFormat(module, true);
+        instrument(module);
+        if (stripDebug)
+            StripDebugInfo(module);
+        return PreservedAnalyses::none();
+    }
+
+    static bool isRequired()
+    {
+        return true;
+    }
+};
+
+} // namespace
+} // namespace sd3
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo()
+{
+    return {LLVM_PLUGIN_API_VERSION, "sd3", SD3_VERSION, [](PassBuilder &builder) {
+                builder.registerPipelineStartEPCallback(
+                    [](ModulePassManager &passes, OptimizationLevel) {
+                        passes.addPass(sd3::TracePass());
+                    });
+            }};
+}

@@ -1,0 +1,71 @@
+#include "prepare.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace sd3
+{
+namespace
+{
+
+// Vector intrinsics and fortified string functions are wrappers in system headers. Their accesses
+// belong to the line that calls them.
+bool isWrapper(const Function &function)
+{
+    return !function.isDeclaration() && function.hasFnAttribute(Attribute::AlwaysInline) &&
+           (!function.getSubprogram() || function.hasAvailableExternallyLinkage() ||
+            function.getName().ends_with(".inline"));
+}
+
+void inlineWrapper(Function &wrapper)
+{
+    // Its locals become temporaries of the caller.
+    for (Instruction &instruction : instructions(wrapper))
+        if (isa<AllocaInst>(instruction))
+            instruction.setName("wrapper.tmp");
+    stripDebugInfo(wrapper);
+    for (User *user : SmallVector<User *>(wrapper.users())) {
+        auto *call = dyn_cast<CallBase>(user);
+        InlineFunctionInfo info;
+        if (call && call->getCalledFunction() == &wrapper && call->getFunction() != &wrapper)
+            InlineFunction(*call, info, false, nullptr, false);
+    }
+}
+
+void giveInvokesTheirOwnSuccessor(Function &function)
+{
+    for (BasicBlock &block : function)
+        if (auto *invoke = dyn_cast<InvokeInst>(block.getTerminator()))
+            SplitCriticalEdge(invoke, 0);
+}
+
+} // namespace
+
+void prepareModule(Module &module)
+{
+    for (Function &function : make_early_inc_range(module)) {
+        if (isWrapper(function)) {
+            inlineWrapper(function);
+            if (function.isDiscardableIfUnused() && function.use_empty()) {
+                function.eraseFromParent();
+                continue;
+            }
+        }
+        // Bodies that are only offered for inlining are absent at -O0.
+        if (function.hasAvailableExternallyLinkage())
+            function.deleteBody();
+    }
+    for (Function &function : module)
+        if (!function.isDeclaration()) {
+            EliminateUnreachableBlocks(function);
+            giveInvokesTheirOwnSuccessor(function);
+        }
+}
+
+} // namespace sd3

@@ -1,0 +1,321 @@
+// Each store must be an update: an expression tree with the variable's old value at one leaf, or
+// at one leaf of each arm of a choice. Then every load in the loop must be such a leaf.
+#include "reductions.h"
+
+#include "library_model.h"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace sd3
+{
+namespace
+{
+
+bool hasEffect(const Instruction &instruction)
+{
+    if (const auto *call = dyn_cast<CallBase>(&instruction))
+        return !isPureCall(*call);
+    return instruction.mayWriteToMemory();
+}
+
+// Whether all paths from `from` reach `join` with no effect but `allowed`.
+bool isEffectFree(const Loop &loop, const BasicBlock *from, const BasicBlock *join,
+                  const Instruction *allowed = nullptr)
+{
+    SmallPtrSet<const BasicBlock *, 8> seen = {join};
+    SmallVector<const BasicBlock *> pending = {from};
+    while (!pending.empty()) {
+        const BasicBlock *block = pending.pop_back_val();
+        if (!seen.insert(block).second)
+            continue;
+        if (!loop.contains(block) || block == loop.getHeader() ||
+            any_of(*block, [&](const Instruction &i) { return &i != allowed && hasEffect(i); }))
+            return false;
+        append_range(pending, successors(block));
+    }
+    return true;
+}
+
+bool isFollowedByEffect(const Instruction &instruction)
+{
+    return std::any_of(instruction.getIterator(), instruction.getParent()->end(), hasEffect);
+}
+
+// Whether two copies of a source expression agree: `first` is in the block that ends with a test,
+// and `second` in an arm of that test that has no effects.
+bool isSameValue(const Value *first, const Value *second)
+{
+    if (first == second)
+        return true;
+    const auto *a = dyn_cast<Instruction>(first);
+    const auto *b = dyn_cast<Instruction>(second);
+    if (!a || !b || isa<PHINode, AllocaInst>(a) || !a->isSameOperationAs(b) ||
+        isFollowedByEffect(*a))
+        return false;
+    const BasicBlock *test = b->getParent()->getSinglePredecessor();
+    return (a->getParent() == test || a->getParent() == b->getParent()) &&
+           std::equal(a->value_op_begin(), a->value_op_end(), b->value_op_begin(), isSameValue);
+}
+
+sd3_operator operatorOf(const Instruction &operation, unsigned operand)
+{
+    switch (operation.getOpcode()) {
+    case Instruction::Add:
+    case Instruction::FAdd:
+        return SD3_OP_ADD;
+    case Instruction::Sub:
+    case Instruction::FSub:
+        return operand == 0 ? SD3_OP_ADD : SD3_OP_NONE;
+    case Instruction::Mul:
+    case Instruction::FMul:
+        return SD3_OP_MULTIPLY;
+    case Instruction::And:
+        return SD3_OP_BIT_AND;
+    case Instruction::Or:
+        return SD3_OP_BIT_OR;
+    case Instruction::Xor:
+        return SD3_OP_BIT_XOR;
+    default:
+        break;
+    }
+    const auto *call = dyn_cast<CallInst>(&operation);
+    if (!call)
+        return SD3_OP_NONE;
+    if (call->getIntrinsicID() == Intrinsic::fmuladd)
+        return operand == 2 ? SD3_OP_ADD : SD3_OP_NONE;
+    if (call->getIntrinsicID() == Intrinsic::maxnum)
+        return SD3_OP_MAX;
+    return call->getIntrinsicID() == Intrinsic::minnum ? SD3_OP_MIN : SD3_OP_NONE;
+}
+
+class UpdateMatcher
+{
+  public:
+    UpdateMatcher(const Loop &loop, const Variable &variable)
+        : loop(loop), variable(variable), type(variable.storage->getAllocatedType()),
+          isBoolean(variable.hasEncoding(dwarf::DW_ATE_boolean))
+    {
+    }
+
+    sd3_operator run()
+    {
+        for (StoreInst *store : accessesIn<StoreInst>(loop, variable))
+            if (!matchGuardedExtreme(*store) && !matchUpdate(store->getValueOperand()))
+                return SD3_OP_NONE;
+        bool usedElsewhere = any_of(accessesIn<LoadInst>(loop, variable),
+                                    [&](LoadInst *load) { return !leaves.contains(load); });
+        bool suitsType = !isBoolean || !is_contained({SD3_OP_ADD, SD3_OP_BIT_XOR}, op);
+        return usedElsewhere || mixed || !suitsType ? SD3_OP_NONE : op;
+    }
+
+  private:
+    bool accept(sd3_operator found)
+    {
+        mixed |= op != SD3_OP_NONE && op != found;
+        op = found;
+        return found != SD3_OP_NONE;
+    }
+
+    // The load of the variable behind `value`, looking through widening, if nothing else uses it.
+    LoadInst *oldValue(Value *value) const
+    {
+        while (value->hasOneUse() &&
+               (isa<SExtInst, ZExtInst, FPExtInst>(value) || (isBoolean && isa<TruncInst>(value))))
+            value = cast<Instruction>(value)->getOperand(0);
+        auto *load = dyn_cast<LoadInst>(value);
+        return load && load->hasOneUse() && load->getPointerOperand() == variable.storage ? load
+                                                                                          : nullptr;
+    }
+
+    // A conversion that loses none of the variable's bits.
+    bool keepsValue(const Instruction &conversion) const
+    {
+        if (isBoolean && match(&conversion, m_SpecificICmp(CmpInst::ICMP_NE, m_Value(), m_Zero())))
+            return true;
+        return isa<SExtInst, ZExtInst, TruncInst, FPExtInst, FPTruncInst>(conversion) &&
+               (isBoolean ||
+                conversion.getType()->getScalarSizeInBits() >= type->getScalarSizeInBits());
+    }
+
+    bool matchUpdate(Value *value)
+    {
+        if (LoadInst *load = oldValue(value))
+            return leaves.insert(load).second;
+        auto *operation = dyn_cast<Instruction>(value);
+        if (!operation || !operation->hasOneUse() || !loop.contains(operation))
+            return false;
+        if (keepsValue(*operation))
+            return matchUpdate(operation->getOperand(0));
+        if (auto *choice = dyn_cast<PHINode>(operation))
+            return choice->getParent() != loop.getHeader() && matchChoice(*choice);
+        for (unsigned i = 0; i < operation->getNumOperands(); i++) {
+            sd3_operator candidate = operatorOf(*operation, i);
+            if (candidate != SD3_OP_NONE && attempt(operation->getOperand(i)))
+                return accept(candidate);
+        }
+        return false;
+    }
+
+    // A failed match leaves nothing behind.
+    bool attempt(Value *value)
+    {
+        auto saved = std::make_tuple(leaves, op, mixed);
+        if (matchUpdate(value))
+            return true;
+        std::tie(leaves, op, mixed) = saved;
+        return false;
+    }
+
+    bool matchChoice(PHINode &choice)
+    {
+        if (choice.getType()->isIntegerTy(1))
+            return matchLogical(choice);
+        return matchChosenExtreme(choice) ||
+               all_of(choice.incoming_values(), [&](Value *arm) { return matchUpdate(arm); });
+    }
+
+    LoadInst *truthOfOldValue(Value *condition) const
+    {
+        Value *tested = condition;
+        if (!isBoolean || !isa<TruncInst>(condition))
+            if (!condition->hasOneUse() ||
+                !match(condition, m_SpecificICmp(CmpInst::ICMP_NE, m_Value(tested), m_Zero())))
+                return nullptr;
+        return oldValue(tested);
+    }
+
+    // `v = v && a && b` or `v = a && v`, and the same with `||`.
+    bool matchLogical(PHINode &choice)
+    {
+        unsigned last = choice.getNumIncomingValues() - 1;
+        auto *shortCut = dyn_cast<ConstantInt>(choice.getIncomingValue(0));
+        if (!shortCut || count(choice.incoming_values(), shortCut) != last)
+            return false;
+        LoadInst *load = truthOfOldValue(choice.getIncomingValue(last));
+        unsigned shortSide = shortCut->isOne() ? 0 : 1;
+        for (unsigned i = 0; i < last && !load; i++) {
+            auto *branch = dyn_cast<BranchInst>(choice.getIncomingBlock(i)->getTerminator());
+            if (branch && branch->isConditional() &&
+                branch->getSuccessor(shortSide) == choice.getParent() &&
+                isEffectFree(loop, branch->getSuccessor(1 - shortSide), choice.getParent()))
+                load = truthOfOldValue(branch->getCondition());
+        }
+        return load && isAlwaysTested(choice, *load) && leaves.insert(load).second &&
+               accept(shortCut->isOne() ? SD3_OP_OR : SD3_OP_AND);
+    }
+
+    // Rules out `v = (a || v) && b`, where a path reaches the result without testing `v`.
+    static bool isAlwaysTested(const PHINode &choice, const LoadInst &load)
+    {
+        const BasicBlock *last = choice.getIncomingBlock(choice.getNumIncomingValues() - 1);
+        for (const BasicBlock *block = last; block; block = block->getSinglePredecessor())
+            if (block == load.getParent())
+                return true;
+        return false;
+    }
+
+    struct Comparison {
+        LoadInst *old;
+        Value *oldSide;
+        Value *candidate;
+        sd3_operator op; // If the candidate is taken on the way to `taken`.
+    };
+
+    std::optional<Comparison> comparisonLeadingTo(BasicBlock *taken) const
+    {
+        BasicBlock *test = taken->getSinglePredecessor();
+        auto *branch = test ? dyn_cast<BranchInst>(test->getTerminator()) : nullptr;
+        auto *compare =
+            branch && branch->isConditional() ? dyn_cast<CmpInst>(branch->getCondition()) : nullptr;
+        if (!compare || !compare->hasOneUse())
+            return std::nullopt;
+        CmpInst::Predicate predicate = branch->getSuccessor(0) == taken
+                                           ? compare->getPredicate()
+                                           : compare->getInversePredicate();
+        Value *candidate = compare->getOperand(0);
+        Value *oldSide = compare->getOperand(1);
+        if (!oldValue(oldSide)) {
+            std::swap(candidate, oldSide);
+            predicate = CmpInst::getSwappedPredicate(predicate);
+        }
+        LoadInst *old = oldValue(oldSide);
+        if (!old || !comparesAsVariable(predicate, oldSide, candidate))
+            return std::nullopt;
+        StringRef relation = CmpInst::getPredicateName(predicate).drop_front();
+        if (!is_contained<StringRef>({"gt", "ge", "lt", "le"}, relation))
+            return std::nullopt;
+        return Comparison{old, oldSide, candidate, relation[0] == 'g' ? SD3_OP_MAX : SD3_OP_MIN};
+    }
+
+    // The order must be that of the variable's own type, and the candidate must fit in it.
+    bool comparesAsVariable(CmpInst::Predicate predicate, Value *oldSide, Value *candidate) const
+    {
+        if (auto *widened = dyn_cast<CastInst>(oldSide)) {
+            auto *other = dyn_cast<CastInst>(candidate);
+            return other && other->isSameOperationAs(widened) &&
+                   (!isa<SExtInst>(widened) || CmpInst::isSigned(predicate));
+        }
+        return type->isFloatingPointTy() ||
+               variable.hasEncoding(CmpInst::isSigned(predicate) ? dwarf::DW_ATE_signed
+                                                                 : dwarf::DW_ATE_unsigned);
+    }
+
+    // `if (x > v) v = x;`
+    bool matchGuardedExtreme(StoreInst &store)
+    {
+        BasicBlock *arm = store.getParent();
+        std::optional<Comparison> comparison = comparisonLeadingTo(arm);
+        BasicBlock *join = arm->getSingleSuccessor();
+        if (!comparison || !join || !is_contained(successors(arm->getSinglePredecessor()), join) ||
+            isa<PHINode>(join->front()) || !isEffectFree(loop, arm, join, &store))
+            return false;
+        Value *candidate = comparison->candidate;
+        if (isa<CastInst>(comparison->oldSide))
+            candidate = cast<CastInst>(candidate)->getOperand(0);
+        return isSameValue(candidate, store.getValueOperand()) &&
+               leaves.insert(comparison->old).second && accept(comparison->op);
+    }
+
+    // `v = x > v ? x : v`
+    bool matchChosenExtreme(PHINode &choice)
+    {
+        if (choice.getNumIncomingValues() != 2)
+            return false;
+        unsigned kept = oldValue(choice.getIncomingValue(0)) ? 0 : 1;
+        LoadInst *keptValue = oldValue(choice.getIncomingValue(kept));
+        BasicBlock *arm = choice.getIncomingBlock(1 - kept);
+        std::optional<Comparison> comparison = comparisonLeadingTo(arm);
+        if (!keptValue || !comparison ||
+            choice.getIncomingBlock(kept)->getSinglePredecessor() != arm->getSinglePredecessor() ||
+            any_of(choice.blocks(), [&](BasicBlock *block) { return any_of(*block, hasEffect); }) ||
+            !isSameValue(comparison->candidate, choice.getIncomingValue(1 - kept)))
+            return false;
+        leaves.insert({keptValue, comparison->old});
+        return accept(comparison->op);
+    }
+
+    const Loop &loop;
+    const Variable &variable;
+    Type *type;
+    bool isBoolean;
+    SmallPtrSet<LoadInst *, 8> leaves;
+    sd3_operator op = SD3_OP_NONE;
+    bool mixed = false;
+};
+
+} // namespace
+
+sd3_operator findReduction(const Loop &loop, const Variable &variable)
+{
+    Type *type = variable.storage->getAllocatedType();
+    if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy())
+        return SD3_OP_NONE;
+    return UpdateMatcher(loop, variable).run();
+}
+
+} // namespace sd3

@@ -1,0 +1,70 @@
+// variables.h - a function's local variables, as the front end left them.
+//
+// Before any optimization each local is an alloca, and each read or write in the source is a load
+// or store of it. Scalars whose address is never taken will live in registers and make no events,
+// so their use is analyzed here, statically. All other locals stay in memory and are traced.
+#ifndef SD3_LLVM_VARIABLES_H
+#define SD3_LLVM_VARIABLES_H
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+
+namespace sd3
+{
+
+struct Variable {
+    llvm::AllocaInst *storage = nullptr;
+    const llvm::DILocalVariable *source = nullptr;
+    const llvm::DILocation *location = nullptr;
+    llvm::Instruction *birth = nullptr; // Its declaration is reached just before this.
+    bool inRegister = false;
+
+    llvm::StringRef name() const;
+    bool isCompilerTemporary() const;
+    bool hasEncoding(unsigned encoding) const;
+};
+
+class Variables
+{
+  public:
+    explicit Variables(llvm::Function &function);
+
+    auto all() const
+    {
+        return llvm::make_second_range(variables);
+    }
+    const Variable *find(const llvm::Value *storage) const;
+    const Variable *inRegister(const llvm::Value *storage) const;
+    // The register variable that `value` loads, or null.
+    const Variable *loadedBy(const llvm::Value *value) const;
+    std::vector<llvm::AllocaInst *> registers() const;
+    const llvm::DataLayout &layout() const
+    {
+        return dataLayout;
+    }
+
+  private:
+    const llvm::DataLayout &dataLayout;
+    llvm::MapVector<const llvm::Value *, Variable> variables;
+};
+
+// The loads or stores of a variable that lie in a loop, in the order of the source.
+template <typename Access>
+llvm::SmallVector<Access *> accessesIn(const llvm::Loop &loop, const Variable &variable)
+{
+    llvm::SmallVector<Access *> accesses;
+    for (llvm::User *user : variable.storage->users())
+        if (auto *access = llvm::dyn_cast<Access>(user); access && loop.contains(access))
+            accesses.push_back(access);
+    std::reverse(accesses.begin(), accesses.end());
+    return accesses;
+}
+
+// The type behind typedefs and qualifiers.
+const llvm::DIType *plainType(const llvm::DIType *type);
+
+} // namespace sd3
+
+#endif

@@ -1,0 +1,111 @@
+/*
+ * protocol.h - what instrumented code, the runtime and the analyzer agree on.
+ *
+ * The plugin cuts each function into segments: stretches with no branch and no call. All that is
+ * static about a segment's events goes in the module's description, which is sent once. Running a
+ * segment appends one record of 64-bit words to the ring:
+ *
+ *     [segment number] [operand 1] [operand 2] ...
+ */
+#ifndef SD3_TRACERS_PROTOCOL_H
+#define SD3_TRACERS_PROTOCOL_H
+
+#include <sd3/events.h>
+
+#include <stdint.h>
+
+enum {
+    PROTOCOL_VERSION = 1,
+    DESCRIPTION_RECORD_HEAD = 3,
+    MAX_SEGMENT_STEPS = 128,
+    MAX_RECORD_WORDS = 1 + 2 * MAX_SEGMENT_STEPS
+};
+
+/* The first segment of a module that the analyzer does not know: invalid, so never misread. */
+#define UNREGISTERED_SEGMENT (UINT64_C(1) << 62)
+
+/* Records that the runtime itself writes. Modules' segments are numbered after them. */
+enum record_kind {
+    RECORD_DESCRIPTION, /* [words still to come] [words here] [the words...] */
+    RECORD_NEW_PROCESS, /* Another address space follows. */
+    RECORD_EXIT,        /* [work] exit() leaves every open loop. */
+    FIRST_SEGMENT
+};
+
+/* A step's kind is an sd3_event_kind or one of these. */
+enum step_kind {
+    /* id: loop; address: iterations; size: work. The rest of the segment is its streams, each a
+       read or write and then a STEP_STRIDE. */
+    STEP_STRIDED_LOOP = 64,
+    STEP_STRIDE /* address: the step of the stream before. */
+};
+
+/* One event of a segment. Each of its values is a constant plus an operand; operand 0 is zero. */
+struct described_step {
+    uint32_t kind;
+    uint32_t id; /* A site or loop, numbered within the module. */
+    uint32_t address_operand;
+    uint32_t size_operand;
+    uint64_t address;
+    uint64_t size;
+};
+
+struct described_segment {
+    uint32_t step_count; /* Its steps follow those of the segment before. */
+    uint32_t record_words;
+};
+
+/* Texts are offsets into the description's strings, where 0 means none. */
+struct described_place {
+    uint32_t identity; /* Equal for copies of one site or loop, in any module. */
+    uint32_t file;
+    uint32_t function;
+    uint32_t line;
+    uint32_t column;
+};
+
+struct described_site {
+    struct described_place place;
+    uint32_t variable;
+};
+
+struct described_loop {
+    struct described_place place;
+    uint32_t form;
+};
+
+struct described_scalar {
+    uint32_t loop;
+    uint32_t name;
+    uint32_t step;
+    uint32_t role;
+    uint32_t op;
+    uint32_t flags;
+    uint32_t write_line;
+    uint32_t read_line;
+};
+
+/* A description is this header, then these arrays in this order, with no padding. */
+struct description_header {
+    uint32_t step_count;
+    uint32_t segment_count;
+    uint32_t site_count;
+    uint32_t loop_count;
+    uint32_t scalar_count;
+    uint32_t string_bytes;
+};
+
+/* Where the next record goes. One of any size fits while `next` is below `limit`. */
+struct ring_cursor {
+    uint64_t *volatile next;
+    uint64_t *volatile limit;
+};
+
+/* The thread-local `sd3rt_thread`, which instrumented code uses inline. */
+struct thread_state {
+    struct ring_cursor *cursor; /* NULL while the thread is not traced. */
+    uint64_t work;              /* Not yet sent. */
+    uint64_t depth;             /* Open loops. */
+};
+
+#endif

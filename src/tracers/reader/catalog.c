@@ -1,0 +1,248 @@
+#include "tracers/reader/catalog.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A description, cut into its arrays. */
+struct module {
+    struct description_header counts;
+    const struct described_step *steps;
+    const struct described_segment *segments;
+    const struct described_site *sites;
+    const struct described_loop *loops;
+    const struct described_scalar *scalars;
+    const char *strings;
+    uint32_t *site_ids;
+    uint32_t *loop_ids;
+};
+
+struct known_place {
+    const char *identity;
+    uint32_t id;
+    uint32_t form;
+};
+
+static const void *take(const char *bytes, size_t *offset, uint32_t count, size_t each, size_t size)
+{
+    const void *items = *offset <= size ? bytes + *offset : NULL;
+    *offset += count * each;
+    return items;
+}
+
+static bool open_module(struct module *module, const char *bytes, size_t size)
+{
+    struct description_header *counts = &module->counts;
+    size_t offset = sizeof *counts;
+    if (size < offset)
+        return false;
+    memcpy(counts, bytes, sizeof *counts);
+    module->steps = take(bytes, &offset, counts->step_count, sizeof *module->steps, size);
+    module->segments = take(bytes, &offset, counts->segment_count, sizeof *module->segments, size);
+    module->sites = take(bytes, &offset, counts->site_count, sizeof *module->sites, size);
+    module->loops = take(bytes, &offset, counts->loop_count, sizeof *module->loops, size);
+    module->scalars = take(bytes, &offset, counts->scalar_count, sizeof *module->scalars, size);
+    module->strings = take(bytes, &offset, counts->string_bytes, 1, size);
+    return offset <= size && counts->string_bytes && bytes[offset - 1] == '\0';
+}
+
+static const char *text_at(const struct module *module, uint32_t offset)
+{
+    return offset && offset < module->counts.string_bytes ? module->strings + offset : NULL;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    return strcmp(((const struct known_place *)a)->identity,
+                  ((const struct known_place *)b)->identity);
+}
+
+/* A new place takes the id `*count`, and increments it. NULL if memory ran out. */
+static struct known_place *intern_place(void **tree, uint32_t *count, const char *identity)
+{
+    struct known_place wanted = {.identity = identity ? identity : "", .id = *count};
+    struct known_place **found = tfind(&wanted, tree, compare_places);
+    if (found)
+        return *found;
+    size_t bytes = strlen(wanted.identity) + 1;
+    struct known_place *place = malloc(sizeof *place + bytes);
+    if (!place)
+        return NULL;
+    *place = wanted;
+    place->identity = memcpy(place + 1, wanted.identity, bytes);
+    if (!tsearch(place, tree, compare_places)) {
+        free(place);
+        return NULL;
+    }
+    ++*count;
+    return place;
+}
+
+static enum read_status add_site(struct catalog *catalog, struct module *module, uint32_t index,
+                                 struct sink sink)
+{
+    const struct described_site *site = &module->sites[index];
+    uint32_t new_id = catalog->site_count;
+    const struct known_place *known =
+        intern_place(&catalog->sites, &catalog->site_count, text_at(module, site->place.identity));
+    if (!known)
+        return READ_NO_MEMORY;
+    module->site_ids[index] = known->id;
+    if (known->id != new_id)
+        return READ_OK;
+    sd3_site_info info = {.file = text_at(module, site->place.file),
+                          .function = text_at(module, site->place.function),
+                          .variable = text_at(module, site->variable),
+                          .line = site->place.line,
+                          .column = site->place.column};
+    return sink_apply(sink,
+                      &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = new_id, .as.site = info});
+}
+
+static enum read_status add_loop(struct catalog *catalog, struct module *module, uint32_t index,
+                                 struct sink sink)
+{
+    const struct described_loop *loop = &module->loops[index];
+    uint32_t new_id = catalog->loop_count;
+    struct known_place *known =
+        intern_place(&catalog->loops, &catalog->loop_count, text_at(module, loop->place.identity));
+    if (!known)
+        return READ_NO_MEMORY;
+    module->loop_ids[index] = known->id;
+    if (known->id != new_id && known->form == loop->form)
+        return READ_OK;
+    /* A pragma must suit every copy. */
+    known->form = known->id == new_id ? loop->form : SD3_FORM_OTHER;
+    sd3_loop_info info = {.file = text_at(module, loop->place.file),
+                          .function = text_at(module, loop->place.function),
+                          .line = loop->place.line,
+                          .column = loop->place.column,
+                          .form = (sd3_loop_form)known->form};
+    return sink_apply(sink,
+                      &(sd3_message){.kind = SD3_MESSAGE_LOOP, .id = known->id, .as.loop = info});
+}
+
+static enum read_status add_scalar(const struct module *module, uint32_t index, struct sink sink)
+{
+    const struct described_scalar *scalar = &module->scalars[index];
+    if (scalar->loop >= module->counts.loop_count)
+        return READ_INVALID;
+    sd3_scalar_info info = {.name = text_at(module, scalar->name),
+                            .step = text_at(module, scalar->step),
+                            .role = (sd3_scalar_role)scalar->role,
+                            .op = (sd3_operator)scalar->op,
+                            .flags = scalar->flags,
+                            .write_line = scalar->write_line,
+                            .read_line = scalar->read_line};
+    return sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_SCALAR,
+                                           .id = module->loop_ids[scalar->loop],
+                                           .as.scalar = info});
+}
+
+static bool translate(uint32_t *id, const uint32_t *ids, uint32_t count)
+{
+    if (*id >= count)
+        return false;
+    *id = ids[*id];
+    return true;
+}
+
+static bool translate_id(const struct module *module, struct described_step *step)
+{
+    switch (step->kind) {
+    case SD3_READ:
+    case SD3_WRITE:
+    case SD3_ALLOC:
+    case SD3_HAZARD:
+        return translate(&step->id, module->site_ids, module->counts.site_count);
+    case SD3_BEGIN:
+    case STEP_STRIDED_LOOP:
+        return translate(&step->id, module->loop_ids, module->counts.loop_count);
+    default:
+        return step->id == 0;
+    }
+}
+
+static void note_nesting(struct segment *segment, const struct described_step *step)
+{
+    bool needs_loop = step->kind == SD3_ITER || step->kind == SD3_END_LOOP;
+    if (needs_loop && segment->loops_needed + segment->depth_change < 1)
+        segment->loops_needed = (uint16_t)(1 - segment->depth_change);
+    if (step->kind == SD3_BEGIN)
+        segment->depth_change++;
+    if (step->kind == SD3_END_LOOP)
+        segment->depth_change--;
+}
+
+/* Room for it has been reserved. `steps_left` is what the module has not used yet. */
+static bool add_segment(struct catalog *catalog, const struct module *module,
+                        struct described_segment described, uint32_t *steps_left)
+{
+    if (described.step_count == 0 || described.step_count > MAX_SEGMENT_STEPS ||
+        described.step_count > *steps_left || described.record_words > MAX_RECORD_WORDS)
+        return false;
+    const struct described_step *steps = module->steps + module->counts.step_count - *steps_left;
+    *steps_left -= described.step_count;
+
+    struct segment segment = {.first_step = (uint32_t)catalog->steps.count,
+                              .step_count = (uint16_t)described.step_count,
+                              .record_words = (uint16_t)described.record_words,
+                              .is_strided = steps[0].kind == STEP_STRIDED_LOOP};
+    for (uint32_t i = 0; i < described.step_count; i++) {
+        struct described_step step = steps[i];
+        if (step.address_operand >= described.record_words ||
+            step.size_operand >= described.record_words || !translate_id(module, &step))
+            return false;
+        note_nesting(&segment, &step);
+        catalog->steps.items[catalog->steps.count++] = step;
+    }
+    catalog->segments.items[catalog->segments.count++] = segment;
+    return true;
+}
+
+static enum read_status add_module(struct catalog *catalog, struct module *module, struct sink sink)
+{
+    const struct description_header *counts = &module->counts;
+    enum read_status status = READ_OK;
+    for (uint32_t i = 0; i < counts->site_count && !status; i++)
+        status = add_site(catalog, module, i, sink);
+    for (uint32_t i = 0; i < counts->loop_count && !status; i++)
+        status = add_loop(catalog, module, i, sink);
+    for (uint32_t i = 0; i < counts->scalar_count && !status; i++)
+        status = add_scalar(module, i, sink);
+    uint32_t steps_left = counts->step_count;
+    for (uint32_t i = 0; i < counts->segment_count && !status; i++)
+        status =
+            add_segment(catalog, module, module->segments[i], &steps_left) ? READ_OK : READ_INVALID;
+    return status;
+}
+
+enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
+                             struct sink sink)
+{
+    struct module module;
+    if (!open_module(&module, (const char *)description, words * sizeof *description))
+        return READ_INVALID;
+    size_t steps = catalog->steps.count + module.counts.step_count + STEP_GROUP;
+    if (steps > UINT32_MAX || !ARRAY_RESERVE(catalog->steps, steps) ||
+        !ARRAY_RESERVE(catalog->segments, catalog->segments.count + module.counts.segment_count))
+        return READ_NO_MEMORY;
+
+    uint32_t *ids =
+        calloc((size_t)module.counts.site_count + module.counts.loop_count + 1, sizeof *ids);
+    if (!ids)
+        return READ_NO_MEMORY;
+    module.site_ids = ids;
+    module.loop_ids = ids + module.counts.site_count;
+    enum read_status status = add_module(catalog, &module, sink);
+    free(ids);
+    return status;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    free(catalog->segments.items);
+    free(catalog->steps.items);
+    tdestroy(catalog->sites, free);
+    tdestroy(catalog->loops, free);
+}

@@ -1,0 +1,61 @@
+/*
+ * catalog.h - the segments of every module that has registered.
+ *
+ * Sites and loops get dense ids in the order in which they are first described. Copies in several
+ * modules share one id.
+ */
+#ifndef SD3_READER_CATALOG_H
+#define SD3_READER_CATALOG_H
+
+#include "base/array.h"
+#include "tracers/protocol.h"
+
+/* Takes a message; false if no more are of use. */
+struct sink {
+    bool (*apply)(void *context, const sd3_message *message);
+    void *context;
+};
+
+enum read_status {
+    READ_OK,
+    READ_INVALID, /* The program wrote something that no tracer would. */
+    READ_NO_MEMORY,
+    READ_REFUSED /* By the sink. */
+};
+
+/* Steps are decoded this many at a time, so the last is followed by as many harmless ones. */
+enum {
+    STEP_GROUP = 4
+};
+
+struct segment {
+    uint32_t first_step;
+    uint16_t step_count;
+    uint16_t record_words;
+    uint16_t loops_needed; /* Open loops without which its events are unbalanced. */
+    int16_t depth_change;
+    bool is_strided;
+};
+
+/* All zero is an empty catalog. */
+struct catalog {
+    ARRAY_OF(struct segment) segments;     /* Segment FIRST_SEGMENT is item 0. */
+    ARRAY_OF(struct described_step) steps; /* With the run's ids. */
+    void *sites;                           /* Search trees, by identity. */
+    void *loops;
+    uint32_t site_count;
+    uint32_t loop_count;
+};
+
+/* Validates a module's description, adds its segments, and names what is new to the sink. */
+enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
+                             struct sink sink);
+
+void catalog_free(struct catalog *catalog);
+
+static inline enum read_status sink_apply(struct sink sink, const sd3_message *message)
+{
+    return sink.apply(sink.context, message) ? READ_OK : READ_REFUSED;
+}
+
+#endif

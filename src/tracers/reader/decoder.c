@@ -1,0 +1,207 @@
+#include "tracers/reader/decoder.h"
+
+#include "base/compiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A shorter strided loop costs less as events than as a message of its own. */
+enum {
+    SHORTEST_STRIDED_LOOP = 16
+};
+
+static enum read_status flush(struct decoder *decoder)
+{
+    sd3_message message = {.kind = SD3_MESSAGE_EVENTS,
+                           .as.events = {decoder->batch, decoder->batched}};
+    decoder->batched = 0;
+    return message.as.events.count ? sink_apply(decoder->sink, &message) : READ_OK;
+}
+
+static enum read_status flush_if_full(struct decoder *decoder)
+{
+    return decoder->batched < BATCH_EVENTS ? READ_OK : flush(decoder);
+}
+
+static void add_event(struct decoder *decoder, sd3_event event)
+{
+    decoder->batch[decoder->batched++] = event;
+}
+
+/*
+ * Fills whole groups of events, so most segments take no branch that depends on their length.
+ * The record's first word must have been cleared: it is operand 0.
+ */
+static ALWAYS_INLINE void decode_steps(const struct described_step *steps, size_t count,
+                                       const uint64_t *record, sd3_event *restrict events)
+{
+    const struct described_step *end = steps + count;
+    do {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < STEP_GROUP; i++)
+            events[i] = (sd3_event){steps[i].kind, steps[i].id,
+                                    steps[i].address + record[steps[i].address_operand],
+                                    steps[i].size + record[steps[i].size_operand]};
+        steps += STEP_GROUP;
+        events += STEP_GROUP;
+    } while (steps < end);
+}
+
+/* The hot loop. Returns at the end, with a full batch, or at a record that needs more care. */
+static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
+                                      const uint64_t *end)
+{
+    const struct segment *segments = decoder->catalog.segments.items;
+    const struct described_step *steps = decoder->catalog.steps.items;
+    size_t segment_count = decoder->catalog.segments.count;
+    size_t batched = decoder->batched;
+    int64_t depth = decoder->depth;
+    while (record < end && batched < BATCH_EVENTS && record[0] - FIRST_SEGMENT < segment_count) {
+        struct segment segment = segments[record[0] - FIRST_SEGMENT];
+        if (UNLIKELY(segment.is_strided || depth < segment.loops_needed ||
+                     segment.record_words > end - record))
+            break;
+        record[0] = 0;
+        decode_steps(steps + segment.first_step, segment.step_count, record,
+                     decoder->batch + batched);
+        batched += segment.step_count;
+        depth += segment.depth_change;
+        record += segment.record_words;
+    }
+    decoder->batched = batched;
+    decoder->depth = depth;
+    return record;
+}
+
+static enum read_status expand_strided_loop(struct decoder *decoder, const sd3_strided_loop *loop)
+{
+    enum read_status status = READ_OK;
+    add_event(decoder, (sd3_event){.kind = SD3_BEGIN, .id = loop->loop});
+    for (uint64_t k = 0; k < loop->iterations && !status; k++) {
+        add_event(decoder, (sd3_event){.kind = SD3_ITER});
+        for (const sd3_stream *s = loop->streams; s < loop->streams + loop->stream_count; s++)
+            add_event(decoder,
+                      (sd3_event){s->kind, s->site, s->address + k * (uint64_t)s->step, s->size});
+        status = flush_if_full(decoder);
+    }
+    add_event(decoder, (sd3_event){.kind = SD3_WORK, .size = loop->work});
+    add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
+    return status;
+}
+
+static enum read_status decode_strided_loop(struct decoder *decoder, struct segment segment,
+                                            uint64_t *record)
+{
+    sd3_event parts[MAX_SEGMENT_STEPS + STEP_GROUP];
+    sd3_stream streams[MAX_SEGMENT_STEPS / 2];
+    record[0] = 0;
+    decode_steps(decoder->catalog.steps.items + segment.first_step, segment.step_count, record,
+                 parts);
+
+    sd3_strided_loop loop = {.loop = parts[0].id,
+                             .streams = streams,
+                             .iterations = parts[0].address,
+                             .work = parts[0].size};
+    for (size_t i = 1; i + 1 < segment.step_count; i += 2)
+        streams[loop.stream_count++] = (sd3_stream){parts[i].kind, parts[i].id, parts[i].address,
+                                                    parts[i].size, (int64_t)parts[i + 1].address};
+    if (loop.iterations < SHORTEST_STRIDED_LOOP)
+        return expand_strided_loop(decoder, &loop);
+    enum read_status status = flush(decoder);
+    return status ? status
+                  : sink_apply(decoder->sink, &(sd3_message){.kind = SD3_MESSAGE_STRIDED_LOOP,
+                                                             .as.strided_loop = loop});
+}
+
+static enum read_status decode_description(struct decoder *decoder, const uint64_t *record)
+{
+    size_t count = decoder->description.count + record[2];
+    if (!ARRAY_RESERVE(decoder->description, count + 1))
+        return READ_NO_MEMORY;
+    memcpy(decoder->description.items + decoder->description.count,
+           record + DESCRIPTION_RECORD_HEAD, record[2] * sizeof *record);
+    bool is_whole = record[1] == 0;
+    decoder->description.count = is_whole ? 0 : count;
+    return is_whole
+               ? catalog_add(&decoder->catalog, decoder->description.items, count, decoder->sink)
+               : READ_OK;
+}
+
+static enum read_status leave_all_loops(struct decoder *decoder)
+{
+    if (decoder->depth == 0)
+        return READ_OK;
+    uint32_t site = decoder->catalog.site_count++;
+    enum read_status status = sink_apply(
+        decoder->sink,
+        &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = site, .as.site.variable = "exit"});
+    for (; decoder->depth > 0 && !status; decoder->depth--) {
+        add_event(decoder,
+                  (sd3_event){.kind = SD3_HAZARD, .id = site, .size = SD3_HAZARD_EARLY_EXIT});
+        add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
+        status = flush_if_full(decoder);
+    }
+    return status;
+}
+
+static enum read_status start_new_process(struct decoder *decoder)
+{
+    enum read_status status = leave_all_loops(decoder);
+    add_event(decoder, (sd3_event){.kind = SD3_FREE, .size = UINT64_MAX});
+    return status;
+}
+
+/* Sets `*words` to the record's length. */
+static enum read_status decode_other_record(struct decoder *decoder, uint64_t *record,
+                                            size_t available, size_t *words)
+{
+    const struct catalog *catalog = &decoder->catalog;
+    switch (record[0]) {
+    case RECORD_DESCRIPTION:
+        *words = DESCRIPTION_RECORD_HEAD + min_u64(record[2], CHUNK_WORDS);
+        return *words > available ? READ_INVALID : decode_description(decoder, record);
+    case RECORD_NEW_PROCESS:
+        *words = 1;
+        return start_new_process(decoder);
+    case RECORD_EXIT:
+        *words = 2;
+        if (*words > available)
+            return READ_INVALID;
+        add_event(decoder, (sd3_event){.kind = SD3_WORK, .size = record[1]});
+        return leave_all_loops(decoder);
+    default:
+        if (record[0] - FIRST_SEGMENT >= catalog->segments.count)
+            return READ_INVALID;
+        struct segment segment = catalog->segments.items[record[0] - FIRST_SEGMENT];
+        *words = segment.record_words;
+        return segment.is_strided && *words <= available
+                   ? decode_strided_loop(decoder, segment, record)
+                   : READ_INVALID;
+    }
+}
+
+enum read_status decode_chunk(struct decoder *decoder)
+{
+    if (decoder->chunk.length > CHUNK_WORDS)
+        return READ_INVALID;
+    uint64_t *record = decoder->chunk.words;
+    const uint64_t *end = record + decoder->chunk.length;
+    enum read_status status = READ_OK;
+    while (record < end && !status) {
+        record = decode_plain_records(decoder, record, end);
+        size_t words = 0;
+        if (decoder->batched >= BATCH_EVENTS)
+            status = flush(decoder);
+        else if (record < end)
+            status = decode_other_record(decoder, record, (size_t)(end - record), &words);
+        record += status ? 0 : words;
+    }
+    enum read_status flushed = status == READ_REFUSED ? status : flush(decoder);
+    return status ? status : flushed;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    catalog_free(&decoder->catalog);
+    free(decoder->description.items);
+}

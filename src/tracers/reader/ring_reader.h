@@ -1,0 +1,35 @@
+/* ring_reader.h - the analyzer's end of the ring. Nothing that the program wrote is trusted. */
+#ifndef SD3_READER_RING_READER_H
+#define SD3_READER_RING_READER_H
+
+#include "tracers/ring.h"
+
+struct ring_reader {
+    struct ring *ring;
+    int file;
+    unsigned taken; /* Chunks so far. */
+    char path[64];  /* The value for RING_VARIABLE. */
+};
+
+/* A private copy. A length above CHUNK_WORDS means that the ring was overwritten. */
+struct chunk {
+    size_t length;
+    uint64_t words[CHUNK_WORDS + MAX_RECORD_WORDS]; /* With room for decoding to overshoot. */
+};
+
+/* False, with errno set, on failure. */
+bool ring_reader_open(struct ring_reader *reader);
+
+/* Takes the next published chunk, if there is one. */
+bool ring_reader_take(struct ring_reader *reader, struct chunk *chunk);
+
+/* Takes what a program that has ended did not publish. Call it last. */
+void ring_reader_take_rest(struct ring_reader *reader, struct chunk *chunk);
+
+/* Sleeps until there is work, unless the doorbell has rung since it read `doorbell`. */
+void ring_reader_wait(struct ring_reader *reader, unsigned doorbell);
+
+/* Lets the program run on untraced. Call it once, on the thread that opened the ring. */
+void ring_reader_abandon(struct ring_reader *reader);
+
+#endif
