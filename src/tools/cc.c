@@ -57,9 +57,10 @@ static void add_plugin(struct compiler_line line)
     /* Loading it early as well lets it have -mllvm options. */
     ADD(as_pass, "-Xclang", "-load", "-Xclang", plugin);
     /* The plugin reads the source's structure from debug records and the names of blocks. Lifetime
-       markers would make the control flow differ between -O0 and -O2. */
+       markers and assignment tracking would make those differ between -O0 and -O2. */
     ADD("-Xclang", "-debug-info-kind=constructor", "-fno-discard-value-names");
     ADD("-Xclang", "-disable-lifetime-markers");
+    ADD("-Xclang", "-fexperimental-assignment-tracking=disabled");
     if (!line.wants_debug_info)
         ADD("-Xclang", "-mllvm", "-Xclang", "-sd3-strip-debug");
 }
