@@ -20,8 +20,13 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     sd3_session *made = calloc(1, sizeof *made);
     if (!made)
         return SD3_E_MEMORY;
-    made->pairwise = sd3i_pairwise_create();
-    sd3_status status = made->pairwise ? SD3_OK : SD3_E_MEMORY;
+    sd3_status status;
+    if (chosen.engine == SD3_ENGINE_PAIRWISE) {
+        made->pairwise = sd3i_pairwise_create();
+        status = made->pairwise ? SD3_OK : SD3_E_MEMORY;
+    } else {
+        status = sd3i_engine_init(&made->engine, chosen.jobs ? chosen.jobs : 1);
+    }
     if (status)
         sd3_session_destroy(made);
     else
@@ -35,6 +40,7 @@ void sd3_session_destroy(sd3_session *session)
         return;
     if (session->pairwise)
         sd3i_pairwise_destroy(session->pairwise);
+    sd3i_engine_destroy(&session->engine);
     sd3i_tally_destroy(&session->tally);
     free(session);
 }
@@ -66,7 +72,8 @@ sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
 
 static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
 {
-    sd3_status status = sd3i_pairwise_collect(session->pairwise, records);
+    sd3_status status = session->pairwise ? sd3i_pairwise_collect(session->pairwise, records)
+                                          : sd3i_engine_collect(&session->engine, records);
     if (status || records->status)
         return status ? status : records->status;
 
@@ -106,10 +113,8 @@ sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics)
         return sd3i_session_refuse(session,
                                    (struct refusal){SD3_E_ARGUMENT, "no place for the statistics"});
     *statistics = (sd3_statistics){0};
-    return session->error.status;
-}
-
-unsigned sd3_available_cores(void)
-{
-    return 1;
+    if (session->error.status || session->pairwise)
+        return session->error.status;
+    sd3_status status = sd3i_engine_statistics(&session->engine, statistics);
+    return status ? sd3i_session_fail(session, status) : SD3_OK;
 }

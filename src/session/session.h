@@ -3,6 +3,7 @@
 #define SD3_SESSION_SESSION_H
 
 #include "base/validate.h"
+#include "engine/engine.h"
 #include "engine/pairwise.h"
 #include "profile/tally.h"
 
@@ -15,6 +16,7 @@ struct sd3_session {
        in the same two cases. */
     uint64_t quick_iterations;
     struct tally tally;
+    struct engine engine;      /* Unused with `pairwise`. */
     struct pairwise *pairwise; /* NULL with the sd3 engine. */
 
     struct refusal error;

@@ -71,8 +71,8 @@ static NOINLINE sd3_status submit_event(sd3_session *session, const sd3_event *e
         return sd3i_session_fail(session, SD3_E_MEMORY);
     if (!concerns_engine(event))
         return SD3_OK;
-    return conclude(session,
-                    session->pairwise ? sd3i_pairwise_apply(session->pairwise, event) : SD3_OK);
+    return conclude(session, session->pairwise ? sd3i_pairwise_apply(session->pairwise, event)
+                                               : sd3i_engine_apply(&session->engine, event));
 }
 
 /* Takes the fields in registers, so that a quick path can leave by a tail call. */
@@ -88,7 +88,7 @@ static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32
 {
     /* An unused site's narrowest access is 0, and an empty access is narrower than any. */
     if (UNLIKELY(site >= session->quick_sites || session->tally.narrowest.items[site] - 1 >= size ||
-                 !(kind + address)))
+                 !engine_try_access(&session->engine, site, kind, address, size)))
         return false;
     session->tally.accesses++;
     return true;
@@ -96,7 +96,8 @@ static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32
 
 static ALWAYS_INLINE bool try_iter(sd3_session *session)
 {
-    if (UNLIKELY(session->tally.open_iterations >= session->quick_iterations || !session))
+    if (UNLIKELY(session->tally.open_iterations >= session->quick_iterations ||
+                 !engine_try_iter(&session->engine)))
         return false;
     session->tally.open_iterations++;
     return true;
@@ -197,7 +198,7 @@ static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *
             return sd3i_session_fail(session, SD3_E_MEMORY);
     }
     session->tally.open_iterations += loop->iterations;
-    return conclude(session, SD3_OK);
+    return conclude(session, sd3i_engine_iterate(&session->engine, loop));
 }
 
 static sd3_status submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)

@@ -1,0 +1,223 @@
+#include "engine/detector.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A loop's test, and the ends of its rows, break a body without saying much about the loop. */
+    FAILURES_FORGIVEN = 3,
+    LONGEST_REST_ORDER = 8
+};
+
+bool sd3i_detector_init(struct detector *detector)
+{
+    detector->irregular = malloc(MOST_IRREGULAR * sizeof *detector->irregular);
+    return detector->irregular;
+}
+
+void sd3i_detector_destroy(struct detector *detector)
+{
+    sd3i_segmenter_destroy(&detector->segmenter);
+    free(detector->habits.items);
+    free(detector->irregular);
+}
+
+/* Starts a segment whose first iteration has so far made the first `length` streams' accesses. */
+static void start_observing(struct detector *detector, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        const sd3_stream *access = &detector->streams[i].access;
+        detector->body[i] =
+            (struct prediction){access->address, 0, site_and_kind(access->site, access->kind),
+                                (uint32_t)access->size, NULL};
+    }
+    detector->length = length;
+    detector->expected = &detector->body[length];
+    detector->expected->size = 0;
+    detector->iterations = detector->quick_iterations = 0;
+    detector->irregular_count = 0;
+}
+
+/* Analyzes the whole bodies held back. The boundary after the last is the caller's to send. */
+static void send_bodies(struct detector *detector, struct router *router)
+{
+    for (size_t i = 0; i < detector->length; i++) {
+        detector->streams[i].access.step = (int64_t)detector->body[i].step;
+        detector->streams[i].addresses = detector->body[i].recorded;
+    }
+    /* Predictions wrap around the address space, and a stride may not. One that did is so short,
+       or its step so long, that sending it body by body costs little. */
+    bool wraps = false;
+    for (size_t i = 0; i < detector->length && detector->iterations >= SEGMENT_ITERATIONS; i++) {
+        const sd3_stream *access = &detector->streams[i].access;
+        uint64_t last;
+        wraps |= !detector->streams[i].addresses &&
+                 __builtin_add_overflow((__int128_t)access->step * (detector->iterations - 1),
+                                        access->address, &last);
+    }
+    (wraps ? sd3i_analyze_one_by_one : sd3i_analyze_segment)(
+        &detector->segmenter, router, detector->streams, detector->length, detector->iterations);
+}
+
+/* Sends the whole bodies, and leaves the current iteration's accesses as the first streams.
+   Returns their number. */
+static size_t close_segment(struct detector *detector, struct router *router)
+{
+    size_t begun = (size_t)(detector->expected - detector->body);
+    if (detector->iterations > 0) {
+        send_bodies(detector, router);
+        router_iter(router);
+    }
+    for (size_t i = 0; i < begun; i++) {
+        const struct prediction *position = &detector->body[i];
+        detector->streams[i].access.address = position->recorded
+                                                  ? position->recorded[detector->iterations]
+                                                  : position->address - position->step;
+        detector->streams[i].addresses = NULL;
+    }
+    return begun;
+}
+
+/* Scores the segment that is ending. Returns whether to try another at once. */
+static bool learn_habit(struct detector *detector)
+{
+    struct habit *habit = detector->habit;
+    if (detector->iterations >= SEGMENT_ITERATIONS)
+        habit->failures = 0;
+    else if (habit->failures < LONGEST_REST_ORDER)
+        habit->failures++;
+    habit->rest = habit->failures > FAILURES_FORGIVEN ? 1u << habit->failures : 0;
+    return habit->rest == 0;
+}
+
+static void start_resting(struct detector *detector, struct router *router, size_t begun)
+{
+    sd3i_analyze_one_by_one(&detector->segmenter, router, detector->streams, begun, 1);
+    detector->expected = NULL;
+}
+
+void sd3i_detector_interrupt(struct detector *detector, struct router *router)
+{
+    if (!detector->expected)
+        return;
+    learn_habit(detector);
+    start_resting(detector, router, close_segment(detector, router));
+}
+
+/* The current iteration is not like those before it, so it becomes the first of a new segment. */
+static void break_segment(struct detector *detector, struct router *router)
+{
+    bool again = learn_habit(detector);
+    size_t begun = close_segment(detector, router);
+    if (again)
+        start_observing(detector, begun);
+    else
+        start_resting(detector, router, begun);
+}
+
+static void make_irregular(struct detector *detector, struct prediction *position)
+{
+    uint64_t first = detector->streams[position - detector->body].access.address;
+    position->recorded = detector->irregular[detector->irregular_count++];
+    for (uint64_t k = 0; k < detector->iterations; k++)
+        position->recorded[k] = first + k * position->step;
+    detector->quick_iterations = IRREGULAR_ITERATIONS - 1;
+}
+
+/* Changes the prediction to fit an access that differs only in its address, if its state allows. */
+static bool revise_prediction(struct detector *detector, const sd3_event *access)
+{
+    struct prediction *position = detector->expected;
+    if (position->site_and_kind != site_and_kind(access->id, access->kind) ||
+        position->size != access->size)
+        return false;
+    if (position->recorded || position->address == access->address)
+        return true;
+    if (detector->iterations == 1) {
+        position->step = access->address - position->address;
+        position->address = access->address;
+        return true;
+    }
+    /* With no stride left, there would be nothing to gain. */
+    if (detector->iterations >= SEGMENT_ITERATIONS || detector->irregular_count == MOST_IRREGULAR ||
+        detector->irregular_count + 1 == detector->length)
+        return false;
+    make_irregular(detector, position);
+    return true;
+}
+
+void sd3i_detector_access(struct detector *detector, struct router *router, const sd3_event *access)
+{
+    struct stream stream = {{access->kind, access->id, access->address, access->size, 0}, NULL};
+    if (detector->expected && detector->iterations > 0) {
+        if (revise_prediction(detector, access)) {
+            detector_try_access(detector, access->id, access->kind, access->address, access->size);
+            return;
+        }
+        break_segment(detector, router);
+    }
+    if (access->size >= WIDE_BYTES || detector->length == MOST_POSITIONS)
+        sd3i_detector_interrupt(detector, router);
+    if (!detector->expected) {
+        sd3i_analyze_one_by_one(&detector->segmenter, router, &stream, 1, 1);
+        return;
+    }
+    detector->streams[detector->length++] = stream;
+    *detector->expected++ = (struct prediction){
+        access->address, 0, site_and_kind(access->id, access->kind), (uint32_t)access->size, NULL};
+    detector->expected->size = 0;
+}
+
+/* An iteration is starting, with nothing held back. */
+static void rest_or_observe(struct detector *detector)
+{
+    detector->expected = NULL;
+    if (detector->habit->rest > 0)
+        detector->habit->rest--;
+    else
+        start_observing(detector, 0);
+}
+
+void sd3i_detector_iter(struct detector *detector, struct router *router)
+{
+    if (detector->expected && detector->expected->size != 0)
+        break_segment(detector, router);
+    if (!detector->expected) {
+        router_iter(router);
+        rest_or_observe(detector);
+        return;
+    }
+
+    detector->expected = detector->body;
+    if (++detector->iterations == 1) {
+        detector->quick_iterations = UINT64_MAX;
+    } else if (detector->irregular_count && detector->iterations == IRREGULAR_ITERATIONS) {
+        break_segment(detector, router);
+    }
+}
+
+void sd3i_detector_begin(struct detector *detector, struct router *router, uint32_t loop)
+{
+    sd3i_detector_interrupt(detector, router);
+    if (!ARRAY_RESERVE(detector->habits, (size_t)loop + 1)) {
+        runs_out_of_memory(&router->runs);
+        return;
+    }
+    router_begin(router, loop);
+    detector->habit = &detector->habits.items[loop];
+    rest_or_observe(detector);
+}
+
+void sd3i_detector_end(struct detector *detector, struct router *router)
+{
+    if (detector->expected && detector->expected->size == 0) {
+        /* With `iter` at the top, no boundary follows the last body. */
+        detector->iterations++;
+        learn_habit(detector);
+        send_bodies(detector, router);
+        detector->expected = NULL;
+    }
+    sd3i_detector_interrupt(detector, router);
+    router_end(router);
+    uint32_t outer = router->runs.nest.top->loop;
+    detector->habit = outer == SD3_NO_LOOP ? NULL : &detector->habits.items[outer];
+}

@@ -1,0 +1,103 @@
+/*
+ * detector.h - finds strides in single accesses, and holds them back to make segments.
+ *
+ * Each position in the innermost loop's body has the state machine of the paper's Fig. 6, moved on
+ * by the iterations that it has seen: a first address, a stride learned from the second, weak once
+ * the third agrees, and strong when it has lasted a segment's length. A position that breaks a
+ * stride before then makes points from there on. One that breaks a strong stride, as at the end of
+ * a row, ends the segment and starts the next. Unlike the paper's, these strides are strict, and
+ * keyed by position, so that a site may occur twice in a body.
+ *
+ * A loop whose bodies keep differing is left alone for more and more iterations between tries.
+ */
+#ifndef SD3_ENGINE_DETECTOR_H
+#define SD3_ENGINE_DETECTOR_H
+
+#include "engine/segment.h"
+
+enum {
+    MOST_POSITIONS = 256,
+    MOST_IRREGULAR = 32,
+    /* Irregular addresses must be stored, so a segment that has any is at most this long. */
+    IRREGULAR_ITERATIONS = 1024
+};
+
+/* What the next access at one position is expected to be. */
+struct prediction {
+    uint64_t address;
+    uint64_t step;
+    uint32_t site_and_kind;
+    uint32_t size;      /* 0 after the last position, where nothing is expected. */
+    uint64_t *recorded; /* If the position is irregular, its address in each iteration. */
+};
+
+/* How well a loop has kept to strides. */
+struct habit {
+    uint32_t failures; /* In a row. */
+    uint32_t rest;     /* Iterations to let pass before the next try. */
+};
+
+struct detector {
+    /* NULL while resting. Otherwise the accesses before it, and `iterations` whole bodies before
+       them, are being held back. In the first iteration it is always the end of the body. */
+    struct prediction *expected;
+    uint64_t iterations;
+    uint64_t quick_iterations; /* Until this many, a complete body needs only to be counted. */
+    struct habit *habit;       /* Of the innermost loop. */
+
+    struct prediction body[MOST_POSITIONS + 1];
+    struct stream streams[MOST_POSITIONS]; /* The first iteration's accesses. */
+    size_t length;
+    size_t irregular_count;
+    uint64_t (*irregular)[IRREGULAR_ITERATIONS];
+    ARRAY_OF(struct habit) habits; /* By loop. */
+    struct segmenter segmenter;
+};
+
+/* False if memory ran out; sd3i_detector_destroy is needed either way. */
+bool sd3i_detector_init(struct detector *detector);
+void sd3i_detector_destroy(struct detector *detector);
+
+void sd3i_detector_access(struct detector *detector, struct router *router,
+                          const sd3_event *access);
+void sd3i_detector_iter(struct detector *detector, struct router *router);
+void sd3i_detector_begin(struct detector *detector, struct router *router, uint32_t loop);
+void sd3i_detector_end(struct detector *detector, struct router *router);
+
+/* Passes on all that is held back, and rests until the next iteration. */
+void sd3i_detector_interrupt(struct detector *detector, struct router *router);
+
+static inline uint32_t site_and_kind(uint32_t site, uint32_t kind)
+{
+    return site * 2 + kind;
+}
+
+/* While not resting: holds back an access that was predicted, or else returns false. */
+static ALWAYS_INLINE bool detector_try_access(struct detector *detector, uint32_t site,
+                                              uint32_t kind, uint64_t address, uint64_t size)
+{
+    struct prediction *expected = detector->expected;
+    if (expected->site_and_kind != site_and_kind(site, kind) || expected->size != size ||
+        size - 1 > ~address)
+        return false;
+    if (expected->recorded)
+        expected->recorded[detector->iterations] = address;
+    else if (LIKELY(expected->address == address))
+        expected->address += expected->step;
+    else
+        return false;
+    detector->expected++;
+    return true;
+}
+
+/* While not resting: counts an iteration whose body was as predicted, or else returns false. */
+static ALWAYS_INLINE bool detector_try_iter(struct detector *detector)
+{
+    if (detector->expected->size != 0 || detector->iterations >= detector->quick_iterations)
+        return false;
+    detector->iterations++;
+    detector->expected = detector->body;
+    return true;
+}
+
+#endif

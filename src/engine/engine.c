@@ -1,0 +1,89 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+
+sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs)
+{
+    if (!sd3i_detector_init(&engine->detector))
+        return SD3_E_MEMORY;
+    return sd3i_router_init(&engine->router, jobs);
+}
+
+void sd3i_engine_destroy(struct engine *engine)
+{
+    sd3i_router_destroy(&engine->router);
+    sd3i_detector_destroy(&engine->detector);
+    free(engine->streams.items);
+}
+
+static bool admit_site(struct router *router, uint32_t site)
+{
+    if (LIKELY(site < router->runs.kept_span.capacity))
+        return true;
+    sd3i_router_admit_sites(router, site + 1);
+    return !router_status(router);
+}
+
+sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
+{
+    struct detector *detector = &engine->detector;
+    struct router *router = &engine->router;
+    switch (event->kind) {
+    case SD3_READ:
+    case SD3_WRITE:
+        if (admit_site(router, event->id))
+            sd3i_detector_access(detector, router, event);
+        break;
+    case SD3_ITER:
+        sd3i_detector_iter(detector, router);
+        break;
+    case SD3_BEGIN:
+        sd3i_detector_begin(detector, router, event->id);
+        break;
+    case SD3_END_LOOP:
+        sd3i_detector_end(detector, router);
+        break;
+    default:
+        sd3i_detector_interrupt(detector, router);
+        sd3i_router_free(router, event->kind == SD3_FREE ? OP_FREE : OP_FORGET,
+                         range_of(event->address, event->size));
+    }
+    return router_status(router);
+}
+
+sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *loop)
+{
+    engine->streams.count = 0;
+    for (const sd3_stream *stream = loop->streams; stream < loop->streams + loop->stream_count;
+         stream++)
+        if (stream->size && (!admit_site(&engine->router, stream->site) ||
+                             !ARRAY_PUSH(engine->streams, (struct stream){*stream, NULL})))
+            return SD3_E_MEMORY;
+
+    /* The loop has just begun, so the detector holds nothing back. */
+    engine->detector.expected = NULL;
+    sd3i_analyze_segment(&engine->detector.segmenter, &engine->router, engine->streams.items,
+                         engine->streams.count, loop->iterations);
+    return router_status(&engine->router);
+}
+
+sd3_status sd3i_engine_collect(struct engine *engine, struct records *records)
+{
+    sd3i_detector_interrupt(&engine->detector, &engine->router);
+    sd3i_points_flush(&engine->router.points);
+    sd3i_pool_collect(engine->router.points.pool, records);
+    sd3i_records_merge(records, &engine->router.runs.records);
+    return router_status(&engine->router);
+}
+
+sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statistics)
+{
+    const struct router *router = &engine->router;
+    sd3i_detector_interrupt(&engine->detector, &engine->router);
+    *statistics = (sd3_statistics){.strided_bytes = engine->detector.segmenter.strided_bytes,
+                                   .runs = router->runs.count,
+                                   .run_splits = router->runs.splits,
+                                   .run_merges = router->runs.merges,
+                                   .point_lines = router->points.line_count};
+    return router_status(router);
+}

@@ -1,0 +1,62 @@
+/*
+ * engine.h - the sd3 engine.
+ *
+ *     events -> detector -> segments -> router -+-> runs (interval tree, Dynamic-GCD)
+ *                                               +-> pool -> shards of the point table
+ *
+ * Events have been validated and ranges are not empty. After an error the engine can only be
+ * destroyed.
+ */
+#ifndef SD3_ENGINE_ENGINE_H
+#define SD3_ENGINE_ENGINE_H
+
+#include "engine/detector.h"
+
+#include <sd3/sd3.h>
+
+struct engine {
+    struct router router;
+    struct detector detector;
+    ARRAY_OF(struct stream) streams; /* Of a strided loop. */
+};
+
+/* The engine must be all zero before, and may be destroyed before or after, whatever the result. */
+sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs);
+void sd3i_engine_destroy(struct engine *engine);
+
+/* Takes a read, write, iter, begin, end, alloc or free. */
+sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event);
+
+/* Takes all iterations, at least one, of a loop that has just begun and is about to end. */
+sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *loop);
+
+/* Adds the records of all events so far to `records`. More events may follow. */
+sd3_status sd3i_engine_collect(struct engine *engine, struct records *records);
+sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statistics);
+
+/*
+ * The common cases of sd3i_engine_apply, with no call. They return false, with nothing done, for
+ * the rest. The site must have made an access before, but the range need not have been validated.
+ */
+static ALWAYS_INLINE bool engine_try_access(struct engine *engine, uint32_t site, uint32_t kind,
+                                            uint64_t address, uint64_t size)
+{
+    if (engine->detector.expected)
+        return detector_try_access(&engine->detector, site, kind, address, size);
+    return points_try_access(&engine->router.points, kind, site, address, size);
+}
+
+static ALWAYS_INLINE bool engine_try_iter(struct engine *engine)
+{
+    if (engine->detector.expected)
+        return detector_try_iter(&engine->detector);
+    if (engine->detector.habit->rest == 0 ||
+        engine->router.points.next_op == engine->router.points.last_op)
+        return false;
+    engine->detector.habit->rest--;
+    engine->router.runs.nest.top->iteration++;
+    *engine->router.points.next_op++ = (struct op){.kind = OP_ITER, .shard = EVERY_SHARD};
+    return true;
+}
+
+#endif

@@ -1,0 +1,136 @@
+#include "engine/merge.h"
+
+enum {
+    FIRST_TIDY = 1024,
+    /* A program that keeps cutting apart what was merged is left alone, up to this many runs. */
+    MOST_LEFT_ALONE = 16384,
+    FEW_NODES = 4096
+};
+
+static bool same_visitors(struct run *a, struct run *b)
+{
+    if (a->readers.count != b->readers.count)
+        return false;
+    for (size_t i = 0; i < run_visit_count(a); i++)
+        if (run_visit(a, i)->site != run_visit(b, i)->site ||
+            run_visit(a, i)->node != run_visit(b, i)->node)
+            return false;
+    return true;
+}
+
+/* Each element of `next` directly follows one of `run` with the same past: columns make a band. */
+static bool widen(struct runs *runs, struct run *run, struct run *next)
+{
+    const struct stride *a = &run->stride, *b = &next->stride;
+    uint64_t width;
+    if (b->base - a->base != a->width || a->count != b->count ||
+        (a->count > 1 && a->step != b->step) || __builtin_add_overflow(a->width, b->width, &width))
+        return false;
+    for (size_t i = 0; i < run_visit_count(run); i++)
+        if (run_visit(run, i)->iteration != run_visit(next, i)->iteration ||
+            run_visit(run, i)->slope != run_visit(next, i)->slope)
+            return false;
+    sd3i_runs_reshape(runs, run, stride_of(a->base, a->step, a->count, width));
+    return true;
+}
+
+static uint64_t slope_between(struct run *run, struct run *next, size_t index)
+{
+    return run_visit(next, index)->iteration -
+           visit_iteration(run_visit(run, index), run->stride.count - 1);
+}
+
+/* Whether a visit may be given a slope: its iterations must all be over. */
+static bool is_over(const struct nest *nest, const struct visit *visit)
+{
+    return visit->iteration != nest->levels.items[nest->nodes.items[visit->node].level].iteration;
+}
+
+/* The elements of `next` go on where those of `run` stop, in space and time: rows make a matrix. */
+static bool lengthen(struct runs *runs, struct run *run, struct run *next)
+{
+    const struct stride *a = &run->stride, *b = &next->stride;
+    uint64_t step = b->base - stride_at(a, a->count - 1), count;
+    if (a->width != b->width || b->base <= run->interval.range.last ||
+        (a->count > 1 && a->step != step) || (b->count > 1 && b->step != step) ||
+        __builtin_add_overflow(a->count, b->count, &count))
+        return false;
+    for (size_t i = 0; i < run_visit_count(run); i++) {
+        const struct visit *first = run_visit(run, i), *second = run_visit(next, i);
+        uint64_t slope = slope_between(run, next, i);
+        if ((a->count > 1 && first->slope != slope) || (b->count > 1 && second->slope != slope) ||
+            (slope && !(is_over(&runs->nest, first) && is_over(&runs->nest, second))))
+            return false;
+    }
+    for (size_t i = 0; i < run_visit_count(run); i++)
+        run_visit(run, i)->slope = slope_between(run, next, i);
+    sd3i_runs_reshape(runs, run, stride_of(a->base, step, count, a->width));
+    return true;
+}
+
+/* One pass over the runs in `found`, which it leaves listing the survivors. */
+static void merge_neighbours(struct runs *runs,
+                             bool (*absorb)(struct runs *, struct run *, struct run *))
+{
+    struct run **listed = runs->found.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < runs->found.count; i++) {
+        struct run *run = listed[i];
+        bool blank = !run_has_writer(run) && run->readers.count == 0;
+        if (blank || (kept > 0 && same_visitors(listed[kept - 1], run) &&
+                      absorb(runs, listed[kept - 1], run))) {
+            runs->merges += !blank;
+            sd3i_runs_detach(runs, run);
+            sd3i_run_free(run);
+        } else {
+            listed[kept++] = run;
+        }
+    }
+    runs->found.count = kept;
+}
+
+static void simplify_found(struct runs *runs)
+{
+    for (size_t i = 0; i < runs->found.count; i++)
+        sd3i_run_simplify(runs, runs->found.items[i]);
+}
+
+static void merge_runs(struct runs *runs)
+{
+    sd3i_runs_search(runs, (struct range){0, UINT64_MAX}, SIZE_MAX);
+    simplify_found(runs);
+    merge_neighbours(runs, widen);
+    simplify_found(runs);
+    merge_neighbours(runs, lengthen);
+    runs->effort = 0;
+}
+
+bool sd3i_merge_if_earned(struct runs *runs)
+{
+    if (runs->effort < runs->count)
+        return false;
+    merge_runs(runs);
+    return true;
+}
+
+static bool redate_to_levels(void *nest, struct interval *interval)
+{
+    struct run *run = (struct run *)interval;
+    for (size_t i = 0; i < run_visit_count(run); i++)
+        run_visit(run, i)->node = sd3i_nest_resolve(nest, run_visit(run, i));
+    return true;
+}
+
+void sd3i_tidy_runs(struct runs *runs)
+{
+    if (runs->count >= FIRST_TIDY + runs->tidy_at) {
+        merge_runs(runs);
+        runs->tidy_at =
+            max_u64(2 * runs->count, min_u64(runs->tidy_at + FIRST_TIDY, MOST_LEFT_ALONE));
+    }
+    if (runs->nest.nodes.count > FEW_NODES + 2 * (runs->count + nest_depth(&runs->nest))) {
+        sd3i_interval_search(runs->tree, (struct range){0, UINT64_MAX}, redate_to_levels,
+                             &runs->nest);
+        sd3i_nest_drop_finished(&runs->nest);
+    }
+}

@@ -1,0 +1,67 @@
+#include "engine/nest.h"
+
+#include <stdlib.h>
+
+bool sd3i_nest_init(struct nest *nest)
+{
+    *nest = (struct nest){0};
+    bool made = ARRAY_PUSH(nest->levels, (struct level){.loop = SD3_NO_LOOP}) &&
+                ARRAY_PUSH(nest->nodes, (struct nest_node){0});
+    nest->top = nest->levels.items;
+    return made;
+}
+
+void sd3i_nest_destroy(struct nest *nest)
+{
+    free(nest->levels.items);
+    free(nest->nodes.items);
+}
+
+static struct nest_node node_for(const struct nest *nest, size_t level)
+{
+    const struct level *parent = &nest->levels.items[level - 1];
+    return (struct nest_node){(uint32_t)level, parent->node, parent->iteration};
+}
+
+bool sd3i_nest_name_levels(struct nest *nest)
+{
+    size_t level = nest_depth(nest);
+    while (level > 0 && !nest->levels.items[level].node)
+        level--;
+    while (++level <= nest_depth(nest)) {
+        if (!ARRAY_PUSH(nest->nodes, node_for(nest, level)))
+            return false;
+        nest->levels.items[level].node = (uint32_t)(nest->nodes.count - 1);
+    }
+    return true;
+}
+
+static bool is_open(const struct nest *nest, uint32_t node)
+{
+    uint32_t level = nest->nodes.items[node].level;
+    return level <= nest_depth(nest) && nest->levels.items[level].node == node;
+}
+
+uint32_t sd3i_nest_resolve(struct nest *nest, struct visit *visit)
+{
+    while (!is_open(nest, visit->node)) {
+        /* Skipping a finished parent for good keeps deep recursion from costing its depth. */
+        struct nest_node *node = &nest->nodes.items[visit->node];
+        if (!is_open(nest, node->parent)) {
+            node->parent_iteration = nest->nodes.items[node->parent].parent_iteration;
+            node->parent = nest->nodes.items[node->parent].parent;
+        }
+        *visit = (struct visit){visit->site, node->parent, node->parent_iteration, 0};
+    }
+    return nest->nodes.items[visit->node].level;
+}
+
+void sd3i_nest_drop_finished(struct nest *nest)
+{
+    size_t level = 1;
+    for (; level <= nest_depth(nest) && nest->levels.items[level].node; level++) {
+        nest->levels.items[level].node = (uint32_t)level;
+        nest->nodes.items[level] = node_for(nest, level);
+    }
+    nest->nodes.count = level;
+}

@@ -1,0 +1,52 @@
+/* op.h - what the router tells the shards: events whose line has already been looked up. */
+#ifndef SD3_ENGINE_OP_H
+#define SD3_ENGINE_OP_H
+
+#include "engine/table.h"
+
+#include <sd3/events.h>
+
+enum op_kind {
+    /* These name bytes of one line, and go to the shard that owns it. `id` is a site. */
+    OP_READ = SD3_READ,
+    OP_WRITE = SD3_WRITE,
+    OP_FREE,
+    OP_FORGET,
+    OP_READ_TIMES,   /* Counts as `value` like accesses in as many iterations. */
+    OP_WRITE_TIMES,  /* Likewise. */
+    OP_CATCH_UP,     /* Redates marks of the last `value` iterations to the previous one. */
+    OP_PLANT_WRITER, /* Past accesses, made in iteration `value` at level `id`, move here from a */
+    OP_PLANT_READER, /* run. They make no dependences. */
+    LINE_OPS,
+
+    OP_ARGUMENTS = LINE_OPS, /* The `value` and `id` that the ops above refer to. */
+    OP_ADOPT_PAGE,           /* `line` is the first of a new page. */
+
+    /* These go to every shard. */
+    OP_ITER,
+    OP_BEGIN, /* `id` is a loop. */
+    OP_END,
+    OP_SKIP,      /* `value` times OP_ITER. */
+    OP_SITE_LIMIT /* Sites to come are below `id`. */
+};
+
+enum {
+    EVERY_SHARD = UINT8_MAX,
+    BATCH_OPS = 2048
+};
+
+struct op {
+    union {
+        struct line *line;
+        uint64_t value;
+    };
+    uint32_t id;
+    uint8_t kind;
+    uint8_t offset;
+    uint8_t size;
+    uint8_t shard;
+};
+
+_Static_assert(sizeof(struct op) == 16, "four ops fill a cache line");
+
+#endif

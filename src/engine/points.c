@@ -1,0 +1,186 @@
+#include "engine/points.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_SHIFT = 64 - 6,
+    STORE_ORDER = 6,
+    LINES_ORDER = 10
+};
+
+/* A page's memory, and its place among the pages by address. */
+struct page_store {
+    struct interval interval;
+    struct line *lines;
+    struct page_store *next_spare;
+};
+
+_Static_assert(sizeof(struct page_store) <= 1 << STORE_ORDER, "a store fits its block");
+_Static_assert(PAGE_LINES * sizeof(struct line) == 1 << LINES_ORDER, "lines fill their block");
+
+static size_t slot_count(const struct points *points)
+{
+    return (UINT64_MAX >> points->shift) + 1;
+}
+
+static void start_batch(struct points *points)
+{
+    points->next_op = sd3i_pool_batch(points->pool);
+    points->last_op = points->next_op + BATCH_OPS - 1;
+}
+
+sd3_status sd3i_points_init(struct points *points, unsigned jobs)
+{
+    *points = (struct points){.shift = FIRST_SHIFT, .shard_count = jobs};
+    points->directory = calloc(slot_count(points), sizeof *points->directory);
+    points->spare_stores = (struct page_store **)calloc(jobs, sizeof *points->spare_stores);
+    if (!points->directory || !points->spare_stores)
+        return SD3_E_MEMORY;
+    sd3_status status = sd3i_pool_create(jobs, &points->pool);
+    if (!status)
+        start_batch(points);
+    return status;
+}
+
+void sd3i_points_destroy(struct points *points)
+{
+    sd3i_pool_destroy(points->pool);
+    sd3i_slab_destroy(&points->slab);
+    free((void *)points->spare_stores);
+    free(points->directory);
+}
+
+void sd3i_points_flush(struct points *points)
+{
+    sd3_status status =
+        sd3i_pool_submit(points->pool, (size_t)(points->next_op - sd3i_pool_batch(points->pool)));
+    if (status)
+        points->status = status;
+    start_batch(points);
+}
+
+static bool grow_directory(struct points *points)
+{
+    struct page *old = points->directory;
+    size_t old_count = slot_count(points);
+    struct page *grown = calloc(2 * old_count, sizeof *grown);
+    if (!grown)
+        return false;
+    points->directory = grown;
+    points->shift--;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].held)
+            *points_page(points, old[i].address_and_shard) = old[i];
+    free(old);
+    return true;
+}
+
+static struct page_store *take_store(struct points *points, uint8_t shard)
+{
+    struct page_store *store = points->spare_stores[shard];
+    if (store) {
+        points->spare_stores[shard] = store->next_spare;
+        return store;
+    }
+    store = slab_take(&points->slab, STORE_ORDER);
+    struct line *lines = slab_take(&points->slab, LINES_ORDER);
+    if (!store || !lines)
+        return NULL;
+    store->lines = memset(lines, 0, PAGE_LINES * sizeof *lines);
+    points_send(points, (struct op){.line = lines, .kind = OP_ADOPT_PAGE, .shard = shard});
+    return store;
+}
+
+/* The new page holds no line yet; the caller must give it one. */
+static struct page *add_page(struct points *points, uint64_t address)
+{
+    uint64_t first = address - address % PAGE_BYTES;
+    uint8_t shard = (uint8_t)(address / PAGE_BYTES % points->shard_count);
+    if (points->page_count >= slot_count(points) / 2 && !grow_directory(points))
+        return NULL;
+    struct page_store *store = take_store(points, shard);
+    if (!store)
+        return NULL;
+
+    store->interval.range = (struct range){first, first + (PAGE_BYTES - 1)};
+    sd3i_interval_insert(&points->page_order, &store->interval);
+    points->page_count++;
+    struct page *page = points_page(points, address);
+    *page = (struct page){first | shard, 0, store->lines, store};
+    return page;
+}
+
+struct page *sd3i_points_hold(struct points *points, uint64_t address)
+{
+    struct page *page = points_page(points, address);
+    if (!page->held)
+        page = add_page(points, address);
+    if (!page) {
+        points->status = SD3_E_MEMORY;
+        return NULL;
+    }
+    points->line_count += !(page->held & line_bit(address));
+    page->held |= line_bit(address);
+    return page;
+}
+
+static void remove_page(struct points *points, struct page *page)
+{
+    sd3i_interval_remove(&points->page_order, &page->store->interval);
+    page->store->next_spare = points->spare_stores[page_shard(page)];
+    points->spare_stores[page_shard(page)] = page->store;
+    points->page_count--;
+    *page = (struct page){0};
+
+    /* Pages that had probed past this slot find their places again. */
+    size_t mask = slot_count(points) - 1;
+    for (size_t at = (size_t)(page - points->directory + 1) & mask; points->directory[at].held;
+         at = (at + 1) & mask) {
+        struct page moved = points->directory[at];
+        points->directory[at] = (struct page){0};
+        *points_page(points, moved.address_and_shard) = moved;
+    }
+}
+
+void sd3i_points_release(struct points *points, struct range range)
+{
+    for (uint64_t number = range.first / LINE_BYTES; number <= range.last / LINE_BYTES; number++) {
+        uint64_t address = number * LINE_BYTES;
+        if (address < range.first || address + (LINE_BYTES - 1) > range.last)
+            continue;
+        struct page *page = points_page(points, address);
+        page->held &= ~line_bit(address);
+        points->line_count--;
+        if (!page->held)
+            remove_page(points, page);
+    }
+}
+
+bool sd3i_points_first_held(const struct points *points, struct range *range)
+{
+    uint64_t base = range->first - range->first % PAGE_BYTES;
+    uint64_t held = points_page(points, base)->held & -line_bit(range->first);
+    if (!held) {
+        const struct interval *next = range->last - base >= PAGE_BYTES
+                                          ? sd3i_interval_from(points->page_order, base + 1)
+                                          : NULL;
+        if (!next)
+            return false;
+        base = next->range.first;
+        held = points_page(points, base)->held;
+    }
+    uint64_t first = base + (uint64_t)__builtin_ctzll(held) * LINE_BYTES;
+    if (first > range->last)
+        return false;
+
+    uint64_t vacant = ~held & -line_bit(first);
+    while (!vacant && range->last - base >= PAGE_BYTES) {
+        base += PAGE_BYTES;
+        vacant = ~points_page(points, base)->held;
+    }
+    uint64_t lines = vacant ? (uint64_t)__builtin_ctzll(vacant) : PAGE_LINES;
+    *range = (struct range){max_u64(first, range->first),
+                            min_u64(base + lines * LINE_BYTES - 1, range->last)};
+    return true;
+}

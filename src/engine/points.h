@@ -1,0 +1,117 @@
+/*
+ * points.h - the router's side of the point table: which lines it holds, and the ops on their way
+ * to it.
+ *
+ * The table holds a line whole or not at all. A page's number decides its shard. Only that shard
+ * touches the page's lines; here they are just addresses to pass on.
+ */
+#ifndef SD3_ENGINE_POINTS_H
+#define SD3_ENGINE_POINTS_H
+
+#include "engine/interval_tree.h"
+#include "engine/pool.h"
+
+struct page_store;
+
+/* A slot of the directory. A vacant one is all zero, and a used one holds at least one line. */
+struct page {
+    uint64_t address_and_shard; /* The shard is in the bits that a page's address leaves free. */
+    uint64_t held;              /* One bit a line. */
+    struct line *lines;
+    struct page_store *store;
+};
+
+struct points {
+    struct op *next_op;
+    struct op *last_op; /* Writing this one fills the batch. */
+    struct page *directory;
+    unsigned shift; /* The directory has `UINT64_MAX >> shift` + 1 slots. */
+
+    size_t page_count;
+    uint64_t line_count;
+    struct interval *page_order;
+    struct page_store **spare_stores; /* A list for each shard, which alone may reuse them. */
+    struct slab slab;
+    struct pool *pool;
+    unsigned shard_count;
+    sd3_status status;
+};
+
+/* sd3i_points_destroy is needed whatever this returns. */
+sd3_status sd3i_points_init(struct points *points, unsigned jobs);
+void sd3i_points_destroy(struct points *points);
+
+/* Hands the ops so far to the pool. */
+void sd3i_points_flush(struct points *points);
+
+/* Makes the table hold the line at `address`. NULL, with the status set, if memory ran out. */
+struct page *sd3i_points_hold(struct points *points, uint64_t address);
+
+/* Lets go of the lines that lie wholly in the range. They must have no past. */
+void sd3i_points_release(struct points *points, struct range range);
+
+/* Narrows `range` to its first stretch of held bytes. False if it has none. */
+bool sd3i_points_first_held(const struct points *points, struct range *range);
+
+static inline uint64_t line_bit(uint64_t address)
+{
+    return UINT64_C(1) << (address / LINE_BYTES % PAGE_LINES);
+}
+
+static inline size_t points_home(const struct points *points, uint64_t address)
+{
+    return address / PAGE_BYTES * UINT64_C(0x9e3779b97f4a7c15) >> points->shift;
+}
+
+/* The page at `address`, or the vacant slot where it belongs. */
+static ALWAYS_INLINE struct page *points_page(const struct points *points, uint64_t address)
+{
+    size_t at = points_home(points, address);
+    while (UNLIKELY((points->directory[at].address_and_shard ^ address) >= PAGE_BYTES) &&
+           points->directory[at].held)
+        at = (at + 1) & (UINT64_MAX >> points->shift);
+    return &points->directory[at];
+}
+
+static inline bool points_hold(const struct points *points, uint64_t address)
+{
+    return points_page(points, address)->held & line_bit(address);
+}
+
+static inline uint8_t page_shard(const struct page *page)
+{
+    return (uint8_t)page->address_and_shard;
+}
+
+/* An op on bytes that lie in one held line. */
+static ALWAYS_INLINE struct op op_on_line(const struct page *page, unsigned kind, uint32_t site,
+                                          uint64_t address, uint64_t size)
+{
+    return (struct op){.line = &page->lines[address / LINE_BYTES % PAGE_LINES],
+                       .id = site,
+                       .kind = (uint8_t)kind,
+                       .offset = (uint8_t)(address % LINE_BYTES),
+                       .size = (uint8_t)size,
+                       .shard = page_shard(page)};
+}
+
+static inline void points_send(struct points *points, struct op op)
+{
+    *points->next_op++ = op;
+    if (UNLIKELY(points->next_op > points->last_op))
+        sd3i_points_flush(points);
+}
+
+/* Sends a non-empty access if that takes no call. Otherwise does nothing, and returns false. */
+static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,
+                                            uint64_t address, uint64_t size)
+{
+    const struct page *page = points_page(points, address);
+    if (UNLIKELY(!(page->held & line_bit(address)) || size > LINE_BYTES - address % LINE_BYTES ||
+                 points->next_op == points->last_op))
+        return false;
+    *points->next_op++ = op_on_line(page, kind, site, address, size);
+    return true;
+}
+
+#endif

@@ -1,0 +1,167 @@
+#include "engine/router.h"
+
+#include "engine/settle.h"
+
+enum {
+    /* Cutting a run costs as much as a few lines of cells. So a page in which this many lines have
+       been claimed gives up all its runs' bytes at the next claim, */
+    LINES_BEFORE_PAGE = 4,
+    /* and where more runs than this pass a line, the claim grows by so many bytes for each. */
+    CROWD = 16,
+    BYTES_FOR_EACH_IN_CROWD = 256,
+    /* A smaller free keeps its lines: its bytes are likely to be used again, in the same way. */
+    BYTES_TO_RELEASE = 16 << 10
+};
+
+sd3_status sd3i_router_init(struct router *router, unsigned jobs)
+{
+    return sd3i_runs_init(&router->runs) ? sd3i_points_init(&router->points, jobs) : SD3_E_MEMORY;
+}
+
+void sd3i_router_destroy(struct router *router)
+{
+    sd3i_points_destroy(&router->points);
+    sd3i_runs_destroy(&router->runs);
+}
+
+void sd3i_router_admit_sites(struct router *router, uint32_t limit)
+{
+    if (!ARRAY_RESERVE(router->runs.kept_span, limit)) {
+        runs_out_of_memory(&router->runs);
+        return;
+    }
+    points_send(&router->points, (struct op){.id = (uint32_t)router->runs.kept_span.capacity,
+                                             .kind = OP_SITE_LIMIT,
+                                             .shard = EVERY_SHARD});
+}
+
+/* The smallest range around `range` whose ends are multiples of `alignment`, a power of two. */
+static struct range aligned(struct range range, uint64_t alignment)
+{
+    return (struct range){range.first & -alignment, range.last | (alignment - 1)};
+}
+
+/* Sends an op for each line of a range that is all held, each after `arguments` if given. */
+static void send_by_line(struct points *points, enum op_kind kind, uint32_t site,
+                         struct range range, const struct op *arguments)
+{
+    for (uint64_t address = range.first, last;; address = last + 1) {
+        last = min_u64(address | (LINE_BYTES - 1), range.last);
+        struct op op =
+            op_on_line(points_page(points, address), kind, site, address, last - address + 1);
+        if (arguments)
+            points_send(points, (struct op){.value = arguments->value,
+                                            .id = arguments->id,
+                                            .kind = OP_ARGUMENTS,
+                                            .shard = op.shard});
+        points_send(points, op);
+        if (last == range.last)
+            return;
+    }
+}
+
+static bool hold_lines(struct points *points, struct range range)
+{
+    for (uint64_t line = range.first / LINE_BYTES; line <= range.last / LINE_BYTES; line++)
+        if (!sd3i_points_hold(points, line * LINE_BYTES))
+            return false;
+    return true;
+}
+
+/* A run_part_visitor: moves the part's past into cells. */
+static void plant_part(void *context, struct run *run, const struct stride *part)
+{
+    struct router *router = context;
+    struct embedding embedding = {0};
+    sd3i_stride_embed(part, &run->stride, &embedding);
+    sd3i_run_thin_readers(&router->runs, run, router->runs.nest.top->iteration);
+
+    for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
+        uint32_t level = sd3i_nest_resolve(&router->runs.nest, run_visit(run, i));
+        struct visit visit = visit_of_piece(run_visit(run, i), part, embedding);
+        for (uint64_t k = 0; k < part->count; k++) {
+            if (!hold_lines(&router->points, stride_element(part, k)))
+                return;
+            send_by_line(&router->points, i == 0 ? OP_PLANT_WRITER : OP_PLANT_READER, visit.site,
+                         stride_element(part, k),
+                         &(struct op){.value = visit_iteration(&visit, k), .id = level});
+        }
+    }
+}
+
+static void take_line_from_runs(struct router *router, uint64_t address)
+{
+    struct range line = range_of(address, LINE_BYTES);
+    sd3i_runs_search(&router->runs, line, SIZE_MAX);
+    size_t passing = router->runs.found.count;
+    if (passing == 0)
+        return;
+
+    uint64_t bytes = LINE_BYTES;
+    if (__builtin_popcountll(points_page(&router->points, address)->held) >= LINES_BEFORE_PAGE)
+        bytes = PAGE_BYTES;
+    while (passing > CROWD && bytes < passing * BYTES_FOR_EACH_IN_CROWD)
+        bytes *= 2;
+    sd3i_runs_remove(&router->runs, aligned(line, bytes), plant_part, router);
+}
+
+void sd3i_router_claim(struct router *router, struct range range)
+{
+    for (uint64_t line = range.first / LINE_BYTES;
+         line <= range.last / LINE_BYTES && !router_status(router); line++) {
+        if (points_hold(&router->points, line * LINE_BYTES))
+            continue;
+        take_line_from_runs(router, line * LINE_BYTES);
+        sd3i_points_hold(&router->points, line * LINE_BYTES);
+    }
+}
+
+/* Steps through the held stretches of `rest`. */
+struct held_walk {
+    struct range rest;
+    struct range held;
+    bool done;
+};
+
+static bool next_held(const struct points *points, struct held_walk *walk)
+{
+    walk->held = walk->rest;
+    if (walk->done || !sd3i_points_first_held(points, &walk->held))
+        return false;
+    walk->done = walk->held.last == walk->rest.last;
+    walk->rest.first = walk->held.last + 1;
+    return true;
+}
+
+void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t site,
+                           struct range range, uint64_t argument)
+{
+    const struct op arguments = {.value = argument};
+    for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);)
+        send_by_line(&router->points, kind, site, walk.held, argument ? &arguments : NULL);
+}
+
+void sd3i_router_free(struct router *router, enum op_kind kind, struct range range)
+{
+    uint64_t size = range.last - range.first + 1;
+    if (size < WIDE_BYTES) {
+        router_point(router, kind, 0, range.first, size);
+        return;
+    }
+    sd3i_runs_remove(&router->runs, range, kind == OP_FREE ? sd3i_note_freed_part : NULL,
+                     &router->runs);
+    for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);) {
+        send_by_line(&router->points, kind, 0, walk.held, NULL);
+        if (size >= BYTES_TO_RELEASE)
+            sd3i_points_release(&router->points, walk.held);
+    }
+}
+
+void sd3i_router_skip(struct router *router, uint64_t iterations)
+{
+    if (iterations == 0)
+        return;
+    router->runs.nest.top->iteration += iterations;
+    points_send(&router->points,
+                (struct op){.value = iterations, .kind = OP_SKIP, .shard = EVERY_SHARD});
+}

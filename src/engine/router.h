@@ -1,0 +1,86 @@
+/*
+ * router.h - sends each byte of an access to where its past is kept.
+ *
+ * A byte's past is in the point table if that holds its line, and otherwise in the runs. A narrow
+ * access on its own claims its line for the table. Runs stay with the router, whole, however many
+ * shards share the table: their cost does not grow with their length, so there is little to share.
+ */
+#ifndef SD3_ENGINE_ROUTER_H
+#define SD3_ENGINE_ROUTER_H
+
+#include "engine/points.h"
+#include "engine/runs.h"
+
+enum {
+    /* Accesses and frees of this many bytes or more claim no lines. */
+    WIDE_BYTES = 256
+};
+
+struct router {
+    struct points points;
+    struct runs runs;
+};
+
+/* sd3i_router_destroy is needed whatever this returns. */
+sd3_status sd3i_router_init(struct router *router, unsigned jobs);
+void sd3i_router_destroy(struct router *router);
+
+/* Must precede any use of a site at or above the last limit. */
+void sd3i_router_admit_sites(struct router *router, uint32_t limit);
+
+/* Makes the point table hold every line of the range, with the past that runs had for them. */
+void sd3i_router_claim(struct router *router, struct range range);
+
+/* Sends an op for each line of the range that the table holds. If `argument` is not 0, it precedes
+   each as the value of OP_ARGUMENTS. */
+void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t site,
+                           struct range range, uint64_t argument);
+
+/* Ends the life of a range. `kind` is OP_FREE or OP_FORGET. */
+void sd3i_router_free(struct router *router, enum op_kind kind, struct range range);
+
+/* Passes iterations of the innermost loop that make no access here. */
+void sd3i_router_skip(struct router *router, uint64_t iterations);
+
+static inline struct range range_of(uint64_t address, uint64_t size)
+{
+    return (struct range){address, address + (size - 1)};
+}
+
+static inline sd3_status router_status(const struct router *router)
+{
+    return router->points.status ? router->points.status : router->runs.records.status;
+}
+
+/* An access, or the end of a life, in the point table. */
+static ALWAYS_INLINE void router_point(struct router *router, enum op_kind kind, uint32_t site,
+                                       uint64_t address, uint64_t size)
+{
+    if (points_try_access(&router->points, kind, site, address, size))
+        return;
+    sd3i_router_claim(router, range_of(address, size));
+    sd3i_router_send_held(router, kind, site, range_of(address, size), 0);
+}
+
+static inline void router_begin(struct router *router, uint32_t loop)
+{
+    if (nest_begin(&router->runs.nest, loop))
+        points_send(&router->points,
+                    (struct op){.id = loop, .kind = OP_BEGIN, .shard = EVERY_SHARD});
+    else
+        runs_out_of_memory(&router->runs);
+}
+
+static inline void router_iter(struct router *router)
+{
+    router->runs.nest.top->iteration++;
+    points_send(&router->points, (struct op){.kind = OP_ITER, .shard = EVERY_SHARD});
+}
+
+static inline void router_end(struct router *router)
+{
+    router->runs.nest.top--;
+    points_send(&router->points, (struct op){.kind = OP_END, .shard = EVERY_SHARD});
+}
+
+#endif

@@ -1,0 +1,102 @@
+/*
+ * runs.h - the past of every byte that the point table does not hold, as strides.
+ *
+ * A run is a stride whose elements share one history but for the iteration, which is affine in the
+ * element. Runs share no byte with each other or with the point table, so each byte has exactly
+ * one last write and one list of reads, as in a cell. Their extents may overlap, as columns do.
+ */
+#ifndef SD3_ENGINE_RUNS_H
+#define SD3_ENGINE_RUNS_H
+
+#include "engine/interval_tree.h"
+#include "engine/nest.h"
+
+#define NO_WRITER ((struct visit){.site = SITE_MASK})
+
+struct run {
+    struct interval interval;
+    struct stride stride;
+    struct visit writer;
+    ARRAY_OF(struct visit) readers; /* Oldest first, for every element alike. */
+};
+
+typedef ARRAY_OF(struct run *) run_list;
+
+struct runs {
+    struct interval *tree;
+    struct nest nest;
+    struct records records; /* Its status is that of the runs. After an error they may be wrong. */
+    size_t count;
+    uint64_t splits;
+    uint64_t merges;
+
+    size_t tidy_at;               /* The count at which to merge next. */
+    uint64_t effort;              /* Work on runs since the last merge, which pays for the next. */
+    run_list found;               /* What the last search found. */
+    ARRAY_OF(uint32_t) kept_span; /* By site, while readers are thinned. Otherwise 0. */
+};
+
+/* Shown a part of a run that is about to be forgotten. */
+typedef void run_part_visitor(void *context, struct run *run, const struct stride *part);
+
+/* False if memory ran out; sd3i_runs_destroy is needed either way. */
+bool sd3i_runs_init(struct runs *runs);
+void sd3i_runs_destroy(struct runs *runs);
+
+/* Lists in `found`, ascending, the runs whose extents overlap the range. False if there are more
+   than `most`. */
+bool sd3i_runs_search(struct runs *runs, struct range range, size_t most);
+
+/* Adds a run over bytes that no other will cover. It has the past that `parent`, if any, has for
+   them; then the stride must embed in the parent's. NULL if memory ran out. */
+struct run *sd3i_runs_add(struct runs *runs, const struct stride *stride, const struct run *parent);
+
+/* A run is taken out of the tree before its pieces are added, and freed after. */
+void sd3i_runs_detach(struct runs *runs, struct run *run);
+void sd3i_run_free(struct run *run);
+
+/* Gives a run other bytes, with the same visits. */
+void sd3i_runs_reshape(struct runs *runs, struct run *run, struct stride stride);
+
+/* Removes the range from every run, after showing each part to `visit`, if given. */
+void sd3i_runs_remove(struct runs *runs, struct range range, run_part_visitor *visit,
+                      void *context);
+
+/* Drops each reader that a newer one of the same site and scope makes redundant, as seen from
+   iteration `present` of the innermost loop. */
+void sd3i_run_thin_readers(struct runs *runs, struct run *run, uint64_t present);
+
+/* Brings a run's visits up to date. If all bytes of its extent then share one past, it becomes a
+   single element, which can be cut in any direction. */
+void sd3i_run_simplify(struct runs *runs, struct run *run);
+
+static inline bool run_has_writer(const struct run *run)
+{
+    return run->writer.site != NO_WRITER.site;
+}
+
+/* A run's writer, present or not, then its readers. */
+static inline size_t run_visit_count(const struct run *run)
+{
+    return 1 + run->readers.count;
+}
+
+static inline struct visit *run_visit(struct run *run, size_t index)
+{
+    return index == 0 ? &run->writer : &run->readers.items[index - 1];
+}
+
+/* The visit as a piece of its run sees it. */
+static inline struct visit visit_of_piece(const struct visit *visit, const struct stride *piece,
+                                          struct embedding embedding)
+{
+    return (struct visit){visit->site, visit->node, visit_iteration(visit, embedding.first),
+                          piece->count > 1 ? visit->slope * embedding.slope : 0};
+}
+
+static inline void runs_out_of_memory(struct runs *runs)
+{
+    runs->records.status = SD3_E_MEMORY;
+}
+
+#endif

@@ -1,0 +1,116 @@
+#include "engine/settle.h"
+
+#include <stdlib.h>
+
+static void note_dependence(struct runs *runs, unsigned type, struct visit *source,
+                            const struct touch *touch, const struct stride *stride)
+{
+    const struct level *level = &runs->nest.levels.items[sd3i_nest_resolve(&runs->nest, source)];
+    struct visit sink =
+        level == runs->nest.top ? touch->visit : (struct visit){.iteration = level->iteration};
+    /* The distance is affine in the element, so the two ends have the extremes. */
+    uint64_t first = sink.iteration - source->iteration;
+    uint64_t last = first + (stride->count - 1) * (sink.slope - source->slope);
+    struct record found = {
+        record_key(source->site, touch->visit.site, scope_of(level->loop, first)), 0,
+        min_u64(first, last), max_u64(first, last)};
+    if (__builtin_mul_overflow(stride->count, stride->width, &found.bytes))
+        runs->records.status = SD3_E_LIMIT;
+    sd3i_records_add(&runs->records, type, found);
+}
+
+static void apply_touch(struct runs *runs, struct run *run, const struct touch *touch)
+{
+    if (run_has_writer(run))
+        note_dependence(runs, touch->writes ? SD3_WAW : SD3_RAW, &run->writer, touch, &run->stride);
+
+    size_t wanted = run->readers.count + 1;
+    if (touch->writes || wanted > run->readers.capacity) {
+        sd3i_run_thin_readers(runs, run, touch->visit.iteration);
+        wanted = 2 * run->readers.count + 1;
+    }
+    if (touch->writes) {
+        for (size_t i = 0; i < run->readers.count; i++)
+            note_dependence(runs, SD3_WAR, &run->readers.items[i], touch, &run->stride);
+        run->readers.count = 0;
+        run->writer = touch->visit;
+    } else if (ARRAY_RESERVE(run->readers, wanted)) {
+        run->readers.items[run->readers.count++] = touch->visit;
+    } else {
+        runs_out_of_memory(runs);
+    }
+}
+
+/* By run, then in the order in which they reach its first element. */
+static int compare_touches(const void *a, const void *b)
+{
+    const struct touch *x = a, *y = b;
+    if (x->run != y->run)
+        return compare_u64(x->run->stride.base, y->run->stride.base);
+    if (x->visit.iteration != y->visit.iteration)
+        return compare_u64(x->visit.iteration, y->visit.iteration);
+    return compare_u64(x->position, y->position);
+}
+
+/* For how many elements the sorted touches keep their order, and share an iteration or not. */
+static uint64_t length_in_one_order(const struct touch *touches, size_t count, uint64_t length)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint64_t lead = touches[i].visit.iteration - touches[i - 1].visit.iteration;
+        int64_t closing = (int64_t)(touches[i - 1].visit.slope - touches[i].visit.slope);
+        if (lead == 0 && closing != 0)
+            return 1;
+        if (closing > 0)
+            length = min_u64(length, (lead - 1) / (uint64_t)closing + 1);
+    }
+    return length;
+}
+
+/* Streams with different steps can overtake each other. The run is split where they do. */
+static void settle_run(struct runs *runs, struct touch *touches, size_t count)
+{
+    for (struct run *run = touches[0].run; run;) {
+        uint64_t length = length_in_one_order(touches, count, run->stride.count);
+        struct run *rest = NULL;
+        if (length < run->stride.count) {
+            struct stride tail = stride_slice(&run->stride, length, run->stride.count - length);
+            rest = sd3i_runs_add(runs, &tail, run);
+            sd3i_runs_reshape(runs, run, stride_slice(&run->stride, 0, length));
+            runs->splits++;
+        }
+        for (size_t i = 0; i < count; i++) {
+            apply_touch(runs, run, &touches[i]);
+            touches[i].visit.iteration = visit_iteration(&touches[i].visit, length);
+        }
+        for (size_t i = 0; i < run_visit_count(run) && length == 1; i++)
+            run_visit(run, i)->slope = 0;
+        if (rest)
+            qsort(touches, count, sizeof *touches, compare_touches);
+        run = rest;
+    }
+}
+
+void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count)
+{
+    if (count > 1)
+        qsort(touches, count, sizeof *touches, compare_touches);
+    runs->effort += count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && touches[end].run == touches[first].run)
+            end++;
+        settle_run(runs, touches + first, end - first);
+    }
+}
+
+void sd3i_note_freed_part(void *context, struct run *run, const struct stride *part)
+{
+    struct runs *runs = context;
+    (void)part;
+    for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
+        struct visit *visit = run_visit(run, i);
+        const struct level *level = &runs->nest.levels.items[sd3i_nest_resolve(&runs->nest, visit)];
+        if (visit->iteration != level->iteration)
+            records_at(&runs->records, LATE_FREE,
+                       record_key(visit->site, 0, scope_of(level->loop, true)));
+    }
+}

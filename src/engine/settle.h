@@ -1,0 +1,21 @@
+/* settle.h - the contract's rules, applied to all elements of a run at once. */
+#ifndef SD3_ENGINE_SETTLE_H
+#define SD3_ENGINE_SETTLE_H
+
+#include "engine/runs.h"
+
+/* A new access to every byte of a run, in the innermost loop. */
+struct touch {
+    struct run *run;
+    struct visit visit;
+    uint32_t position; /* In the loop's body. */
+    bool writes;
+};
+
+/* Records the dependences of the touches, and makes them their runs' past. Reorders the touches. */
+void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count);
+
+/* A run_part_visitor for `struct runs`: notes the loops that free what they used earlier. */
+void sd3i_note_freed_part(void *runs, struct run *run, const struct stride *part);
+
+#endif

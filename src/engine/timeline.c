@@ -1,0 +1,125 @@
+#include "engine/timeline.h"
+
+#include <stdlib.h>
+
+/* Renumbering brings the clock down to the open iterations and the depth. That leaves room for as
+   many iterations as the limit still allows. */
+#define LAST_TICK ((UINT64_C(1) << (63 - SITE_BITS)) - 1)
+_Static_assert(SD3_MAX_ITERATIONS + 2 * (uint64_t)SD3_MAX_DEPTH < LAST_TICK, "times fit a mark");
+
+bool sd3i_timeline_init(struct timeline *timeline)
+{
+    /* Time starts at one tick, so that no mark is zero. */
+    *timeline = (struct timeline){.now = TICK};
+    bool made = ARRAY_PUSH(timeline->spans,
+                           (struct span){.key = record_key(0, 0, scope_of(SD3_NO_LOOP, false))});
+    timeline->top = timeline->spans.items;
+    return made;
+}
+
+void sd3i_timeline_destroy(struct timeline *timeline)
+{
+    free(timeline->spans.items);
+    free(timeline->starts.items);
+}
+
+bool sd3i_timeline_reserve(struct timeline *timeline, size_t events)
+{
+    size_t top = (size_t)(timeline->top - timeline->spans.items);
+    bool reserved = ARRAY_RESERVE(timeline->spans, top + 1 + 2 * events);
+    timeline->top = timeline->spans.items + top;
+    timeline->reserved = events;
+    return reserved && ARRAY_RESERVE(timeline->starts, timeline->starts.count + events);
+}
+
+/* Whether each iteration of the innermost loop, the current one included, has taken one tick. */
+static bool is_ticking(const struct timeline *timeline)
+{
+    const struct span *top = timeline->top;
+    return top == timeline->spans.items ||
+           timeline->now - top[-1].floor == top[-1].iteration * TICK;
+}
+
+bool sd3i_timeline_skip(struct timeline *timeline, uint64_t count)
+{
+    if (is_ticking(timeline)) {
+        timeline->now += count * TICK;
+        timeline->top->floor = timeline->now;
+        timeline->top[-1].iteration += count;
+        timeline->top[-1].ticking += count;
+        return true;
+    }
+    if (!ARRAY_RESERVE(timeline->starts, timeline->starts.count + count + timeline->reserved))
+        return false;
+    while (count--)
+        timeline_iter(timeline);
+    return true;
+}
+
+bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t ticks, size_t most_starts)
+{
+    return timeline->now / TICK + ticks > LAST_TICK ||
+           timeline->starts.count + (is_ticking(timeline) ? 0 : ticks) > most_starts;
+}
+
+const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_t mark)
+{
+    const struct span *span = timeline->spans.items;
+    for (size_t count = (size_t)(timeline->top - span) + 1; count > 1; count -= count / 2)
+        span += mark >= span[count / 2].floor ? count / 2 : 0;
+    return span;
+}
+
+uint64_t sd3i_timeline_iteration_of(const struct timeline *timeline, const struct span *span,
+                                    uint64_t mark)
+{
+    uint64_t iteration = min_u64((mark - span->floor) / TICK, span->ticking);
+    if (iteration < span->ticking)
+        return iteration;
+    for (uint64_t count = span->iteration - iteration; count > 1; count -= count / 2)
+        iteration +=
+            mark >= timeline_start_of(timeline, span, iteration + count / 2) ? count / 2 : 0;
+    return iteration;
+}
+
+uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration)
+{
+    if (level == 0)
+        return TICK;
+    return timeline_start_of(timeline, &timeline->spans.items[2 * level - 1], iteration);
+}
+
+/* Between prepare and finish, the span of a current iteration holds in `ticking` the time at which
+   its invocation will start. */
+void sd3i_timeline_prepare_renumbering(struct timeline *timeline)
+{
+    uint64_t time = TICK;
+    for (struct span *span = timeline->spans.items; span < timeline->top; span += 2) {
+        span[2].ticking = time + TICK;
+        time = span[2].ticking + span[1].iteration * TICK;
+    }
+}
+
+uint64_t sd3i_timeline_renumbered(const struct timeline *timeline, uint64_t mark)
+{
+    const struct span *span = sd3i_timeline_search(timeline, mark);
+    uint64_t time = TICK;
+    if (span->iteration)
+        time = span[1].ticking + sd3i_timeline_iteration_of(timeline, span, mark) * TICK;
+    else if (span != timeline->spans.items)
+        time = span->ticking + span[-1].iteration * TICK;
+    return time | (mark & SITE_MASK);
+}
+
+void sd3i_timeline_finish_renumbering(struct timeline *timeline)
+{
+    timeline->now = TICK;
+    timeline->starts.count = 0;
+    for (struct span *span = timeline->spans.items; span < timeline->top; span += 2) {
+        span[1].floor = span[2].ticking;
+        span[1].ticking = span[1].iteration;
+        span[1].first_listed = 0;
+        span[2].floor = timeline->now = span[1].floor + span[1].iteration * TICK;
+        span[2].ticking = 0;
+    }
+}
