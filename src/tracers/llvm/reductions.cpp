@@ -194,7 +194,7 @@ class UpdateMatcher
     {
         unsigned last = choice.getNumIncomingValues() - 1;
         auto *shortCut = dyn_cast<ConstantInt>(choice.getIncomingValue(0));
-        if (!shortCut || count(choice.incoming_values(), shortCut) != last)
+        if (!shortCut || llvm::count(choice.incoming_values(), shortCut) != last)
             return false;
         LoadInst *load = truthOfOldValue(choice.getIncomingValue(last));
         unsigned shortSide = shortCut->isOne() ? 0 : 1;
