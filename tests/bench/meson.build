@@ -8,3 +8,14 @@ bench = executable(
   ],
   dependencies: [support_dep, sd3_dep],
 )
+
+if json_c.found() and have_tracer
+  test(
+    'every case works',
+    bench,
+    args: ['--smoke', '--runs', '1'],
+    depends: [sd3_cc, sd3_run, sd3_replay],
+    suite: 'bench',
+    timeout: 300,
+  )
+endif

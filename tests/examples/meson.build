@@ -14,4 +14,7 @@ if json_c.found() and find_program('jq', required: get_option('tests')).found()
     args: [examples['tracer'], sd3_replay],
     suite: 'examples',
   )
+  if have_tracer
+    test('example program', find_program('program.sh'), args: [sd3_cc, sd3_run], suite: 'examples')
+  endif
 endif
