@@ -80,7 +80,7 @@ Test(workers, none_start_unless_asked)
 Test(workers, start_when_asked_and_end_with_the_session)
 {
     start_and_use(SD3_ENGINE_SD3, 4);
-    cr_expect_eq(new_threads().count, 4);
+    cr_expect_eq(new_threads().count, 3, "the caller is one of the workers");
     end_session();
     /* A joined thread stays listed for a moment. */
     for (int tries = 0; tries < PATIENCE && new_threads().count; tries++)
@@ -117,17 +117,16 @@ Test(workers, stay_inside_the_cpu_set_that_the_process_was_given)
     expect_workers_inside(&last);
 }
 
-Test(workers, are_pinned_apart)
+Test(workers, are_pinned_and_leave_room_for_the_caller)
 {
     if (sd3_available_cores() < 2)
         cr_skip_test("needs two cores");
     cpu_set_t all = cpus_of(0);
     start_and_use(SD3_ENGINE_SD3, 2);
     struct threads workers = new_threads();
-    cr_assert_eq(workers.count, 2);
-    cpu_set_t first = cpus_of(workers.ids[0]), second = cpus_of(workers.ids[1]), shared;
-    CPU_AND(&shared, &first, &second);
-    cr_expect_eq(CPU_COUNT(&shared), 0);
+    cr_assert_eq(workers.count, 1);
+    cpu_set_t pinned = cpus_of(workers.ids[0]);
+    cr_expect_lt(CPU_COUNT(&pinned), CPU_COUNT(&all));
     cpu_set_t callers = cpus_of(0);
     cr_expect(CPU_EQUAL(&callers, &all), "the caller was moved");
 }
