@@ -18,7 +18,8 @@ enum {
     LEAST_EVENTS = 1000,
     /* No new iteration starts after this much; it bounds the oracle's time. */
     EVENT_BUDGET = 20000,
-    BYTE_BUDGET = 100000
+    BYTE_BUDGET = 100000,
+    LONG_BUDGETS = 40 /* How many of them a long scenario has. */
 };
 
 struct array {
@@ -33,12 +34,14 @@ struct generator {
     event_list events;
     ARRAY_OF(uint8_t) array_of_event;
     uint64_t bytes;
+    int64_t shift; /* Added to every offset. */
 
     struct array arrays[MOST_ARRAYS];
     int64_t array_count;
     int64_t rows, columns; /* Of every array; loops often run exactly this far. */
     int64_t site_count, loop_count;
     uint32_t first_site, first_loop;
+    bool regular; /* Only innermost loops make accesses, and those are affine. */
     bool ragged;  /* Widths, steps and offsets need not be whole elements. */
     bool forgets; /* There are frees and allocations. */
     bool hazards;
@@ -48,14 +51,10 @@ struct generator {
     int64_t trips[MOST_DEPTH + 1];
 };
 
-static bool is_regular(const struct generator *g)
-{
-    return g->style == STYLE_SWEEPS || g->style == STYLE_STRIDES;
-}
-
 static bool has_budget(const struct generator *g)
 {
-    return g->events.count < EVENT_BUDGET && g->bytes < BYTE_BUDGET;
+    uint64_t budgets = g->style == STYLE_LONG ? LONG_BUDGETS : 1;
+    return g->events.count < budgets * EVENT_BUDGET && g->bytes < budgets * BYTE_BUDGET;
 }
 
 static void emit(struct generator *g, sd3_event_kind kind, uint32_t id, uint64_t size)
@@ -68,7 +67,7 @@ static void emit_range(struct generator *g, sd3_event_kind kind, uint32_t site, 
                        int64_t offset, int64_t size)
 {
     struct array *array = &g->arrays[which];
-    offset *= array->scale;
+    offset = (offset + g->shift) * array->scale;
     if (offset < array->lowest)
         array->lowest = offset;
     /* An empty range at the very top still needs an address. */
@@ -81,6 +80,11 @@ static void emit_range(struct generator *g, sd3_event_kind kind, uint32_t site, 
 static uint32_t pick_site(const struct generator *g, struct random *shape)
 {
     return g->first_site + (uint32_t)random_between(shape, 0, g->site_count - 1);
+}
+
+static uint32_t pick_loop(const struct generator *g, struct random *shape)
+{
+    return g->first_loop + (uint32_t)random_between(shape, 0, g->loop_count - 1);
 }
 
 /* The index of the loop `levels` out from the innermost, or 0 if there is none. */
@@ -125,9 +129,10 @@ static int64_t pick_width(const struct generator *g, struct random *shape, int64
 static int64_t irregular_offset(struct generator *g, struct random *shape, int64_t offset,
                                 int64_t element)
 {
+    bool crowded = g->style == STYLE_POINTS || g->style == STYLE_DEEP;
     int64_t reach = RANDOM_PICK(shape, 4, 40, g->columns, g->rows * g->columns);
     int64_t anywhere = random_between(&g->noise, 0, reach - 1) * element;
-    switch (random_below(shape, g->style == STYLE_MIXED ? 16 : 5)) {
+    switch (random_below(shape, crowded ? 5 : 16)) {
     case 0:
     case 1:
         return anywhere;
@@ -136,7 +141,7 @@ static int64_t irregular_offset(struct generator *g, struct random *shape, int64
     case 3:
         return random_one_in(&g->noise, 40) ? anywhere : offset;
     default:
-        return g->style == STYLE_MIXED ? offset : offset % 200;
+        return crowded ? offset % 200 : offset;
     }
 }
 
@@ -152,7 +157,7 @@ static void run_access(struct generator *g, struct random shape)
     sd3_event_kind kind = random_below(&shape, 5) < 2 ? SD3_WRITE : SD3_READ;
     uint32_t site = pick_site(g, &shape);
 
-    if (!is_regular(g)) {
+    if (!g->regular) {
         offset = irregular_offset(g, &shape, offset, element);
         int64_t skipped_one_in = RANDOM_PICK(&shape, 2, 50, 200);
         if (random_one_in(&shape, 8) && random_one_in(&g->noise, (uint64_t)skipped_one_in))
@@ -188,7 +193,7 @@ static void run_forget(struct generator *g, struct random shape)
     int64_t element = g->arrays[which].element, row = element * g->columns;
     if (!random_one_in(&g->noise, (uint64_t)RANDOM_PICK(&shape, 1, 1, 3, 30)))
         return;
-    if (random_one_in(&shape, 12)) {
+    if (random_one_in(&shape, 12) && g->style != STYLE_LONG) {
         emit(g, kind, site, UINT64_MAX);
         g->events.items[g->events.count - 1].address = random_below(&shape, 2);
         return;
@@ -209,11 +214,10 @@ static void run_hazard(struct generator *g, struct random shape)
 
 static void run_loop(struct generator *g, struct random shape);
 
-/* In regular styles, only innermost loops make accesses, and they make nothing else. */
 static void run_statement(struct generator *g, struct random shape, bool innermost)
 {
     uint64_t choice = random_below(&shape, innermost ? 80 : 20);
-    if (innermost && is_regular(g))
+    if (innermost && g->regular)
         choice = UINT64_MAX;
 
     if (choice < 2 && g->forgets)
@@ -222,9 +226,9 @@ static void run_statement(struct generator *g, struct random shape, bool innermo
         run_hazard(g, shape);
     else if (choice == 3 || choice == 4)
         emit(g, SD3_WORK, 0, random_below(&g->noise, 100));
-    else if (choice == 5 && !is_regular(g))
+    else if (choice == 5 && !g->regular)
         run_many_readers(g, shape);
-    else if (!innermost && (is_regular(g) || choice < 11))
+    else if (!innermost && (g->regular || choice < 11))
         run_loop(g, shape);
     else
         run_access(g, shape);
@@ -246,7 +250,9 @@ static int64_t pick_inner_trips(struct generator *g, struct random *shape)
     int64_t outer = index_out(g, 0), any = random_between(shape, LEAST_STRIDED_TRIPS, 70);
     int64_t all = g->depth ? 2 * g->columns : g->rows * g->columns;
     int64_t varying = random_between(&g->noise, 0, 40);
-    if (g->style == STYLE_POINTS || (!is_regular(g) && random_one_in(shape, 3)))
+    if (g->style == STYLE_LONG)
+        return random_one_in(&g->noise, 1000) ? 2500 : RANDOM_PICK(shape, 16, 16, 17, 20);
+    if (g->style == STYLE_POINTS || (!g->regular && random_one_in(shape, 3)))
         return RANDOM_PICK(shape, 0, 1, 2, 3, 4, 8, 15, outer, varying, varying / 8);
     return RANDOM_PICK(shape, g->columns, g->columns, g->columns, g->columns - 1, g->rows, g->rows,
                        all < 400 ? all : 400, any, any, 16, 17, LEAST_STRIDED_TRIPS + outer,
@@ -286,8 +292,8 @@ static void run_loop(struct generator *g, struct random shape)
     bool innermost = pick_innermost(g, &shape);
     int64_t trips = innermost ? pick_inner_trips(g, &shape) : pick_outer_trips(g, &shape);
     bool iter_at_bottom = random_one_in(&shape, 5);
-    bool tests_first = !is_regular(g) && random_one_in(&shape, 6);
-    emit(g, SD3_BEGIN, g->first_loop + (uint32_t)random_between(&shape, 0, g->loop_count - 1), 0);
+    bool tests_first = !g->regular && random_one_in(&shape, 6);
+    emit(g, SD3_BEGIN, pick_loop(g, &shape), 0);
     struct random test = random_fork(&shape);
 
     int depth = ++g->depth;
@@ -311,6 +317,51 @@ static void run_loop(struct generator *g, struct random shape)
     if (random_one_in(&shape, 2))
         emit(g, SD3_WORK, 0, (uint64_t)trips * 5);
     emit(g, SD3_END_LOOP, 0, 0);
+}
+
+/* Time passes: very many iterations of uneven length, a few of which do something. */
+static void run_idle_loop(struct generator *g, struct random shape)
+{
+    emit(g, SD3_BEGIN, g->first_loop, 0);
+    for (int64_t left = random_between(&g->noise, 30000, 80000); left; left--) {
+        emit(g, SD3_ITER, 0, 0);
+        if (random_one_in(&g->noise, 2000))
+            run_loop(g, shape);
+        if (!random_one_in(&g->noise, 8))
+            continue;
+        emit(g, SD3_BEGIN, g->first_loop, 0);
+        emit(g, SD3_ITER, 0, 0);
+        run_access(g, shape);
+        emit(g, SD3_END_LOOP, 0, 0);
+    }
+    emit(g, SD3_END_LOOP, 0, 0);
+}
+
+/* A few short loops run over and over, at shifting places, in a nest that opens and closes. */
+static void run_episodes(struct generator *g, struct random *random)
+{
+    uint64_t first_shape = random_next(random), shapes = (uint64_t)random_between(random, 2, 8);
+    int64_t places = RANDOM_PICK(random, 10, 1000, 4000), spacing = RANDOM_PICK(random, 64, 1024);
+    uint64_t irregular_one_in = (uint64_t)RANDOM_PICK(random, 3, 30, 1000);
+    int64_t open = 0;
+    while (has_budget(g)) {
+        if (random_one_in(random, 100)) {
+            bool opens = random_between(random, 0, 3) >= open;
+            emit(g, opens ? SD3_BEGIN : SD3_END_LOOP, opens ? pick_loop(g, random) : 0, 0);
+            open += opens ? 1 : -1;
+        }
+        if (open && random_below(random, 4))
+            emit(g, SD3_ITER, 0, 0);
+        g->shift = random_between(random, 0, places) * spacing;
+        g->regular = !random_one_in(random, irregular_one_in);
+        struct random shape = {first_shape + random_below(random, shapes)};
+        if (random_one_in(random, 3000))
+            run_idle_loop(g, shape);
+        else
+            run_loop(g, shape);
+    }
+    while (open--)
+        emit(g, SD3_END_LOOP, 0, 0);
 }
 
 static void pick_arrays(struct generator *g, struct random *random)
@@ -337,11 +388,14 @@ static struct generator pick_generator(enum scenario_style style, struct random 
         g.first_site = SD3_MAX_SITES - (uint32_t)g.site_count;
         g.first_loop = SD3_MAX_LOOPS - (uint32_t)g.loop_count;
     }
+    g.regular = style == STYLE_SWEEPS || style == STYLE_STRIDES;
     g.ragged = style == STYLE_STRIDES || (style != STYLE_SWEEPS && random_one_in(random, 2));
     g.forgets = random_one_in(random, 2);
     g.hazards = random_one_in(random, 4);
     g.depth_limit = (int)(style == STYLE_DEEP ? random_between(random, 5, MOST_DEPTH)
                                               : RANDOM_PICK(random, 1, 2, 2, 2, 3, 3, 4));
+    if (style == STYLE_LONG)
+        g.depth_limit = 1;
     return g;
 }
 
@@ -376,6 +430,8 @@ event_list scenario_generate(enum scenario_style style, uint64_t seed)
 {
     struct random random = {seed ^ (uint64_t)style << 56};
     struct generator g = pick_generator(style, &random);
+    if (style == STYLE_LONG)
+        run_episodes(&g, &random);
     for (int64_t left = random_between(&random, 1, 8);
          (left > 0 || g.events.count < LEAST_EVENTS) && has_budget(&g); left--)
         run_statement(&g, random_fork(&random), false);

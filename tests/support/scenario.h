@@ -14,7 +14,9 @@ enum scenario_style {
     /* Short, irregular loops on a few hundred bytes, some with very many sites. */
     STYLE_POINTS,
     /* Recursion, and nests dozens deep. */
-    STYLE_DEEP
+    STYLE_DEEP,
+    /* Thousands of invocations and very long loops, so that an engine must tidy up in mid-run. */
+    STYLE_LONG
 };
 
 /* Valid events that depend on the arguments alone. The caller frees the items. */

@@ -28,7 +28,9 @@ enum {
     DEFAULT_COUNT = 100,
     /* With fewer scenarios, a path may go unused by chance. */
     COUNT_THAT_COVERS = 20,
-    MOST_SHRINK_ATTEMPTS = 3000
+    WEIGHT_OF_LONG = 20, /* A long scenario counts as this many. */
+    /* Shrinking gives up after running this many events. */
+    SHRINK_BUDGET = 30000000
 };
 
 struct setup {
@@ -158,13 +160,14 @@ static event_list without(const event_list *events, struct cut cut)
 struct shrinker {
     event_list *events;
     struct setup setup;
-    unsigned attempts;
+    size_t events_run;
 };
 
 /* Makes the cut if the disagreement survives it. */
 static bool try_cut(struct shrinker *shrinker, struct cut cut)
 {
-    if (++shrinker->attempts > MOST_SHRINK_ATTEMPTS)
+    shrinker->events_run += shrinker->events->count;
+    if (shrinker->events_run > SHRINK_BUDGET)
         return false;
     event_list rest = without(shrinker->events, cut);
     bool better =
@@ -313,8 +316,9 @@ static void check_style(enum scenario_style style, const char *name, unsigned pa
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT);
+    uint64_t weight = style == STYLE_LONG ? WEIGHT_OF_LONG : 1;
     struct coverage coverage = {0};
-    for (uint64_t i = 0; i < count; i++)
+    for (uint64_t i = 0; i * weight < count; i++)
         assert_true(check_scenario(style, name, first + i, &coverage));
     if (count < COUNT_THAT_COVERS)
         return;
@@ -367,12 +371,18 @@ static void deep(void **state)
     check_style(STYLE_DEEP, __func__, USES_POINTS);
 }
 
+static void long_running(void **state)
+{
+    (void)state;
+    check_style(STYLE_LONG, __func__, USES_POINTS);
+}
+
 /* An argument names the one style to run. */
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(sweeps), cmocka_unit_test(strides),
-                                       cmocka_unit_test(mixed), cmocka_unit_test(points),
-                                       cmocka_unit_test(deep)};
+                                       cmocka_unit_test(mixed),  cmocka_unit_test(points),
+                                       cmocka_unit_test(deep),   cmocka_unit_test(long_running)};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], NULL, &first_actions[fatal_signals[i]]);
     if (argc > 1)
