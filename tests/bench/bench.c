@@ -165,7 +165,6 @@ static void bench_matrix(void)
     AT_MOST("engine memory", calls.megabytes, " MB", 10);
 }
 
-/* `argument` may be NULL. */
 static void time_program(const char *source, const char *argument, struct measurement *native,
                          struct measurement *traced)
 {
@@ -193,9 +192,11 @@ static void bench_matrix_run(void)
 
 static void bench_stb(void)
 {
-    puts("stb: a program that encodes and decodes PNG and JPEG");
+    /* Large enough that starting a process is no part of the native time. */
+    const char *side = settings.smoke ? "16" : "1024";
+    printf("stb: a program that encodes and decodes %s x %s pixels as PNG and JPEG\n", side, side);
     struct measurement native, traced;
-    time_program(codecs_source, settings.smoke ? "16" : NULL, &native, &traced);
+    time_program(codecs_source, side, &native, &traced);
     AT_MOST("slowdown", traced.seconds / native.seconds, "x", 50);
 }
 
