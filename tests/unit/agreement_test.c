@@ -45,16 +45,18 @@ struct outcome {
     size_t strided_loops;
 };
 
-static const int fatal_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+static const int fatal_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTERM};
 static struct sigaction first_actions[NSIG]; /* A sanitizer's, or the defaults. */
 static char current_case[200];
 static size_t current_case_length;
 
-/* The signal comes again on return, and meets the action that the process started with. */
+/* Passes the signal on to the action that the process started with. A fault recurs by itself. */
 static void name_current_case(int signal_number)
 {
     (void)!write(STDERR_FILENO, current_case, current_case_length);
     sigaction(signal_number, &first_actions[signal_number], NULL);
+    if (signal_number == SIGINT || signal_number == SIGTERM)
+        raise(signal_number);
 }
 
 static void set_current_case(uint64_t seed, struct setup setup)
