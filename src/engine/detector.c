@@ -167,14 +167,9 @@ void sd3i_detector_access(struct detector *detector, struct router *router, cons
     detector->expected->size = 0;
 }
 
-/* An iteration is starting, with nothing held back. */
-static void rest_or_observe(struct detector *detector)
+void sd3i_detector_observe(struct detector *detector)
 {
-    detector->expected = NULL;
-    if (detector->habit->rest > 0)
-        detector->habit->rest--;
-    else
-        start_observing(detector, 0);
+    start_observing(detector, 0);
 }
 
 void sd3i_detector_iter(struct detector *detector, struct router *router)
@@ -183,7 +178,7 @@ void sd3i_detector_iter(struct detector *detector, struct router *router)
         break_segment(detector, router);
     if (!detector->expected) {
         router_iter(router);
-        rest_or_observe(detector);
+        detector_rest_or_observe(detector);
         return;
     }
 
@@ -195,29 +190,15 @@ void sd3i_detector_iter(struct detector *detector, struct router *router)
     }
 }
 
-void sd3i_detector_begin(struct detector *detector, struct router *router, uint32_t loop)
+void sd3i_detector_finish_loop(struct detector *detector, struct router *router)
 {
-    sd3i_detector_interrupt(detector, router);
-    if (!ARRAY_RESERVE(detector->habits, (size_t)loop + 1)) {
-        runs_out_of_memory(&router->runs);
+    if (detector->expected->size != 0) {
+        sd3i_detector_interrupt(detector, router);
         return;
     }
-    router_begin(router, loop);
-    detector->habit = &detector->habits.items[loop];
-    rest_or_observe(detector);
-}
-
-void sd3i_detector_end(struct detector *detector, struct router *router)
-{
-    if (detector->expected && detector->expected->size == 0) {
-        /* With `iter` at the top, no boundary follows the last body. */
-        detector->iterations++;
-        learn_habit(detector);
-        send_bodies(detector, router);
-        detector->expected = NULL;
-    }
-    sd3i_detector_interrupt(detector, router);
-    router_end(router);
-    uint32_t outer = router->runs.nest.top->loop;
-    detector->habit = outer == SD3_NO_LOOP ? NULL : &detector->habits.items[outer];
+    /* With `iter` at the top, no boundary follows the last body. */
+    detector->iterations++;
+    learn_habit(detector);
+    send_bodies(detector, router);
+    detector->expected = NULL;
 }

@@ -61,11 +61,46 @@ void sd3i_detector_destroy(struct detector *detector);
 void sd3i_detector_access(struct detector *detector, struct router *router,
                           const sd3_event *access);
 void sd3i_detector_iter(struct detector *detector, struct router *router);
-void sd3i_detector_begin(struct detector *detector, struct router *router, uint32_t loop);
-void sd3i_detector_end(struct detector *detector, struct router *router);
+
+/* Ends a rest, at the start of an iteration. */
+void sd3i_detector_observe(struct detector *detector);
+
+/* While not resting: passes on all that is held back by a loop that is ending. */
+void sd3i_detector_finish_loop(struct detector *detector, struct router *router);
 
 /* Passes on all that is held back, and rests until the next iteration. */
 void sd3i_detector_interrupt(struct detector *detector, struct router *router);
+
+/* An iteration is starting, during a rest. */
+static inline void detector_rest_or_observe(struct detector *detector)
+{
+    if (detector->habit->rest > 0)
+        detector->habit->rest--;
+    else
+        sd3i_detector_observe(detector);
+}
+
+static inline void detector_begin(struct detector *detector, struct router *router, uint32_t loop)
+{
+    if (detector->expected)
+        sd3i_detector_interrupt(detector, router);
+    if (!ARRAY_RESERVE(detector->habits, (size_t)loop + 1)) {
+        runs_out_of_memory(&router->runs);
+        return;
+    }
+    router_begin(router, loop);
+    detector->habit = &detector->habits.items[loop];
+    detector_rest_or_observe(detector);
+}
+
+static inline void detector_end(struct detector *detector, struct router *router)
+{
+    if (detector->expected)
+        sd3i_detector_finish_loop(detector, router);
+    router_end(router);
+    uint32_t outer = router->runs.nest.top->loop;
+    detector->habit = outer == SD3_NO_LOOP ? NULL : &detector->habits.items[outer];
+}
 
 static inline uint32_t site_and_kind(uint32_t site, uint32_t kind)
 {

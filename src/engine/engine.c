@@ -38,10 +38,10 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
         sd3i_detector_iter(detector, router);
         break;
     case SD3_BEGIN:
-        sd3i_detector_begin(detector, router, event->id);
+        detector_begin(detector, router, event->id);
         break;
     case SD3_END_LOOP:
-        sd3i_detector_end(detector, router);
+        detector_end(detector, router);
         break;
     default:
         sd3i_detector_interrupt(detector, router);

@@ -34,6 +34,19 @@ sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *lo
 sd3_status sd3i_engine_collect(struct engine *engine, struct records *records);
 sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statistics);
 
+/* Two cases of sd3i_engine_apply. */
+static inline sd3_status engine_begin(struct engine *engine, uint32_t loop)
+{
+    detector_begin(&engine->detector, &engine->router, loop);
+    return router_status(&engine->router);
+}
+
+static inline sd3_status engine_end(struct engine *engine)
+{
+    detector_end(&engine->detector, &engine->router);
+    return router_status(&engine->router);
+}
+
 /*
  * The common cases of sd3i_engine_apply, with no call. They return false, with nothing done, for
  * the rest. The site must have made an access before, but the range need not have been validated.

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 
 enum {
-    /* How many ops ahead a line, its cell and that cell's readers are fetched. */
-    LINE_AHEAD = 24,
-    CELL_AHEAD = 12,
+    /* Ops are fetched for in groups, each step of the way a group earlier than the next. */
+    GROUP = 16,
+    /* A smaller table stays in the cache by itself. */
+    BYTES_TO_FETCH_AHEAD = 1 << 20,
     /* Renumbering visits every mark, so it waits until the list of starts is a fair share of the
        shard's memory. */
     FEW_STARTS = 1 << 16,
@@ -155,22 +156,46 @@ static NOINLINE bool run_bookkeeping(struct shard *shard, const struct op *op)
     }
 }
 
-static ALWAYS_INLINE void fetch_ahead(const struct op *op)
+/* `a` if the condition holds, else `b`, with no branch to mispredict. */
+static ALWAYS_INLINE const void *choose(bool condition, uintptr_t a, const void *b)
 {
-    static const struct line nowhere = {0};
-    const struct op *far = op + LINE_AHEAD, *near = op + CELL_AHEAD;
-    __builtin_prefetch(far->kind < LINE_OPS ? far->line : &nowhere);
-    const struct line *line = near->kind < LINE_OPS ? near->line : &nowhere;
-    uintptr_t cell =
-        (uintptr_t)line->cells + sizeof(struct cell) * line_index_at(line, near->offset);
-    __builtin_prefetch(line->starts ? (const void *)cell : &nowhere); /* NOLINT */
+    return (const void *)((uintptr_t)b ^ ((a ^ (uintptr_t)b) & -(uintptr_t)condition)); /* NOLINT */
 }
 
-static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *op, const struct op *end)
+/*
+ * A read misses the cache up to three times in a row: on its line, its cell and its readers. So the
+ * ops to come pass through three stages. The table may change meanwhile, but a stale address is
+ * still the slab's, and only wastes a fetch.
+ */
+struct lookahead {
+    const struct line *lines[GROUP];
+    const struct cell *cells[GROUP];
+};
+
+static const struct line no_line = {0};
+static const struct cell no_cell = {0};
+
+static ALWAYS_INLINE void fetch_ahead(struct lookahead *ahead, const struct op *group)
+{
+    for (size_t i = 0; i < GROUP; i++) {
+        const struct cell *cell = ahead->cells[i];
+        __builtin_prefetch(choose(cell_has_list(cell), (uintptr_t)cell_list(cell), cell), 1);
+
+        const struct line *line = ahead->lines[i];
+        unsigned index = line_index_at(line, group[2 * GROUP + i].offset);
+        ahead->cells[i] =
+            choose(line->starts, (uintptr_t)line->cells + index * sizeof *cell, &no_cell);
+        __builtin_prefetch(ahead->cells[i], 1);
+
+        const struct op *far = &group[3 * GROUP + i];
+        ahead->lines[i] = choose(far->kind < LINE_OPS, (uintptr_t)far->line, &no_line);
+        __builtin_prefetch(ahead->lines[i]);
+    }
+}
+
+static ALWAYS_INLINE bool run_group(struct shard *shard, const struct op *op, const struct op *end)
 {
     for (; op < end; op++) {
-        if (end - op > LINE_AHEAD)
-            fetch_ahead(op);
         if (op->kind <= OP_WRITE && LIKELY(line_has_cell(op->line, op->offset, op->size))) {
             struct cell *cell = &op->line->cells[line_index_at(op->line, op->offset)];
             if (op->kind == OP_READ)
@@ -188,6 +213,25 @@ static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *op, cons
         } else if (!(op->kind < LINE_OPS ? run_on_line(shard, op) : run_bookkeeping(shard, op))) {
             return false;
         }
+    }
+    return true;
+}
+
+static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *op, const struct op *end)
+{
+    struct lookahead ahead;
+    for (size_t i = 0; i < GROUP; i++) {
+        ahead.lines[i] = &no_line;
+        ahead.cells[i] = &no_cell;
+    }
+    for (const struct op *stop; op < end; op = stop) {
+        stop = end;
+        if (end - op >= 4 * GROUP && shard->slab.total_bytes > BYTES_TO_FETCH_AHEAD) {
+            fetch_ahead(&ahead, op);
+            stop = op + GROUP;
+        }
+        if (!run_group(shard, op, stop))
+            return false;
     }
     return true;
 }

@@ -73,13 +73,36 @@ const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_
 uint64_t sd3i_timeline_iteration_of(const struct timeline *timeline, const struct span *span,
                                     uint64_t mark)
 {
-    uint64_t iteration = min_u64((mark - span->floor) / TICK, span->ticking);
-    if (iteration < span->ticking)
-        return iteration;
-    for (uint64_t count = span->iteration - iteration; count > 1; count -= count / 2)
-        iteration +=
-            mark >= timeline_start_of(timeline, span, iteration + count / 2) ? count / 2 : 0;
-    return iteration;
+    uint64_t low = min_u64((mark - span->floor) / TICK, span->ticking), high = span->iteration;
+    if (low < span->ticking)
+        return low;
+
+    /* The mark is from `low` on and before `high`. Iterations tend to be alike, so interpolation
+       comes close. If a few tries do not find it, every other one bisects. */
+    enum {
+        INTERPOLATIONS = 4
+    };
+    unsigned tries = 0;
+    uint64_t from = timeline_start_of(timeline, span, low), to = span[1].floor;
+    for (bool bisect = false; high - low > 1;) {
+        uint64_t count = high - low;
+        double share = bisect ? 0.5 : (double)(int64_t)(mark - from) / (double)(int64_t)(to - from);
+        uint64_t guess =
+            low + min_u64((uint64_t)(int64_t)(share * (double)(int64_t)count), count - 1);
+        uint64_t start = timeline_start_of(timeline, span, guess);
+        uint64_t next = timeline_start_of(timeline, span, guess + 1);
+        if (mark < start) {
+            high = guess;
+            to = start;
+        } else if (mark >= next) {
+            low = guess + 1;
+            from = next;
+        } else {
+            return guess;
+        }
+        bisect = !bisect && ++tries > INTERPOLATIONS;
+    }
+    return low;
 }
 
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration)

@@ -74,7 +74,7 @@ static bool add_loops(struct builder *builder)
         uint32_t id = tally->stack.items[level].loop;
         sd3_loop *loop = (sd3_loop *)sd3_find_loop(profile, id);
         bool outermost = loop->invocations == tally->loops.items[id].totals.invocations;
-        sd3i_tally_add_open(tally, level, outermost, loop);
+        tally_add_open(tally, level, outermost, loop);
     }
     return true;
 }

@@ -1,7 +1,5 @@
 #include "profile/tally.h"
 
-#include "base/compiler.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,40 +65,11 @@ bool sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint
 
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop)
 {
-    struct invocation_tally invocation = {loop, tally->invocations, tally->open_iterations,
-                                          tally->work, tally->accesses};
-    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1) || !ARRAY_PUSH(tally->stack, invocation))
+    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
+        !ARRAY_RESERVE(tally->stack, tally->stack.count + 1))
         return false;
-    tally->invocations++;
-    tally->loops.items[loop].open++;
+    tally_begin(tally, loop);
     return true;
-}
-
-void sd3i_tally_add_open(const struct tally *tally, size_t level, bool outermost, sd3_loop *totals)
-{
-    const struct invocation_tally *invocation = &tally->stack.items[level];
-    bool innermost = level + 1 == tally->stack.count;
-    uint64_t iterations = (innermost ? tally->open_iterations : invocation[1].open_iterations) -
-                          invocation->open_iterations;
-
-    totals->fewest_iterations =
-        totals->invocations ? min_u64(totals->fewest_iterations, iterations) : iterations;
-    totals->most_iterations = max_u64(totals->most_iterations, iterations);
-    totals->iterations += iterations;
-    totals->invocations++;
-    if (outermost) {
-        totals->work += tally->work - invocation->work;
-        totals->accesses += tally->accesses - invocation->accesses;
-    }
-}
-
-void sd3i_tally_end(struct tally *tally)
-{
-    size_t level = tally->stack.count - 1;
-    struct loop_tally *loop = &tally->loops.items[tally->stack.items[level].loop];
-    sd3i_tally_add_open(tally, level, --loop->open == 0, &loop->totals);
-    tally->open_iterations = tally->stack.items[level].open_iterations;
-    tally->stack.count--;
 }
 
 static int compare_hazards(const void *a, const void *b)

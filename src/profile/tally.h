@@ -8,6 +8,7 @@
 #define SD3_PROFILE_TALLY_H
 
 #include "base/array.h"
+#include "base/compiler.h"
 
 #include <sd3/profile.h>
 
@@ -50,7 +51,6 @@ void sd3i_tally_destroy(struct tally *tally);
 
 bool sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint64_t count);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);
-void sd3i_tally_end(struct tally *tally);
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard hazard);
 
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
@@ -58,7 +58,52 @@ bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_inf
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
 sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info);
 
+static inline void tally_work(struct tally *tally, uint64_t units)
+{
+    tally->work += min_u64(units, ~tally->work);
+}
+
+/* Whether tally_begin may be called. If so, the loop's id and the depth are within their limits. */
+static inline bool tally_has_room_to_begin(const struct tally *tally, uint32_t loop)
+{
+    return loop < min_u64(tally->loops.capacity, SD3_MAX_LOOPS) &&
+           tally->stack.count < min_u64(tally->stack.capacity, SD3_MAX_DEPTH);
+}
+
+static inline void tally_begin(struct tally *tally, uint32_t loop)
+{
+    tally->stack.items[tally->stack.count++] = (struct invocation_tally){
+        loop, tally->invocations++, tally->open_iterations, tally->work, tally->accesses};
+    tally->loops.items[loop].open++;
+}
+
 /* Adds to `totals` what the open invocation at `level`, from 0, has done so far. */
-void sd3i_tally_add_open(const struct tally *tally, size_t level, bool outermost, sd3_loop *totals);
+static inline void tally_add_open(const struct tally *tally, size_t level, bool outermost,
+                                  sd3_loop *totals)
+{
+    const struct invocation_tally *invocation = &tally->stack.items[level];
+    bool innermost = level + 1 == tally->stack.count;
+    uint64_t iterations = (innermost ? tally->open_iterations : invocation[1].open_iterations) -
+                          invocation->open_iterations;
+
+    totals->fewest_iterations =
+        totals->invocations ? min_u64(totals->fewest_iterations, iterations) : iterations;
+    totals->most_iterations = max_u64(totals->most_iterations, iterations);
+    totals->iterations += iterations;
+    totals->invocations++;
+    if (outermost) {
+        totals->work += tally->work - invocation->work;
+        totals->accesses += tally->accesses - invocation->accesses;
+    }
+}
+
+static inline void tally_end(struct tally *tally)
+{
+    size_t level = tally->stack.count - 1;
+    struct loop_tally *loop = &tally->loops.items[tally->stack.items[level].loop];
+    tally_add_open(tally, level, --loop->open == 0, &loop->totals);
+    tally->open_iterations = tally->stack.items[level].open_iterations;
+    tally->stack.count--;
+}
 
 #endif

@@ -10,7 +10,7 @@ static const struct refusal too_many_iterations = {
     SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
 
 /* Turns the outcome of accepted input into the call's result, and reopens the quick paths. */
-static sd3_status conclude(sd3_session *session, sd3_status status)
+static inline sd3_status conclude(sd3_session *session, sd3_status status)
 {
     if (status)
         return sd3i_session_fail(session, status);
@@ -34,10 +34,10 @@ static bool tally_event(struct tally *tally, const sd3_event *event)
     case SD3_BEGIN:
         return sd3i_tally_begin(tally, event->id);
     case SD3_END_LOOP:
-        sd3i_tally_end(tally);
+        tally_end(tally);
         return true;
     case SD3_WORK:
-        tally->work += min_u64(event->size, ~tally->work);
+        tally_work(tally, event->size);
         return true;
     case SD3_HAZARD:
         return sd3i_tally_hazard(tally, (sd3_hazard){(sd3_hazard_kind)event->size, event->id});
@@ -103,6 +103,23 @@ static ALWAYS_INLINE bool try_iter(sd3_session *session)
     return true;
 }
 
+/* The two next most common events skip the general path's dispatch. */
+static sd3_status submit_begin(sd3_session *session, uint32_t loop)
+{
+    if (UNLIKELY(!session->quick_sites || !tally_has_room_to_begin(&session->tally, loop)))
+        return submit_fields(session, loop, SD3_BEGIN, 0, 0);
+    tally_begin(&session->tally, loop);
+    return conclude(session, engine_begin(&session->engine, loop));
+}
+
+static sd3_status submit_end(sd3_session *session)
+{
+    if (UNLIKELY(!session->quick_iterations))
+        return submit_fields(session, 0, SD3_END_LOOP, 0, 0);
+    tally_end(&session->tally);
+    return conclude(session, engine_end(&session->engine));
+}
+
 static NOINLINE sd3_status refuse_access_kind(sd3_session *session)
 {
     if (!session)
@@ -130,12 +147,12 @@ sd3_status sd3_iter(sd3_session *session)
 
 sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
 {
-    return submit_fields(session, loop, SD3_BEGIN, 0, 0);
+    return session ? submit_begin(session, loop) : SD3_E_ARGUMENT;
 }
 
 sd3_status sd3_end_loop(sd3_session *session)
 {
-    return submit_fields(session, 0, SD3_END_LOOP, 0, 0);
+    return session ? submit_end(session) : SD3_E_ARGUMENT;
 }
 
 sd3_status sd3_alloc(sd3_session *session, uint32_t site, uint64_t address, uint64_t size)
@@ -167,11 +184,25 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
 {
     for (size_t i = 0; i < count; i++) {
         const sd3_event *event = &events[i];
-        if (event->kind <= SD3_WRITE
-                ? try_access(session, event->id, event->kind, event->address, event->size)
-                : event->kind == SD3_ITER && try_iter(session))
-            continue;
-        if (submit_event(session, event))
+        sd3_status status = SD3_OK;
+        if (LIKELY(event->kind <= SD3_WRITE)) {
+            if (try_access(session, event->id, event->kind, event->address, event->size))
+                continue;
+            status = submit_event(session, event);
+        } else if (event->kind == SD3_ITER) {
+            if (try_iter(session))
+                continue;
+            status = submit_event(session, event);
+        } else if (event->kind == SD3_BEGIN) {
+            status = submit_begin(session, event->id);
+        } else if (event->kind == SD3_END_LOOP) {
+            status = submit_end(session);
+        } else if (event->kind == SD3_WORK) {
+            tally_work(&session->tally, event->size);
+        } else {
+            status = submit_event(session, event);
+        }
+        if (status)
             break;
     }
     return session->error.status;
