@@ -1,47 +1,49 @@
 #include "engine/cell.h"
 
-void sd3i_cell_thin_readers(struct shard *shard, struct reader_list *list)
+size_t sd3i_cell_thin_readers(struct shard *shard, struct cell cell)
 {
-    uint64_t *kept_since = shard->kept_since.items;
-    uint64_t *end = list->marks + list->count, *kept = end;
-    for (const uint64_t *next = end; next > list->marks;) {
-        uint64_t mark = *--next;
-        uint64_t *since = &kept_since[mark & SITE_MASK];
-        if (mark >= *since - 1)
+    size_t count;
+    uint64_t *marks = cell_readers(cell, &count);
+    uint64_t *kept_since = shard->kept_since.items, *kept = marks + count;
+    for (size_t i = count; i-- > 0;) {
+        uint64_t *since = &kept_since[marks[i] & SITE_MASK];
+        if (marks[i] >= *since - 1)
             continue;
-        *since = timeline_span_of(&shard->timeline, mark)->floor + 1;
-        *--kept = mark;
+        *since = timeline_span_of(&shard->timeline, marks[i])->floor + 1;
+        *--kept = marks[i];
     }
 
-    list->count = (uint32_t)(end - kept);
-    for (uint64_t *to = list->marks; kept < end; kept++) {
-        kept_since[*kept & SITE_MASK] = 0;
-        *to++ = *kept;
+    count -= (size_t)(kept - marks);
+    for (size_t i = 0; i < count; i++) {
+        kept_since[kept[i] & SITE_MASK] = 0;
+        marks[i] = kept[i];
     }
+    cell_keep_readers(cell, count);
+    return count;
 }
 
-void sd3i_cell_add_reader(struct shard *shard, struct cell *cell, uint64_t mark)
+/* Whether the newer of two marks makes the older redundant. */
+static ALWAYS_INLINE bool supersedes(const struct shard *shard, uint64_t newer, uint64_t older)
 {
-    if (!cell_has_list(cell)) {
-        bool redundant = ((cell->readers ^ mark) & SITE_MASK) == 0 &&
-                         cell->readers >= shard->timeline.top->floor;
-        if (!cell->readers || redundant) {
-            cell->readers = mark;
-            return;
-        }
-    }
+    return ((newer ^ older) & SITE_MASK) == 0 &&
+           older >= timeline_span_of(&shard->timeline, newer)->floor;
+}
 
-    bool grows = !cell_has_list(cell);
-    if (!grows && cell_list(cell)->count == cell_list(cell)->capacity) {
-        /* Half of a list stays free, so that thinning costs a constant for each read. */
-        sd3i_cell_thin_readers(shard, cell_list(cell));
-        grows = cell_list(cell)->count > cell_list(cell)->capacity / 2;
-    }
-    if (grows && !sd3i_cell_grow_readers(&shard->slab, cell)) {
-        shard->records.status = SD3_E_MEMORY;
+void sd3i_cell_add_when_full(struct shard *shard, struct line *line, unsigned index, uint64_t mark)
+{
+    struct cell cell = line_cell(line, index);
+    size_t room;
+    uint64_t *marks = cell_readers(cell, &room);
+    if (supersedes(shard, mark, marks[room - 1])) {
+        marks[room - 1] = mark;
         return;
     }
-    cell_list(cell)->marks[cell_list(cell)->count++] = mark;
+    /* A share of the room stays free, so that thinning costs a constant for each read. */
+    if ((room == 1 ||
+         sd3i_cell_thin_readers(shard, cell) > (cell_has_list(cell) ? room / 2 : room * 3 / 4)) &&
+        !sd3i_line_grow_cell(&shard->slab, line, index))
+        shard->records.status = SD3_E_MEMORY;
+    cell_try_append(line_cell(line, index), mark);
 }
 
 static void note_free_of(struct shard *shard, uint64_t mark)
@@ -51,10 +53,10 @@ static void note_free_of(struct shard *shard, uint64_t mark)
         records_at(&shard->records, LATE_FREE, span->key | record_key(mark & SITE_MASK, 0, 0));
 }
 
-void sd3i_cell_note_free(struct shard *shard, struct cell *cell)
+void sd3i_cell_note_free(struct shard *shard, struct cell cell)
 {
-    if (cell->writer)
-        note_free_of(shard, cell->writer);
+    if (*cell_writer(cell))
+        note_free_of(shard, *cell_writer(cell));
     size_t count;
     const uint64_t *readers = cell_readers(cell, &count);
     for (size_t i = 0; i < count; i++)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    /* Ops are fetched for in groups, each step of the way a group earlier than the next. */
-    GROUP = 16,
+    /* Ops between one stage of fetching and the next: enough to wait for memory. */
+    STAGE = 16,
     /* A smaller table stays in the cache by itself. */
     BYTES_TO_FETCH_AHEAD = 1 << 20,
     /* Renumbering visits every mark, so it waits until the list of starts is a fair share of the
@@ -37,9 +37,9 @@ void sd3i_shard_destroy(struct shard *shard)
 static void renumber_line(const struct timeline *timeline, struct line *line)
 {
     for (unsigned i = 0; i < line_cell_count(line); i++) {
-        struct cell *cell = &line->cells[i];
-        if (cell->writer)
-            cell->writer = sd3i_timeline_renumbered(timeline, cell->writer);
+        struct cell cell = line_cell(line, i);
+        if (*cell_writer(cell))
+            *cell_writer(cell) = sd3i_timeline_renumbered(timeline, *cell_writer(cell));
         size_t count;
         uint64_t *readers = cell_readers(cell, &count);
         for (size_t k = 0; k < count; k++)
@@ -63,7 +63,7 @@ static void renumber_if_crowded(struct shard *shard, uint64_t ticks)
     sd3i_timeline_finish_renumbering(&shard->timeline);
 }
 
-static void catch_up(const struct shard *shard, struct cell *cell)
+static void catch_up(const struct shard *shard, struct cell cell)
 {
     const struct timeline *timeline = &shard->timeline;
     const struct span *earlier = timeline->top - 1;
@@ -71,8 +71,8 @@ static void catch_up(const struct shard *shard, struct cell *cell)
         timeline_start_of(timeline, earlier, earlier->iteration - shard->arguments.value);
     uint64_t to = timeline_start_of(timeline, earlier, earlier->iteration - 1);
 
-    if (cell->writer >= from)
-        cell->writer = to | (cell->writer & SITE_MASK);
+    if (*cell_writer(cell) >= from)
+        *cell_writer(cell) = to | (*cell_writer(cell) & SITE_MASK);
     size_t count;
     uint64_t *readers = cell_readers(cell, &count);
     for (; count > 0 && readers[count - 1] >= from; count--)
@@ -85,15 +85,16 @@ static uint64_t planted_mark(const struct shard *shard, uint32_t site)
            site;
 }
 
-static ALWAYS_INLINE void run_on_cell(struct shard *shard, const struct op *op, struct cell *cell,
+static ALWAYS_INLINE void run_on_cell(struct shard *shard, const struct op *op, unsigned index,
                                       uint64_t width)
 {
+    struct cell cell = line_cell(op->line, index);
     bool repeats = op->kind == OP_READ_TIMES || op->kind == OP_WRITE_TIMES;
     uint64_t bytes = repeats ? width * shard->arguments.value : width;
     switch (op->kind) {
     case OP_READ:
     case OP_READ_TIMES:
-        cell_read(shard, cell, op->id, bytes);
+        cell_read(shard, op->line, index, op->id, bytes);
         break;
     case OP_WRITE:
     case OP_WRITE_TIMES:
@@ -103,17 +104,17 @@ static ALWAYS_INLINE void run_on_cell(struct shard *shard, const struct op *op, 
     case OP_FORGET:
         if (op->kind == OP_FREE)
             sd3i_cell_note_free(shard, cell);
-        cell->writer = 0;
-        cell_forget_readers(cell);
+        *cell_writer(cell) = 0;
+        cell_keep_readers(cell, 0);
         break;
     case OP_CATCH_UP:
         catch_up(shard, cell);
         break;
     case OP_PLANT_WRITER:
-        cell->writer = planted_mark(shard, op->id);
+        *cell_writer(cell) = planted_mark(shard, op->id);
         break;
     default:
-        sd3i_cell_add_reader(shard, cell, planted_mark(shard, op->id));
+        cell_add_reader(shard, op->line, index, planted_mark(shard, op->id));
     }
 }
 
@@ -130,16 +131,16 @@ static ALWAYS_INLINE bool run_on_line(struct shard *shard, const struct op *op)
     if (!isolated && !sd3i_line_isolate(&shard->slab, line, offset, op->size))
         return false;
 
-    struct cell *first = &line->cells[line_index_at(line, offset)], *cell = first;
+    unsigned first = line_index_at(line, offset), index = first;
     for (unsigned width; offset < end; offset += width) {
         width = line_width_from(line, offset);
-        run_on_cell(shard, op, cell++, width);
+        run_on_cell(shard, op, index++, width);
     }
 
     if (ends_life && op->size == LINE_BYTES)
         sd3i_line_clear(&shard->slab, line);
     /* After a write the bytes share one past. Joining them undoes the layout of earlier tenants. */
-    return op->kind != OP_WRITE || cell == first + 1 ||
+    return op->kind != OP_WRITE || index == first + 1 ||
            sd3i_line_join(&shard->slab, line, op->offset, op->size);
 }
 
@@ -159,49 +160,52 @@ static NOINLINE bool run_bookkeeping(struct shard *shard, const struct op *op)
 /* `a` if the condition holds, else `b`, with no branch to mispredict. */
 static ALWAYS_INLINE const void *choose(bool condition, uintptr_t a, const void *b)
 {
-    return (const void *)((uintptr_t)b ^ ((a ^ (uintptr_t)b) & -(uintptr_t)condition)); /* NOLINT */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (const void *)((uintptr_t)b ^ ((a ^ (uintptr_t)b) & -(uintptr_t)condition));
 }
-
-/*
- * A read misses the cache up to three times in a row: on its line, its cell and its readers. So the
- * ops to come pass through three stages. The table may change meanwhile, but a stale address is
- * still the slab's, and only wastes a fetch.
- */
-struct lookahead {
-    const struct line *lines[GROUP];
-    const struct cell *cells[GROUP];
-};
 
 static const struct line no_line = {0};
-static const struct cell no_cell = {0};
+static const uint64_t no_tail = 0;
 
-static ALWAYS_INLINE void fetch_ahead(struct lookahead *ahead, const struct op *group)
+/*
+ * An access misses the cache on its line, then on its cell, and perhaps on a list. So each op to
+ * come passes three stages. The table may change meanwhile, but a stale address is still the
+ * slab's, and only wastes a fetch. `tail` passes a cell from the second stage to the third.
+ */
+static ALWAYS_INLINE void fetch_ahead(const struct op *op, const uint64_t **tail)
 {
-    for (size_t i = 0; i < GROUP; i++) {
-        const struct cell *cell = ahead->cells[i];
-        __builtin_prefetch(choose(cell_has_list(cell), (uintptr_t)cell_list(cell), cell), 1);
+    __builtin_prefetch(choose(**tail >= READERS_LISTED, **tail - READERS_LISTED, *tail));
 
-        const struct line *line = ahead->lines[i];
-        unsigned index = line_index_at(line, group[2 * GROUP + i].offset);
-        ahead->cells[i] =
-            choose(line->starts, (uintptr_t)line->cells + index * sizeof *cell, &no_cell);
-        __builtin_prefetch(ahead->cells[i], 1);
+    const struct op *near = op + 2 * STAGE, *far = op + 3 * STAGE;
+    const struct line *line = choose(near->kind < LINE_OPS, (uintptr_t)near->line, &no_line);
+    unsigned widenings = line_widenings(line);
+    uintptr_t cell_end =
+        (uintptr_t)line->cells - widenings +
+        ((line_index_at(line, near->offset) + 1) << NARROWEST_CELL_ORDER << widenings);
+    *tail = choose(line->starts, cell_end - sizeof **tail, &no_tail);
+    __builtin_prefetch(*tail);
 
-        const struct op *far = &group[3 * GROUP + i];
-        ahead->lines[i] = choose(far->kind < LINE_OPS, (uintptr_t)far->line, &no_line);
-        __builtin_prefetch(ahead->lines[i]);
-    }
+    __builtin_prefetch(choose(far->kind < LINE_OPS, (uintptr_t)far->line, &no_line));
 }
 
-static ALWAYS_INLINE bool run_group(struct shard *shard, const struct op *op, const struct op *end)
+static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *ops, size_t count)
 {
-    for (; op < end; op++) {
+    bool fetches = count > 3 * STAGE && shard->slab.total_bytes > BYTES_TO_FETCH_AHEAD;
+    size_t fetching = fetches ? count - 3 * STAGE : 0;
+    const uint64_t *tails[STAGE];
+    for (size_t i = 0; i < STAGE; i++)
+        tails[i] = &no_tail;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct op *op = &ops[i];
+        if (i < fetching)
+            fetch_ahead(op, &tails[i % STAGE]);
         if (op->kind <= OP_WRITE && LIKELY(line_has_cell(op->line, op->offset, op->size))) {
-            struct cell *cell = &op->line->cells[line_index_at(op->line, op->offset)];
+            unsigned index = line_index_at(op->line, op->offset);
             if (op->kind == OP_READ)
-                cell_read(shard, cell, op->id, op->size);
+                cell_read(shard, op->line, index, op->id, op->size);
             else
-                cell_write(shard, cell, op->id, op->size);
+                cell_write(shard, line_cell(op->line, index), op->id, op->size);
         } else if (op->kind == OP_ITER) {
             timeline_iter(&shard->timeline);
         } else if (op->kind == OP_BEGIN) {
@@ -217,29 +221,10 @@ static ALWAYS_INLINE bool run_group(struct shard *shard, const struct op *op, co
     return true;
 }
 
-static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *op, const struct op *end)
-{
-    struct lookahead ahead;
-    for (size_t i = 0; i < GROUP; i++) {
-        ahead.lines[i] = &no_line;
-        ahead.cells[i] = &no_cell;
-    }
-    for (const struct op *stop; op < end; op = stop) {
-        stop = end;
-        if (end - op >= 4 * GROUP && shard->slab.total_bytes > BYTES_TO_FETCH_AHEAD) {
-            fetch_ahead(&ahead, op);
-            stop = op + GROUP;
-        }
-        if (!run_group(shard, op, stop))
-            return false;
-    }
-    return true;
-}
-
 /* The same source twice: finding a cell counts bits, which baseline x86-64 cannot do quickly. */
 static NOINLINE bool run_portably(struct shard *shard, const struct op *ops, size_t count)
 {
-    return run_ops(shard, ops, ops + count);
+    return run_ops(shard, ops, count);
 }
 
 #ifdef __x86_64__
@@ -248,7 +233,7 @@ __attribute__((target("popcnt,bmi,bmi2")))
 static NOINLINE bool
 run_with_bit_instructions(struct shard *shard, const struct op *ops, size_t count)
 {
-    return run_ops(shard, ops, ops + count);
+    return run_ops(shard, ops, count);
 }
 
 void sd3i_shard_run(struct shard *shard, const struct op *ops, size_t count)

@@ -49,3 +49,16 @@ void *sd3i_slab_carve(struct slab *slab, unsigned order)
         slab_give(slab, block + offset, order);
     return block;
 }
+
+void sd3i_slab_give_outgrown(struct slab *slab, void *block, unsigned order)
+{
+    char *waiting = slab->outgrown[order];
+    size_t size = (size_t)1 << order;
+    slab->outgrown[order] = block;
+    if (!waiting)
+        return;
+    bool adjacent = size >= CACHE_LINE && waiting + size == block;
+    if (adjacent)
+        slab->outgrown[order] = NULL;
+    slab_give(slab, waiting, order + adjacent);
+}

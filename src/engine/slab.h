@@ -21,6 +21,7 @@ struct spare_block {
 /* All zero is an empty slab. */
 struct slab {
     struct spare_block *spare[SLAB_ORDERS];
+    char *outgrown[SLAB_ORDERS]; /* A spare block that waits for its neighbour. */
     char *unused;
     size_t unused_bytes;
     size_t total_bytes;
@@ -29,6 +30,10 @@ struct slab {
 
 void sd3i_slab_destroy(struct slab *slab);
 void *sd3i_slab_carve(struct slab *slab, unsigned order);
+
+/* Gives back a block whose owner has just taken one twice as large. Its neighbours are likely to do
+   the same, so two such blocks are joined to serve the next. */
+void sd3i_slab_give_outgrown(struct slab *slab, void *block, unsigned order);
 
 /* A block of 2^order bytes, where order >= 4, or NULL. */
 static inline void *slab_take(struct slab *slab, unsigned order)

@@ -6,6 +6,10 @@
  */
 #include "session/session.h"
 
+enum {
+    EVENTS_AHEAD = 96
+};
+
 static const struct refusal too_many_iterations = {
     SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
 
@@ -185,6 +189,7 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
     for (size_t i = 0; i < count; i++) {
         const sd3_event *event = &events[i];
         sd3_status status = SD3_OK;
+        __builtin_prefetch(&events[min_u64(i + EVENTS_AHEAD, count)]);
         if (LIKELY(event->kind <= SD3_WRITE)) {
             if (try_access(session, event->id, event->kind, event->address, event->size))
                 continue;
