@@ -11,22 +11,17 @@ static unsigned order_of_cells(unsigned count, unsigned widenings)
     return NARROWEST_CELL_ORDER + widenings + 31 - (unsigned)__builtin_clz(2 * count - 1);
 }
 
-static unsigned order_of_line(const struct line *line)
-{
-    return order_of_cells(line_cell_count(line), line_widenings(line));
-}
-
 static unsigned order_of_list(const struct reader_list *list)
 {
     return (unsigned)__builtin_ctzll((list->capacity + UINT64_C(1)) * sizeof(uint64_t));
 }
 
-static bool take_cells(struct slab *slab, struct line *line, uint64_t starts, unsigned widenings)
+/* Points the line at new room for `count` cells. */
+static bool take_cells(struct slab *slab, struct line *line, unsigned count, unsigned widenings)
 {
-    char *cells =
-        slab_take(slab, order_of_cells((unsigned)__builtin_popcountll(starts), widenings));
+    char *cells = slab_take(slab, order_of_cells(count, widenings));
     if (cells)
-        *line = (struct line){starts, cells + widenings};
+        line->cells = cells + widenings;
     return cells;
 }
 
@@ -56,28 +51,26 @@ static void give_back_lists(struct slab *slab, const struct line *line, unsigned
     }
 }
 
-/* The copy has at least as much room as the original. */
-static bool copy_cell(struct slab *slab, struct cell copy, struct cell original)
+/* In pieces of a fixed size, which need no call. */
+static inline void copy_words(struct cell to, struct cell from)
 {
-    size_t count;
-    const uint64_t *marks = cell_readers(original, &count);
-    *cell_writer(copy) = *cell_writer(original);
-    *cell_tail(copy) = 0;
-    if (count > copy.room)
-        return make_list(slab, copy, order_of_list(cell_list(original)), original);
-    for (size_t i = 0; i < count; i++)
-        cell_try_append(copy, marks[i]);
-    return true;
+    for (size_t word = 0; word < from.room; word += 2)
+        memcpy(&to.words[word], &from.words[word], 2 * sizeof(uint64_t));
 }
 
+/* Only the widest cells have lists, so the readers to copy are all in the cells. */
 static bool widen(struct slab *slab, struct line *line)
 {
     struct line old = *line;
-    if (!take_cells(slab, line, old.starts, line_widenings(&old) + 1))
+    unsigned count = line_cell_count(&old), widenings = line_widenings(&old);
+    if (!take_cells(slab, line, count, widenings + 1))
         return false;
-    for (unsigned i = 0; i < line_cell_count(&old); i++)
-        copy_cell(slab, line_cell(line, i), line_cell(&old, i));
-    sd3i_slab_give_outgrown(slab, line_cell(&old, 0).words, order_of_line(&old));
+    for (unsigned i = 0; i < count; i++) {
+        struct cell cell = line_cell(line, i), original = line_cell(&old, i);
+        copy_words(cell, original);
+        *cell_tail(cell) = min_u64(*cell_tail(original), original.room);
+    }
+    sd3i_slab_give_outgrown(slab, line_cell(&old, 0).words, order_of_cells(count, widenings));
     return true;
 }
 
@@ -95,55 +88,55 @@ bool sd3i_line_grow_cell(struct slab *slab, struct line *line, unsigned index)
     return true;
 }
 
-/* Changes the line's cells to `starts`, keeping the first `head` of them and the last `tail`. */
-static bool rearrange(struct slab *slab, struct line *line, uint64_t starts, size_t head,
-                      size_t tail)
+/* Starts new cells at the bits of `starts` that the line lacks. Each gets the past of its bytes. */
+static bool refine(struct slab *slab, struct line *line, uint64_t starts)
 {
-    struct line old = *line, new = {starts, line->cells};
-    unsigned cell_order = NARROWEST_CELL_ORDER + line_widenings(&old);
-    bool moves = order_of_line(&new) != order_of_line(&old);
-    if (moves) {
-        if (!take_cells(slab, &new, starts, line_widenings(&old)))
-            return false;
-        memcpy(line_cell(&new, 0).words, line_cell(&old, 0).words, head << cell_order);
-    }
-    memmove(line_cell(&new, line_cell_count(&new) - tail).words,
-            line_cell(&old, line_cell_count(&old) - tail).words, tail << cell_order);
-    if (moves)
-        slab_give(slab, line_cell(&old, 0).words, order_of_line(&old));
-    *line = new;
-    return true;
-}
-
-/* Starts new cells at the bits of `added`, which all lie inside one cell. */
-static bool split_cell(struct slab *slab, struct line *line, uint64_t added)
-{
-    unsigned index = line_index_at(line, (unsigned)__builtin_ctzll(added));
-    unsigned copies = (unsigned)__builtin_popcountll(added);
-    if (!rearrange(slab, line, line->starts | added, index + 1, line_cell_count(line) - index - 1))
+    struct line old = *line;
+    unsigned widenings = line_widenings(&old);
+    unsigned from = line_cell_count(&old), to = (unsigned)__builtin_popcountll(starts);
+    unsigned old_order = order_of_cells(from, widenings);
+    bool moves = order_of_cells(to, widenings) != old_order, copied = true;
+    if (moves && !take_cells(slab, line, to, widenings))
         return false;
-    bool copied = true;
-    for (unsigned i = 1; i <= copies; i++)
-        copied &= copy_cell(slab, line_cell(line, index + i), line_cell(line, index));
+    line->starts = starts;
+
+    /* From the end, so that cells can move within one block. */
+    for (uint64_t bit; starts && (moves || to > from); starts ^= bit) {
+        bit = UINT64_C(1) << (63 - __builtin_clzll(starts));
+        struct cell cell = line_cell(line, --to), original = line_cell(&old, from - 1);
+        copy_words(cell, original);
+        if (old.starts & bit) {
+            from--;
+        } else if (cell_has_list(original)) {
+            *cell_tail(cell) = 0;
+            copied &= make_list(slab, cell, order_of_list(cell_list(original)), original);
+        }
+    }
+    if (moves)
+        slab_give(slab, line_cell(&old, 0).words, old_order);
     return copied;
 }
 
-static bool split_at(struct slab *slab, struct line *line, unsigned offset)
+static uint64_t every(unsigned bytes)
 {
-    return offset == LINE_BYTES || (line->starts >> offset & 1) ||
-           split_cell(slab, line, UINT64_C(1) << offset);
+    static const uint64_t starts[] = {
+        [1] = UINT64_MAX, [2] = UINT64_MAX / 0x3, [4] = UINT64_MAX / 0xf, [8] = UINT64_MAX / 0xff};
+    return bytes < COUNT_OF(starts) ? starts[bytes] : 0;
 }
 
 /*
- * An access at the front of the last cell, after two cells of its own width, is probably a sweep.
- * Returns where the rest of that sweep would split the cell, or 0.
+ * Splitting cell by cell is slow, so a line that looks like an array is split all at once. Returns
+ * the starts of that array's elements, or 0. A line that has had a whole word accessed is probably
+ * a struct: its narrower fields split only their own words.
  */
-static uint64_t splits_of_sweep(const struct line *line, unsigned offset, unsigned size)
+static uint64_t guess_array(uint64_t starts, unsigned offset, unsigned size)
 {
-    if (offset < 2 * size || offset + size == LINE_BYTES || (size & (size - 1)) ||
-        line->starts >> (offset - 2 * size) != (1 | UINT64_C(1) << size | UINT64_C(1) << 2 * size))
-        return 0;
-    return UINT64_MAX / ((UINT64_C(1) << size) - 1) << (offset + size);
+    uint64_t elements = every(size);
+    if (!(elements >> offset & 1) || size == sizeof(uint64_t))
+        return elements >> offset & 1 ? elements : 0;
+    uint64_t alike = starts & starts >> size & elements;
+    bool has_words = (starts & every(sizeof(uint64_t))) == every(sizeof(uint64_t));
+    return !has_words && (alike & (alike - 1)) ? elements : 0;
 }
 
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size)
@@ -151,23 +144,34 @@ bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, un
     if (!line->starts) {
         if (!take_cells(slab, line, 1, 0))
             return false;
+        line->starts = 1;
         *cell_writer(line_cell(line, 0)) = *cell_tail(line_cell(line, 0)) = 0;
     }
-    uint64_t sweep = splits_of_sweep(line, offset, size);
-    if (sweep)
-        return split_cell(slab, line, sweep);
-    return split_at(slab, line, offset) && split_at(slab, line, offset + size);
+    uint64_t ends = UINT64_C(1) << offset | UINT64_C(2) << (offset + size - 1);
+    return refine(slab, line, line->starts | ends | guess_array(line->starts, offset, size));
 }
 
 bool sd3i_line_join(struct slab *slab, struct line *line, unsigned offset, unsigned size)
 {
-    unsigned first = line_index_at(line, offset), last = line_index_at(line, offset + size - 1);
-    if (first == last)
-        return true;
-    give_back_lists(slab, line, first + 1, last + 1);
-    uint64_t inner = (UINT64_MAX >> (LINE_BYTES - size) & ~UINT64_C(1)) << offset;
-    return rearrange(slab, line, line->starts & ~inner, first + 1,
-                     line_cell_count(line) - last - 1);
+    struct line old = *line;
+    unsigned kept = line_index_at(line, offset) + 1,
+             rest = line_index_at(line, offset + size - 1) + 1;
+    unsigned count = line_cell_count(line), widenings = line_widenings(line);
+    unsigned cell_order = NARROWEST_CELL_ORDER + widenings,
+             old_order = order_of_cells(count, widenings);
+    give_back_lists(slab, line, kept, rest);
+
+    bool moves = order_of_cells(kept + count - rest, widenings) != old_order;
+    if (moves && !take_cells(slab, line, kept + count - rest, widenings))
+        return false;
+    line->starts &= ~((UINT64_MAX >> (LINE_BYTES - size) & ~UINT64_C(1)) << offset);
+    memmove(line_cell(line, kept).words, line_cell(&old, rest).words,
+            (size_t)(count - rest) << cell_order);
+    if (moves) {
+        memcpy(line_cell(line, 0).words, line_cell(&old, 0).words, (size_t)kept << cell_order);
+        slab_give(slab, line_cell(&old, 0).words, old_order);
+    }
+    return true;
 }
 
 void sd3i_line_clear(struct slab *slab, struct line *line)
@@ -175,6 +179,7 @@ void sd3i_line_clear(struct slab *slab, struct line *line)
     if (!line->starts)
         return;
     give_back_lists(slab, line, 0, line_cell_count(line));
-    slab_give(slab, line_cell(line, 0).words, order_of_line(line));
+    slab_give(slab, line_cell(line, 0).words,
+              order_of_cells(line_cell_count(line), line_widenings(line)));
     *line = (struct line){0};
 }

@@ -71,38 +71,33 @@ const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_
 }
 
 uint64_t sd3i_timeline_iteration_of(const struct timeline *timeline, const struct span *span,
-                                    uint64_t mark)
+                                    uint64_t mark, uint64_t guess)
 {
     uint64_t low = min_u64((mark - span->floor) / TICK, span->ticking), high = span->iteration;
     if (low < span->ticking)
         return low;
 
-    /* The mark is from `low` on and before `high`. Iterations tend to be alike, so interpolation
-       comes close. If a few tries do not find it, every other one bisects. */
-    enum {
-        INTERPOLATIONS = 4
-    };
-    unsigned tries = 0;
-    uint64_t from = timeline_start_of(timeline, span, low), to = span[1].floor;
-    for (bool bisect = false; high - low > 1;) {
-        uint64_t count = high - low;
-        double share = bisect ? 0.5 : (double)(int64_t)(mark - from) / (double)(int64_t)(to - from);
-        uint64_t guess =
-            low + min_u64((uint64_t)(int64_t)(share * (double)(int64_t)count), count - 1);
-        uint64_t start = timeline_start_of(timeline, span, guess);
-        uint64_t next = timeline_start_of(timeline, span, guess + 1);
-        if (mark < start) {
-            high = guess;
-            to = start;
-        } else if (mark >= next) {
-            low = guess + 1;
-            from = next;
-        } else {
-            return guess;
-        }
-        bisect = !bisect && ++tries > INTERPOLATIONS;
+    /* The mark is from `low` on and before `high`. Probes leave the guess in doubling steps, and
+       bisect once they have passed the mark. */
+    uint64_t probe = guess;
+    for (uint64_t step = 1; high - low > 1; step = min_u64(2 * step, SD3_MAX_ITERATIONS)) {
+        if (probe <= low || probe >= high)
+            probe = low + (high - low) / 2;
+        bool before = mark < timeline_start_of(timeline, span, probe);
+        *(before ? &high : &low) = probe;
+        probe = before ? probe - step : probe + step;
     }
     return low;
+}
+
+/* Where a mark would lie if all listed iterations were equally long. */
+static uint64_t interpolate(const struct span *span, uint64_t mark)
+{
+    uint64_t from = span->floor + span->ticking * TICK;
+    if (mark < from)
+        return 0;
+    double share = (double)(mark - from) / (double)(span[1].floor - from);
+    return span->ticking + (uint64_t)(share * (double)(span->iteration - span->ticking));
 }
 
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration)
@@ -128,7 +123,8 @@ uint64_t sd3i_timeline_renumbered(const struct timeline *timeline, uint64_t mark
     const struct span *span = sd3i_timeline_search(timeline, mark);
     uint64_t time = TICK;
     if (span->iteration)
-        time = span[1].ticking + sd3i_timeline_iteration_of(timeline, span, mark) * TICK;
+        time = span[1].ticking +
+               sd3i_timeline_iteration_of(timeline, span, mark, interpolate(span, mark)) * TICK;
     else if (span != timeline->spans.items)
         time = span->ticking + span[-1].iteration * TICK;
     return time | (mark & SITE_MASK);

@@ -61,9 +61,9 @@ void sd3i_timeline_finish_renumbering(struct timeline *timeline);
 /* When an iteration of the open invocation at `level`, from 1, started. Level 0 is no loop. */
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration);
 
-/* The iteration that holds a mark in a span of earlier iterations. */
+/* The iteration that holds a mark in a span of earlier iterations. A good guess only saves time. */
 uint64_t sd3i_timeline_iteration_of(const struct timeline *timeline, const struct span *span,
-                                    uint64_t mark);
+                                    uint64_t mark, uint64_t guess);
 
 const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_t mark);
 
@@ -127,12 +127,14 @@ static ALWAYS_INLINE void timeline_note_distance(const struct timeline *timeline
         source = (mark - span->floor) / TICK;
     } else {
         /* Finding the iteration takes a search; seeing that it cannot matter takes two looks. */
-        if (record->min_distance <= current &&
-            mark < timeline_start_of(timeline, span, current - record->min_distance + 1) &&
-            (record->max_distance >= current ||
-             mark >= timeline_start_of(timeline, span, current - record->max_distance)))
+        uint64_t newest = current - min_u64(record->min_distance, current + 1);
+        uint64_t oldest = current - min_u64(record->max_distance, current);
+        if (mark >= timeline_start_of(timeline, span, newest + 1))
+            source = sd3i_timeline_iteration_of(timeline, span, mark, newest + 1);
+        else if (mark < timeline_start_of(timeline, span, oldest))
+            source = sd3i_timeline_iteration_of(timeline, span, mark, oldest - 1);
+        else
             return;
-        source = sd3i_timeline_iteration_of(timeline, span, mark);
     }
     record->min_distance = min_u64(record->min_distance, current - source);
     record->max_distance = max_u64(record->max_distance, current - source);
