@@ -1,6 +1,6 @@
 #include "engine/router.h"
 
-#include "engine/settle.h"
+#include "engine/runs/settle.h"
 
 enum {
     /* Cutting a run costs as much as a few lines of cells. So a page in which this many lines have

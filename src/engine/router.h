@@ -8,8 +8,8 @@
 #ifndef SD3_ENGINE_ROUTER_H
 #define SD3_ENGINE_ROUTER_H
 
-#include "engine/points.h"
-#include "engine/runs.h"
+#include "engine/points/points.h"
+#include "engine/runs/runs.h"
 
 enum {
     /* Accesses and frees of this many bytes or more claim no lines. */

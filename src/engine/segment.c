@@ -1,7 +1,7 @@
 #include "engine/segment.h"
 
-#include "engine/gcd.h"
-#include "engine/merge.h"
+#include "engine/runs/gcd.h"
+#include "engine/runs/merge.h"
 
 #include <stdlib.h>
 

@@ -8,8 +8,8 @@
 #ifndef SD3_ENGINE_SEGMENT_H
 #define SD3_ENGINE_SEGMENT_H
 
-#include "engine/fit.h"
 #include "engine/router.h"
+#include "engine/runs/fit.h"
 
 enum {
     /* Fewer iterations than this cost less one by one. */

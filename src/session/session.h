@@ -4,7 +4,7 @@
 
 #include "base/validate.h"
 #include "engine/engine.h"
-#include "engine/pairwise.h"
+#include "engine/pairwise/pairwise.h"
 #include "profile/tally.h"
 
 #include <sd3/sd3.h>

@@ -7,8 +7,8 @@
 #ifndef SD3_ENGINE_SHARD_H
 #define SD3_ENGINE_SHARD_H
 
-#include "engine/op.h"
-#include "engine/timeline.h"
+#include "engine/points/op.h"
+#include "engine/points/timeline.h"
 
 struct shard {
     struct timeline timeline;

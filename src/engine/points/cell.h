@@ -8,7 +8,7 @@
 #ifndef SD3_ENGINE_CELL_H
 #define SD3_ENGINE_CELL_H
 
-#include "engine/shard.h"
+#include "engine/points/shard.h"
 
 /* Drops each reader that a newer one of the same site and span makes redundant. Returns how many
    are left. */

@@ -1,4 +1,4 @@
-#include "engine/timeline.h"
+#include "engine/points/timeline.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "engine/pairwise_cell.h"
+#include "engine/pairwise/pairwise_cell.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "engine/shard.h"
+#include "engine/points/shard.h"
 
-#include "engine/cell.h"
+#include "engine/points/cell.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "engine/merge.h"
+#include "engine/runs/merge.h"
 
 enum {
     FIRST_TIDY = 1024,

@@ -1,4 +1,4 @@
-#include "engine/placement.h"
+#include "engine/points/placement.h"
 
 #include <sd3/sd3.h>
 

@@ -1,6 +1,6 @@
-#include "engine/pool.h"
+#include "engine/points/pool.h"
 
-#include "engine/placement.h"
+#include "engine/points/placement.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 #define SD3_ENGINE_POINTS_H
 
 #include "engine/interval_tree.h"
-#include "engine/pool.h"
+#include "engine/points/pool.h"
 
 struct page_store;
 

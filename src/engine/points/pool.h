@@ -9,7 +9,7 @@
 #ifndef SD3_ENGINE_POOL_H
 #define SD3_ENGINE_POOL_H
 
-#include "engine/shard.h"
+#include "engine/points/shard.h"
 
 struct pool;
 

@@ -9,7 +9,7 @@
 #define SD3_ENGINE_RUNS_H
 
 #include "engine/interval_tree.h"
-#include "engine/nest.h"
+#include "engine/runs/nest.h"
 
 #define NO_WRITER ((struct visit){.site = SITE_MASK})
 

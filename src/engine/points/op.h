@@ -2,7 +2,7 @@
 #ifndef SD3_ENGINE_OP_H
 #define SD3_ENGINE_OP_H
 
-#include "engine/table.h"
+#include "engine/points/table.h"
 
 #include <sd3/events.h>
 

@@ -1,4 +1,4 @@
-#include "engine/nest.h"
+#include "engine/runs/nest.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SD3_ENGINE_MERGE_H
 #define SD3_ENGINE_MERGE_H
 
-#include "engine/runs.h"
+#include "engine/runs/runs.h"
 
 /* Merges if the work done since the last merge has paid for it, and says whether it did. */
 bool sd3i_merge_if_earned(struct runs *runs);

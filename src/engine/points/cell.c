@@ -1,4 +1,4 @@
-#include "engine/cell.h"
+#include "engine/points/cell.h"
 
 size_t sd3i_cell_thin_readers(struct shard *shard, struct cell cell)
 {

@@ -1,4 +1,4 @@
-#include "engine/slab.h"
+#include "engine/points/slab.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "engine/gcd.h"
+#include "engine/runs/gcd.h"
 
 #define NEVER UINT64_MAX
 

@@ -8,10 +8,10 @@
  * dependence is found when its two stretches meet, and the source's table says which loop it
  * belongs to and whether it is carried.
  */
-#include "engine/pairwise.h"
+#include "engine/pairwise/pairwise.h"
 
 #include "base/array.h"
-#include "engine/pairwise_table.h"
+#include "engine/pairwise/pairwise_table.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SD3_ENGINE_SETTLE_H
 #define SD3_ENGINE_SETTLE_H
 
-#include "engine/runs.h"
+#include "engine/runs/runs.h"
 
 /* A new access to every byte of a run, in the innermost loop. */
 struct touch {

@@ -7,8 +7,8 @@
 #ifndef SD3_ENGINE_FIT_H
 #define SD3_ENGINE_FIT_H
 
-#include "engine/cut.h"
-#include "engine/settle.h"
+#include "engine/runs/cut.h"
+#include "engine/runs/settle.h"
 
 /* The accesses of one stream to bytes that the point table does not hold. */
 struct sweep {

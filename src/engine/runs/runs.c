@@ -1,4 +1,4 @@
-#include "engine/runs.h"
+#include "engine/runs/runs.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "engine/pairwise_table.h"
+#include "engine/pairwise/pairwise_table.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "engine/points.h"
+#include "engine/points/points.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #ifndef SD3_ENGINE_PAIRWISE_TABLE_H
 #define SD3_ENGINE_PAIRWISE_TABLE_H
 
-#include "engine/pairwise_cell.h"
+#include "engine/pairwise/pairwise_cell.h"
 
 struct word_entry {
     uint64_t word;

@@ -1,4 +1,4 @@
-#include "engine/table.h"
+#include "engine/points/table.h"
 
 #include <string.h>
 

@@ -12,8 +12,8 @@
 #ifndef SD3_ENGINE_TABLE_H
 #define SD3_ENGINE_TABLE_H
 
-#include "engine/slab.h"
-#include "engine/timeline.h"
+#include "engine/points/slab.h"
+#include "engine/points/timeline.h"
 
 enum {
     LINE_BYTES = 64,

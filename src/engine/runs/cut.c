@@ -1,7 +1,7 @@
-#include "engine/cut.h"
+#include "engine/runs/cut.h"
 
 #include "base/compiler.h"
-#include "engine/gcd.h"
+#include "engine/runs/gcd.h"
 
 static void add_piece(struct cut *cut, struct stride stride, bool inside)
 {

@@ -1,4 +1,4 @@
-#include "engine/settle.h"
+#include "engine/runs/settle.h"
 
 #include <stdlib.h>
 
