@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MAX_RESPONSE_DEPTH = 16
@@ -113,7 +114,7 @@ static void scan_argument(struct scan *scan, const char *argument)
     } else if (argument[0] == '-' && argument[1]) {
         scan_option(scan, argument);
     } else if (!scan->compiles_headers && !(extension && strcmp(extension, ".h") == 0)) {
-        scan->line.has_linkable_input = true;
+        scan->line.has_linkable_input |= argument[0] == '-' || access(argument, F_OK) == 0;
     }
 }
 

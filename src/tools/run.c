@@ -17,7 +17,7 @@ static const struct {
     {GAP_SIGNAL_HANDLER, "a signal handler ran, and handlers are not traced"},
     {GAP_PROCESS, "a forked or concurrent process ran untraced, or an earlier one was cut short"},
     {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
-    {GAP_NESTING, "longjmp went back into a loop that had ended"},
+    {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
     {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
 };
 

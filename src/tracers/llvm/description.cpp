@@ -23,6 +23,15 @@ template <typename Container> uint32_t countOf(const Container &items)
     return static_cast<uint32_t>(items.size());
 }
 
+// As the compiler was given it. Clang shortens an absolute path by what it shares with the working
+// directory, which leaves a path that is relative to neither.
+std::string displayedPath(const DIFile &file, const DISubprogram *subprogram)
+{
+    bool isRelativeToBuild =
+        subprogram && subprogram->getUnit()->getDirectory() == file.getDirectory();
+    return isRelativeToBuild ? file.getFilename().str() : absolutePath(file);
+}
+
 } // namespace
 
 std::string absolutePath(const DIFile &file)
@@ -61,7 +70,8 @@ described_place Description::describePlace(const DILocation *where, const Twine 
         place.column = where->getColumn();
     }
     place.function = intern(functionName);
-    place.file = intern(file ? file->getFilename() : function->getParent()->getSourceFileName());
+    place.file = intern(file ? displayedPath(*file, subprogram)
+                             : function->getParent()->getSourceFileName());
 
     SmallString<256> path(file ? absolutePath(*file) : function->getParent()->getSourceFileName());
     sys::path::remove_dots(path, true);

@@ -58,10 +58,8 @@ std::vector<Row> pureRows()
          "toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location "
          "__mulsc3 __muldc3 __mulxc3 __divsc3 __divdc3 __divxc3",
          {}},
-        // Leaving is seen where the program arrives, or as it ends.
-        {"exit abort __assert_fail setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp "
-         "__longjmp_chk",
-         {}},
+        // The loops that these leave are closed as the process ends.
+        {"exit abort __assert_fail", {}},
         {"frexp frexpf frexpl modff", {writes(1, constant, 4)}},
         {"modf", {writes(1, constant, 8)}},
         {"sincos", {writes(1, constant, 8), writes(2, constant, 8)}},
@@ -142,6 +140,8 @@ std::vector<Row> effectRows()
          {io}},
         {"_exit _Exit quick_exit", {{Action::EndProcess}}},
         {"execl execle execlp execv execve execvp", {{Action::Untraced}, {Action::EndProcess}}},
+        {"longjmp _longjmp siglongjmp __longjmp_chk", {{Action::Jump}}},
+        {"setjmp _setjmp __sigsetjmp", {{Action::Land, Nothing, Extent::None, Result}}},
         {"swapcontext setcontext", {{Action::SwitchStack}}},
     };
 }
@@ -202,7 +202,7 @@ bool isPureCall(const CallBase &call)
     if (isa<IntrinsicInst>(call))
         return call.onlyReadsMemory();
     const Effects *effects = findLibraryEffects(call);
-    return effects && !call.doesNotReturn() && !call.hasFnAttr(Attribute::ReturnsTwice) &&
+    return effects && !call.doesNotReturn() &&
            all_of(*effects, [](Effect effect) { return effect.action == Action::Read; });
 }
 

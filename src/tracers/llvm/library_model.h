@@ -39,6 +39,8 @@ enum class Action : uint8_t {
     OrderedIo,
     HiddenState,
     Untraced,
+    Jump,
+    Land,       // Ends a Jump, if the result is not zero.
     EndProcess, // Ends or replaces the process with no exit handlers.
     SwitchStack // Loops may no longer nest.
 };

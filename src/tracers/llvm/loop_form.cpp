@@ -167,6 +167,9 @@ sd3_loop_form FormFinder::find(const Variables &variables, const LoopShape &shap
 {
     if (!shape.start || !shape.counter || shape.jumpsOut)
         return SD3_FORM_OTHER;
+    // The body becomes a function of its own, so no label in it can be named outside.
+    if (any_of(shape.loop->blocks(), [](const BasicBlock *b) { return b->hasAddressTaken(); }))
+        return SD3_FORM_OTHER;
     StringRef text = textStartingLine(*shape.start, *shape.body->getModule());
     bool canonical = hasCanonicalText(text, shape.counter->name()) &&
                      hasCanonicalTest(variables, shape) && isSteppedOnlyByItsClause(shape) &&

@@ -273,9 +273,11 @@ void Lowering::registerModule(ArrayRef<Function *> callable)
     GlobalVariable *described = privateConstant(
         module, ConstantDataArray::getString(module.getContext(), bytes, false), "sd3.description");
     described->setAlignment(Align(sizeof(uint64_t)));
-    SmallVector<Constant *> bodies(map_range(callable, addressOfBody));
+    SmallVector<Constant *> addresses; // Each pair is a `struct traced_function`.
+    for (Function *function : callable)
+        addresses.append({addressOfBody(function), function});
     GlobalVariable *functions = privateConstant(
-        module, ConstantArray::get(ArrayType::get(builder.getPtrTy(), bodies.size()), bodies),
+        module, ConstantArray::get(ArrayType::get(builder.getPtrTy(), addresses.size()), addresses),
         "sd3.functions");
 
     auto define = [&](StringRef name) {
@@ -291,7 +293,7 @@ void Lowering::registerModule(ArrayRef<Function *> callable)
         {builder.getInt32(PROTOCOL_VERSION), described, builder.getInt64(bytes.size())});
     builder.CreateStore(first, firstSegment);
     callRuntime(builder, "add_functions", builder.getVoidTy(),
-                {functions, builder.getInt64(bodies.size())});
+                {functions, builder.getInt64(callable.size())});
 }
 
 } // namespace sd3

@@ -56,6 +56,13 @@ class LibraryCall
             if (!marking.deadEnds.contains(call.getParent()))
                 callRuntime(before, "end_process", before.getVoidTy(), {});
             return;
+        case Action::Jump:
+            callRuntime(before, "jump", before.getVoidTy(), {});
+            return;
+        case Action::Land:
+            callRuntime(after, "land", after.getVoidTy(),
+                        after.CreateSExtOrTrunc(&call, after.getInt64Ty()));
+            return;
         case Action::SwitchStack:
             return mark(before, SD3_CUT_SHORT);
         }

@@ -131,11 +131,46 @@ class StridedLoopFinder
         return containsIrreducibleCFG<const BasicBlock *>(order, loops);
     }
 
+    // ScalarEvolution cannot rule out overflow in an `int` subscript, since the test at the top may
+    // skip it. Only iterations that make the access matter here, and in those it cannot overflow.
+    const SCEV *widened(Value *subscript, Type *wide)
+    {
+        if (auto *extension = dyn_cast<SExtInst>(subscript))
+            return widened(extension->getOperand(0), wide);
+        auto *operation = dyn_cast<OverflowingBinaryOperator>(subscript);
+        if (!operation || !operation->hasNoSignedWrap() || !operation->hasOneUse() ||
+            !is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+                          operation->getOpcode()))
+            return evolution.getTruncateOrSignExtend(evolution.getSCEV(subscript), wide);
+        const SCEV *left = widened(operation->getOperand(0), wide);
+        const SCEV *right = widened(operation->getOperand(1), wide);
+        if (operation->getOpcode() == Instruction::Mul)
+            return evolution.getMulExpr(left, right);
+        return operation->getOpcode() == Instruction::Add ? evolution.getAddExpr(left, right)
+                                                          : evolution.getMinusSCEV(left, right);
+    }
+
+    const SCEV *addressOf(Value *pointer)
+    {
+        auto *element = dyn_cast<GetElementPtrInst>(pointer);
+        MapVector<Value *, APInt> subscripts;
+        APInt offset(64, 0);
+        if (!element || !element->collectOffset(element->getDataLayout(), 64, subscripts, offset))
+            return evolution.getSCEV(pointer);
+        SmallVector<const SCEV *> terms = {addressOf(element->getPointerOperand()),
+                                           evolution.getConstant(offset)};
+        for (const auto &[subscript, stride] : subscripts) {
+            const SCEV *scale = evolution.getConstant(stride);
+            terms.push_back(evolution.getMulExpr(widened(subscript, scale->getType()), scale));
+        }
+        return evolution.getAddExpr(terms);
+    }
+
     std::optional<Stream> asStream(const Loop &loop, const Marker &access)
     {
         if (access.kind > SD3_WRITE || !isa<ConstantInt>(access.size))
             return std::nullopt;
-        const SCEV *address = evolution.getSCEV(access.address);
+        const SCEV *address = addressOf(access.address);
         Stream stream = {access, address, evolution.getZero(access.size->getType())};
         if (const auto *moving = dyn_cast<SCEVAddRecExpr>(address);
             moving && moving->getLoop() == &loop)

@@ -1,7 +1,9 @@
 /* The set of traced functions, which tells a call into another module from one into unseen code. */
 #include "runtime.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <sys/mman.h>
 
 enum {
@@ -44,14 +46,30 @@ static bool grow(struct function_set *set)
 }
 
 /* A function that cannot be added counts as untraced, which is safe. */
-void sd3rt_add_functions(const void *const *functions, uint64_t count)
+static void add(struct function_set *set, const void *function)
+{
+    if (2 * set->count >= set->capacity && !grow(set))
+        return;
+    *find_slot(set, function) = function;
+    set->count++;
+}
+
+/* An executable that is not position-independent knows a library's function by its own stub. */
+static bool is_stub(const void *address)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    return dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx == SHN_UNDEF;
+}
+
+void sd3rt_add_functions(const struct traced_function *functions, uint64_t count)
 {
     int saved_errno = errno;
     for (uint64_t i = 0; i < count && is_tracing(); i++) {
-        if (2 * traced.count >= traced.capacity && !grow(&traced))
-            break;
-        *find_slot(&traced, functions[i]) = functions[i];
-        traced.count++;
+        add(&traced, functions[i].body);
+        if (functions[i].by_name != functions[i].body && is_stub(functions[i].by_name))
+            add(&traced, functions[i].by_name);
     }
     errno = saved_errno;
 }

@@ -100,11 +100,28 @@ void sd3rt_unwind(uint64_t depth, uint64_t leave)
     sd3rt_thread.depth = depth;
 }
 
+/* A jump that lands in untraced code leaves loops open, and later events go to the wrong ones. */
+static uint64_t jumps_not_landed;
+
+void sd3rt_jump(void)
+{
+    if (is_tracing())
+        jumps_not_landed++;
+}
+
+void sd3rt_land(int64_t result)
+{
+    if (is_tracing() && result && jumps_not_landed)
+        jumps_not_landed--;
+}
+
 /* The runtime is loaded first, so this runs after the program's own exit handlers. */
 __attribute__((destructor(101))) static void finish(void)
 {
     if (!is_tracing() || sd3i_ring->owner != getpid())
         return;
+    if (jumps_not_landed)
+        report_gap(GAP_NESTING);
     send_work_with(RECORD_EXIT);
     sd3i_ring->finished = true;
 }

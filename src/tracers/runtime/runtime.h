@@ -27,10 +27,19 @@ SD3_API struct ring_cursor *sd3rt_make_room(void);
 /* Runs the segment `leave` until only `depth` loops are open. Its operand is the work. */
 SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave);
 
+/* Precedes longjmp, and follows setjmp with its result. */
+SD3_API void sd3rt_jump(void);
+SD3_API void sd3rt_land(int64_t result);
+
 /* Precedes _exit and exec. */
 SD3_API void sd3rt_end_process(void);
 
-SD3_API void sd3rt_add_functions(const void *const *functions, uint64_t count);
+struct traced_function {
+    const void *body;
+    const void *by_name; /* What the linker made of its name. */
+};
+
+SD3_API void sd3rt_add_functions(const struct traced_function *functions, uint64_t count);
 
 /* Stores `callee` in `known` if calling it needs no event; otherwise runs the segment `hazard`. */
 SD3_API void sd3rt_check_callee(const void *callee, const void *_Atomic *known, uint64_t hazard);

@@ -1,0 +1,100 @@
+/* sd3-cc as a drop-in compiler, and programs made of several modules. */
+#include "profiles.h"
+
+SCRATCH_SUITE(build);
+
+#define MAIN SUBJECTS "modules/main.c"
+#define LIBRARY SUBJECTS "modules/library.c"
+
+static void expect_verdict(json_object *profile, const char *function, const char *verdict)
+{
+    cr_expect_str_eq(text_of(loop_in(profile, function), "verdict"), verdict, "%s is not %s",
+                     function, verdict);
+}
+
+Test(build, modules_share_one_profile_however_they_are_linked)
+{
+    static const char *const builds[] = {
+        "sd3-cc " MAIN " " LIBRARY,
+        "sd3-cc -O2 -emit-llvm -c " LIBRARY " && sd3-cc -O2 library.bc " MAIN,
+        "sd3-cc -O2 -c " LIBRARY " && ar rc libl.a library.o && sd3-cc -static " MAIN " -L. -ll",
+        "sd3-cc -O2 -c " LIBRARY " && sd3-cc -r library.o -o part.o && sd3-cc part.o " MAIN,
+        "sd3-cc -O2 -fPIC -shared -Wl,-z,defs,-Bsymbolic " LIBRARY " -o l.so && sd3-cc -O2 " MAIN
+        " ./l.so",
+        "sd3-cc -fPIC -shared " LIBRARY " -o l.so && sd3-cc -fno-pic -no-pie " MAIN " ./l.so",
+    };
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        succeed("rm -f a.out; %s", builds[i]);
+        cr_expect_str_eq(succeed(PROFILE "./a.out escape"), "1710\n");
+        json_object *profile = read_profile();
+        cr_expect_eq(number_of(loop_in(profile, "clear"), "invocations"), 2, "%s", builds[i]);
+        expect_verdict(profile, "direct", "parallel");
+        expect_verdict(profile, "indirect", "parallel");
+        expect_verdict(profile, "stateful", "serial");
+        expect_verdict(profile, "escaping", "serial");
+    }
+}
+
+Test(build, an_untraced_module_is_named)
+{
+    succeed("clang-19 -c " LIBRARY " && sd3-cc -O2 " MAIN " library.o && " PROFILE "./a.out");
+    json_object *profile = read_profile();
+    expect_verdict(profile, "clear", "parallel");
+    expect_verdict(profile, "stateful", "unknown");
+    cr_expect(has_hazard(profile, loop_in(profile, "direct"), "untraced", "scaled"));
+    cr_expect(has_hazard(profile, loop_in(profile, "indirect"), "untraced", "function"));
+    expect_failure(PROFILE "./a.out escape", 0, "longjmp went into untraced code");
+}
+
+Test(build, a_traced_library_works_in_an_untraced_program)
+{
+    succeed("sd3-cc -fPIC -shared " LIBRARY " -o l.so && clang-19 " MAIN " ./l.so && " PROFILE
+            "./a.out");
+    cr_expect_eq(number_of(loop_in(read_profile(), "clear"), "invocations"), 1);
+}
+
+Test(build, a_weak_definition_that_is_overridden_is_untraced)
+{
+    write_file("weak.c", "__attribute__((weak)) int scaled(int x) { return x; }\n");
+    succeed("clang-19 -c " LIBRARY " && sd3-cc " MAIN " weak.c library.o && " PROFILE "./a.out");
+    expect_verdict(read_profile(), "direct", "unknown");
+}
+
+Test(build, options_do_what_they_do_in_clang)
+{
+    static const char *const lines[] = {"--version",
+                                        "-dumpmachine",
+                                        "",
+                                        "-E " MAIN,
+                                        "-E -dM " MAIN,
+                                        "-M " MAIN,
+                                        "-fsyntax-only -Werror " MAIN,
+                                        "absent.c",
+                                        "@options -E " MAIN};
+    write_file("options", "-DEXTRA 'absent file.c'\n");
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++)
+        succeed(
+            "run() { $1 %s 2>&1; echo $?; }; run clang-19 >plain; run sd3-cc | diff plain - >&2",
+            lines[i]);
+    succeed("sd3-cc -v 2>/dev/null && sd3-cc " SUBJECTS "modules/shared.h -o shared.pch");
+    succeed("sd3-cc -Werror -S " LIBRARY " && sd3-cc -Werror -c library.s && sd3-cc " MAIN
+            " library.o");
+}
+
+Test(build, response_files_are_read)
+{
+    write_file("outer", "@inner -o 'my program'\n");
+    write_file("inner", "-static main.o\nlibrary.o\n");
+    succeed("sd3-cc -c " MAIN " " LIBRARY " && sd3-cc @outer && " PROFILE "'./my program'");
+    expect_verdict(read_profile(), "direct", "parallel");
+}
+
+Test(build, debug_information_is_kept_only_if_asked_for)
+{
+    succeed("sd3-cc -S -g " LIBRARY " -o - | grep -q debug_info");
+    succeed("! sd3-cc -S " LIBRARY " -o - | grep debug_info");
+    succeed("sd3-cc -g0 -ffile-prefix-map=\"$TESTS\"=/elsewhere " MAIN " " LIBRARY " && " PROFILE
+            "./a.out");
+    cr_expect_str_eq(text_of(loop_in(read_profile(), "direct"), "pragma"),
+                     "#pragma omp parallel for");
+}

@@ -1,0 +1,206 @@
+/*
+ * Programs whose loops say what is expected of them:
+ *
+ *     // expect: VERDICT CLAUSE... FACT...; and so on for another loop on the same line
+ *
+ * The facts are iterations=N, invocations=N, form=other, strided, and hazards as KIND or
+ * KIND=VARIABLE. Each pragma is pasted in, and the program must then print the same on four
+ * threads. The profile must be the same at -O0, at -O2, and without strided loops.
+ */
+#include "profiles.h"
+
+#include "support/harness.h"
+
+#include <glob.h>
+#include <string.h>
+
+SCRATCH_SUITE(verdicts);
+
+static const char mark[] = "// expect:";
+
+struct subject {
+    const char *path;
+    /* Else a loop that needs clauses may be refused, and those that are named are the least. */
+    bool is_exact;
+    json_object *profile;
+    int line;
+};
+
+#define EXPECT(subject, loop, condition, wanted)                                               \
+    cr_expect(condition, "%s:%d: expected %s of %s", (subject)->path, (subject)->line, wanted, \
+              json_object_to_json_string(loop))
+
+static json_object *find_loop(const struct subject *subject, int skip)
+{
+    json_object *loop;
+    FOR_EACH(loop, member(subject->profile, "loops"))
+    {
+        if (number_of(loop, "line") == subject->line &&
+            strcmp(text_of(loop, "file"), subject->path) == 0 && skip-- == 0)
+            return loop;
+    }
+    return NULL;
+}
+
+static bool has_clause(json_object *loop, const char *wanted)
+{
+    json_object *clause;
+    FOR_EACH(clause, member(loop, "clauses"))
+    {
+        if (strcmp(json_object_get_string(clause), wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_strided(json_object *loop)
+{
+    return *succeed("sd3-replay --dump events.zst | awk '$1 == \"loop\" && / line=%d / { id = $2 } "
+                    "$1 == \"strided\" && $2 == id'",
+                    (int)number_of(loop, "line"));
+}
+
+static bool holds(const struct subject *subject, json_object *loop, char *fact)
+{
+    const char *key = strsep(&fact, "=");
+    if (strcmp(key, "strided") == 0)
+        return is_strided(loop);
+    if (member(loop, key))
+        return fact && strcmp(text_of(loop, key), fact) == 0;
+    return has_hazard(subject->profile, loop, key, fact);
+}
+
+static void check_pragma(const struct subject *subject, const char *pragma)
+{
+    write_file("pragma", pragma);
+    succeed("{ head -n %d '%s'; cat pragma; echo; tail -n +%d '%s'; } >pasted.c && "
+            "clang-19 -w -fopenmp pasted.c -lm -o pasted && "
+            "OMP_NUM_THREADS=4 ./pasted | cmp - native.txt # %s",
+            subject->line - 1, subject->path, subject->line, subject->path, pragma);
+}
+
+static void check_loop(const struct subject *subject, json_object *loop, char *expectation)
+{
+    bool needs_clauses = strchr(expectation, '(');
+    bool wants_pragma = subject->is_exact && !strstr(expectation, "form=other");
+    char *rest = NULL;
+    const char *verdict = strtok_r(expectation, " ", &rest);
+    bool is_parallel = strcmp(text_of(loop, "verdict"), "parallel") == 0;
+    if (!is_parallel &&
+        (strcmp(verdict, "not-parallel") == 0 || (needs_clauses && !subject->is_exact)))
+        return;
+    EXPECT(subject, loop, strcmp(text_of(loop, "verdict"), verdict) == 0, verdict);
+
+    size_t clauses = 0;
+    for (char *word; (word = strtok_r(NULL, " ", &rest));) {
+        bool is_clause = strchr(word, '(');
+        clauses += is_clause;
+        EXPECT(subject, loop, is_clause ? has_clause(loop, word) : holds(subject, loop, word),
+               word);
+    }
+    if (subject->is_exact)
+        EXPECT(subject, loop, json_object_array_length(member(loop, "clauses")) == clauses,
+               "no other clause");
+    if (*text_of(loop, "pragma"))
+        check_pragma(subject, text_of(loop, "pragma"));
+    else
+        EXPECT(subject, loop, !is_parallel || !wants_pragma, "a pragma");
+}
+
+static void profile_every_way(const char *path)
+{
+    static const char *const ways[] = {"-O0", "-O2 -mllvm -sd3-strided-loops=false", "-O2"};
+    succeed("clang-19 -w '%s' -lm -o native && ./native >native.txt", path);
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        succeed("sd3-cc -w -fverify-intermediate-code %s '%s' -lm -o traced && ./traced | cmp - "
+                "native.txt",
+                ways[i], path);
+        succeed("sd3-run --format json -o profile.json --record events.zst ./traced >traced.txt && "
+                "cmp traced.txt native.txt # %s",
+                path);
+        succeed("%s profile.json first.json >&2 # %s %s", i ? "diff" : "cp", ways[i], path);
+    }
+}
+
+static void check_program(const char *path, bool is_exact)
+{
+    profile_every_way(path);
+    struct subject subject = {path, is_exact, read_profile(), 0};
+    cr_expect(json_object_get_boolean(member(subject.profile, "complete")), "%s", path);
+    int checked = 0;
+    char *source = read_file(path);
+    for (char *lines = source, *line; (line = strsep(&lines, "\n"));) {
+        subject.line++;
+        char *expectations = strstr(line, mark);
+        if (!expectations)
+            continue;
+        expectations += strlen(mark);
+        for (int skip = 0; expectations; skip++, checked++) {
+            json_object *loop = find_loop(&subject, skip);
+            cr_assert(loop != NULL, "%s:%d: no such loop", path, subject.line);
+            check_loop(&subject, loop, strsep(&expectations, ";"));
+        }
+    }
+    cr_expect(checked > 0, "%s expects nothing", path);
+    free(source);
+}
+
+#define SUBJECT(name)                                                          \
+    Test(verdicts, name)                                                       \
+    {                                                                          \
+        check_program(TESTS_DIRECTORY "/programs/subjects/" #name ".c", true); \
+    }
+
+SUBJECT(affine)
+SUBJECT(calls)
+SUBJECT(exits)
+SUBJECT(forms)
+SUBJECT(memory)
+SUBJECT(scalars)
+SUBJECT(trip_counts)
+
+Test(verdicts, no_case_is_unsafely_parallel)
+{
+    glob_t cases;
+    REQUIRE(glob(TESTS_DIRECTORY "/cases/*.c", 0, NULL, &cases) == 0);
+    for (size_t i = 0; i < cases.gl_pathc; i++)
+        check_program(cases.gl_pathv[i], false);
+    globfree(&cases);
+}
+
+Test(verdicts, stb_codecs_print_the_same_and_replay_the_same)
+{
+    check_program(TESTS_DIRECTORY "/programs/stb_codecs.c", true);
+    succeed("sd3-replay --format json events.zst | cmp - profile.json");
+
+    json_object *profile = read_profile();
+    cr_expect(json_object_array_length(member(profile, "loops")) > 80);
+    cr_expect_str_eq(text_of(loop_in(profile, "stbiw__crc32"), "verdict"), "serial");
+    cr_expect(has_hazard(profile, loop_in(profile, "stbiw__zlib_countm"), "early-exit", NULL));
+    const char *report = succeed("sd3-replay events.zst");
+    expect_part(report, "in stbi_zlib_compress");
+    expect_part(report, "WAW on line_buffer[]");
+}
+
+Test(verdicts, sites_are_named_as_the_source_has_them)
+{
+    static const char names_mark[] = "// names:";
+    succeed("sd3-cc " SUBJECTS "names.c && " PROFILE "./a.out");
+    json_object *profile = read_profile();
+    char *source = read_file(TESTS_DIRECTORY "/programs/subjects/names.c");
+    int number = 1;
+    for (char *lines = source, *line; (line = strsep(&lines, "\n")); number++) {
+        const char *expected = strstr(line, names_mark);
+        char names[256] = "";
+        json_object *site;
+        FOR_EACH(site, member(profile, "sites"))
+        {
+            if (number_of(site, "line") == number && number_of(site, "column") > 0)
+                snprintf(strchr(names, '\0'), sizeof names - strlen(names), " %s",
+                         text_of(site, "variable"));
+        }
+        if (expected)
+            cr_expect_str_eq(names, expected + strlen(names_mark), "line %d has%s", number, names);
+    }
+    free(source);
+}
