@@ -68,14 +68,19 @@ static bool read_word(FILE *file, char *word, size_t size)
 {
     size_t length = 0;
     int quote = 0;
-    for (int next; (next = getc(file)) != EOF;) {
-        if (!quote && isspace(next)) {
+    bool escaped = false;
+    for (int next; !feof(file) && !ferror(file) && (next = getc(file)) != EOF;) {
+        if (!escaped && next == '\\') {
+            escaped = true;
+        } else if (!escaped && !quote && isspace(next)) {
             if (length)
                 break;
-        } else if (next == quote || (!quote && (next == '"' || next == '\''))) {
+        } else if (!escaped && (quote ? next == quote : next == '"' || next == '\'')) {
             quote = quote ? 0 : next;
-        } else if ((next != '\\' || (next = getc(file)) != EOF) && length + 1 < size) {
-            word[length++] = (char)next;
+        } else {
+            escaped = false;
+            if (length + 1 < size)
+                word[length++] = (char)next;
         }
     }
     word[length] = '\0';

@@ -40,6 +40,7 @@ enum gap {
     GAP_VERSION = 1 << 5
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the cursor needs a line to itself. */
 struct ring {
     uint64_t magic;
     pthread_mutex_t analyzer_alive; /* Robust, and held for as long as the analyzer reads. */

@@ -98,3 +98,19 @@ Test(build, debug_information_is_kept_only_if_asked_for)
     cr_expect_str_eq(text_of(loop_in(read_profile(), "direct"), "pragma"),
                      "#pragma omp parallel for");
 }
+
+Test(build, a_library_can_be_loaded_at_run_time)
+{
+    write_file("host.c", "#include <dlfcn.h>\n"
+                         "int main(void) {\n"
+                         "    void (*clear)(int *, int) = dlsym(dlopen(\"./l.so\", RTLD_NOW), "
+                         "\"clear_in_library\");\n"
+                         "    int a[3][4];\n"
+                         "    for (int i = 0; i < 3; i++)\n"
+                         "        clear(a[i], 4);\n"
+                         "}\n");
+    succeed("sd3-cc -fPIC -shared " LIBRARY " -o l.so && sd3-cc host.c && " PROFILE "./a.out");
+    json_object *profile = read_profile();
+    cr_expect_eq(number_of(loop_in(profile, "clear"), "iterations"), 12);
+    expect_verdict(profile, "main", "parallel");
+}

@@ -37,7 +37,7 @@ Test(run, keeps_errno_while_the_ring_fills)
 
 Test(run, passes_on_descriptors_and_signal_settings_unchanged)
 {
-    write_file("state.sh", "ls /proc/$$/fd; grep '^Sig[BI]' /proc/self/status; ./endings\n");
+    write_file("state.sh", "ls /proc/$$/fd; env --list-signal-handling true 2>&1; ./endings\n");
     succeed("trap '' HUP; sh state.sh >plain.txt; " PROFILE
             "sh state.sh >traced.txt; diff plain.txt traced.txt");
 }
@@ -91,6 +91,12 @@ Test(run, follows_shells_and_exec)
 Test(run, lets_the_program_finish_if_the_analyzer_dies)
 {
     cr_expect_str_eq(shell("sd3-run ./endings orphan | cat").out, "done\n");
+}
+
+Test(run, survives_a_program_that_overwrites_the_ring)
+{
+    expect_failure(PROFILE "./endings scribble", 0, "stopped making sense");
+    expect_fills(1, false);
 }
 
 Test(run, fails_as_env_does)

@@ -127,15 +127,13 @@ bool isSteppedOnlyByItsClause(const LoopShape &shape)
            none_of(*shape.loop->getHeader(), writes);
 }
 
-// Each thread would see its own copy, or its own stack.
-bool dependsOnItsThread(const Loop &loop)
+// Under a pragma the body is a function of its own: what `alloca` returns would not outlive the
+// loop, and no label could be named outside it.
+bool needsItsFunction(const BasicBlock *block)
 {
-    return any_of(loop.blocks(), [](const BasicBlock *block) {
-        return any_of(*block, [](const Instruction &instruction) {
-            return match(&instruction, m_Intrinsic<Intrinsic::threadlocal_address>()) ||
-                   (isa<AllocaInst>(instruction) && !instruction.getName().starts_with("vla"));
-        });
-    });
+    return block->hasAddressTaken() || any_of(*block, [](const Instruction &instruction) {
+               return isa<AllocaInst>(instruction) && !instruction.getName().starts_with("vla");
+           });
 }
 
 } // namespace
@@ -167,13 +165,11 @@ sd3_loop_form FormFinder::find(const Variables &variables, const LoopShape &shap
 {
     if (!shape.start || !shape.counter || shape.jumpsOut)
         return SD3_FORM_OTHER;
-    // The body becomes a function of its own, so no label in it can be named outside.
-    if (any_of(shape.loop->blocks(), [](const BasicBlock *b) { return b->hasAddressTaken(); }))
-        return SD3_FORM_OTHER;
     StringRef text = textStartingLine(*shape.start, *shape.body->getModule());
     bool canonical = hasCanonicalText(text, shape.counter->name()) &&
                      hasCanonicalTest(variables, shape) && isSteppedOnlyByItsClause(shape) &&
-                     hasCanonicalStart(variables, shape) && !dependsOnItsThread(*shape.loop);
+                     hasCanonicalStart(variables, shape) &&
+                     none_of(shape.loop->blocks(), needsItsFunction);
     return canonical ? SD3_FORM_C_FOR : SD3_FORM_OTHER;
 }
 

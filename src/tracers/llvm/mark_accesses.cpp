@@ -129,6 +129,12 @@ bool markIntrinsic(Marking &marking, IntrinsicInst &call)
         marking.access(builder, call, SD3_WRITE, call.getArgOperand(0), size);
         return true;
     }
+    // Under a pragma, other threads would use copies that this run says nothing about.
+    if (call.getIntrinsicID() == Intrinsic::threadlocal_address) {
+        std::string name = "thread-local " + nameOfAccess(marking.variables, &call, 0);
+        markHazard(builder, marking.description.addSite(call.getDebugLoc(), name),
+                   SD3_HAZARD_UNTRACED);
+    }
     return hasNoVisibleEffect(call) || markMasked(marking, call);
 }
 

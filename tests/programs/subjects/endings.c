@@ -1,5 +1,6 @@
 // A parallel loop, then something that the first argument chooses.
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -101,6 +102,12 @@ int main(int argc, char **argv)
         kill(getppid(), SIGKILL);
         for (int round = 0; round < MORE_THAN_THE_RING; round++)
             fill();
+    }
+    if (!strcmp(how, "scribble")) {
+        // As a wild pointer might: the next record is garbage.
+        long **cursor;
+        memcpy(&cursor, dlsym(RTLD_DEFAULT, "sd3rt_thread"), sizeof cursor);
+        *(*cursor)++ = -1;
     }
     if (!strcmp(how, "echo"))
         putchar(getchar());

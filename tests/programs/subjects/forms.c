@@ -49,7 +49,7 @@ int main(int argc, char **argv)
     for (unsigned u = N; u < N + 1; u--) // expect: parallel form=other
         a[u]++;
     own = 3;
-    for (i = 0; i < N; i++) // expect: parallel form=other
+    for (i = 0; i < N; i++) // expect: unknown untraced
         a[i] += own;
     EACH(k) // expect: parallel form=other
         a[k]++;
