@@ -23,7 +23,8 @@ bool isInvariantWithin(const Variables &variables, const Loop &loop, const Value
     if (!instruction || !loop.contains(instruction)) {
         // The body's own locals are new in each iteration, so the trace would not show a change.
         const Variable *local = variables.find(value);
-        return !local || !local->birth || !loop.contains(local->birth);
+        return !local ||
+               (!local->isCompilerTemporary() && (!local->birth || !loop.contains(local->birth)));
     }
     if (const Variable *variable = variables.loadedBy(value))
         return accessesIn<StoreInst>(loop, *variable).empty();

@@ -18,7 +18,7 @@ struct Marking {
     llvm::Function &function;
     const Variables &variables;
     Description &description;
-    llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds = {}; // Of all its loops.
+    llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds; // Of all its loops.
 
     // Marks a read or write by `at`, unless the memory is constant or needs no events.
     void access(llvm::IRBuilderBase &builder, const llvm::Instruction &at, sd3_event_kind kind,

@@ -19,9 +19,11 @@ namespace sd3
 namespace
 {
 
+// NOLINTBEGIN(cert-err58-cpp): LLVM registers options this way, and has no exceptions.
 cl::opt<bool> stridedLoops("sd3-strided-loops", cl::init(true),
                            cl::desc("Send each affine innermost loop as one record"));
 cl::opt<bool> stripDebug("sd3-strip-debug", cl::desc("Drop debug information once it is read"));
+// NOLINTEND(cert-err58-cpp)
 
 constexpr StringLiteral instrumentedFlag = "sd3.instrumented";
 
@@ -32,7 +34,7 @@ void markFunction(Function &function, Description &description, FormFinder &form
     SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
 
     description.enterFunction(function);
-    Marking marking = {function, variables, description};
+    Marking marking = {function, variables, description, {}};
     markLoops(marking, forms);
     markStackLifetimes(marking);
     for (Instruction *instruction : original)

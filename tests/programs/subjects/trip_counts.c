@@ -60,8 +60,17 @@ static void bounds(int n, const char *text)
         b[i]++;
 }
 
+static struct range {
+    int end;
+} range_at(int i)
+{
+    return (struct range){a[i] == 6 ? 0 : N};
+}
+
 static void searches(int n)
 {
+    for (int i = 0; i < range_at(i).end; i++) // expect: serial iterations=5 early-exit
+        b[i]++;
     for (int i = 0; a[i]; i++) // expect: serial iterations=40 early-exit
         b[i]++;
     for (int i = 0; i < n && a[i] != 8; i++) // expect: serial iterations=7 early-exit
