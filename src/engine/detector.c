@@ -54,8 +54,12 @@ static void send_bodies(struct detector *detector, struct router *router)
                  __builtin_add_overflow((__int128_t)access->step * (detector->iterations - 1),
                                         access->address, &last);
     }
-    (wraps ? sd3i_analyze_one_by_one : sd3i_analyze_segment)(
-        &detector->segmenter, router, detector->streams, detector->length, detector->iterations);
+    if (wraps)
+        sd3i_analyze_one_by_one(&detector->segmenter, router, detector->streams, detector->length,
+                                detector->iterations);
+    else
+        sd3i_analyze_segment(&detector->segmenter, router, detector->streams, detector->length,
+                             detector->iterations);
 }
 
 /* Sends the whole bodies, and leaves the current iteration's accesses as the first streams.

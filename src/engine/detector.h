@@ -22,6 +22,8 @@ enum {
     IRREGULAR_ITERATIONS = 1024
 };
 
+_Static_assert((int)IRREGULAR_ITERATIONS <= LONG_SEGMENT, "a long segment has only strides");
+
 /* What the next access at one position is expected to be. */
 struct prediction {
     uint64_t address;

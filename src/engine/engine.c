@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_WINDOW_PARTS = 16
+};
+
 sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs)
 {
     if (!sd3i_detector_init(&engine->detector))
@@ -51,13 +55,31 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
     return router_status(router);
 }
 
+/* A window that slides by less than its width overlaps itself, and so is no stride. Its parts, each
+   as wide as the step, are strides, and touch the same bytes. False if memory ran out. */
+static bool add_stream(struct engine *engine, const sd3_stream *stream, uint64_t iterations)
+{
+    uint64_t most_parts = min_u64(iterations / SEGMENT_ITERATIONS, MOST_WINDOW_PARTS);
+    uint64_t width = step_length(stream);
+    if (width == 0 || (stream->size - 1) / width >= most_parts)
+        width = stream->size;
+    for (uint64_t offset = 0; offset < stream->size; offset += width) {
+        sd3_stream part = *stream;
+        part.address += offset;
+        part.size = min_u64(width, stream->size - offset);
+        if (!ARRAY_PUSH(engine->streams, (struct stream){part, NULL}))
+            return false;
+    }
+    return true;
+}
+
 sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *loop)
 {
     engine->streams.count = 0;
     for (const sd3_stream *stream = loop->streams; stream < loop->streams + loop->stream_count;
          stream++)
         if (stream->size && (!admit_site(&engine->router, stream->site) ||
-                             !ARRAY_PUSH(engine->streams, (struct stream){*stream, NULL})))
+                             !add_stream(engine, stream, loop->iterations)))
             return SD3_E_MEMORY;
 
     /* The loop has just begun, so the detector holds nothing back. */

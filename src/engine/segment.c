@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    WIDEST_REPEAT = 1 << 20
+};
+
 enum route {
     AS_RUNS,   /* But for the bytes that the point table already holds. */
     AS_POINTS, /* Every access, one by one. */
@@ -16,6 +20,7 @@ enum route {
 struct stream_plan {
     const struct stream *stream;
     enum route route;
+    bool met_repeats;     /* Those that share a byte with it have been demoted. */
     struct stride stride; /* Exact for AS_RUNS; for others, it covers their bytes. */
     size_t next_stretch;  /* The iterations that use the point table, up to `end_stretch`. */
     size_t end_stretch;
@@ -43,11 +48,6 @@ static uint64_t address_in(const struct stream *stream, uint64_t iteration)
                              : stream->access.address + iteration * (uint64_t)stream->access.step;
 }
 
-static uint64_t step_length(const sd3_stream *access)
-{
-    return access->step < 0 ? -(uint64_t)access->step : (uint64_t)access->step;
-}
-
 static struct stream_plan plan_stream(const struct stream *stream, uint64_t iterations)
 {
     const sd3_stream *access = &stream->access;
@@ -55,7 +55,9 @@ static struct stream_plan plan_stream(const struct stream *stream, uint64_t iter
     uint64_t high = max_u64(address_in(stream, 0), address_in(stream, iterations - 1));
     if (!stream->addresses && (iterations == 1 || step_length(access) >= access->size))
         return (struct stream_plan){
-            stream, AS_RUNS, stride_of(low, step_length(access), iterations, access->size), 0, 0};
+            .stream = stream,
+            .route = AS_RUNS,
+            .stride = stride_of(low, step_length(access), iterations, access->size)};
 
     for (uint64_t k = 0; stream->addresses && k < iterations; k++) {
         low = min_u64(low, stream->addresses[k]);
@@ -65,11 +67,13 @@ static struct stream_plan plan_stream(const struct stream *stream, uint64_t iter
     uint64_t extent = high - low + access->size;
     struct stride cover = extent ? stride_of(low, 0, 1, extent)
                                  : stride_of(0, UINT64_C(1) << 63, 2, UINT64_C(1) << 63);
-    return (struct stream_plan){stream, low == high ? AS_REPEATS : AS_POINTS, cover, 0, 0};
+    return (struct stream_plan){
+        .stream = stream, .route = low == high ? AS_REPEATS : AS_POINTS, .stride = cover};
 }
 
-/* Repeats that share a byte with any other kind of stream must keep their turn. */
-static void demote_shared_repeats(struct segment *segment)
+/* Repeats that share a byte with any other kind of stream must keep their turn. Returns whether
+   there were any. */
+static bool demote_shared_repeats(struct segment *segment)
 {
     struct stream_plan *plans = segment->plans, *end = plans + segment->count;
     struct range repeats = {UINT64_MAX, 0};
@@ -79,22 +83,26 @@ static void demote_shared_repeats(struct segment *segment)
             repeats.last = max_u64(repeats.last, stride_extent(&plan->stride).last);
         }
     }
+    bool demoted = false;
     for (bool changed = repeats.first <= repeats.last; changed;) {
         changed = false;
-        for (const struct stream_plan *other = plans; other < end; other++) {
+        for (struct stream_plan *other = plans; other < end; other++) {
             struct range extent = stride_extent(&other->stride);
-            if (other->route == AS_REPEATS || !ranges_overlap(extent, repeats))
+            if (other->route == AS_REPEATS || other->met_repeats ||
+                !ranges_overlap(extent, repeats))
                 continue;
+            other->met_repeats = true;
             for (struct stream_plan *plan = plans; plan < end; plan++) {
                 if (plan->route == AS_REPEATS &&
                     ranges_overlap(extent, stride_extent(&plan->stride)) &&
                     strides_meet(&plan->stride, &other->stride)) {
                     plan->route = AS_POINTS;
-                    changed = true;
+                    changed = demoted = true;
                 }
             }
         }
     }
+    return demoted;
 }
 
 static void claim_stream(const struct segment *segment, const struct stream_plan *plan)
@@ -306,14 +314,15 @@ static void send_points(struct segment *segment)
     sd3i_router_skip(segment->router, segment->iterations - 1 - reached);
 }
 
-static void analyze_together(struct segmenter *memory, struct router *router,
+/* False, with nothing analyzed, if the segment had better be halved. */
+static bool analyze_together(struct segmenter *memory, struct router *router,
                              const struct stream *streams, size_t count, uint64_t iterations)
 {
     sd3i_tidy_runs(&router->runs);
     if (!ARRAY_RESERVE(memory->plans, count + 1) || !ARRAY_RESERVE(memory->active, count) ||
         !sd3i_nest_name_levels(&router->runs.nest)) {
         runs_out_of_memory(&router->runs);
-        return;
+        return true;
     }
     struct segment segment = {memory, router, memory->plans.items, count, iterations};
     for (size_t i = 0; i < count; i++) {
@@ -321,10 +330,12 @@ static void analyze_together(struct segmenter *memory, struct router *router,
         if (segment.plans[i].route != AS_RUNS)
             claim_stream(&segment, &segment.plans[i]);
     }
-    demote_shared_repeats(&segment);
+    if (demote_shared_repeats(&segment) && iterations > LONG_SEGMENT)
+        return false;
     settle_runs(&segment);
     if (!router_status(router))
         send_points(&segment);
+    return true;
 }
 
 void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
@@ -347,14 +358,39 @@ void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
     }
 }
 
-void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
-                          const struct stream *streams, size_t count, uint64_t iterations)
+/* A wide access that overlaps itself must not claim its lines: it is a run each time. The exception
+   stays in one place, for many more iterations than it has lines. */
+static bool suits_segment(const sd3_stream *access, uint64_t iterations)
 {
-    /* A wide access that overlaps itself must not claim its lines: it is a run each time. */
+    return access->size < WIDE_BYTES || step_length(access) >= access->size ||
+           (access->step == 0 &&
+            access->size <= min_u64(iterations / SEGMENT_ITERATIONS, WIDEST_REPEAT));
+}
+
+/* Moves strides on by a number of iterations, modulo 2^64. */
+static void advance_streams(struct stream *streams, size_t count, uint64_t iterations)
+{
+    for (size_t i = 0; i < count; i++)
+        streams[i].access.address = address_in(&streams[i], iterations);
+}
+
+void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
+                          struct stream *streams, size_t count, uint64_t iterations)
+{
     bool together = iterations >= SEGMENT_ITERATIONS;
     for (size_t i = 0; i < count && together; i++)
-        together = streams[i].access.size < WIDE_BYTES ||
-                   step_length(&streams[i].access) >= streams[i].access.size;
-    (together ? analyze_together : sd3i_analyze_one_by_one)(segmenter, router, streams, count,
-                                                            iterations);
+        together = suits_segment(&streams[i].access, iterations);
+    if (!together) {
+        sd3i_analyze_one_by_one(segmenter, router, streams, count, iterations);
+        return;
+    }
+    if (router_status(router) || analyze_together(segmenter, router, streams, count, iterations))
+        return;
+
+    uint64_t half = iterations / 2;
+    sd3i_analyze_segment(segmenter, router, streams, count, half);
+    router_iter(router);
+    advance_streams(streams, count, half);
+    sd3i_analyze_segment(segmenter, router, streams, count, iterations - half);
+    advance_streams(streams, count, -half);
 }

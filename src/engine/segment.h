@@ -13,7 +13,10 @@
 
 enum {
     /* Fewer iterations than this cost less one by one. */
-    SEGMENT_ITERATIONS = 16
+    SEGMENT_ITERATIONS = 16,
+    /* A longer segment is halved rather than let a few of its iterations make points of all. It
+       must have no irregular stream. */
+    LONG_SEGMENT = 4096
 };
 
 /* One position in the body. No access is empty or passes the end of the address space. */
@@ -43,13 +46,19 @@ void sd3i_segmenter_destroy(struct segmenter *segmenter);
 
 /*
  * Analyzes the accesses of one or more iterations, and the boundaries between them. If there are
- * several, the first must have had no access before, and the last must get none after.
+ * several, the first must have had no access before, and the last must get none after. The streams
+ * may change meanwhile, but end as they were.
  */
 void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
-                          const struct stream *streams, size_t count, uint64_t iterations);
+                          struct stream *streams, size_t count, uint64_t iterations);
 
 /* The same, access by access. It has no conditions, and its streams may wrap around 2^64. */
 void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
                              const struct stream *streams, size_t count, uint64_t iterations);
+
+static inline uint64_t step_length(const sd3_stream *access)
+{
+    return access->step < 0 ? -(uint64_t)access->step : (uint64_t)access->step;
+}
 
 #endif

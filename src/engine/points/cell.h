@@ -26,7 +26,8 @@ static ALWAYS_INLINE void note_dependence(struct shard *shard, unsigned type, ui
     const struct span *span = timeline_span_of(&shard->timeline, source);
     struct record *record =
         records_at(&shard->records, type, span->key | record_key(source & SITE_MASK, sink, 0));
-    record->bytes += bytes;
+    if (UNLIKELY(__builtin_add_overflow(record->bytes, bytes, &record->bytes)))
+        shard->records.status = SD3_E_LIMIT;
     if (span->iteration)
         timeline_note_distance(&shard->timeline, span, source, record);
 }

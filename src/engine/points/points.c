@@ -175,10 +175,6 @@ bool sd3i_points_first_held(const struct points *points, struct range *range)
         return false;
 
     uint64_t vacant = ~held & -line_bit(first);
-    while (!vacant && range->last - base >= PAGE_BYTES) {
-        base += PAGE_BYTES;
-        vacant = ~points_page(points, base)->held;
-    }
     uint64_t lines = vacant ? (uint64_t)__builtin_ctzll(vacant) : PAGE_LINES;
     *range = (struct range){max_u64(first, range->first),
                             min_u64(base + lines * LINE_BYTES - 1, range->last)};

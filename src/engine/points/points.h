@@ -50,7 +50,8 @@ struct page *sd3i_points_hold(struct points *points, uint64_t address);
 /* Lets go of the lines that lie wholly in the range. They must have no past. */
 void sd3i_points_release(struct points *points, struct range range);
 
-/* Narrows `range` to its first stretch of held bytes. False if it has none. */
+/* Narrows `range` to its first stretch of held bytes, or returns false if it has none. A stretch
+   ends with its page, so that a long step does not pay for the pages that it passes over. */
 bool sd3i_points_first_held(const struct points *points, struct range *range);
 
 static inline uint64_t line_bit(uint64_t address)

@@ -7,6 +7,8 @@
 enum {
     /* Ops between one stage of fetching and the next: enough to wait for memory. */
     STAGE = 16,
+    TWO_STAGES = 2 * STAGE,
+    THREE_STAGES = 3 * STAGE,
     /* A smaller table stays in the cache by itself. */
     BYTES_TO_FETCH_AHEAD = 1 << 20,
     /* Renumbering visits every mark, so it waits until the list of starts is a fair share of the
@@ -176,7 +178,7 @@ static ALWAYS_INLINE void fetch_ahead(const struct op *op, const uint64_t **tail
 {
     __builtin_prefetch(choose(**tail >= READERS_LISTED, **tail - READERS_LISTED, *tail));
 
-    const struct op *near = op + 2 * STAGE, *far = op + 3 * STAGE;
+    const struct op *near = op + TWO_STAGES, *far = op + THREE_STAGES;
     const struct line *line = choose(near->kind < LINE_OPS, (uintptr_t)near->line, &no_line);
     unsigned widenings = line_widenings(line);
     uintptr_t cell_end =
@@ -190,8 +192,8 @@ static ALWAYS_INLINE void fetch_ahead(const struct op *op, const uint64_t **tail
 
 static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *ops, size_t count)
 {
-    bool fetches = count > 3 * STAGE && shard->slab.total_bytes > BYTES_TO_FETCH_AHEAD;
-    size_t fetching = fetches ? count - 3 * STAGE : 0;
+    bool fetches = count > THREE_STAGES && shard->slab.total_bytes > BYTES_TO_FETCH_AHEAD;
+    size_t fetching = fetches ? count - THREE_STAGES : 0;
     const uint64_t *tails[STAGE];
     for (size_t i = 0; i < STAGE; i++)
         tails[i] = &no_tail;

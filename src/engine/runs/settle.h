@@ -16,6 +16,6 @@ struct touch {
 void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count);
 
 /* A run_part_visitor for `struct runs`: notes the loops that free what they used earlier. */
-void sd3i_note_freed_part(void *runs, struct run *run, const struct stride *part);
+void sd3i_note_freed_part(void *context, struct run *run, const struct stride *part);
 
 #endif
