@@ -45,3 +45,12 @@ test(
   suite: 'unit',
   timeout: 120,
 )
+
+foreach name : ['interval_tree', 'placement', 'records', 'scale', 'shard', 'stride', 'table', 'timeline', 'upkeep']
+  test(
+    name.replace('_', ' '),
+    executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),
+    suite: 'unit',
+    timeout: 120,
+  )
+endforeach

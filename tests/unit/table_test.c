@@ -1,0 +1,95 @@
+/* The point table's cells, against a past for every byte. */
+#include "engine/points/table.h"
+#include "unit.h"
+
+#include <string.h>
+
+enum {
+    LINES = 4, /* They share a slab, so one may spoil another. */
+    MOST_READERS = 70,
+    STEPS = 20000
+};
+
+struct past {
+    uint64_t writer;
+    size_t reader_count;
+    uint64_t readers[MOST_READERS];
+};
+
+struct model {
+    struct line line;
+    struct past bytes[LINE_BYTES];
+};
+
+static void check_line(const struct model *model)
+{
+    for (unsigned b = 0; b < LINE_BYTES; b++) {
+        struct cell cell = line_cell(&model->line, line_index_at(&model->line, b));
+        size_t count;
+        const uint64_t *readers = cell_readers(cell, &count);
+        assert_int_equal(*cell_writer(cell), model->bytes[b].writer);
+        assert_int_equal(count, model->bytes[b].reader_count);
+        assert_true(memcmp(readers, model->bytes[b].readers, count * sizeof *readers) == 0);
+    }
+}
+
+static void write_bytes(struct slab *slab, struct model *model, unsigned offset, unsigned size,
+                        uint64_t mark)
+{
+    assert_true(sd3i_line_join(slab, &model->line, offset, size));
+    assert_true(line_has_cell(&model->line, offset, size));
+    struct cell cell = line_cell(&model->line, line_index_at(&model->line, offset));
+    *cell_writer(cell) = mark;
+    cell_keep_readers(cell, 0);
+    for (unsigned b = offset; b < offset + size; b++)
+        model->bytes[b] = (struct past){.writer = mark};
+}
+
+static void read_bytes(struct slab *slab, struct model *model, unsigned offset, unsigned size,
+                       uint64_t mark)
+{
+    struct line *line = &model->line;
+    for (unsigned b = offset; b < offset + size; b++) {
+        struct past *past = &model->bytes[b];
+        if (past->reader_count == MOST_READERS)
+            continue;
+        past->readers[past->reader_count++] = mark;
+        unsigned index = line_index_at(line, b);
+        if (!(line->starts >> b & 1) || cell_try_append(line_cell(line, index), mark))
+            continue;
+        assert_true(sd3i_line_grow_cell(slab, line, index));
+        assert_true(cell_try_append(line_cell(line, index), mark));
+    }
+}
+
+TEST(bytes_keep_their_past_as_cells_split_join_and_grow)
+{
+    struct random random = seeded_random();
+    struct slab slab = {0};
+    struct model *models = allocate_zeroed(LINES, sizeof *models);
+    for (uint64_t step = 1; step <= STEPS; step++) {
+        size_t which = random_below(&random, LINES);
+        struct model *model = &models[which];
+        if (random_one_in(&random, 10 << 2 * which)) {
+            sd3i_line_clear(&slab, &model->line);
+            assert_int_equal(model->line.starts, 0);
+            memset(model->bytes, 0, sizeof model->bytes);
+        }
+        unsigned size = RANDOM_PICK(&random, 1, 2, 3, 4, 4, 8, 8, 16, 41, LINE_BYTES);
+        unsigned offset = random_below(&random, LINE_BYTES - size + 1);
+        offset -= random_one_in(&random, 4) ? 0 : offset % size;
+        assert_true(sd3i_line_isolate(&slab, &model->line, offset, size));
+        bool writes = random_one_in(&random, 2 << 2 * which);
+        (writes ? write_bytes : read_bytes)(&slab, model, offset, size, step * TICK);
+        check_line(model);
+    }
+    sd3i_slab_destroy(&slab);
+    free(models);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bytes_keep_their_past_as_cells_split_join_and_grow)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
