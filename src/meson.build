@@ -1,14 +1,22 @@
 library_sources = files(
+  'advice/assumptions.c',
   'advice/clauses.c',
+  'advice/memory_variables.c',
+  'advice/remedies.c',
   'advice/verdict.c',
   'base/array.c',
+  'base/id_set.c',
   'base/validate.c',
   'base/words.c',
   'profile/build.c',
+  'profile/declarations.c',
   'profile/profile.c',
   'profile/tally.c',
+  'session/dispatch.c',
+  'session/lane.c',
   'session/session.c',
   'session/submit.c',
+  'session/watch.c',
 )
 subdir('trace')
 subdir('engine')

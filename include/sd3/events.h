@@ -20,21 +20,31 @@ extern "C" {
 #define SD3_MAX_ACCESS_SIZE (UINT64_C(1) << 48) /**< Bytes in one read or write. */
 #define SD3_MAX_ITERATIONS (UINT64_C(1) << 40)  /**< Summed over the open invocations. */
 #define SD3_MAX_STREAMS 4096u                   /**< Streams in one strided loop. */
-#define SD3_MAX_SCALARS 4096u                   /**< Scalars declared for one loop. */
+#define SD3_MAX_SCALARS 4096u                   /**< Variables declared for one loop. */
 #define SD3_MAX_TEXT 65535u                     /**< Bytes in one name or path. */
+#define SD3_MAX_THREADS 1000000u                /**< Thread ids are below this. */
+
+/** An optional site or loop: SD3_REF(id), or 0 for none. */
+typedef uint32_t sd3_ref;
+#define SD3_REF(id) ((sd3_ref)(id) + 1)
+#define SD3_REF_ID(ref) ((uint32_t)(ref) - 1)
 
 /** What an event is, and the fields of sd3_event that it uses. New kinds are appended. */
 typedef enum sd3_event_kind {
-    SD3_READ = 0,     /**< id: site; address; size. */
-    SD3_WRITE = 1,    /**< id: site; address; size. */
-    SD3_ITER = 2,     /**< A boundary between iterations of the innermost loop. */
-    SD3_BEGIN = 3,    /**< id: loop. Opens an invocation. */
-    SD3_END_LOOP = 4, /**< Closes the innermost invocation. */
-    SD3_ALLOC = 5,    /**< id: site; address; size. A new object: the range has no past. */
-    SD3_FREE = 6,     /**< address; size. The range's life ends and its past is forgotten. */
-    SD3_WORK = 7,     /**< size: units of work, such as instructions, since the last SD3_WORK. */
-    SD3_HAZARD = 8,   /**< id: site; size: an sd3_hazard_kind. */
-    SD3_CUT_SHORT = 9 /**< Events are missing, so the profile is incomplete. */
+    SD3_READ = 0,      /**< id: site; address; size. */
+    SD3_WRITE = 1,     /**< id: site; address; size. */
+    SD3_ITER = 2,      /**< A boundary between iterations of the innermost loop. */
+    SD3_BEGIN = 3,     /**< id: loop. Opens an invocation. */
+    SD3_END_LOOP = 4,  /**< Closes the innermost invocation. */
+    SD3_ALLOC = 5,     /**< id: site; address; size. A new object: the range has no past. */
+    SD3_FREE = 6,      /**< address; size. The range's life ends and its past is forgotten. */
+    SD3_WORK = 7,      /**< size: units of work, such as instructions, since the last SD3_WORK. */
+    SD3_HAZARD = 8,    /**< id: site; size: an sd3_hazard_kind. */
+    SD3_CUT_SHORT = 9, /**< Events are missing, so the profile is incomplete. */
+    /** id: the thread that makes the events from here on; at first it is thread 0. Each thread has
+        its own open loops and its own past, so no dependence joins two threads. */
+    SD3_THREAD = 10,
+    SD3_THREAD_END = 11 /**< The current thread's past is forgotten, and its memory is freed. */
 } sd3_event_kind;
 
 /** Fields that a kind does not use are ignored; set them to zero, as later versions may use them.
@@ -52,18 +62,50 @@ typedef enum sd3_hazard_kind {
     SD3_HAZARD_ORDERED_IO = 1,   /**< Input or output: every open loop is serial. */
     SD3_HAZARD_HIDDEN_STATE = 2, /**< A library's own state: every open loop is serial. */
     SD3_HAZARD_UNTRACED = 3, /**< Code that the tracer cannot see: every open loop is unknown. */
+    SD3_HAZARD_SYNCHRONIZES = 4, /**< Meets another thread: every open loop is serial. */
     /** Found by the analysis, never submitted: the loop frees what the site accessed in an earlier
         iteration. */
-    SD3_HAZARD_LATE_FREE = 4
+    SD3_HAZARD_LATE_FREE = 5
 } sd3_hazard_kind;
+
+typedef enum sd3_operator {
+    SD3_OP_NONE = 0,
+    SD3_OP_ADD,
+    SD3_OP_MULTIPLY,
+    SD3_OP_MIN,
+    SD3_OP_MAX,
+    SD3_OP_BIT_AND,
+    SD3_OP_BIT_OR,
+    SD3_OP_BIT_XOR,
+    SD3_OP_AND,
+    SD3_OP_OR
+} sd3_operator;
+
+/** A site that makes SD3_ALLOC events stands for an object. Name it before its first. */
+enum {
+    /** The object is a variable that a loop may declare, so reads of its first value are tracked.
+     */
+    SD3_SITE_VARIABLE = 1 << 0,
+    /** Accesses to the variable are also recognized by their address, which costs a little time.
+        Set it if a loop passes the address on. */
+    SD3_SITE_WATCHED = 1 << 1,
+    SD3_SITE_STATIC = 1 << 2 /**< The object lasts as long as the program. */
+};
 
 typedef struct sd3_site_info {
     const char *name;
     const char *file;
     const char *function;
-    const char *variable; /**< What is accessed; for a hazard, what is called. */
+    const char *variable; /**< What is accessed or allocated; for a hazard, what is called. */
     uint32_t line;
     uint32_t column;
+
+    uint32_t flags; /**< SD3_SITE_ bits. */
+    sd3_ref object; /**< The object through whose name the access goes. */
+    sd3_ref loop;   /**< The innermost loop in whose own text that name is evaluated. */
+    /** The access is the read or the write of `x = x op e`, whose old and new values have no other
+        use, and where e does not depend on x. */
+    sd3_operator update;
 } sd3_site_info;
 
 /** The directive that can be pasted above a loop. */
@@ -80,50 +122,50 @@ typedef struct sd3_loop_info {
     uint32_t line;
     uint32_t column;
     sd3_loop_form form;
+    sd3_ref parent; /**< The innermost loop whose own text holds this one. */
 } sd3_loop_info;
 
-/** How a loop uses a scalar that it assigns. */
+/** How a loop uses a variable that it assigns. */
 typedef enum sd3_scalar_role {
-    SD3_ROLE_UNKNOWN = 0,   /**< The tracer could not tell. */
-    SD3_ROLE_COUNTER = 1,   /**< The loop's own counter. */
-    SD3_ROLE_INDUCTION = 2, /**< Changes by the same step in every iteration. */
-    SD3_ROLE_REDUCTION = 3, /**< Only updated, by one operator; no other use in the loop. */
-    SD3_ROLE_TEMPORARY = 4, /**< No iteration reads a value from an earlier one. */
-    SD3_ROLE_RECURRENCE = 5 /**< Carries any other value between iterations. */
+    SD3_ROLE_UNKNOWN = 0,    /**< The tracer could not tell. */
+    SD3_ROLE_COUNTER = 1,    /**< The loop's own counter. */
+    SD3_ROLE_INDUCTION = 2,  /**< Changes by the same step in every iteration. */
+    SD3_ROLE_REDUCTION = 3,  /**< Only updated, by one operator; no other use in the loop. */
+    SD3_ROLE_TEMPORARY = 4,  /**< No iteration reads a value from an earlier one. */
+    SD3_ROLE_RECURRENCE = 5, /**< Carries any other value between iterations. */
+    SD3_ROLE_OBSERVED = 6    /**< It is in memory, and its accesses will tell. */
 } sd3_scalar_role;
-
-typedef enum sd3_operator {
-    SD3_OP_NONE = 0,
-    SD3_OP_ADD,
-    SD3_OP_MULTIPLY,
-    SD3_OP_MIN,
-    SD3_OP_MAX,
-    SD3_OP_BIT_AND,
-    SD3_OP_BIT_OR,
-    SD3_OP_BIT_XOR,
-    SD3_OP_AND,
-    SD3_OP_OR
-} sd3_operator;
 
 enum {
     SD3_SCALAR_LIVE_AFTER = 1 << 0,  /**< Its value may be read after the loop. */
     SD3_SCALAR_CONDITIONAL = 1 << 1, /**< Some iterations may not assign it. */
     SD3_SCALAR_FLOATING = 1 << 2,    /**< It has a floating-point type. */
-    SD3_SCALAR_UNNAMEABLE = 1 << 3   /**< No clause can name it: a member, or out of scope. */
+    SD3_SCALAR_UNNAMEABLE = 1 << 3,  /**< No clause can name it: a member, or out of scope. */
+    /** No pointer to it from before the loop can be used in the loop. */
+    SD3_SCALAR_EXCLUSIVE = 1 << 4,
+    /** It is one element, such as `p[0:1]`, that a name leads to. Its object is a site that never
+        allocates, and only a reduction can cover it. */
+    SD3_SCALAR_POINTEE = 1 << 5,
+    SD3_SCALAR_ALL_FLAGS = (1 << 6) - 1
 };
 
 /**
- * A variable that outlives an iteration, is assigned in the loop, and makes no events because it
- * is held in a register.
+ * A variable that outlives an iteration, and that a loop may assign.
+ *
+ * One in a register makes no events, so its role is taken on trust. One in memory has an object.
+ * Its role is SD3_ROLE_OBSERVED, or a counter or an induction as far as the loop's own text shows,
+ * and it gets a clause only where the events bear that out.
  */
 typedef struct sd3_scalar_info {
-    const char *name;
+    const char *name; /**< As a clause would spell it. */
     const char *step; /**< Of an induction: an expression in the source's terms. */
     sd3_scalar_role role;
-    sd3_operator op;     /**< Of a reduction. */
+    sd3_operator
+        op; /**< Of a reduction, or of a recurrence that would be one if it were not used. */
     uint32_t flags;      /**< SD3_SCALAR_ bits. */
     uint32_t write_line; /**< Where the loop assigns it, in the loop's file. */
     uint32_t read_line;  /**< Where the loop reads the carried value. */
+    sd3_ref object;      /**< None if it is in a register. */
 } sd3_scalar_info;
 
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
@@ -155,7 +197,7 @@ typedef enum sd3_message_kind {
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
 typedef struct sd3_message {
     sd3_message_kind kind;
-    uint32_t id; /**< The site or loop being named, or the loop that has the scalar. */
+    uint32_t id; /**< The site or loop being named, or the loop that has the variable. */
     union {
         struct {
             const sd3_event *items;

@@ -33,6 +33,27 @@ typedef enum sd3_verdict {
     SD3_SERIAL = 3     /**< A value or an effect orders the iterations. */
 } sd3_verdict;
 
+/** What is done, or could be, about something that a loop carries. */
+typedef enum sd3_remedy {
+    SD3_REMEDY_NONE = 0,
+    SD3_REMEDY_CLAUSE = 1,        /**< One of the loop's clauses removes it. */
+    SD3_REMEDY_ASSUMED = 2,       /**< An assumption leaves it out. */
+    SD3_REMEDY_BUFFER = 3,        /**< Scratch storage: give each thread its own. */
+    SD3_REMEDY_THREADPRIVATE = 4, /**< Static scratch storage: declare it `threadprivate`. */
+    SD3_REMEDY_COPY = 5,          /**< Old values are overwritten: read from a copy. */
+    SD3_REMEDY_ATOMIC = 6,        /**< Updates by one operator: make them atomic. */
+    SD3_REMEDY_SCAN = 7           /**< A running total is used: compute it as a scan. */
+} sd3_remedy;
+
+/** The clauses that a variable needs, as bits. */
+enum {
+    SD3_CLAUSE_PRIVATE = 1 << 0,
+    SD3_CLAUSE_FIRSTPRIVATE = 1 << 1,
+    SD3_CLAUSE_LASTPRIVATE = 1 << 2,
+    SD3_CLAUSE_LINEAR = 1 << 3,
+    SD3_CLAUSE_REDUCTION = 1 << 4
+};
+
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
@@ -49,32 +70,44 @@ typedef struct sd3_dependence {
     uint64_t count;  /**< Bytes over the narrowest access of either site, rounded up. */
     uint64_t min_distance;
     uint64_t max_distance;
+    sd3_remedy remedy; /**< If it is carried. */
 } sd3_dependence;
 
 typedef struct sd3_hazard {
     sd3_hazard_kind kind;
     uint32_t site;
+    sd3_remedy remedy; /**< SD3_REMEDY_ASSUMED or none. */
 } sd3_hazard;
 
 typedef struct sd3_scalar {
+    /** As declared; but a variable in memory that the events show to be a reduction or a temporary
+        has that role, and its operator. */
     sd3_scalar_info info;
-    sd3_verdict verdict; /**< The best verdict that this scalar leaves its loop. */
+    /** The best verdict that it leaves its loop. In memory, its dependences speak for it instead.
+     */
+    sd3_verdict verdict;
+    sd3_remedy remedy;
+    uint32_t clauses; /**< SD3_CLAUSE_ bits, whatever the loop's verdict. */
+    uint64_t size;    /**< In bytes at its largest, if it is in memory. Each thread gets a copy. */
 } sd3_scalar;
 
 typedef struct sd3_loop {
     uint32_t id;
     sd3_loop_info info;
     uint64_t invocations;
+    uint64_t empty_invocations; /**< Those with no `iter` event. */
     uint64_t iterations;        /**< `iter` events of all invocations. */
     uint64_t fewest_iterations; /**< `iter` events of the shortest invocation. */
     uint64_t most_iterations;   /**< `iter` events of the longest invocation. */
     uint64_t work;              /**< Inner loops included; recursion counts once. */
     uint64_t accesses;          /**< Counted as work is. */
+    uint32_t threads;           /**< That ran it. */
 
     sd3_verdict verdict;
     const char *const *clauses; /**< One variable each; none unless the loop is parallel. */
     size_t clause_count;
     const char *pragma; /**< The whole directive, or NULL. */
+    bool conditional;   /**< Without the session's assumptions, the verdict would be worse. */
 
     const sd3_dependence *dependences; /**< This loop's stretch of sd3_profile.dependences. */
     size_t dependence_count;
@@ -84,10 +117,24 @@ typedef struct sd3_loop {
     size_t scalar_count;
 } sd3_loop;
 
+typedef enum sd3_assumption_kind {
+    SD3_ASSUME_PURE = 0,  /**< The function has no effect, and reads nothing that a loop writes. */
+    SD3_ASSUME_ABSENT = 1 /**< The variable, or the function's hidden state, is not there. */
+} sd3_assumption_kind;
+
+typedef struct sd3_assumption {
+    sd3_assumption_kind kind;
+    const char *name;
+    bool used; /**< Something in a loop matched it. */
+} sd3_assumption;
+
 typedef struct sd3_profile {
     bool complete; /**< False if events are missing or loops were open. */
     uint64_t work;
     uint64_t accesses;
+    uint32_t threads; /**< That made events. */
+    const sd3_assumption *assumptions;
+    size_t assumption_count;
     const sd3_site *sites; /**< Those that made an access or a hazard, by id. */
     size_t site_count;
     const sd3_loop *loops; /**< Those that began, by id. */
@@ -126,6 +173,7 @@ SD3_API const char *sd3_verdict_name(sd3_verdict verdict);
 SD3_API const char *sd3_hazard_name(sd3_hazard_kind kind);
 SD3_API const char *sd3_role_name(sd3_scalar_role role);
 SD3_API const char *sd3_operator_name(sd3_operator op);
+SD3_API const char *sd3_remedy_name(sd3_remedy remedy);
 SD3_API const char *sd3_form_name(sd3_loop_form form);
 
 #ifdef __cplusplus

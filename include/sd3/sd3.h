@@ -45,6 +45,7 @@ typedef struct sd3_options {
     sd3_engine engine;
     /** Workers. The calling thread is one of them, so 0 and 1 start no thread. */
     unsigned jobs;
+    sd3_ref only_thread; /**< If set, other threads' events are passed over. */
 } sd3_options;
 
 /** How the engine did its work. Unlike a profile, this depends on the options. */
@@ -100,6 +101,12 @@ SD3_API sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_ha
 /** Says that events are missing. Every later profile is incomplete. */
 SD3_API sd3_status sd3_cut_short(sd3_session *session);
 
+/** Makes the events from here on those of @p thread. The first is thread 0. */
+SD3_API sd3_status sd3_switch_thread(sd3_session *session, uint32_t thread);
+
+/** Forgets the current thread's past. Loops that it leaves open make the profile incomplete. */
+SD3_API sd3_status sd3_end_thread(sd3_session *session);
+
 /** Submits events in order, up to the first that is in error. */
 SD3_API sd3_status sd3_submit(sd3_session *session, const sd3_event *events, size_t count);
 
@@ -113,11 +120,16 @@ SD3_API sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_
 SD3_API sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_loop_info *info);
 
 /**
- * Declares how @p loop uses a scalar. Declaring one name twice, as for two copies of a loop, joins
- * the flags; if the roles, operators or steps differ, the worse of unknown and recurrence stands.
+ * Declares how @p loop uses a variable. Declaring one name twice, as for two copies of a loop,
+ * joins the flags; if the roles, operators or steps differ, the worse of unknown and recurrence
+ * stands.
  */
 SD3_API sd3_status sd3_declare_scalar(sd3_session *session, uint32_t loop,
                                       const sd3_scalar_info *info);
+
+/** Asks for verdicts under an assumption about a function or variable. Those that it improves are
+    marked conditional. Dependences and hazards are reported all the same. */
+SD3_API sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char *name);
 
 /** Makes the call that @p message stands for. */
 SD3_API sd3_status sd3_apply(sd3_session *session, const sd3_message *message);
@@ -132,7 +144,7 @@ SD3_API sd3_status sd3_apply(sd3_session *session, const sd3_message *message);
  */
 SD3_API sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile);
 
-/** Analyzes the events so far, then says how. */
+/** Analyzes the current thread's events so far, then says how. */
 SD3_API sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics);
 
 #ifdef __cplusplus

@@ -29,18 +29,17 @@ static const char *spell_operator(sd3_operator op, sd3_loop_form form)
     return form == SD3_FORM_FORTRAN_DO && fortran[op] ? fortran[op] : sd3_operator_name(op);
 }
 
-static bool is_live_after(const sd3_scalar_info *scalar)
-{
-    return scalar->flags & SD3_SCALAR_LIVE_AFTER;
-}
-
+/* `clause` is one SD3_CLAUSE_ bit. */
 static const char *write_clause(sd3_profile *profile, const sd3_scalar_info *scalar,
-                                sd3_loop_form form)
+                                uint32_t clause, sd3_loop_form form)
 {
-    if (scalar->role == SD3_ROLE_REDUCTION)
+    if (clause == SD3_CLAUSE_REDUCTION)
         return format(profile, "reduction(%s:%s)", spell_operator(scalar->op, form), scalar->name);
-    if (scalar->role != SD3_ROLE_INDUCTION)
-        return format(profile, "%sprivate(%s)", is_live_after(scalar) ? "last" : "", scalar->name);
+    if (clause == SD3_CLAUSE_PRIVATE)
+        return format(profile, "private(%s)", scalar->name);
+    if (clause != SD3_CLAUSE_LINEAR)
+        return format(profile, "%sprivate(%s)",
+                      clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last", scalar->name);
     if (strcmp(scalar->step, "1") == 0)
         return format(profile, "linear(%s)", scalar->name);
     return format(profile, "linear(%s:%s)", scalar->name, scalar->step);
@@ -64,25 +63,35 @@ static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
     return true;
 }
 
-bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop)
+bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
 {
+    /* Only firstprivate and lastprivate can go together. */
     const char **clauses =
-        (const char **)sd3i_profile_array(profile, loop->scalar_count, sizeof *clauses);
+        (const char **)sd3i_profile_array(profile, 2 * loop->scalar_count, sizeof *clauses);
     if (!clauses)
         return false;
     loop->clauses = clauses;
 
-    bool pastable = loop->info.form != SD3_FORM_OTHER;
+    bool pastable = as_written && loop->info.form != SD3_FORM_OTHER;
     for (size_t i = 0; i < loop->scalar_count; i++) {
-        const sd3_scalar_info *scalar = &loop->scalars[i].info;
-        if (scalar->role == SD3_ROLE_COUNTER && !is_live_after(scalar))
-            continue;
+        const sd3_scalar *scalar = &loop->scalars[i];
+        /* Copies of a loop, such as a template's, may have one name for several objects. */
+        if (i > 0 && strcmp(scalar->info.name, scalar[-1].info.name) == 0) {
+            bool same =
+                scalar->clauses == scalar[-1].clauses && scalar->info.op == scalar[-1].info.op;
+            pastable &= same;
+            if (same)
+                continue;
+        }
         /* With no iteration, OpenMP does not give the counter its initial value. */
-        if (scalar->role == SD3_ROLE_COUNTER && loop->fewest_iterations == 0)
+        if (scalar->info.role == SD3_ROLE_COUNTER && scalar->clauses && loop->empty_invocations)
             pastable = false;
-        clauses[loop->clause_count] = write_clause(profile, scalar, loop->info.form);
-        if (!clauses[loop->clause_count++])
-            return false;
+        for (uint32_t left = scalar->clauses; left; left &= left - 1) {
+            clauses[loop->clause_count] =
+                write_clause(profile, &scalar->info, left & -left, loop->info.form);
+            if (!clauses[loop->clause_count++])
+                return false;
+        }
     }
     return !pastable || write_pragma(profile, loop);
 }

@@ -1,6 +1,9 @@
 #include "advice/verdict.h"
 
+#include "advice/assumptions.h"
 #include "advice/clauses.h"
+#include "advice/memory_variables.h"
+#include "advice/remedies.h"
 
 static sd3_verdict worse(sd3_verdict a, sd3_verdict b)
 {
@@ -32,32 +35,73 @@ static sd3_verdict judge_scalar(const sd3_scalar_info *scalar)
     }
 }
 
-static sd3_verdict judge_loop(sd3_loop *loop, bool complete)
+static uint32_t clauses_for(const sd3_scalar_info *scalar)
 {
-    bool repeated = loop->most_iterations >= 2;
-    sd3_verdict verdict = complete && repeated ? SD3_PARALLEL : SD3_UNKNOWN;
+    if (scalar->role == SD3_ROLE_REDUCTION)
+        return SD3_CLAUSE_REDUCTION;
+    if (scalar->role == SD3_ROLE_INDUCTION)
+        return SD3_CLAUSE_LINEAR;
+    if (scalar->flags & SD3_SCALAR_LIVE_AFTER)
+        return SD3_CLAUSE_LASTPRIVATE;
+    return scalar->role == SD3_ROLE_COUNTER ? 0 : SD3_CLAUSE_PRIVATE;
+}
 
-    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
-        verdict = worse(verdict, loop->dependences[i].type == SD3_RAW ? SD3_SERIAL : SD3_RENAMABLE);
-    for (size_t i = 0; i < loop->hazard_count; i++)
-        verdict =
-            worse(verdict, loop->hazards[i].kind == SD3_HAZARD_UNTRACED ? SD3_UNKNOWN : SD3_SERIAL);
+/* Takes the declared roles on trust. Those of variables in memory are checked afterwards. */
+static void judge_declared_roles(const sd3_loop *loop)
+{
     for (size_t i = 0; i < loop->scalar_count; i++) {
         sd3_scalar *scalar = (sd3_scalar *)&loop->scalars[i];
-        /* With no second iteration, nothing was carried. */
-        scalar->verdict = repeated ? judge_scalar(&scalar->info) : SD3_PARALLEL;
-        verdict = worse(verdict, scalar->verdict);
+        scalar->verdict = judge_scalar(&scalar->info);
+        if (scalar->verdict == SD3_PARALLEL) {
+            scalar->clauses = clauses_for(&scalar->info);
+            scalar->remedy = SD3_REMEDY_CLAUSE;
+        } else if (loop->most_iterations < 2) {
+            scalar->verdict = SD3_PARALLEL; /* With no second iteration, nothing was carried. */
+        } else if (scalar->info.op != SD3_OP_NONE) {
+            scalar->remedy =
+                scalar->info.role == SD3_ROLE_REDUCTION ? SD3_REMEDY_ATOMIC : SD3_REMEDY_SCAN;
+        }
     }
+}
+
+static bool stands(sd3_remedy remedy)
+{
+    return remedy != SD3_REMEDY_CLAUSE && remedy != SD3_REMEDY_ASSUMED;
+}
+
+static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
+{
+    sd3_verdict verdict = complete && loop->most_iterations >= 2 ? SD3_PARALLEL : SD3_UNKNOWN;
+    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
+        if (stands(loop->dependences[i].remedy))
+            verdict =
+                worse(verdict, loop->dependences[i].type == SD3_RAW ? SD3_SERIAL : SD3_RENAMABLE);
+    for (size_t i = 0; i < loop->hazard_count; i++)
+        if (stands(loop->hazards[i].remedy))
+            verdict = worse(verdict, loop->hazards[i].kind == SD3_HAZARD_UNTRACED ? SD3_UNKNOWN
+                                                                                  : SD3_SERIAL);
+    for (size_t i = 0; i < loop->scalar_count; i++)
+        if (stands(loop->scalars[i].remedy))
+            verdict = worse(verdict, loop->scalars[i].verdict);
     return verdict;
 }
 
-bool sd3i_judge_loops(sd3_profile *profile)
+bool sd3i_judge_loops(const struct evidence *evidence)
 {
-    for (size_t i = 0; i < profile->loop_count; i++) {
-        sd3_loop *loop = (sd3_loop *)&profile->loops[i];
+    sd3_profile *profile = evidence->profile;
+    sd3_loop *loops = (sd3_loop *)profile->loops, *end = loops + profile->loop_count;
+    for (const sd3_loop *loop = loops; loop < end; loop++)
+        judge_declared_roles(loop);
+    if (!sd3i_cover_memory_variables(evidence))
+        return false;
+
+    for (sd3_loop *loop = loops; loop < end; loop++) {
+        sd3_verdict as_run = judge_loop(loop, profile->complete);
+        bool as_written = sd3i_apply_assumptions(evidence, loop);
         loop->verdict = judge_loop(loop, profile->complete);
-        if (loop->verdict == SD3_PARALLEL && !sd3i_write_clauses(profile, loop))
+        loop->conditional = loop->verdict != as_run;
+        if (loop->verdict == SD3_PARALLEL && !sd3i_write_clauses(profile, loop, as_written))
             return false;
     }
-    return true;
+    return sd3i_suggest_remedies(evidence);
 }

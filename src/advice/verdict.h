@@ -2,9 +2,9 @@
 #ifndef SD3_ADVICE_VERDICT_H
 #define SD3_ADVICE_VERDICT_H
 
-#include <sd3/profile.h>
+#include "profile/profile.h"
 
 /* False if memory ran out. */
-bool sd3i_judge_loops(sd3_profile *profile);
+bool sd3i_judge_loops(const struct evidence *evidence);
 
 #endif

@@ -74,6 +74,10 @@ struct refusal sd3i_validate_event(const sd3_event *event, size_t depth)
         return check_range(event->address, event->size);
     case SD3_HAZARD:
         return check_hazard(event, depth);
+    case SD3_THREAD:
+        return unless(event->id < SD3_MAX_THREADS, SD3_E_LIMIT,
+                      "too many threads: ids must be below 1000000");
+    case SD3_THREAD_END:
     case SD3_WORK:
     case SD3_CUT_SHORT:
         return accepted;
@@ -122,12 +126,18 @@ static struct refusal check_texts(const char *const *texts, size_t count)
 static struct refusal check_site_info(const sd3_site_info *info)
 {
     const char *const texts[] = {info->name, info->file, info->function, info->variable};
+    if (!sd3_operator_name(info->update) || info->flags >= 2 * SD3_SITE_STATIC)
+        return (struct refusal){SD3_E_ARGUMENT, "a site has an unknown operator or flag"};
+    if (info->object > SD3_MAX_SITES || info->loop > SD3_MAX_LOOPS)
+        return (struct refusal){SD3_E_LIMIT, "a site refers to an id past the limit"};
     return check_texts(texts, COUNT_OF(texts));
 }
 
 static struct refusal check_loop_info(const sd3_loop_info *info)
 {
     const char *const texts[] = {info->name, info->file, info->function};
+    if (info->parent > SD3_MAX_LOOPS)
+        return (struct refusal){SD3_E_LIMIT, "a loop's parent has an id past the limit"};
     return either(check_texts(texts, COUNT_OF(texts)),
                   unless(sd3_form_name(info->form), SD3_E_ARGUMENT, "unknown form of loop"));
 }
@@ -137,10 +147,12 @@ static struct refusal check_scalar_info(const sd3_scalar_info *info)
     if (!info->name || !*info->name)
         return (struct refusal){SD3_E_ARGUMENT, "a scalar needs a name"};
     if (!sd3_role_name(info->role) || !sd3_operator_name(info->op) ||
-        info->flags >= 2 * SD3_SCALAR_UNNAMEABLE)
+        info->flags > SD3_SCALAR_ALL_FLAGS)
         return (struct refusal){SD3_E_ARGUMENT, "a scalar has an unknown role, operator or flag"};
     if (info->role == SD3_ROLE_REDUCTION && info->op == SD3_OP_NONE)
         return (struct refusal){SD3_E_ARGUMENT, "a reduction needs an operator"};
+    if (info->object > SD3_MAX_SITES)
+        return (struct refusal){SD3_E_LIMIT, "a scalar's object has an id past the limit"};
     const char *const texts[] = {info->name, info->step};
     return check_texts(texts, COUNT_OF(texts));
 }

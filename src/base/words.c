@@ -57,15 +57,15 @@ const char *sd3_verdict_name(sd3_verdict verdict)
 
 const char *sd3_hazard_name(sd3_hazard_kind kind)
 {
-    static const char *const words[] = {"early-exit", "ordered-io", "hidden-state", "untraced",
-                                        "late-free"};
+    static const char *const words[] = {"early-exit", "ordered-io",   "hidden-state",
+                                        "untraced",   "synchronizes", "late-free"};
     return WORD(words, kind);
 }
 
 const char *sd3_role_name(sd3_scalar_role role)
 {
-    static const char *const words[] = {"unknown",   "counter",   "induction",
-                                        "reduction", "temporary", "recurrence"};
+    static const char *const words[] = {"unknown",   "counter",    "induction", "reduction",
+                                        "temporary", "recurrence", "observed"};
     return WORD(words, role);
 }
 
@@ -73,6 +73,13 @@ const char *sd3_operator_name(sd3_operator op)
 {
     static const char *const words[] = {"none", "+", "*", "min", "max", "&", "|", "^", "&&", "||"};
     return WORD(words, op);
+}
+
+const char *sd3_remedy_name(sd3_remedy remedy)
+{
+    static const char *const words[] = {"none",          "clause", "assumed", "buffer-per-thread",
+                                        "threadprivate", "copy",   "atomic",  "scan"};
+    return WORD(words, remedy);
 }
 
 const char *sd3_form_name(sd3_loop_form form)

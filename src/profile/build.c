@@ -6,6 +6,7 @@
 
 /* Functions that return false have run out of memory. */
 struct builder {
+    struct evidence *evidence;
     const struct tally *tally;
     const struct records *records;
     sd3_profile *profile;
@@ -23,7 +24,9 @@ static bool own_text(sd3_profile *profile, const char **text)
 
 static int compare_scalars(const void *a, const void *b)
 {
-    return strcmp(((const sd3_scalar *)a)->info.name, ((const sd3_scalar *)b)->info.name);
+    const sd3_scalar_info *x = &((const sd3_scalar *)a)->info, *y = &((const sd3_scalar *)b)->info;
+    int order = strcmp(x->name, y->name);
+    return order ? order : compare_u64(x->object, y->object);
 }
 
 static bool add_scalars(sd3_profile *profile, const struct loop_tally *tally, sd3_loop *loop)
@@ -44,7 +47,7 @@ static bool add_scalars(sd3_profile *profile, const struct loop_tally *tally, sd
 
 static bool has_begun(const struct loop_tally *loop)
 {
-    return loop->totals.invocations || loop->open;
+    return loop->threads.count > 0;
 }
 
 static bool add_loops(struct builder *builder)
@@ -64,44 +67,86 @@ static bool add_loops(struct builder *builder)
         sd3_loop *loop = &builder->loops[profile->loop_count++];
         *loop = tally->loops.items[id].totals;
         loop->id = id;
+        loop->threads = (uint32_t)tally->loops.items[id].threads.count;
         if (!own_text(profile, &loop->info.name) || !own_text(profile, &loop->info.file) ||
             !own_text(profile, &loop->info.function) ||
             !add_scalars(profile, &tally->loops.items[id], loop))
             return false;
     }
-
-    for (size_t level = 0; level < tally->stack.count; level++) {
-        uint32_t id = tally->stack.items[level].loop;
-        sd3_loop *loop = (sd3_loop *)sd3_find_loop(profile, id);
-        bool outermost = loop->invocations == tally->loops.items[id].totals.invocations;
-        tally_add_open(tally, level, outermost, loop);
-    }
     return true;
+}
+
+/* Adds a thread's totals, and those of its open loops. `seen` is all false, by loop, before and
+ * after. */
+static void add_thread(sd3_profile *profile, const struct thread_tally *thread, bool *seen)
+{
+    profile->threads += thread->accesses || thread->work || thread->stack.capacity;
+    profile->work += min_u64(thread->work, ~profile->work);
+    profile->accesses += thread->accesses;
+    profile->complete &= thread->stack.count == 0;
+    for (size_t level = 0; level < thread->stack.count; level++) {
+        uint32_t id = thread->stack.items[level].loop;
+        tally_add_open(thread, level, !seen[id], (sd3_loop *)sd3_find_loop(profile, id));
+        seen[id] = true;
+    }
+    for (size_t level = 0; level < thread->stack.count; level++)
+        seen[thread->stack.items[level].loop] = false;
+}
+
+static bool add_threads(struct builder *builder)
+{
+    const struct tally *tally = builder->tally;
+    bool *seen = calloc(tally->loops.capacity + 1, sizeof *seen);
+    if (!seen)
+        return false;
+    builder->profile->complete = !tally->cut_short;
+    add_thread(builder->profile, &tally->thread, seen);
+    for (size_t id = 0; id < tally->threads.capacity; id++)
+        add_thread(builder->profile, &tally->threads.items[id], seen);
+    free(seen);
+    return true;
+}
+
+static bool add_assumptions(struct builder *builder)
+{
+    size_t count = builder->tally->assumptions.count;
+    sd3_assumption *assumptions = sd3i_profile_array(builder->profile, count, sizeof *assumptions);
+    builder->profile->assumptions = assumptions;
+    builder->profile->assumption_count = count;
+    for (size_t i = 0; assumptions && i < count; i++) {
+        assumptions[i] = builder->tally->assumptions.items[i];
+        if (!own_text(builder->profile, &assumptions[i].name))
+            return false;
+    }
+    return assumptions;
 }
 
 static uint64_t narrowest_of(const struct tally *tally, uint32_t site)
 {
-    return site < tally->narrowest.capacity ? tally->narrowest.items[site] : 0;
+    return site < tally->uses.capacity ? tally->uses.items[site].narrowest : 0;
 }
 
-/* Appends the records of one type, and returns the new end. */
-static sd3_dependence *list_records(const struct builder *builder, unsigned type,
-                                    sd3_dependence *end)
+/* Appends the records of one type as links, and returns the new end. A birth starts a past and
+   depends on none, and it is no use that a free could come too late for. */
+static struct link *list_links(const struct builder *builder, unsigned type, struct link *end)
 {
     const struct record_table *table = &builder->records->of[type];
+    const struct channel *channels = builder->tally->channels.items;
     for (size_t i = 0; i < record_table_capacity(table); i++) {
         const struct record *record = &table->slots[i];
         if (record->key == RECORD_VACANT)
             continue;
-        sd3_dependence *dependence = end++;
-        *dependence = record_key_fields(record->key);
+        sd3_dependence found = record_key_fields(record->key);
+        if (channels[type == LATE_FREE ? found.source : found.sink].is_birth)
+            continue;
+        *end = (struct link){found, found.source, found.sink, NULL};
+        sd3_dependence *dependence = &end++->dependence;
+        dependence->source = channels[found.source].site;
         if (type == LATE_FREE)
             continue;
-        uint64_t unit = min_u64(narrowest_of(builder->tally, dependence->source),
-                                narrowest_of(builder->tally, dependence->sink));
+        dependence->sink = channels[found.sink].site;
         dependence->type = (sd3_dependence_type)type;
         dependence->bytes = record->bytes;
-        dependence->count = (record->bytes - 1) / max_u64(unit, 1) + 1;
         if (dependence->carried) {
             dependence->min_distance = record->min_distance;
             dependence->max_distance = record->max_distance;
@@ -110,30 +155,47 @@ static sd3_dependence *list_records(const struct builder *builder, unsigned type
     return end;
 }
 
+static void add_to_record(const struct tally *tally, sd3_dependence *record,
+                          const sd3_dependence *part)
+{
+    uint64_t unit = min_u64(narrowest_of(tally, part->source), narrowest_of(tally, part->sink));
+    record->bytes += min_u64(part->bytes, ~record->bytes);
+    record->count = (record->bytes - 1) / max_u64(unit, 1) + 1;
+    record->min_distance = min_u64(record->min_distance, part->min_distance);
+    record->max_distance = max_u64(record->max_distance, part->max_distance);
+}
+
 static bool add_dependences(struct builder *builder)
 {
     sd3_profile *profile = builder->profile;
-    size_t count = 0;
+    size_t most = 1;
     for (unsigned type = SD3_RAW; type <= SD3_WAW; type++)
-        count += builder->records->of[type].count;
-    sd3_dependence *dependences = sd3i_profile_array(profile, count, sizeof *dependences);
-    if (!dependences)
+        most += builder->records->of[type].count;
+    struct link *links = builder->evidence->links = calloc(most, sizeof *links), *links_end = links;
+    sd3_dependence *records = sd3i_profile_array(profile, most, sizeof *records), *end = records;
+    if (!links || !records)
         return false;
 
-    sd3_dependence *end = dependences;
     for (unsigned type = SD3_RAW; type <= SD3_WAW; type++)
-        end = list_records(builder, type, end);
-    qsort(dependences, count, sizeof *dependences, sd3i_compare_dependences);
-    profile->dependences = dependences;
-    profile->dependence_count = count;
-
-    const sd3_dependence *next = dependences;
-    for (size_t i = 0; i < profile->loop_count; i++) {
-        sd3_loop *loop = &builder->loops[i];
-        loop->dependences = next;
-        for (; next < end && next->loop == loop->id; next++)
-            loop->dependence_count++;
+        links_end = list_links(builder, type, links_end);
+    builder->evidence->link_count = (size_t)(links_end - links);
+    qsort(links, builder->evidence->link_count, sizeof *links, sd3i_compare_dependences);
+    for (struct link *link = links; link < links_end; link++) {
+        if (builder->tally->channels.items[link->source_channel].is_birth)
+            continue;
+        if (end == records || sd3i_compare_dependences(end - 1, &link->dependence) != 0) {
+            *end = link->dependence;
+            end++->bytes = 0;
+        }
+        link->record = end - 1;
+        add_to_record(builder->tally, link->record, &link->dependence);
     }
+    profile->dependences = records;
+    profile->dependence_count = (size_t)(end - records);
+
+    for (sd3_loop *loop = builder->loops; loop < builder->loops + profile->loop_count; loop++)
+        for (loop->dependences = records; records < end && records->loop == loop->id; records++)
+            loop->dependence_count++;
     return true;
 }
 
@@ -145,21 +207,24 @@ static bool add_hazards(struct builder *builder)
     size_t count = free_count;
     for (size_t i = 0; i < profile->loop_count; i++)
         count += builder->tally->loops.items[builder->loops[i].id].hazards.count;
-    sd3_dependence *frees = sd3i_profile_array(profile, free_count, sizeof *frees);
+    struct link *frees = sd3i_profile_array(profile, free_count, sizeof *frees);
     sd3_hazard *next = sd3i_profile_array(profile, count, sizeof *next);
     if (!frees || !next)
         return false;
 
-    const sd3_dependence *frees_end = list_records(builder, LATE_FREE, frees);
-    qsort(frees, free_count, sizeof *frees, sd3i_compare_dependences);
+    const struct link *frees_end = list_links(builder, LATE_FREE, frees);
+    qsort(frees, (size_t)(frees_end - frees), sizeof *frees, sd3i_compare_dependences);
     for (size_t i = 0; i < profile->loop_count; i++) {
         sd3_loop *loop = &builder->loops[i];
         const struct loop_tally *tally = &builder->tally->loops.items[loop->id];
         loop->hazards = next;
         for (size_t k = 0; k < tally->hazards.count; k++)
-            *next++ = tally->hazards.items[k];
-        for (; frees < frees_end && frees->loop == loop->id; frees++)
-            *next++ = (sd3_hazard){SD3_HAZARD_LATE_FREE, frees->source};
+            *next++ = hazard_of_key(tally->hazards.items[k]);
+        for (const struct link *first = frees;
+             frees < frees_end && frees->dependence.loop == loop->id; frees++)
+            if (frees == first || frees->dependence.source != frees[-1].dependence.source)
+                *next++ =
+                    (sd3_hazard){.kind = SD3_HAZARD_LATE_FREE, .site = frees->dependence.source};
         loop->hazard_count = (size_t)(next - loop->hazards);
     }
     return true;
@@ -168,9 +233,7 @@ static bool add_hazards(struct builder *builder)
 static bool add_site(struct builder *builder, uint32_t id, sd3_site *site)
 {
     sd3_profile *profile = builder->profile;
-    *site = (sd3_site){.id = id, .narrowest = narrowest_of(builder->tally, id)};
-    if (id < builder->tally->sites.capacity)
-        site->info = builder->tally->sites.items[id].info;
+    *site = (sd3_site){id, tally_site(builder->tally, id)->info, narrowest_of(builder->tally, id)};
     return own_text(profile, &site->info.name) && own_text(profile, &site->info.file) &&
            own_text(profile, &site->info.function) && own_text(profile, &site->info.variable);
 }
@@ -178,7 +241,7 @@ static bool add_site(struct builder *builder, uint32_t id, sd3_site *site)
 static bool add_sites(struct builder *builder)
 {
     sd3_profile *profile = builder->profile;
-    size_t id_limit = builder->tally->narrowest.capacity;
+    size_t id_limit = builder->tally->uses.capacity;
     for (size_t i = 0; i < profile->loop_count; i++)
         for (size_t k = 0; k < profile->loops[i].hazard_count; k++)
             id_limit = max_u64(id_limit, profile->loops[i].hazards[k].site + 1);
@@ -205,17 +268,11 @@ static bool add_sites(struct builder *builder)
     return true;
 }
 
-sd3_profile *sd3i_profile_build(const struct tally *tally, const struct records *records)
+bool sd3i_profile_build(struct evidence *evidence, const struct records *records)
 {
-    struct builder builder = {.tally = tally, .records = records, .profile = sd3i_profile_create()};
-    if (!builder.profile)
-        return NULL;
-    builder.profile->complete = !tally->cut_short && tally->stack.count == 0;
-    builder.profile->work = tally->work;
-    builder.profile->accesses = tally->accesses;
-    if (add_loops(&builder) && add_dependences(&builder) && add_hazards(&builder) &&
-        add_sites(&builder))
-        return builder.profile;
-    sd3_profile_destroy(builder.profile);
-    return NULL;
+    evidence->profile = sd3i_profile_create();
+    struct builder builder = {evidence, evidence->tally, records, evidence->profile, NULL};
+    return builder.profile && add_loops(&builder) && add_threads(&builder) &&
+           add_assumptions(&builder) && add_dependences(&builder) && add_hazards(&builder) &&
+           add_sites(&builder);
 }

@@ -5,8 +5,24 @@
 #include "engine/records.h"
 #include "profile/tally.h"
 
-/* A profile without verdicts, or NULL if memory ran out. */
-sd3_profile *sd3i_profile_build(const struct tally *tally, const struct records *records);
+/* A dependence between two channels. A profile's record sums those between its two sites. */
+struct link {
+    sd3_dependence dependence; /* Between the channels' sites; it has no count. */
+    uint32_t source_channel;
+    uint32_t sink_channel;
+    sd3_dependence *record; /* NULL if the source is a birth. */
+};
+
+/* All that advice may draw on. */
+struct evidence {
+    const struct tally *tally;
+    sd3_profile *profile; /* It has no verdicts yet. */
+    struct link *links;   /* In the order of the profile's dependences. */
+    size_t link_count;
+};
+
+/* False if memory ran out. Either way, the caller frees the links and destroys the profile. */
+bool sd3i_profile_build(struct evidence *evidence, const struct records *records);
 
 /* An empty profile, or NULL. */
 sd3_profile *sd3i_profile_create(void);

@@ -1,160 +1,134 @@
+/* tally.c - counting events. */
 #include "profile/tally.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* Makes `*text` a copy of `from`, freeing the copy that it was. */
-static bool replace_text(const char **text, const char *from)
+static sd3_status add_channel(struct tally *tally, struct channel channel, uint32_t *id)
 {
-    free((char *)*text);
-    *text = from ? strdup(from) : NULL;
-    return *text || !from;
+    if (tally->channels.count == SD3_MAX_SITES)
+        return SD3_E_LIMIT;
+    *id = (uint32_t)tally->channels.count;
+    return ARRAY_PUSH(tally->channels, channel) ? SD3_OK : SD3_E_MEMORY;
 }
 
-static bool replace_site_info(sd3_site_info *info, const sd3_site_info *from)
+sd3_status sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint64_t count)
 {
-    info->line = from->line;
-    info->column = from->column;
-    return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
-           replace_text(&info->function, from->function) &&
-           replace_text(&info->variable, from->variable);
-}
-
-static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
-{
-    info->line = from->line;
-    info->column = from->column;
-    info->form = from->form;
-    return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
-           replace_text(&info->function, from->function);
-}
-
-static void destroy_loop(struct loop_tally *loop)
-{
-    replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
-    for (size_t i = 0; i < loop->scalars.count; i++) {
-        replace_text(&loop->scalars.items[i].name, NULL);
-        replace_text(&loop->scalars.items[i].step, NULL);
+    if (!ARRAY_RESERVE(tally->uses, (size_t)site + 1))
+        return SD3_E_MEMORY;
+    struct site_use *use = &tally->uses.items[site];
+    if (use->narrowest == 0) {
+        sd3_status status = add_channel(tally, (struct channel){.site = site}, &use->channel);
+        if (status)
+            return status;
+        use->narrowest = size;
     }
-    free(loop->scalars.items);
-    free(loop->hazards.items);
+    use->narrowest = min_u64(use->narrowest, size);
+    tally->thread.accesses += count;
+    return SD3_OK;
 }
 
-void sd3i_tally_destroy(struct tally *tally)
+/* Finds or makes one of a site's other channels, and moves it to the front of their list. */
+static sd3_status find_channel(struct tally *tally, struct channel wanted, uint32_t *id)
 {
-    for (size_t i = 0; i < tally->sites.capacity; i++)
-        replace_site_info(&tally->sites.items[i].info, &(sd3_site_info){0});
-    for (size_t i = 0; i < tally->loops.capacity; i++)
-        destroy_loop(&tally->loops.items[i]);
-    free(tally->narrowest.items);
-    free(tally->stack.items);
-    free(tally->sites.items);
-    free(tally->loops.items);
+    uint32_t *first = &tally->uses.items[wanted.site].others;
+    for (uint32_t *link = first; *link; link = &tally->channels.items[*id].next) {
+        *id = *link - 1;
+        struct channel *channel = &tally->channels.items[*id];
+        if (channel->object == wanted.object && channel->is_birth == wanted.is_birth) {
+            *link = channel->next;
+            channel->next = *first;
+            *first = *id + 1;
+            return SD3_OK;
+        }
+    }
+    wanted.next = *first;
+    sd3_status status = add_channel(tally, wanted, id);
+    if (!status)
+        *first = *id + 1;
+    return status;
 }
 
-bool sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint64_t count)
+/* The lowest level whose invocation began at `*time` or later. Sets `*time` to the present. */
+static size_t first_level_since(const struct tally *tally, uint64_t *time)
 {
-    if (!ARRAY_RESERVE(tally->narrowest, (size_t)site + 1))
-        return false;
-    uint64_t *narrowest = &tally->narrowest.items[site];
-    if (*narrowest == 0 || size < *narrowest)
-        *narrowest = size;
-    tally->accesses += count;
-    return true;
+    size_t level = tally->thread.stack.count;
+    while (level > 0 && tally->thread.stack.items[level - 1].invocations >= *time)
+        level--;
+    *time = tally->invocations;
+    return level;
+}
+
+static struct loop_tally *loop_at(const struct tally *tally, size_t level)
+{
+    return &tally->loops.items[tally->thread.stack.items[level].loop];
+}
+
+sd3_status sd3i_tally_watched(struct tally *tally, uint32_t site, sd3_ref object, uint32_t *channel)
+{
+    sd3_status status =
+        find_channel(tally, (struct channel){.site = site, .object = object}, channel);
+    if (status)
+        return status;
+    for (size_t level = first_level_since(tally, &tally->channels.items[*channel].time);
+         level < tally->thread.stack.count; level++)
+        if (loop_at(tally, level)->has_objects &&
+            !sd3i_id_set_add(&loop_at(tally, level)->channels, *channel))
+            return SD3_E_MEMORY;
+    return SD3_OK;
+}
+
+sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, uint32_t *channel)
+{
+    if (!ARRAY_RESERVE(tally->uses, (size_t)site + 1))
+        return SD3_E_MEMORY;
+    tally->sites.items[site].largest = max_u64(tally->sites.items[site].largest, size);
+    return find_channel(tally, (struct channel){.site = site, .is_birth = true}, channel);
 }
 
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop)
 {
+    struct thread_tally *thread = &tally->thread;
     if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
-        !ARRAY_RESERVE(tally->stack, tally->stack.count + 1))
+        !ARRAY_RESERVE(thread->stack, thread->stack.count + 1))
         return false;
+    struct loop_tally *begun = &tally->loops.items[loop];
+    sd3_ref parent = innermost_loop(thread);
+    if ((parent && !sd3i_id_set_add(&begun->parents, SD3_REF_ID(parent))) ||
+        (begun->last_thread != thread->id + 1 && !sd3i_id_set_add(&begun->threads, thread->id)))
+        return false;
+    begun->last_parent = parent;
+    begun->last_thread = thread->id + 1;
     tally_begin(tally, loop);
     return true;
 }
 
-static int compare_hazards(const void *a, const void *b)
+bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 {
-    const sd3_hazard *x = a, *y = b;
-    return x->kind != y->kind ? compare_u64(x->kind, y->kind) : compare_u64(x->site, y->site);
-}
-
-static bool add_hazard(struct loop_tally *loop, sd3_hazard hazard)
-{
-    if (loop->hazards.count &&
-        bsearch(&hazard, loop->hazards.items, loop->hazards.count, sizeof hazard, compare_hazards))
-        return true;
-    if (!ARRAY_RESERVE(loop->hazards, loop->hazards.count + 1))
+    if (!ARRAY_RESERVE(tally->sites, (size_t)site + 1))
         return false;
-    size_t at = loop->hazards.count++;
-    for (; at > 0 && compare_hazards(&loop->hazards.items[at - 1], &hazard) > 0; at--)
-        loop->hazards.items[at] = loop->hazards.items[at - 1];
-    loop->hazards.items[at] = hazard;
-    return true;
-}
-
-bool sd3i_tally_hazard(struct tally *tally, sd3_hazard hazard)
-{
-    const struct invocation_tally *stack = tally->stack.items;
-    if (hazard.kind == SD3_HAZARD_EARLY_EXIT)
-        return add_hazard(&tally->loops.items[stack[tally->stack.count - 1].loop], hazard);
-
-    if (!ARRAY_RESERVE(tally->sites, (size_t)hazard.site + 1))
-        return false;
-    uint64_t *time = &tally->sites.items[hazard.site].hazard_time[hazard.kind];
-    for (size_t level = tally->stack.count; level-- > 0 && stack[level].invocations >= *time;)
-        if (!add_hazard(&tally->loops.items[stack[level].loop], hazard))
+    size_t depth = tally->thread.stack.count;
+    size_t level = kind == SD3_HAZARD_EARLY_EXIT
+                       ? depth - 1
+                       : first_level_since(tally, &tally->sites.items[site].hazard_time[kind]);
+    for (; level < depth; level++)
+        if (!sd3i_id_set_add(&loop_at(tally, level)->hazards, hazard_key(kind, site)))
             return false;
-    *time = tally->invocations;
     return true;
 }
 
-bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info)
+bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread)
 {
-    return ARRAY_RESERVE(tally->sites, (size_t)site + 1) &&
-           replace_site_info(&tally->sites.items[site].info, info);
-}
+    if (!ARRAY_RESERVE(tally->threads, max_u64(thread, tally->thread.id) + 1))
+        return false;
+    for (size_t level = 0; level < tally->thread.stack.count; level++)
+        loop_at(tally, level)->open--;
+    tally->threads.items[tally->thread.id] = tally->thread;
+    tally->thread = tally->threads.items[thread];
+    tally->thread.id = thread;
+    tally->threads.items[thread] = (struct thread_tally){0};
 
-bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info)
-{
-    return ARRAY_RESERVE(tally->loops, (size_t)loop + 1) &&
-           replace_loop_info(&tally->loops.items[loop].totals.info, info);
-}
-
-static void join_scalar(sd3_scalar_info *scalar, const sd3_scalar_info *other)
-{
-    bool same_step = strcmp(scalar->step ? scalar->step : "", other->step ? other->step : "") == 0;
-    scalar->flags |= other->flags;
-    if (scalar->role == SD3_ROLE_RECURRENCE)
-        return;
-    if (other->role == SD3_ROLE_RECURRENCE) {
-        scalar->role = SD3_ROLE_RECURRENCE;
-        scalar->write_line = other->write_line;
-        scalar->read_line = other->read_line;
-    } else if (scalar->role != other->role || scalar->op != other->op || !same_step) {
-        scalar->role = SD3_ROLE_UNKNOWN;
+    /* What was noted in the open loops meanwhile was not noted in these, so they count as new. */
+    for (size_t level = 0; level < tally->thread.stack.count; level++) {
+        loop_at(tally, level)->open++;
+        tally->thread.stack.items[level].invocations = tally->invocations++;
     }
-}
-
-sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info)
-{
-    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1))
-        return SD3_E_MEMORY;
-    struct loop_tally *owner = &tally->loops.items[loop];
-    for (size_t i = 0; i < owner->scalars.count; i++) {
-        if (strcmp(owner->scalars.items[i].name, info->name) == 0) {
-            join_scalar(&owner->scalars.items[i], info);
-            return SD3_OK;
-        }
-    }
-    if (owner->scalars.count == SD3_MAX_SCALARS)
-        return SD3_E_LIMIT;
-
-    sd3_scalar_info copy = *info;
-    copy.name = copy.step = NULL;
-    if (replace_text(&copy.name, info->name) && replace_text(&copy.step, info->step) &&
-        ARRAY_PUSH(owner->scalars, copy))
-        return SD3_OK;
-    replace_text(&copy.name, NULL);
-    replace_text(&copy.step, NULL);
-    return SD3_E_MEMORY;
+    return true;
 }

@@ -9,19 +9,43 @@
 
 #include "base/array.h"
 #include "base/compiler.h"
+#include "base/id_set.h"
 
 #include <sd3/profile.h>
+
+/* The engines know accesses by channel: a site, and the watched variable that it hit, if any. */
+struct channel {
+    uint32_t site;
+    sd3_ref object;
+    bool is_birth; /* Not an access: the site made its variable, and so wrote its first value. */
+    uint32_t next; /* 1 + the site's next channel that has an object. */
+    uint64_t time; /* As in `hazard_time`. */
+};
+
+/* What every access needs of its site. */
+struct site_use {
+    uint64_t narrowest; /* 0 before its first access. */
+    uint32_t channel;   /* With no object. Valid from the first access on. */
+    uint32_t others;    /* 1 + its first other channel. */
+};
 
 struct site_tally {
     sd3_site_info info;
     /* For each kind, `invocations` at the latest hazard: older open invocations have it already. */
     uint64_t hazard_time[SD3_HAZARD_LATE_FREE];
+    uint64_t largest; /* Of the variables that it made. */
 };
 
 struct loop_tally {
-    uint32_t open;   /* Invocations open now. */
-    sd3_loop totals; /* Its info, and the counts of finished invocations. */
-    ARRAY_OF(sd3_hazard) hazards;
+    uint32_t open;        /* Invocations that the current thread has open. */
+    sd3_ref last_parent;  /* Known to be in `parents`, unless none. */
+    uint32_t last_thread; /* 1 + a thread known to be in `threads`. */
+    bool has_objects;     /* One of its variables is in memory. */
+    sd3_loop totals;      /* Its info, and the counts of finished invocations. */
+    id_set parents;       /* Loops that it has run directly inside. */
+    id_set threads;
+    id_set hazards;  /* As packed by hazard_key. */
+    id_set channels; /* If `has_objects`: those with an object that ran inside it. */
     ARRAY_OF(sd3_scalar_info) scalars;
 };
 
@@ -34,56 +58,97 @@ struct invocation_tally {
     uint64_t accesses;
 };
 
-/* All zero is an empty tally. The arrays that are indexed by id use only their capacity. */
-struct tally {
+struct thread_tally {
     uint64_t accesses;
     uint64_t open_iterations; /* `iter` events of the open invocations. */
     uint64_t work;
-    uint64_t invocations;
-    ARRAY_OF(uint64_t) narrowest; /* By site; 0 before its first access. */
     ARRAY_OF(struct invocation_tally) stack;
+    uint32_t id;
+};
+
+/* All zero is an empty tally. The arrays that are indexed by id use only their capacity. */
+struct tally {
+    struct thread_tally thread; /* The current one. */
+    uint64_t invocations;       /* Serves as a clock. */
+    ARRAY_OF(struct site_use) uses;
     ARRAY_OF(struct site_tally) sites;
     ARRAY_OF(struct loop_tally) loops;
+    ARRAY_OF(struct channel) channels;
+    ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
+    ARRAY_OF(sd3_assumption) assumptions;
     bool cut_short;
 };
 
 void sd3i_tally_destroy(struct tally *tally);
 
-bool sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint64_t count);
+/* These three return SD3_E_MEMORY, or SD3_E_LIMIT if there are too many channels. */
+sd3_status sd3i_tally_accesses(struct tally *tally, uint32_t site, uint64_t size, uint64_t count);
+/* Finds the channel of an access to a watched variable, and notes it in the open loops. */
+sd3_status sd3i_tally_watched(struct tally *tally, uint32_t site, sd3_ref object,
+                              uint32_t *channel);
+sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, uint32_t *channel);
+
+bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread);
+bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);
-bool sd3i_tally_hazard(struct tally *tally, sd3_hazard hazard);
+bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site);
 
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info);
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
 sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info);
 
+static inline uint32_t hazard_key(sd3_hazard_kind kind, uint32_t site)
+{
+    return (uint32_t)kind * SD3_MAX_SITES + site;
+}
+
+static inline sd3_hazard hazard_of_key(uint32_t key)
+{
+    return (sd3_hazard){.kind = key / SD3_MAX_SITES, .site = key % SD3_MAX_SITES};
+}
+
+/* All zero for a site that has not been named. */
+static inline const struct site_tally *tally_site(const struct tally *tally, uint32_t site)
+{
+    static const struct site_tally unnamed = {0};
+    return site < tally->sites.capacity ? &tally->sites.items[site] : &unnamed;
+}
+
 static inline void tally_work(struct tally *tally, uint64_t units)
 {
-    tally->work += min_u64(units, ~tally->work);
+    tally->thread.work += min_u64(units, ~tally->thread.work);
+}
+
+static inline sd3_ref innermost_loop(const struct thread_tally *thread)
+{
+    return thread->stack.count ? SD3_REF(thread->stack.items[thread->stack.count - 1].loop) : 0;
 }
 
 /* Whether tally_begin may be called. If so, the loop's id and the depth are within their limits. */
-static inline bool tally_has_room_to_begin(const struct tally *tally, uint32_t loop)
+static inline bool tally_can_begin(const struct tally *tally, uint32_t loop)
 {
-    return loop < min_u64(tally->loops.capacity, SD3_MAX_LOOPS) &&
-           tally->stack.count < min_u64(tally->stack.capacity, SD3_MAX_DEPTH);
+    const struct thread_tally *thread = &tally->thread;
+    return loop < tally->loops.capacity && tally->loops.items[loop].last_thread == thread->id + 1 &&
+           tally->loops.items[loop].last_parent == innermost_loop(thread) &&
+           thread->stack.count < min_u64(thread->stack.capacity, SD3_MAX_DEPTH);
 }
 
 static inline void tally_begin(struct tally *tally, uint32_t loop)
 {
-    tally->stack.items[tally->stack.count++] = (struct invocation_tally){
-        loop, tally->invocations++, tally->open_iterations, tally->work, tally->accesses};
+    struct thread_tally *thread = &tally->thread;
+    thread->stack.items[thread->stack.count++] = (struct invocation_tally){
+        loop, tally->invocations++, thread->open_iterations, thread->work, thread->accesses};
     tally->loops.items[loop].open++;
 }
 
 /* Adds to `totals` what the open invocation at `level`, from 0, has done so far. */
-static inline void tally_add_open(const struct tally *tally, size_t level, bool outermost,
+static inline void tally_add_open(const struct thread_tally *thread, size_t level, bool outermost,
                                   sd3_loop *totals)
 {
-    const struct invocation_tally *invocation = &tally->stack.items[level];
-    bool innermost = level + 1 == tally->stack.count;
-    uint64_t iterations = (innermost ? tally->open_iterations : invocation[1].open_iterations) -
+    const struct invocation_tally *invocation = &thread->stack.items[level];
+    bool innermost = level + 1 == thread->stack.count;
+    uint64_t iterations = (innermost ? thread->open_iterations : invocation[1].open_iterations) -
                           invocation->open_iterations;
 
     totals->fewest_iterations =
@@ -91,19 +156,21 @@ static inline void tally_add_open(const struct tally *tally, size_t level, bool 
     totals->most_iterations = max_u64(totals->most_iterations, iterations);
     totals->iterations += iterations;
     totals->invocations++;
+    totals->empty_invocations += iterations == 0;
     if (outermost) {
-        totals->work += tally->work - invocation->work;
-        totals->accesses += tally->accesses - invocation->accesses;
+        totals->work += thread->work - invocation->work;
+        totals->accesses += thread->accesses - invocation->accesses;
     }
 }
 
 static inline void tally_end(struct tally *tally)
 {
-    size_t level = tally->stack.count - 1;
-    struct loop_tally *loop = &tally->loops.items[tally->stack.items[level].loop];
-    tally_add_open(tally, level, --loop->open == 0, &loop->totals);
-    tally->open_iterations = tally->stack.items[level].open_iterations;
-    tally->stack.count--;
+    struct thread_tally *thread = &tally->thread;
+    size_t level = thread->stack.count - 1;
+    struct loop_tally *loop = &tally->loops.items[thread->stack.items[level].loop];
+    tally_add_open(thread, level, --loop->open == 0, &loop->totals);
+    thread->open_iterations = thread->stack.items[level].open_iterations;
+    thread->stack.count--;
 }
 
 #endif

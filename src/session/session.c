@@ -20,13 +20,10 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     sd3_session *made = calloc(1, sizeof *made);
     if (!made)
         return SD3_E_MEMORY;
-    sd3_status status;
-    if (chosen.engine == SD3_ENGINE_PAIRWISE) {
-        made->pairwise = sd3i_pairwise_create();
-        status = made->pairwise ? SD3_OK : SD3_E_MEMORY;
-    } else {
-        status = sd3i_engine_init(&made->engine, chosen.jobs ? chosen.jobs : 1);
-    }
+    made->options = chosen;
+    sd3_status status = sd3i_records_init(&made->ended) ? SD3_OK : SD3_E_MEMORY;
+    if (!status && chosen.only_thread <= SD3_REF(0))
+        status = sd3i_session_open_lane(made);
     if (status)
         sd3_session_destroy(made);
     else
@@ -38,11 +35,52 @@ void sd3_session_destroy(sd3_session *session)
 {
     if (!session)
         return;
-    if (session->pairwise)
-        sd3i_pairwise_destroy(session->pairwise);
-    sd3i_engine_destroy(&session->engine);
+    for (size_t i = 0; i < session->lanes.capacity; i++)
+        sd3i_lane_destroy(session->lanes.items[i]);
+    free((void *)session->lanes.items);
+    sd3i_records_destroy(&session->ended);
     sd3i_tally_destroy(&session->tally);
     free(session);
+}
+
+sd3_status sd3i_session_open_lane(sd3_session *session)
+{
+    uint32_t thread = session->tally.thread.id;
+    if (!ARRAY_RESERVE(session->lanes, (size_t)thread + 1))
+        return SD3_E_MEMORY;
+    /* Only one thread gets the workers: the traced program's other threads need the cores. */
+    bool has_workers = thread == 0 || session->options.only_thread;
+    sd3_status status = SD3_OK;
+    if (!session->lanes.items[thread])
+        status = sd3i_lane_create(session->options.engine, has_workers ? session->options.jobs : 1,
+                                  &session->lanes.items[thread]);
+    session->lane = session->lanes.items[thread];
+    return status;
+}
+
+sd3_status sd3i_session_close_lane(sd3_session *session)
+{
+    if (!session->lane)
+        return SD3_OK;
+    sd3_status status = sd3i_lane_collect(session->lane, &session->ended);
+    sd3i_lane_destroy(session->lane);
+    session->lane = session->lanes.items[session->tally.thread.id] = NULL;
+    return status;
+}
+
+sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char *name)
+{
+    if (!session)
+        return SD3_E_ARGUMENT;
+    if (session->error.status)
+        return session->error.status;
+    if ((kind != SD3_ASSUME_PURE && kind != SD3_ASSUME_ABSENT) || !name || !*name)
+        return sd3i_session_refuse(
+            session,
+            (struct refusal){SD3_E_ARGUMENT, "an assumption needs a known kind and a name"});
+    return sd3i_tally_assume(&session->tally, kind, name)
+               ? SD3_OK
+               : sd3i_session_fail(session, SD3_E_MEMORY);
 }
 
 const char *sd3_session_error(const sd3_session *session)
@@ -64,26 +102,33 @@ sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal)
 
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
 {
-    const char *cause = status == SD3_E_LIMIT ? "a dependence stands for 2^64 bytes or more"
-                                              : sd3_status_text(status);
+    const char *cause = status == SD3_E_LIMIT
+                            ? "a dependence stands for 2^64 bytes, or 4000000 sites are in use"
+                            : sd3_status_text(status);
     session->lost = true;
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
 static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
 {
-    sd3_status status = session->pairwise ? sd3i_pairwise_collect(session->pairwise, records)
-                                          : sd3i_engine_collect(&session->engine, records);
-    if (status || records->status)
-        return status ? status : records->status;
-
-    sd3_profile *built = sd3i_profile_build(&session->tally, records);
-    if (!built || !sd3i_judge_loops(built)) {
-        sd3_profile_destroy(built);
-        return SD3_E_MEMORY;
+    sd3i_records_merge(records, &session->ended);
+    for (size_t i = 0; i < session->lanes.capacity; i++) {
+        sd3_status status =
+            session->lanes.items[i] ? sd3i_lane_collect(session->lanes.items[i], records) : SD3_OK;
+        if (status)
+            return status;
     }
-    *profile = built;
-    return SD3_OK;
+    if (records->status)
+        return records->status;
+
+    struct evidence evidence = {.tally = &session->tally};
+    bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence);
+    free(evidence.links);
+    if (made)
+        *profile = evidence.profile;
+    else
+        sd3_profile_destroy(evidence.profile);
+    return made ? SD3_OK : SD3_E_MEMORY;
 }
 
 sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile)
@@ -113,8 +158,8 @@ sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics)
         return sd3i_session_refuse(session,
                                    (struct refusal){SD3_E_ARGUMENT, "no place for the statistics"});
     *statistics = (sd3_statistics){0};
-    if (session->error.status || session->pairwise)
+    if (session->error.status || !session->lane || session->lane->pairwise)
         return session->error.status;
-    sd3_status status = sd3i_engine_statistics(&session->engine, statistics);
+    sd3_status status = sd3i_engine_statistics(&session->lane->engine, statistics);
     return status ? sd3i_session_fail(session, status) : SD3_OK;
 }

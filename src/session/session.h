@@ -1,23 +1,27 @@
-/* session.h - what a session holds. Events pass validation, then the tally, then one engine. */
+/* session.h - what a session holds. Events pass validation, then the tally, then their thread's
+ * lane. */
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 
 #include "base/validate.h"
-#include "engine/engine.h"
-#include "engine/pairwise/pairwise.h"
 #include "profile/tally.h"
+#include "session/lane.h"
 
 #include <sd3/sd3.h>
 
 struct sd3_session {
-    /* The quick paths serve sites below this. It is 0 after an error, and with `pairwise`. */
+    /* The quick paths serve sites below this. It is 0 after an error, and unless the current
+       thread has a lane with the sd3 engine. */
     size_t quick_sites;
     /* They serve `iter` while the tally's open iterations are below this: 0 outside every loop, and
-       in the same two cases. */
+       in the same cases. */
     uint64_t quick_iterations;
+    struct lane *lane; /* The current thread's. NULL if it has none yet, or is passed over. */
     struct tally tally;
-    struct engine engine;      /* Unused with `pairwise`. */
-    struct pairwise *pairwise; /* NULL with the sd3 engine. */
+
+    sd3_options options;
+    ARRAY_OF(struct lane *) lanes; /* By thread. */
+    struct records ended;          /* Of the lanes that are gone. */
 
     struct refusal error;
     bool lost; /* The error left the tables unfit for a profile. */
@@ -26,5 +30,11 @@ struct sd3_session {
 /* Both record the first error, and return it. A refusal leaves the earlier events standing. */
 sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal);
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status);
+
+/* Gives the current thread a lane, if it lacks one. */
+sd3_status sd3i_session_open_lane(sd3_session *session);
+
+/* Keeps the records of the current thread's lane, if it has one, and frees the rest. */
+sd3_status sd3i_session_close_lane(sd3_session *session);
 
 #endif

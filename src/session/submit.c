@@ -1,119 +1,53 @@
 /*
  * submit.c - the calls that feed a session.
  *
- * Accesses and `iter` have quick paths for the sd3 engine. Whatever those decline, errors included,
- * takes the one general path, submit_event.
+ * The common events have quick paths for the sd3 engine. Whatever those decline, errors included,
+ * takes the general path in dispatch.c.
  */
-#include "session/session.h"
+#include "session/dispatch.h"
 
 enum {
     EVENTS_AHEAD = 96
 };
 
-static const struct refusal too_many_iterations = {
-    SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
-
-/* Turns the outcome of accepted input into the call's result, and reopens the quick paths. */
-static inline sd3_status conclude(sd3_session *session, sd3_status status)
-{
-    if (status)
-        return sd3i_session_fail(session, status);
-    if (!session->pairwise) {
-        session->quick_sites = session->tally.narrowest.capacity;
-        session->quick_iterations = session->tally.stack.count ? SD3_MAX_ITERATIONS : 0;
-    }
-    return SD3_OK;
-}
-
-/* False if memory ran out. */
-static bool tally_event(struct tally *tally, const sd3_event *event)
-{
-    switch (event->kind) {
-    case SD3_READ:
-    case SD3_WRITE:
-        return event->size == 0 || sd3i_tally_accesses(tally, event->id, event->size, 1);
-    case SD3_ITER:
-        tally->open_iterations++;
-        return true;
-    case SD3_BEGIN:
-        return sd3i_tally_begin(tally, event->id);
-    case SD3_END_LOOP:
-        tally_end(tally);
-        return true;
-    case SD3_WORK:
-        tally_work(tally, event->size);
-        return true;
-    case SD3_HAZARD:
-        return sd3i_tally_hazard(tally, (sd3_hazard){(sd3_hazard_kind)event->size, event->id});
-    case SD3_CUT_SHORT:
-        tally->cut_short = true;
-        return true;
-    default:
-        return true;
-    }
-}
-
-static bool concerns_engine(const sd3_event *event)
-{
-    bool is_loop_event = event->kind >= SD3_ITER && event->kind <= SD3_END_LOOP;
-    return is_loop_event || (event->kind <= SD3_FREE && event->size > 0);
-}
-
-static NOINLINE sd3_status submit_event(sd3_session *session, const sd3_event *event)
-{
-    if (!session)
-        return SD3_E_ARGUMENT;
-    if (session->error.status)
-        return session->error.status;
-    struct refusal refusal = sd3i_validate_event(event, session->tally.stack.count);
-    if (refusal.status)
-        return sd3i_session_refuse(session, refusal);
-    if (event->kind == SD3_ITER && session->tally.open_iterations == SD3_MAX_ITERATIONS)
-        return sd3i_session_refuse(session, too_many_iterations);
-
-    if (!tally_event(&session->tally, event))
-        return sd3i_session_fail(session, SD3_E_MEMORY);
-    if (!concerns_engine(event))
-        return SD3_OK;
-    return conclude(session, session->pairwise ? sd3i_pairwise_apply(session->pairwise, event)
-                                               : sd3i_engine_apply(&session->engine, event));
-}
-
 /* Takes the fields in registers, so that a quick path can leave by a tail call. */
 static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint32_t kind,
                                          uint64_t address, uint64_t size)
 {
-    return submit_event(session, &(sd3_event){kind, id, address, size});
+    return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
 }
 
 /* False, with nothing done, if the access needs the general path. */
 static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32_t kind,
                                      uint64_t address, uint64_t size)
 {
-    /* An unused site's narrowest access is 0, and an empty access is narrower than any. */
-    if (UNLIKELY(site >= session->quick_sites || session->tally.narrowest.items[site] - 1 >= size ||
-                 !engine_try_access(&session->engine, site, kind, address, size)))
+    if (UNLIKELY(site >= session->quick_sites))
         return false;
-    session->tally.accesses++;
+    /* An unused site's narrowest access is 0, and an empty access is narrower than any. */
+    const struct site_use *use = &session->tally.uses.items[site];
+    if (UNLIKELY(use->narrowest - 1 >= size || watch_may_cover(&session->lane->watch, address) ||
+                 !engine_try_access(&session->lane->engine, use->channel, kind, address, size)))
+        return false;
+    session->tally.thread.accesses++;
     return true;
 }
 
 static ALWAYS_INLINE bool try_iter(sd3_session *session)
 {
-    if (UNLIKELY(session->tally.open_iterations >= session->quick_iterations ||
-                 !engine_try_iter(&session->engine)))
+    if (UNLIKELY(session->tally.thread.open_iterations >= session->quick_iterations ||
+                 !engine_try_iter(&session->lane->engine)))
         return false;
-    session->tally.open_iterations++;
+    session->tally.thread.open_iterations++;
     return true;
 }
 
 /* The two next most common events skip the general path's dispatch. */
 static sd3_status submit_begin(sd3_session *session, uint32_t loop)
 {
-    if (UNLIKELY(!session->quick_sites || !tally_has_room_to_begin(&session->tally, loop)))
+    if (UNLIKELY(!session->quick_sites || !tally_can_begin(&session->tally, loop)))
         return submit_fields(session, loop, SD3_BEGIN, 0, 0);
     tally_begin(&session->tally, loop);
-    return conclude(session, engine_begin(&session->engine, loop));
+    return session_conclude(session, engine_begin(&session->lane->engine, loop));
 }
 
 static sd3_status submit_end(sd3_session *session)
@@ -121,7 +55,7 @@ static sd3_status submit_end(sd3_session *session)
     if (UNLIKELY(!session->quick_iterations))
         return submit_fields(session, 0, SD3_END_LOOP, 0, 0);
     tally_end(&session->tally);
-    return conclude(session, engine_end(&session->engine));
+    return session_conclude(session, engine_end(&session->lane->engine));
 }
 
 static NOINLINE sd3_status refuse_access_kind(sd3_session *session)
@@ -184,6 +118,16 @@ sd3_status sd3_cut_short(sd3_session *session)
     return submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);
 }
 
+sd3_status sd3_switch_thread(sd3_session *session, uint32_t thread)
+{
+    return submit_fields(session, thread, SD3_THREAD, 0, 0);
+}
+
+sd3_status sd3_end_thread(sd3_session *session)
+{
+    return submit_fields(session, 0, SD3_THREAD_END, 0, 0);
+}
+
 static sd3_status submit_events(sd3_session *session, const sd3_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -193,58 +137,24 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
         if (LIKELY(event->kind <= SD3_WRITE)) {
             if (try_access(session, event->id, event->kind, event->address, event->size))
                 continue;
-            status = submit_event(session, event);
+            status = sd3i_submit_event(session, event);
         } else if (event->kind == SD3_ITER) {
             if (try_iter(session))
                 continue;
-            status = submit_event(session, event);
+            status = sd3i_submit_event(session, event);
         } else if (event->kind == SD3_BEGIN) {
             status = submit_begin(session, event->id);
         } else if (event->kind == SD3_END_LOOP) {
             status = submit_end(session);
-        } else if (event->kind == SD3_WORK) {
+        } else if (event->kind == SD3_WORK && session->quick_sites) {
             tally_work(&session->tally, event->size);
         } else {
-            status = submit_event(session, event);
+            status = sd3i_submit_event(session, event);
         }
         if (status)
             break;
     }
     return session->error.status;
-}
-
-static sd3_status iterate_one_by_one(sd3_session *session, const sd3_strided_loop *loop)
-{
-    for (uint64_t k = 0; k < loop->iterations && !sd3_iter(session); k++) {
-        for (uint32_t i = 0; i < loop->stream_count; i++) {
-            const sd3_stream *stream = &loop->streams[i];
-            submit_fields(session, stream->site, stream->kind,
-                          stream->address + k * (uint64_t)stream->step, stream->size);
-        }
-    }
-    return session->error.status;
-}
-
-static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *loop)
-{
-    for (uint32_t i = 0; i < loop->stream_count; i++) {
-        const sd3_stream *stream = &loop->streams[i];
-        if (stream->size &&
-            !sd3i_tally_accesses(&session->tally, stream->site, stream->size, loop->iterations))
-            return sd3i_session_fail(session, SD3_E_MEMORY);
-    }
-    session->tally.open_iterations += loop->iterations;
-    return conclude(session, sd3i_engine_iterate(&session->engine, loop));
-}
-
-static sd3_status submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)
-{
-    if (loop->iterations > SD3_MAX_ITERATIONS - session->tally.open_iterations)
-        return sd3i_session_refuse(session, too_many_iterations);
-    if (!sd3_begin_loop(session, loop->loop) && loop->iterations > 0)
-        (session->pairwise ? iterate_one_by_one : iterate_at_once)(session, loop);
-    sd3_work(session, loop->work);
-    return sd3_end_loop(session);
 }
 
 static sd3_status declare(sd3_session *session, const sd3_message *message)
@@ -263,7 +173,7 @@ static sd3_status declare(sd3_session *session, const sd3_message *message)
     if (status == SD3_E_LIMIT)
         return sd3i_session_refuse(session,
                                    (struct refusal){status, "a loop has more than 4096 scalars"});
-    return conclude(session, status);
+    return session_conclude(session, status);
 }
 
 sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
@@ -272,8 +182,9 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
         return SD3_E_ARGUMENT;
     if (session->error.status)
         return session->error.status;
-    struct refusal refusal = message ? sd3i_validate_message(message, session->tally.stack.count)
-                                     : (struct refusal){SD3_E_ARGUMENT, "an argument is NULL"};
+    struct refusal refusal = message
+                                 ? sd3i_validate_message(message, session->tally.thread.stack.count)
+                                 : (struct refusal){SD3_E_ARGUMENT, "an argument is NULL"};
     if (!message || refusal.status)
         return sd3i_session_refuse(session, refusal);
 
@@ -281,7 +192,7 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
     case SD3_MESSAGE_EVENTS:
         return submit_events(session, message->as.events.items, message->as.events.count);
     case SD3_MESSAGE_STRIDED_LOOP:
-        return submit_strided_loop(session, &message->as.strided_loop);
+        return sd3i_submit_strided_loop(session, &message->as.strided_loop);
     default:
         return declare(session, message);
     }

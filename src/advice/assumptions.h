@@ -1,0 +1,11 @@
+/* assumptions.h - setting aside what the user has asked to leave out. */
+#ifndef SD3_ADVICE_ASSUMPTIONS_H
+#define SD3_ADVICE_ASSUMPTIONS_H
+
+#include "profile/profile.h"
+
+/* Gives SD3_REMEDY_ASSUMED to the loop's obstacles that an assumption names. Returns whether all
+   of those assumptions describe the program as it is, rather than a change to it. */
+bool sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop);
+
+#endif

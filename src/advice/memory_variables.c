@@ -1,0 +1,362 @@
+#include "advice/memory_variables.h"
+
+#include <stdlib.h>
+
+/* A link that has an object on one side, by name or by address. */
+struct mention {
+    sd3_ref object;
+    struct link *link;
+};
+
+struct inquiry {
+    const struct evidence *evidence;
+    const struct tally *tally;
+    ARRAY_OF(struct mention) mentions; /* By object. */
+    bool *removed;                     /* By link. */
+
+    const sd3_loop *loop;
+    const struct loop_tally *counts;
+    uint32_t *encloses; /* By loop: 1 + the id of the last loop found to have run inside it. */
+    ARRAY_OF(uint32_t) queue;
+
+    sd3_scalar *variable;
+    uint32_t object_flags;
+    bool watched; /* Every access to it in the loop has a channel with its object. */
+};
+
+/* What the members' links show. */
+struct conduct {
+    bool meets_others;  /* In the loop, a member and another access use the same byte. */
+    bool carries;       /* The loop carries some dependence between members, */
+    bool carries_value; /* and one is a RAW. */
+    bool reads_older;   /* A member reads a value from before the loop. */
+    bool read_later;    /* A member's value is read after the loop. */
+    bool only_updates;  /* Every member is an update by `op`. */
+    sd3_operator op;
+    uint64_t first_writes; /* Bytes that an invocation wrote, summed over the invocations. */
+    uint64_t rewrites;     /* Bytes that an iteration wrote which the one before had written too. */
+    uint64_t narrowest;
+};
+
+static const struct channel *channel_of(const struct inquiry *inquiry, uint32_t id)
+{
+    return &inquiry->tally->channels.items[id];
+}
+
+static const sd3_site_info *site_of(const struct inquiry *inquiry, uint32_t channel)
+{
+    return &tally_site(inquiry->tally, channel_of(inquiry, channel)->site)->info;
+}
+
+static int compare_mentions(const void *a, const void *b)
+{
+    return compare_u64(((const struct mention *)a)->object, ((const struct mention *)b)->object);
+}
+
+static bool list_mentions(struct inquiry *inquiry)
+{
+    for (size_t i = 0; i < inquiry->evidence->link_count; i++) {
+        struct link *link = &inquiry->evidence->links[i];
+        const sd3_ref objects[] = {site_of(inquiry, link->source_channel)->object,
+                                   site_of(inquiry, link->sink_channel)->object,
+                                   channel_of(inquiry, link->source_channel)->object,
+                                   channel_of(inquiry, link->sink_channel)->object};
+        for (size_t k = 0; k < COUNT_OF(objects); k++) {
+            bool is_new = objects[k] != 0;
+            for (size_t earlier = 0; earlier < k; earlier++)
+                is_new &= objects[earlier] != objects[k];
+            if (is_new && !ARRAY_PUSH(inquiry->mentions, (struct mention){objects[k], link}))
+                return false;
+        }
+    }
+    if (inquiry->mentions.count)
+        qsort(inquiry->mentions.items, inquiry->mentions.count, sizeof(struct mention),
+              compare_mentions);
+    return true;
+}
+
+/* The stretch of the mentions that have the variable's object. Returns its length. */
+static size_t find_mentions(const struct inquiry *inquiry, const struct mention **first)
+{
+    const struct mention key = {inquiry->variable->info.object, NULL},
+                         *all = inquiry->mentions.items;
+    *first = all ? bsearch(&key, all, inquiry->mentions.count, sizeof key, compare_mentions) : NULL;
+    if (!*first)
+        return 0;
+    const struct mention *end = *first;
+    while (*first > all && (*first)[-1].object == key.object)
+        --*first;
+    while (end < all + inquiry->mentions.count && end->object == key.object)
+        end++;
+    return (size_t)(end - *first);
+}
+
+/* Marks the loops that this one has run inside, in any context. False if memory ran out. */
+static bool find_enclosing_loops(struct inquiry *inquiry)
+{
+    inquiry->queue.count = 0;
+    if (!ARRAY_PUSH(inquiry->queue, inquiry->loop->id))
+        return false;
+    while (inquiry->queue.count > 0) {
+        const id_set *parents =
+            &inquiry->tally->loops.items[inquiry->queue.items[--inquiry->queue.count]].parents;
+        for (size_t i = 0; i < parents->count; i++) {
+            uint32_t *mark = &inquiry->encloses[parents->items[i]];
+            if (*mark != inquiry->loop->id + 1 && !ARRAY_PUSH(inquiry->queue, parents->items[i]))
+                return false;
+            *mark = inquiry->loop->id + 1;
+        }
+    }
+    return true;
+}
+
+/* Whether a dependence that belongs to `scope` can have one end outside the loop's invocation. */
+static bool is_around(const struct inquiry *inquiry, uint32_t scope)
+{
+    return scope == SD3_NO_LOOP || inquiry->encloses[scope] == inquiry->loop->id + 1;
+}
+
+/* Whether a loop is this one, or lies in its text. The bound guards against a cycle of parents. */
+static bool is_in_text(const struct inquiry *inquiry, sd3_ref loop)
+{
+    for (size_t steps = inquiry->tally->loops.capacity; steps > 0; steps--) {
+        if (loop == 0 || SD3_REF_ID(loop) >= inquiry->tally->loops.capacity)
+            return false;
+        if (loop == SD3_REF(inquiry->loop->id))
+            return true;
+        loop = inquiry->tally->loops.items[SD3_REF_ID(loop)].totals.info.parent;
+    }
+    return false;
+}
+
+static bool is_member(const struct inquiry *inquiry, uint32_t id)
+{
+    const sd3_scalar_info *variable = &inquiry->variable->info;
+    const struct channel *channel = channel_of(inquiry, id);
+    const sd3_site_info *site = site_of(inquiry, id);
+    if (channel->is_birth)
+        return false;
+    if (site->object == variable->object)
+        return is_in_text(inquiry, site->loop);
+    return inquiry->watched && channel->object == variable->object &&
+           (variable->flags & SD3_SCALAR_EXCLUSIVE) && variable->role == SD3_ROLE_OBSERVED &&
+           sd3i_id_set_has(&inquiry->counts->channels, id);
+}
+
+static void note_member(const struct inquiry *inquiry, uint32_t channel, struct conduct *conduct)
+{
+    sd3_operator update = site_of(inquiry, channel)->update;
+    conduct->only_updates &= update != SD3_OP_NONE && (!conduct->op || conduct->op == update);
+    conduct->op = update;
+    conduct->narrowest =
+        min_u64(conduct->narrowest,
+                inquiry->tally->uses.items[channel_of(inquiry, channel)->site].narrowest);
+}
+
+static void note_link(const struct inquiry *inquiry, const struct link *link,
+                      struct conduct *conduct)
+{
+    const sd3_dependence *dependence = &link->dependence;
+    bool from_member = is_member(inquiry, link->source_channel);
+    bool to_member = is_member(inquiry, link->sink_channel);
+    if (from_member)
+        note_member(inquiry, link->source_channel, conduct);
+    if (to_member)
+        note_member(inquiry, link->sink_channel, conduct);
+
+    if (from_member != to_member && link->record && is_in_text(inquiry, SD3_REF(dependence->loop)))
+        conduct->meets_others = true;
+    if (is_around(inquiry, dependence->loop) || !link->record) {
+        conduct->reads_older |= to_member && dependence->type == SD3_RAW;
+        conduct->read_later |= from_member && dependence->type == SD3_RAW;
+        conduct->first_writes += to_member && dependence->type == SD3_WAW ? dependence->bytes : 0;
+    }
+    if (from_member && to_member && dependence->loop == inquiry->loop->id && dependence->carried) {
+        conduct->carries = true;
+        conduct->carries_value |= dependence->type == SD3_RAW;
+        if (dependence->type == SD3_WAW && dependence->max_distance == 1)
+            conduct->rewrites += dependence->bytes;
+    }
+}
+
+static struct conduct observe(const struct inquiry *inquiry)
+{
+    struct conduct conduct = {.only_updates = true, .narrowest = UINT64_MAX};
+    const struct mention *mentions;
+    size_t count = find_mentions(inquiry, &mentions);
+    for (size_t i = 0; i < count; i++)
+        note_link(inquiry, mentions[i].link, &conduct);
+
+    /* Watching also shows accesses that share no byte with a member. */
+    const id_set *channels = &inquiry->counts->channels;
+    for (size_t i = 0; i < channels->count && inquiry->watched; i++)
+        if (channel_of(inquiry, channels->items[i])->object == inquiry->variable->info.object)
+            conduct.meets_others |= !is_member(inquiry, channels->items[i]);
+    return conduct;
+}
+
+/* Only thread 0 is told where static variables are, or sees their birth. */
+static bool has_unseen_birth(const struct inquiry *inquiry)
+{
+    const id_set *threads = &inquiry->counts->threads;
+    return (inquiry->object_flags & SD3_SITE_STATIC) && threads->items[threads->count - 1] != 0;
+}
+
+/* Whether nothing but members can have touched even the bytes that they leave alone. */
+static bool is_sealed(const struct inquiry *inquiry)
+{
+    return inquiry->watched || ((inquiry->variable->info.flags & SD3_SCALAR_EXCLUSIVE) &&
+                                !(inquiry->object_flags & SD3_SITE_STATIC));
+}
+
+/*
+ * A byte is rewritten at most once an iteration, and never in an invocation's first. So the count
+ * of rewrites reaches these bounds only if all iterations write the same bytes: all of them, or
+ * some.
+ */
+static bool always_writes_all(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    const sd3_loop *loop = inquiry->loop;
+    uint64_t followers = loop->iterations - (loop->invocations - loop->empty_invocations);
+    return conduct->rewrites == (__uint128_t)inquiry->variable->size * followers;
+}
+
+static bool always_writes_the_same(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    const sd3_loop *loop = inquiry->loop;
+    return !has_unseen_birth(inquiry) && loop->fewest_iterations == loop->most_iterations &&
+           conduct->rewrites == (__uint128_t)conduct->first_writes * (loop->most_iterations - 1);
+}
+
+/* The clauses for a variable that carries no value, or 0 if a copy would differ from it. */
+static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    bool copies_in = conduct->reads_older || has_unseen_birth(inquiry);
+    /* A static variable is never seen to die. */
+    bool copies_out =
+        conduct->read_later || ((inquiry->object_flags & SD3_SITE_STATIC) &&
+                                (inquiry->variable->info.flags & SD3_SCALAR_LIVE_AFTER));
+    if (!copies_in && !copies_out)
+        return SD3_CLAUSE_PRIVATE;
+
+    /* Otherwise a thread's copy must not depend on which iterations the thread has run. */
+    if (!always_writes_all(inquiry, conduct)) {
+        if (!always_writes_the_same(inquiry, conduct) || (copies_out && !is_sealed(inquiry)))
+            return 0;
+        copies_in = true;
+    }
+    return (copies_in ? SD3_CLAUSE_FIRSTPRIVATE : 0U) | (copies_out ? SD3_CLAUSE_LASTPRIVATE : 0U);
+}
+
+/* Sets the variable's role and clauses. False if it must stay shared. */
+static bool choose_clauses(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    sd3_scalar *variable = inquiry->variable;
+    bool is_pointee = variable->info.flags & SD3_SCALAR_POINTEE;
+    if (variable->info.role != SD3_ROLE_OBSERVED)
+        return variable->verdict == SD3_PARALLEL && (variable->info.role == SD3_ROLE_COUNTER ||
+                                                     variable->info.role == SD3_ROLE_INDUCTION);
+
+    if (conduct->carries_value) {
+        if (!conduct->only_updates ||
+            !(is_pointee || is_sealed(inquiry) || variable->size == conduct->narrowest))
+            return false;
+        variable->info.role = SD3_ROLE_REDUCTION;
+        variable->info.op = conduct->op;
+        variable->clauses = SD3_CLAUSE_REDUCTION;
+        return true;
+    }
+    variable->clauses = is_pointee ? 0 : privatize(inquiry, conduct);
+    if (variable->clauses)
+        variable->info.role = SD3_ROLE_TEMPORARY;
+    return variable->clauses;
+}
+
+static void remove_carried_links(struct inquiry *inquiry)
+{
+    const struct mention *mentions;
+    size_t count = find_mentions(inquiry, &mentions);
+    for (size_t i = 0; i < count; i++) {
+        const struct link *link = mentions[i].link;
+        if (link->dependence.loop == inquiry->loop->id && link->dependence.carried &&
+            is_member(inquiry, link->source_channel) && is_member(inquiry, link->sink_channel))
+            inquiry->removed[link - inquiry->evidence->links] = true;
+    }
+}
+
+static bool can_be_covered(const struct inquiry *inquiry)
+{
+    const sd3_scalar *variable = inquiry->variable;
+    bool is_pointee = variable->info.flags & SD3_SCALAR_POINTEE;
+    /* In a recursion, a site in the loop's text may belong to an inner invocation, which would not
+       see the outer one's copy. Only a local that no pointer reaches is safe from that. */
+    bool outlives_the_call =
+        is_pointee || (inquiry->object_flags & (SD3_SITE_STATIC | SD3_SITE_WATCHED));
+    return !(variable->info.flags & SD3_SCALAR_UNNAMEABLE) && (is_pointee || variable->size > 0) &&
+           !(outlives_the_call && is_around(inquiry, inquiry->loop->id));
+}
+
+static void cover_variable(struct inquiry *inquiry, sd3_scalar *variable)
+{
+    const struct site_tally *object = tally_site(inquiry->tally, SD3_REF_ID(variable->info.object));
+    variable->size = object->largest;
+    inquiry->variable = variable;
+    inquiry->object_flags = object->info.flags;
+    inquiry->watched = (object->info.flags & SD3_SITE_WATCHED) && !has_unseen_birth(inquiry);
+
+    struct conduct conduct = observe(inquiry);
+    if (conduct.carries && !conduct.meets_others && can_be_covered(inquiry) &&
+        choose_clauses(inquiry, &conduct)) {
+        remove_carried_links(inquiry);
+        variable->remedy = SD3_REMEDY_CLAUSE;
+    } else {
+        variable->clauses = 0;
+        variable->remedy = SD3_REMEDY_NONE;
+    }
+    variable->verdict = SD3_PARALLEL;
+}
+
+static bool cover_loop(struct inquiry *inquiry, const sd3_loop *loop)
+{
+    inquiry->loop = loop;
+    inquiry->counts = &inquiry->tally->loops.items[loop->id];
+    if (!inquiry->counts->has_objects)
+        return true;
+    if (!find_enclosing_loops(inquiry))
+        return false;
+    for (size_t i = 0; i < loop->scalar_count; i++)
+        if (loop->scalars[i].info.object)
+            cover_variable(inquiry, (sd3_scalar *)&loop->scalars[i]);
+    return true;
+}
+
+/* A record is removed only if each of its links is. */
+static void mark_records(const struct inquiry *inquiry)
+{
+    const struct link *links = inquiry->evidence->links;
+    for (size_t i = 0; i < inquiry->evidence->link_count; i++)
+        if (inquiry->removed[i])
+            links[i].record->remedy = SD3_REMEDY_CLAUSE;
+    for (size_t i = 0; i < inquiry->evidence->link_count; i++)
+        if (!inquiry->removed[i] && links[i].record)
+            links[i].record->remedy = SD3_REMEDY_NONE;
+}
+
+bool sd3i_cover_memory_variables(const struct evidence *evidence)
+{
+    struct inquiry inquiry = {.evidence = evidence,
+                              .tally = evidence->tally,
+                              .removed = calloc(evidence->link_count + 1, sizeof(bool)),
+                              .encloses =
+                                  calloc(evidence->tally->loops.capacity + 1, sizeof(uint32_t))};
+    bool done = inquiry.removed && inquiry.encloses && list_mentions(&inquiry);
+    for (size_t i = 0; done && i < evidence->profile->loop_count; i++)
+        done = cover_loop(&inquiry, &evidence->profile->loops[i]);
+    if (done)
+        mark_records(&inquiry);
+    free(inquiry.mentions.items);
+    free(inquiry.queue.items);
+    free(inquiry.encloses);
+    free(inquiry.removed);
+    return done;
+}

@@ -1,0 +1,79 @@
+#include "advice/remedies.h"
+
+#include <stdlib.h>
+
+/* What one site's accesses do in the loop at hand. */
+enum {
+    MEETS_NON_UPDATE = 1 << 0, /* It is an end of a dependence that is not among updates. */
+    CARRIES_VALUE = 1 << 1,    /* It is an end of a carried RAW. */
+    IS_REWRITTEN = 1 << 2,     /* It is the sink of a carried WAW. */
+    FEEDS_ITERATION = 1 << 3,  /* It is the source of a RAW within an iteration. */
+    IS_READ_FIRST = 1 << 4     /* It is the sink of a carried WAR. */
+};
+
+static bool joins_updates(const struct tally *tally, const sd3_dependence *dependence)
+{
+    sd3_operator update = tally_site(tally, dependence->source)->info.update;
+    return update != SD3_OP_NONE && update == tally_site(tally, dependence->sink)->info.update;
+}
+
+static void note_conduct(const struct tally *tally, const sd3_dependence *dependence,
+                         uint8_t *conduct)
+{
+    uint8_t both = joins_updates(tally, dependence) ? 0 : MEETS_NON_UPDATE;
+    if (dependence->carried && dependence->type == SD3_RAW)
+        both |= CARRIES_VALUE;
+    conduct[dependence->source] |= both;
+    conduct[dependence->sink] |= both;
+    if (dependence->carried && dependence->type != SD3_RAW)
+        conduct[dependence->sink] |= dependence->type == SD3_WAW ? IS_REWRITTEN : IS_READ_FIRST;
+    if (!dependence->carried && dependence->type == SD3_RAW)
+        conduct[dependence->source] |= FEEDS_ITERATION;
+}
+
+static bool names_static_object(const struct tally *tally, uint32_t site)
+{
+    sd3_ref object = tally_site(tally, site)->info.object;
+    return object && (tally_site(tally, SD3_REF_ID(object))->info.flags & SD3_SITE_STATIC);
+}
+
+static sd3_remedy suggest(const struct tally *tally, const sd3_dependence *dependence,
+                          const uint8_t *conduct)
+{
+    unsigned either = conduct[dependence->source] | conduct[dependence->sink];
+    if (!(either & MEETS_NON_UPDATE))
+        return SD3_REMEDY_ATOMIC;
+    if (either & CARRIES_VALUE)
+        return SD3_REMEDY_NONE;
+    if (!(conduct[dependence->sink] & IS_REWRITTEN))
+        return SD3_REMEDY_COPY;
+    /* Results that overwrite each other unread are not scratch: the last must win. */
+    if (!(either & (FEEDS_ITERATION | IS_READ_FIRST)))
+        return SD3_REMEDY_NONE;
+    return names_static_object(tally, dependence->source) ||
+                   names_static_object(tally, dependence->sink)
+               ? SD3_REMEDY_THREADPRIVATE
+               : SD3_REMEDY_BUFFER;
+}
+
+bool sd3i_suggest_remedies(const struct evidence *evidence)
+{
+    uint8_t *conduct = calloc(evidence->tally->uses.capacity + 1, sizeof *conduct);
+    if (!conduct)
+        return false;
+    for (size_t i = 0; i < evidence->profile->loop_count; i++) {
+        const sd3_loop *loop = &evidence->profile->loops[i];
+        sd3_dependence *first = (sd3_dependence *)loop->dependences,
+                       *end = first + loop->dependence_count;
+        for (const sd3_dependence *dependence = first; dependence < end; dependence++)
+            if (dependence->remedy == SD3_REMEDY_NONE)
+                note_conduct(evidence->tally, dependence, conduct);
+        for (sd3_dependence *dependence = first; dependence < end; dependence++)
+            if (dependence->carried && dependence->remedy == SD3_REMEDY_NONE)
+                dependence->remedy = suggest(evidence->tally, dependence, conduct);
+        for (const sd3_dependence *dependence = first; dependence < end; dependence++)
+            conduct[dependence->source] = conduct[dependence->sink] = 0;
+    }
+    free(conduct);
+    return true;
+}

@@ -1,0 +1,137 @@
+/* declarations.c - the tally's copies of what a tracer or a user has declared. */
+#include "profile/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Makes `*text` a copy of `from`, freeing the copy that it was. */
+static bool replace_text(const char **text, const char *from)
+{
+    free((char *)*text);
+    *text = from ? strdup(from) : NULL;
+    return *text || !from;
+}
+
+static bool replace_site_info(sd3_site_info *info, const sd3_site_info *from)
+{
+    info->line = from->line;
+    info->column = from->column;
+    info->flags = from->flags;
+    info->object = from->object;
+    info->loop = from->loop;
+    info->update = from->update;
+    return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
+           replace_text(&info->function, from->function) &&
+           replace_text(&info->variable, from->variable);
+}
+
+static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
+{
+    info->line = from->line;
+    info->column = from->column;
+    info->form = from->form;
+    info->parent = from->parent;
+    return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
+           replace_text(&info->function, from->function);
+}
+
+static void destroy_loop(struct loop_tally *loop)
+{
+    replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
+    for (size_t i = 0; i < loop->scalars.count; i++) {
+        replace_text(&loop->scalars.items[i].name, NULL);
+        replace_text(&loop->scalars.items[i].step, NULL);
+    }
+    free(loop->scalars.items);
+    free(loop->parents.items);
+    free(loop->threads.items);
+    free(loop->hazards.items);
+    free(loop->channels.items);
+}
+
+void sd3i_tally_destroy(struct tally *tally)
+{
+    for (size_t i = 0; i < tally->sites.capacity; i++)
+        replace_site_info(&tally->sites.items[i].info, &(sd3_site_info){0});
+    for (size_t i = 0; i < tally->loops.capacity; i++)
+        destroy_loop(&tally->loops.items[i]);
+    for (size_t i = 0; i < tally->threads.capacity; i++)
+        free(tally->threads.items[i].stack.items);
+    for (size_t i = 0; i < tally->assumptions.count; i++)
+        replace_text(&tally->assumptions.items[i].name, NULL);
+    free(tally->thread.stack.items);
+    free(tally->uses.items);
+    free(tally->sites.items);
+    free(tally->loops.items);
+    free(tally->channels.items);
+    free(tally->threads.items);
+    free(tally->assumptions.items);
+}
+
+bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name)
+{
+    if (!ARRAY_RESERVE(tally->assumptions, tally->assumptions.count + 1))
+        return false;
+    sd3_assumption *assumption = &tally->assumptions.items[tally->assumptions.count];
+    assumption->kind = kind;
+    if (!replace_text(&assumption->name, name))
+        return false;
+    tally->assumptions.count++;
+    return true;
+}
+
+bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info)
+{
+    return ARRAY_RESERVE(tally->sites, (size_t)site + 1) &&
+           replace_site_info(&tally->sites.items[site].info, info);
+}
+
+bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info)
+{
+    return ARRAY_RESERVE(tally->loops, (size_t)loop + 1) &&
+           replace_loop_info(&tally->loops.items[loop].totals.info, info);
+}
+
+static void join_scalar(sd3_scalar_info *scalar, const sd3_scalar_info *other)
+{
+    bool same_step = strcmp(scalar->step ? scalar->step : "", other->step ? other->step : "") == 0;
+    /* EXCLUSIVE is the one flag that promises rather than warns. */
+    scalar->flags =
+        ((scalar->flags ^ SD3_SCALAR_EXCLUSIVE) | (other->flags ^ SD3_SCALAR_EXCLUSIVE)) ^
+        SD3_SCALAR_EXCLUSIVE;
+    if (scalar->role == SD3_ROLE_RECURRENCE)
+        return;
+    if (other->role == SD3_ROLE_RECURRENCE) {
+        scalar->role = SD3_ROLE_RECURRENCE;
+        scalar->write_line = other->write_line;
+        scalar->read_line = other->read_line;
+    } else if (scalar->role != other->role || scalar->op != other->op || !same_step) {
+        scalar->role = SD3_ROLE_UNKNOWN;
+    }
+}
+
+sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info)
+{
+    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1))
+        return SD3_E_MEMORY;
+    struct loop_tally *owner = &tally->loops.items[loop];
+    for (size_t i = 0; i < owner->scalars.count; i++) {
+        if (owner->scalars.items[i].object == info->object &&
+            strcmp(owner->scalars.items[i].name, info->name) == 0) {
+            join_scalar(&owner->scalars.items[i], info);
+            return SD3_OK;
+        }
+    }
+    if (owner->scalars.count == SD3_MAX_SCALARS)
+        return SD3_E_LIMIT;
+
+    owner->has_objects |= info->object != 0;
+    sd3_scalar_info copy = *info;
+    copy.name = copy.step = NULL;
+    if (replace_text(&copy.name, info->name) && replace_text(&copy.step, info->step) &&
+        ARRAY_PUSH(owner->scalars, copy))
+        return SD3_OK;
+    replace_text(&copy.name, NULL);
+    replace_text(&copy.step, NULL);
+    return SD3_E_MEMORY;
+}

@@ -1,0 +1,198 @@
+#include "session/dispatch.h"
+
+static const struct refusal too_many_iterations = {
+    SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
+
+static sd3_status unless_out_of_memory(bool done)
+{
+    return done ? SD3_OK : SD3_E_MEMORY;
+}
+
+/* The channel for the front of a range, which is shortened to the bytes that share it. */
+static sd3_status leading_channel(sd3_session *session, uint32_t site, struct range *range,
+                                  uint32_t *channel)
+{
+    sd3_ref object = sd3i_watch_leading(&session->lane->watch, range);
+    *channel = session->tally.uses.items[site].channel;
+    return object ? sd3i_tally_watched(&session->tally, site, object, channel) : SD3_OK;
+}
+
+/* A byte always has the same channel from one site, so summing channels gives the site's records.
+ */
+static sd3_status apply_access(sd3_session *session, const sd3_event *access)
+{
+    struct lane *lane = session->lane;
+    sd3_status status = sd3i_tally_accesses(&session->tally, access->id, access->size, 1);
+    for (sd3_event part = *access; !status && part.size > 0;) {
+        struct range range = range_of(part.address, part.size);
+        uint64_t left = part.size;
+        status = leading_channel(session, access->id, &range, &part.id);
+        part.size = range.last - range.first + 1;
+        if (!status)
+            status = lane_apply(lane, &part);
+        part.address += part.size;
+        part.size = left - part.size;
+    }
+    return status;
+}
+
+/* A variable's birth is a write, so that reads of its first value leave a trace. */
+static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
+{
+    uint32_t flags = event->kind == SD3_ALLOC && event->size <= SD3_MAX_ACCESS_SIZE
+                         ? tally_site(&session->tally, event->id)->info.flags
+                         : 0;
+    bool is_variable = flags & SD3_SITE_VARIABLE;
+    if (!sd3i_watch_assign(&session->lane->watch, range_of(event->address, event->size),
+                           is_variable && (flags & SD3_SITE_WATCHED) ? SD3_REF(event->id) : 0))
+        return SD3_E_MEMORY;
+    if (!is_variable)
+        return lane_apply(session->lane, event);
+
+    sd3_event birth = {SD3_WRITE, 0, event->address, event->size};
+    sd3_status status = sd3i_tally_birth(&session->tally, event->id, event->size, &birth.id);
+    return status ? status : lane_apply(session->lane, &birth);
+}
+
+static sd3_status apply_to_lane(sd3_session *session, const sd3_event *event)
+{
+    struct tally *tally = &session->tally;
+    switch (event->kind) {
+    case SD3_READ:
+    case SD3_WRITE:
+        return event->size ? apply_access(session, event) : SD3_OK;
+    case SD3_ALLOC:
+    case SD3_FREE:
+        return event->size ? apply_lifetime(session, event) : SD3_OK;
+    case SD3_ITER:
+        tally->thread.open_iterations++;
+        return lane_apply(session->lane, event);
+    case SD3_BEGIN:
+        return sd3i_tally_begin(tally, event->id) ? lane_apply(session->lane, event) : SD3_E_MEMORY;
+    case SD3_END_LOOP:
+        tally_end(tally);
+        return lane_apply(session->lane, event);
+    case SD3_WORK:
+        tally_work(tally, event->size);
+        return SD3_OK;
+    default:
+        return unless_out_of_memory(
+            sd3i_tally_hazard(tally, (sd3_hazard_kind)event->size, event->id));
+    }
+}
+
+static sd3_status apply_event(sd3_session *session, const sd3_event *event)
+{
+    struct tally *tally = &session->tally;
+    switch (event->kind) {
+    case SD3_CUT_SHORT:
+        tally->cut_short = true;
+        return SD3_OK;
+    case SD3_THREAD:
+        session->lane =
+            event->id < session->lanes.capacity ? session->lanes.items[event->id] : NULL;
+        return unless_out_of_memory(sd3i_tally_switch_thread(tally, event->id));
+    case SD3_THREAD_END:
+        for (; tally->thread.stack.count > 0; tally_end(tally))
+            tally->cut_short = true;
+        return sd3i_session_close_lane(session);
+    default: {
+        sd3_status status = session->lane ? SD3_OK : sd3i_session_open_lane(session);
+        return status ? status : apply_to_lane(session, event);
+    }
+    }
+}
+
+static bool is_passed_over(const sd3_session *session)
+{
+    sd3_ref only = session->options.only_thread;
+    return only && only != SD3_REF(session->tally.thread.id);
+}
+
+sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
+{
+    if (!session)
+        return SD3_E_ARGUMENT;
+    if (session->error.status)
+        return session->error.status;
+    if (is_passed_over(session) && event->kind != SD3_THREAD && event->kind != SD3_CUT_SHORT)
+        return SD3_OK;
+    struct refusal refusal = sd3i_validate_event(event, session->tally.thread.stack.count);
+    if (refusal.status)
+        return sd3i_session_refuse(session, refusal);
+    if (event->kind == SD3_ITER && session->tally.thread.open_iterations == SD3_MAX_ITERATIONS)
+        return sd3i_session_refuse(session, too_many_iterations);
+    return session_conclude(session, apply_event(session, event));
+}
+
+static void iterate_one_by_one(sd3_session *session, const sd3_strided_loop *loop)
+{
+    for (uint64_t k = 0; k < loop->iterations && !sd3_iter(session); k++) {
+        for (uint32_t i = 0; i < loop->stream_count; i++) {
+            const sd3_stream *stream = &loop->streams[i];
+            sd3_access(session, stream->site, stream->kind,
+                       stream->address + k * (uint64_t)stream->step, stream->size);
+        }
+    }
+}
+
+static struct range extent_of(const sd3_stream *stream, uint64_t iterations)
+{
+    uint64_t final = stream->address + (iterations - 1) * (uint64_t)stream->step;
+    return (struct range){min_u64(stream->address, final),
+                          max_u64(stream->address, final) + (stream->size - 1)};
+}
+
+/* Whether no stream crosses the edge of a watched variable. */
+static bool keeps_its_channels(const struct lane *lane, const sd3_strided_loop *loop)
+{
+    for (uint32_t i = 0; i < loop->stream_count && lane->watch.variables; i++) {
+        if (loop->streams[i].size == 0)
+            continue;
+        struct range whole = extent_of(&loop->streams[i], loop->iterations), front = whole;
+        sd3i_watch_leading(&lane->watch, &front);
+        if (front.last != whole.last)
+            return false;
+    }
+    return true;
+}
+
+static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *loop)
+{
+    struct lane *lane = session->lane;
+    lane->streams.count = 0;
+    for (uint32_t i = 0; i < loop->stream_count; i++) {
+        sd3_stream stream = loop->streams[i];
+        if (stream.size == 0)
+            continue;
+        struct range extent = extent_of(&stream, loop->iterations);
+        sd3_status status =
+            sd3i_tally_accesses(&session->tally, stream.site, stream.size, loop->iterations);
+        if (!status)
+            status = leading_channel(session, stream.site, &extent, &stream.site);
+        if (status || !ARRAY_PUSH(lane->streams, stream))
+            return status ? status : SD3_E_MEMORY;
+    }
+    session->tally.thread.open_iterations += loop->iterations;
+
+    sd3_strided_loop by_channel = *loop;
+    by_channel.streams = lane->streams.items;
+    by_channel.stream_count = (uint32_t)lane->streams.count;
+    return sd3i_engine_iterate(&lane->engine, &by_channel);
+}
+
+sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)
+{
+    if (is_passed_over(session))
+        return SD3_OK;
+    if (loop->iterations > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations)
+        return sd3i_session_refuse(session, too_many_iterations);
+    if (!sd3_begin_loop(session, loop->loop) && loop->iterations > 0) {
+        if (!session->lane->pairwise && keeps_its_channels(session->lane, loop))
+            session_conclude(session, iterate_at_once(session, loop));
+        else
+            iterate_one_by_one(session, loop);
+    }
+    sd3_work(session, loop->work);
+    return sd3_end_loop(session);
+}

@@ -1,0 +1,24 @@
+/* dispatch.h - the general path: any event, to the tally and to its thread's lane. */
+#ifndef SD3_SESSION_DISPATCH_H
+#define SD3_SESSION_DISPATCH_H
+
+#include "session/session.h"
+
+/* Takes anything, a null session included. */
+sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event);
+
+/* The loop has been validated, and the session has no error. */
+sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop);
+
+/* Turns the outcome of accepted input into the call's result, and resets the quick paths. */
+static inline sd3_status session_conclude(sd3_session *session, sd3_status status)
+{
+    if (status)
+        return sd3i_session_fail(session, status);
+    bool quick = session->lane && !session->lane->pairwise;
+    session->quick_sites = quick ? session->tally.uses.capacity : 0;
+    session->quick_iterations = quick && session->tally.thread.stack.count ? SD3_MAX_ITERATIONS : 0;
+    return SD3_OK;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* lane.h - the past of one traced thread, in either engine. */
+#ifndef SD3_SESSION_LANE_H
+#define SD3_SESSION_LANE_H
+
+#include "engine/engine.h"
+#include "engine/pairwise/pairwise.h"
+#include "session/watch.h"
+
+struct lane {
+    struct engine engine;      /* Unused with `pairwise`. */
+    struct pairwise *pairwise; /* NULL with the sd3 engine. */
+    struct watch watch;
+    ARRAY_OF(sd3_stream) streams; /* A strided loop's, by channel. */
+};
+
+_Static_assert((int)WATCH_MARGIN >= WIDE_BYTES,
+               "the filter answers for all that a quick path takes");
+
+/* `*lane` is NULL after an error. */
+sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct lane **lane);
+void sd3i_lane_destroy(struct lane *lane);
+
+sd3_status sd3i_lane_collect(struct lane *lane, struct records *records);
+
+/* As sd3i_engine_apply. An access names a channel for its site. */
+static inline sd3_status lane_apply(struct lane *lane, const sd3_event *event)
+{
+    return lane->pairwise ? sd3i_pairwise_apply(lane->pairwise, event)
+                          : sd3i_engine_apply(&lane->engine, event);
+}
+
+#endif

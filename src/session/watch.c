@@ -1,0 +1,77 @@
+#include "session/watch.h"
+
+#include "base/compiler.h"
+
+#include <stdlib.h>
+
+struct watched {
+    struct interval interval;
+    sd3_ref object;
+};
+
+/* `change` is 1 or -1. */
+static void count_nearby(struct watch *watch, struct range range, uint32_t change)
+{
+    uint64_t first = (range.first - min_u64(range.first, WATCH_MARGIN)) / WATCH_SLOT_BYTES;
+    uint64_t count = min_u64(range.last / WATCH_SLOT_BYTES - first + 1, WATCH_SLOTS);
+    for (uint64_t i = 0; i < count; i++)
+        watch->nearby[(first + i) % WATCH_SLOTS] += change;
+}
+
+static bool add(struct watch *watch, struct range range, sd3_ref object)
+{
+    struct watched *variable = malloc(sizeof *variable);
+    if (!variable)
+        return false;
+    *variable = (struct watched){.interval.range = range, .object = object};
+    sd3i_interval_insert(&watch->variables, &variable->interval);
+    count_nearby(watch, range, 1);
+    return true;
+}
+
+static bool keep_first(void *first, struct interval *interval)
+{
+    *(struct interval **)first = interval;
+    return false;
+}
+
+static struct watched *first_in(const struct watch *watch, struct range range)
+{
+    struct interval *first = NULL;
+    sd3i_interval_search(watch->variables, range, keep_first, (void *)&first);
+    return (struct watched *)first;
+}
+
+bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object)
+{
+    for (struct watched *old; (old = first_in(watch, range));) {
+        struct range had = old->interval.range;
+        sd3_ref owner = old->object;
+        sd3i_interval_remove(&watch->variables, &old->interval);
+        count_nearby(watch, had, UINT32_MAX);
+        free(old);
+        if ((had.first < range.first &&
+             !add(watch, (struct range){had.first, range.first - 1}, owner)) ||
+            (had.last > range.last && !add(watch, (struct range){range.last + 1, had.last}, owner)))
+            return false;
+    }
+    return !object || add(watch, range, object);
+}
+
+void sd3i_watch_destroy(struct watch *watch)
+{
+    sd3i_watch_assign(watch, (struct range){0, UINT64_MAX}, 0);
+}
+
+sd3_ref sd3i_watch_leading(const struct watch *watch, struct range *range)
+{
+    const struct watched *first = first_in(watch, *range);
+    if (!first)
+        return 0;
+    if (first->interval.range.first > range->first) {
+        range->last = first->interval.range.first - 1;
+        return 0;
+    }
+    range->last = min_u64(range->last, first->interval.range.last);
+    return first->object;
+}

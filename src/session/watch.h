@@ -1,0 +1,37 @@
+/* watch.h - which watched variable, if any, lies at an address. */
+#ifndef SD3_SESSION_WATCH_H
+#define SD3_SESSION_WATCH_H
+
+#include "engine/interval_tree.h"
+
+#include <sd3/events.h>
+
+enum {
+    WATCH_SLOTS = 4096,
+    WATCH_SLOT_BYTES = 1024,
+    /* The filter answers for accesses shorter than this. */
+    WATCH_MARGIN = 256
+};
+
+/* All zero is an empty watch. Its variables share no byte. */
+struct watch {
+    struct interval *variables;
+    /* The filter: how many variables lie in, or just after, the addresses that hash to each slot.
+     */
+    uint32_t nearby[WATCH_SLOTS];
+};
+
+void sd3i_watch_destroy(struct watch *watch);
+
+/* Makes the range belong to `object`, or to nothing if that is 0. False if memory ran out. */
+bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object);
+
+/* Shortens the range until all its bytes belong to one object, or to none, and returns that. */
+sd3_ref sd3i_watch_leading(const struct watch *watch, struct range *range);
+
+static inline bool watch_may_cover(const struct watch *watch, uint64_t address)
+{
+    return watch->nearby[address / WATCH_SLOT_BYTES % WATCH_SLOTS];
+}
+
+#endif
