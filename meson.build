@@ -8,7 +8,8 @@ project(
 )
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', language: 'c')
+# Zero means "none" in every struct here, so an initializer may stop early.
+add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', language: 'c')
 
 # For the product's own sources; `./bootstrap test` makes them errors.
 strict_warnings = cc.get_supported_arguments(

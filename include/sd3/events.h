@@ -20,7 +20,7 @@ extern "C" {
 #define SD3_MAX_ACCESS_SIZE (UINT64_C(1) << 48) /**< Bytes in one read or write. */
 #define SD3_MAX_ITERATIONS (UINT64_C(1) << 40)  /**< Summed over the open invocations. */
 #define SD3_MAX_STREAMS 4096u                   /**< Streams in one strided loop. */
-#define SD3_MAX_SCALARS 4096u                   /**< Variables declared for one loop. */
+#define SD3_MAX_VARIABLES 4096u                 /**< Variables declared for one loop. */
 #define SD3_MAX_TEXT 65535u                     /**< Bytes in one name or path. */
 #define SD3_MAX_THREADS 1000000u                /**< Thread ids are below this. */
 
@@ -126,7 +126,7 @@ typedef struct sd3_loop_info {
 } sd3_loop_info;
 
 /** How a loop uses a variable that it assigns. */
-typedef enum sd3_scalar_role {
+typedef enum sd3_variable_role {
     SD3_ROLE_UNKNOWN = 0,    /**< The tracer could not tell. */
     SD3_ROLE_COUNTER = 1,    /**< The loop's own counter. */
     SD3_ROLE_INDUCTION = 2,  /**< Changes by the same step in every iteration. */
@@ -134,19 +134,19 @@ typedef enum sd3_scalar_role {
     SD3_ROLE_TEMPORARY = 4,  /**< No iteration reads a value from an earlier one. */
     SD3_ROLE_RECURRENCE = 5, /**< Carries any other value between iterations. */
     SD3_ROLE_OBSERVED = 6    /**< It is in memory, and its accesses will tell. */
-} sd3_scalar_role;
+} sd3_variable_role;
 
 enum {
-    SD3_SCALAR_LIVE_AFTER = 1 << 0,  /**< Its value may be read after the loop. */
-    SD3_SCALAR_CONDITIONAL = 1 << 1, /**< Some iterations may not assign it. */
-    SD3_SCALAR_FLOATING = 1 << 2,    /**< It has a floating-point type. */
-    SD3_SCALAR_UNNAMEABLE = 1 << 3,  /**< No clause can name it: a member, or out of scope. */
+    SD3_VARIABLE_LIVE_AFTER = 1 << 0,  /**< Its value may be read after the loop. */
+    SD3_VARIABLE_CONDITIONAL = 1 << 1, /**< Some iterations may not assign it. */
+    SD3_VARIABLE_FLOATING = 1 << 2,    /**< It has a floating-point type. */
+    SD3_VARIABLE_UNNAMEABLE = 1 << 3,  /**< No clause can name it: a member, or out of scope. */
     /** No pointer to it from before the loop can be used in the loop. */
-    SD3_SCALAR_EXCLUSIVE = 1 << 4,
+    SD3_VARIABLE_EXCLUSIVE = 1 << 4,
     /** It is one element, such as `p[0:1]`, that a name leads to. Its object is a site that never
         allocates, and only a reduction can cover it. */
-    SD3_SCALAR_POINTEE = 1 << 5,
-    SD3_SCALAR_ALL_FLAGS = (1 << 6) - 1
+    SD3_VARIABLE_POINTEE = 1 << 5,
+    SD3_VARIABLE_ALL_FLAGS = (1 << 6) - 1
 };
 
 /**
@@ -156,17 +156,17 @@ enum {
  * Its role is SD3_ROLE_OBSERVED, or a counter or an induction as far as the loop's own text shows,
  * and it gets a clause only where the events bear that out.
  */
-typedef struct sd3_scalar_info {
+typedef struct sd3_variable_info {
     const char *name; /**< As a clause would spell it. */
     const char *step; /**< Of an induction: an expression in the source's terms. */
-    sd3_scalar_role role;
+    sd3_variable_role role;
     sd3_operator
         op; /**< Of a reduction, or of a recurrence that would be one if it were not used. */
-    uint32_t flags;      /**< SD3_SCALAR_ bits. */
+    uint32_t flags;      /**< SD3_VARIABLE_ bits. */
     uint32_t write_line; /**< Where the loop assigns it, in the loop's file. */
     uint32_t read_line;  /**< Where the loop reads the carried value. */
     sd3_ref object;      /**< None if it is in a register. */
-} sd3_scalar_info;
+} sd3_variable_info;
 
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
 typedef struct sd3_stream {
@@ -191,7 +191,7 @@ typedef enum sd3_message_kind {
     SD3_MESSAGE_STRIDED_LOOP = 1,
     SD3_MESSAGE_SITE = 2,
     SD3_MESSAGE_LOOP = 3,
-    SD3_MESSAGE_SCALAR = 4
+    SD3_MESSAGE_VARIABLE = 4
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
@@ -206,7 +206,7 @@ typedef struct sd3_message {
         sd3_strided_loop strided_loop;
         sd3_site_info site;
         sd3_loop_info loop;
-        sd3_scalar_info scalar;
+        sd3_variable_info variable;
     } as;
 } sd3_message;
 

@@ -79,17 +79,17 @@ typedef struct sd3_hazard {
     sd3_remedy remedy; /**< SD3_REMEDY_ASSUMED or none. */
 } sd3_hazard;
 
-typedef struct sd3_scalar {
+typedef struct sd3_variable {
     /** As declared; but a variable in memory that the events show to be a reduction or a temporary
         has that role, and its operator. */
-    sd3_scalar_info info;
+    sd3_variable_info info;
     /** The best verdict that it leaves its loop. In memory, its dependences speak for it instead.
      */
     sd3_verdict verdict;
     sd3_remedy remedy;
     uint32_t clauses; /**< SD3_CLAUSE_ bits, whatever the loop's verdict. */
     uint64_t size;    /**< In bytes at its largest, if it is in memory. Each thread gets a copy. */
-} sd3_scalar;
+} sd3_variable;
 
 typedef struct sd3_loop {
     uint32_t id;
@@ -113,8 +113,8 @@ typedef struct sd3_loop {
     size_t dependence_count;
     const sd3_hazard *hazards; /**< By kind, then site. */
     size_t hazard_count;
-    const sd3_scalar *scalars; /**< By name. */
-    size_t scalar_count;
+    const sd3_variable *variables; /**< By name. */
+    size_t variable_count;
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -135,7 +135,7 @@ typedef struct sd3_profile {
     uint32_t threads; /**< That made events. */
     const sd3_assumption *assumptions;
     size_t assumption_count;
-    const sd3_site *sites; /**< Those that made an access or a hazard, by id. */
+    const sd3_site *sites; /**< Those that made an access, or a hazard in a loop, by id. */
     size_t site_count;
     const sd3_loop *loops; /**< Those that began, by id. */
     size_t loop_count;
@@ -171,7 +171,7 @@ SD3_API const char *sd3_verdict_name(sd3_verdict verdict);
 
 /** The words that text traces and JSON profiles use, such as "early-exit"; NULL past the last. */
 SD3_API const char *sd3_hazard_name(sd3_hazard_kind kind);
-SD3_API const char *sd3_role_name(sd3_scalar_role role);
+SD3_API const char *sd3_role_name(sd3_variable_role role);
 SD3_API const char *sd3_operator_name(sd3_operator op);
 SD3_API const char *sd3_remedy_name(sd3_remedy remedy);
 SD3_API const char *sd3_form_name(sd3_loop_form form);

@@ -124,8 +124,8 @@ SD3_API sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_
  * joins the flags; if the roles, operators or steps differ, the worse of unknown and recurrence
  * stands.
  */
-SD3_API sd3_status sd3_declare_scalar(sd3_session *session, uint32_t loop,
-                                      const sd3_scalar_info *info);
+SD3_API sd3_status sd3_declare_variable(sd3_session *session, uint32_t loop,
+                                        const sd3_variable_info *info);
 
 /** Asks for verdicts under an assumption about a function or variable. Those that it improves are
     marked conditional. Dependences and hazards are reported all the same. */

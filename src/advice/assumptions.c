@@ -45,8 +45,8 @@ bool sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop)
             unchanged = false;
         }
     }
-    for (size_t i = 0; i < loop->scalar_count; i++) {
-        sd3_scalar *variable = (sd3_scalar *)&loop->scalars[i];
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        sd3_variable *variable = (sd3_variable *)&loop->variables[i];
         if (variable->verdict != SD3_PARALLEL && is_absent(evidence, variable->info.name)) {
             variable->remedy = SD3_REMEDY_ASSUMED;
             unchanged = false;

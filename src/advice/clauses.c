@@ -30,19 +30,20 @@ static const char *spell_operator(sd3_operator op, sd3_loop_form form)
 }
 
 /* `clause` is one SD3_CLAUSE_ bit. */
-static const char *write_clause(sd3_profile *profile, const sd3_scalar_info *scalar,
+static const char *write_clause(sd3_profile *profile, const sd3_variable_info *variable,
                                 uint32_t clause, sd3_loop_form form)
 {
     if (clause == SD3_CLAUSE_REDUCTION)
-        return format(profile, "reduction(%s:%s)", spell_operator(scalar->op, form), scalar->name);
+        return format(profile, "reduction(%s:%s)", spell_operator(variable->op, form),
+                      variable->name);
     if (clause == SD3_CLAUSE_PRIVATE)
-        return format(profile, "private(%s)", scalar->name);
+        return format(profile, "private(%s)", variable->name);
     if (clause != SD3_CLAUSE_LINEAR)
         return format(profile, "%sprivate(%s)",
-                      clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last", scalar->name);
-    if (strcmp(scalar->step, "1") == 0)
-        return format(profile, "linear(%s)", scalar->name);
-    return format(profile, "linear(%s:%s)", scalar->name, scalar->step);
+                      clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last", variable->name);
+    if (strcmp(variable->step, "1") == 0)
+        return format(profile, "linear(%s)", variable->name);
+    return format(profile, "linear(%s:%s)", variable->name, variable->step);
 }
 
 static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
@@ -67,28 +68,28 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
 {
     /* Only firstprivate and lastprivate can go together. */
     const char **clauses =
-        (const char **)sd3i_profile_array(profile, 2 * loop->scalar_count, sizeof *clauses);
+        (const char **)sd3i_profile_array(profile, 2 * loop->variable_count, sizeof *clauses);
     if (!clauses)
         return false;
     loop->clauses = clauses;
 
     bool pastable = as_written && loop->info.form != SD3_FORM_OTHER;
-    for (size_t i = 0; i < loop->scalar_count; i++) {
-        const sd3_scalar *scalar = &loop->scalars[i];
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        const sd3_variable *variable = &loop->variables[i];
         /* Copies of a loop, such as a template's, may have one name for several objects. */
-        if (i > 0 && strcmp(scalar->info.name, scalar[-1].info.name) == 0) {
-            bool same =
-                scalar->clauses == scalar[-1].clauses && scalar->info.op == scalar[-1].info.op;
+        if (i > 0 && strcmp(variable->info.name, variable[-1].info.name) == 0) {
+            bool same = variable->clauses == variable[-1].clauses &&
+                        variable->info.op == variable[-1].info.op;
             pastable &= same;
             if (same)
                 continue;
         }
         /* With no iteration, OpenMP does not give the counter its initial value. */
-        if (scalar->info.role == SD3_ROLE_COUNTER && scalar->clauses && loop->empty_invocations)
+        if (variable->info.role == SD3_ROLE_COUNTER && variable->clauses && loop->empty_invocations)
             pastable = false;
-        for (uint32_t left = scalar->clauses; left; left &= left - 1) {
+        for (uint32_t left = variable->clauses; left; left &= left - 1) {
             clauses[loop->clause_count] =
-                write_clause(profile, &scalar->info, left & -left, loop->info.form);
+                write_clause(profile, &variable->info, left & -left, loop->info.form);
             if (!clauses[loop->clause_count++])
                 return false;
         }

@@ -19,7 +19,7 @@ struct inquiry {
     uint32_t *encloses; /* By loop: 1 + the id of the last loop found to have run inside it. */
     ARRAY_OF(uint32_t) queue;
 
-    sd3_scalar *variable;
+    sd3_variable *variable;
     uint32_t object_flags;
     bool watched; /* Every access to it in the loop has a channel with its object. */
 };
@@ -131,7 +131,7 @@ static bool is_in_text(const struct inquiry *inquiry, sd3_ref loop)
 
 static bool is_member(const struct inquiry *inquiry, uint32_t id)
 {
-    const sd3_scalar_info *variable = &inquiry->variable->info;
+    const sd3_variable_info *variable = &inquiry->variable->info;
     const struct channel *channel = channel_of(inquiry, id);
     const sd3_site_info *site = site_of(inquiry, id);
     if (channel->is_birth)
@@ -139,7 +139,7 @@ static bool is_member(const struct inquiry *inquiry, uint32_t id)
     if (site->object == variable->object)
         return is_in_text(inquiry, site->loop);
     return inquiry->watched && channel->object == variable->object &&
-           (variable->flags & SD3_SCALAR_EXCLUSIVE) && variable->role == SD3_ROLE_OBSERVED &&
+           (variable->flags & SD3_VARIABLE_EXCLUSIVE) && variable->role == SD3_ROLE_OBSERVED &&
            sd3i_id_set_has(&inquiry->counts->channels, id);
 }
 
@@ -205,7 +205,7 @@ static bool has_unseen_birth(const struct inquiry *inquiry)
 /* Whether nothing but members can have touched even the bytes that they leave alone. */
 static bool is_sealed(const struct inquiry *inquiry)
 {
-    return inquiry->watched || ((inquiry->variable->info.flags & SD3_SCALAR_EXCLUSIVE) &&
+    return inquiry->watched || ((inquiry->variable->info.flags & SD3_VARIABLE_EXCLUSIVE) &&
                                 !(inquiry->object_flags & SD3_SITE_STATIC));
 }
 
@@ -235,7 +235,7 @@ static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *c
     /* A static variable is never seen to die. */
     bool copies_out =
         conduct->read_later || ((inquiry->object_flags & SD3_SITE_STATIC) &&
-                                (inquiry->variable->info.flags & SD3_SCALAR_LIVE_AFTER));
+                                (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));
     if (!copies_in && !copies_out)
         return SD3_CLAUSE_PRIVATE;
 
@@ -251,8 +251,8 @@ static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *c
 /* Sets the variable's role and clauses. False if it must stay shared. */
 static bool choose_clauses(const struct inquiry *inquiry, const struct conduct *conduct)
 {
-    sd3_scalar *variable = inquiry->variable;
-    bool is_pointee = variable->info.flags & SD3_SCALAR_POINTEE;
+    sd3_variable *variable = inquiry->variable;
+    bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
     if (variable->info.role != SD3_ROLE_OBSERVED)
         return variable->verdict == SD3_PARALLEL && (variable->info.role == SD3_ROLE_COUNTER ||
                                                      variable->info.role == SD3_ROLE_INDUCTION);
@@ -286,17 +286,18 @@ static void remove_carried_links(struct inquiry *inquiry)
 
 static bool can_be_covered(const struct inquiry *inquiry)
 {
-    const sd3_scalar *variable = inquiry->variable;
-    bool is_pointee = variable->info.flags & SD3_SCALAR_POINTEE;
+    const sd3_variable *variable = inquiry->variable;
+    bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
     /* In a recursion, a site in the loop's text may belong to an inner invocation, which would not
        see the outer one's copy. Only a local that no pointer reaches is safe from that. */
     bool outlives_the_call =
         is_pointee || (inquiry->object_flags & (SD3_SITE_STATIC | SD3_SITE_WATCHED));
-    return !(variable->info.flags & SD3_SCALAR_UNNAMEABLE) && (is_pointee || variable->size > 0) &&
+    return !(variable->info.flags & SD3_VARIABLE_UNNAMEABLE) &&
+           (is_pointee || variable->size > 0) &&
            !(outlives_the_call && is_around(inquiry, inquiry->loop->id));
 }
 
-static void cover_variable(struct inquiry *inquiry, sd3_scalar *variable)
+static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
 {
     const struct site_tally *object = tally_site(inquiry->tally, SD3_REF_ID(variable->info.object));
     variable->size = object->largest;
@@ -324,9 +325,9 @@ static bool cover_loop(struct inquiry *inquiry, const sd3_loop *loop)
         return true;
     if (!find_enclosing_loops(inquiry))
         return false;
-    for (size_t i = 0; i < loop->scalar_count; i++)
-        if (loop->scalars[i].info.object)
-            cover_variable(inquiry, (sd3_scalar *)&loop->scalars[i]);
+    for (size_t i = 0; i < loop->variable_count; i++)
+        if (loop->variables[i].info.object)
+            cover_variable(inquiry, (sd3_variable *)&loop->variables[i]);
     return true;
 }
 

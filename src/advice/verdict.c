@@ -10,20 +10,22 @@ static sd3_verdict worse(sd3_verdict a, sd3_verdict b)
     return a > b ? a : b;
 }
 
-static sd3_verdict judge_scalar(const sd3_scalar_info *scalar)
+static sd3_verdict judge_variable(const sd3_variable_info *variable)
 {
-    bool nameable = !(scalar->flags & SD3_SCALAR_UNNAMEABLE);
+    bool nameable = !(variable->flags & SD3_VARIABLE_UNNAMEABLE);
     /* `lastprivate` copies out the last iteration's value, which that iteration must assign. */
     bool loses_value =
-        (scalar->flags & SD3_SCALAR_LIVE_AFTER) && (scalar->flags & SD3_SCALAR_CONDITIONAL);
+        (variable->flags & SD3_VARIABLE_LIVE_AFTER) && (variable->flags & SD3_VARIABLE_CONDITIONAL);
 
-    switch (scalar->role) {
+    switch (variable->role) {
     case SD3_ROLE_COUNTER:
-        return nameable || !(scalar->flags & SD3_SCALAR_LIVE_AFTER) ? SD3_PARALLEL : SD3_UNKNOWN;
+        return nameable || !(variable->flags & SD3_VARIABLE_LIVE_AFTER) ? SD3_PARALLEL
+                                                                        : SD3_UNKNOWN;
     case SD3_ROLE_INDUCTION:
         /* `linear` takes integers and pointers only. */
-        return nameable && scalar->step && !(scalar->flags & SD3_SCALAR_FLOATING) ? SD3_PARALLEL
-                                                                                  : SD3_UNKNOWN;
+        return nameable && variable->step && !(variable->flags & SD3_VARIABLE_FLOATING)
+                   ? SD3_PARALLEL
+                   : SD3_UNKNOWN;
     case SD3_ROLE_REDUCTION:
         return nameable ? SD3_PARALLEL : SD3_UNKNOWN;
     case SD3_ROLE_TEMPORARY:
@@ -35,31 +37,31 @@ static sd3_verdict judge_scalar(const sd3_scalar_info *scalar)
     }
 }
 
-static uint32_t clauses_for(const sd3_scalar_info *scalar)
+static uint32_t clauses_for(const sd3_variable_info *variable)
 {
-    if (scalar->role == SD3_ROLE_REDUCTION)
+    if (variable->role == SD3_ROLE_REDUCTION)
         return SD3_CLAUSE_REDUCTION;
-    if (scalar->role == SD3_ROLE_INDUCTION)
+    if (variable->role == SD3_ROLE_INDUCTION)
         return SD3_CLAUSE_LINEAR;
-    if (scalar->flags & SD3_SCALAR_LIVE_AFTER)
+    if (variable->flags & SD3_VARIABLE_LIVE_AFTER)
         return SD3_CLAUSE_LASTPRIVATE;
-    return scalar->role == SD3_ROLE_COUNTER ? 0 : SD3_CLAUSE_PRIVATE;
+    return variable->role == SD3_ROLE_COUNTER ? 0 : SD3_CLAUSE_PRIVATE;
 }
 
 /* Takes the declared roles on trust. Those of variables in memory are checked afterwards. */
 static void judge_declared_roles(const sd3_loop *loop)
 {
-    for (size_t i = 0; i < loop->scalar_count; i++) {
-        sd3_scalar *scalar = (sd3_scalar *)&loop->scalars[i];
-        scalar->verdict = judge_scalar(&scalar->info);
-        if (scalar->verdict == SD3_PARALLEL) {
-            scalar->clauses = clauses_for(&scalar->info);
-            scalar->remedy = SD3_REMEDY_CLAUSE;
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        sd3_variable *variable = (sd3_variable *)&loop->variables[i];
+        variable->verdict = judge_variable(&variable->info);
+        if (variable->verdict == SD3_PARALLEL) {
+            variable->clauses = clauses_for(&variable->info);
+            variable->remedy = SD3_REMEDY_CLAUSE;
         } else if (loop->most_iterations < 2) {
-            scalar->verdict = SD3_PARALLEL; /* With no second iteration, nothing was carried. */
-        } else if (scalar->info.op != SD3_OP_NONE) {
-            scalar->remedy =
-                scalar->info.role == SD3_ROLE_REDUCTION ? SD3_REMEDY_ATOMIC : SD3_REMEDY_SCAN;
+            variable->verdict = SD3_PARALLEL; /* With no second iteration, nothing was carried. */
+        } else if (variable->info.op != SD3_OP_NONE) {
+            variable->remedy =
+                variable->info.role == SD3_ROLE_REDUCTION ? SD3_REMEDY_ATOMIC : SD3_REMEDY_SCAN;
         }
     }
 }
@@ -80,9 +82,9 @@ static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
         if (stands(loop->hazards[i].remedy))
             verdict = worse(verdict, loop->hazards[i].kind == SD3_HAZARD_UNTRACED ? SD3_UNKNOWN
                                                                                   : SD3_SERIAL);
-    for (size_t i = 0; i < loop->scalar_count; i++)
-        if (stands(loop->scalars[i].remedy))
-            verdict = worse(verdict, loop->scalars[i].verdict);
+    for (size_t i = 0; i < loop->variable_count; i++)
+        if (stands(loop->variables[i].remedy))
+            verdict = worse(verdict, loop->variables[i].verdict);
     return verdict;
 }
 

@@ -142,17 +142,17 @@ static struct refusal check_loop_info(const sd3_loop_info *info)
                   unless(sd3_form_name(info->form), SD3_E_ARGUMENT, "unknown form of loop"));
 }
 
-static struct refusal check_scalar_info(const sd3_scalar_info *info)
+static struct refusal check_variable_info(const sd3_variable_info *info)
 {
     if (!info->name || !*info->name)
-        return (struct refusal){SD3_E_ARGUMENT, "a scalar needs a name"};
+        return (struct refusal){SD3_E_ARGUMENT, "a variable needs a name"};
     if (!sd3_role_name(info->role) || !sd3_operator_name(info->op) ||
-        info->flags > SD3_SCALAR_ALL_FLAGS)
-        return (struct refusal){SD3_E_ARGUMENT, "a scalar has an unknown role, operator or flag"};
+        info->flags > SD3_VARIABLE_ALL_FLAGS)
+        return (struct refusal){SD3_E_ARGUMENT, "a variable has an unknown role, operator or flag"};
     if (info->role == SD3_ROLE_REDUCTION && info->op == SD3_OP_NONE)
         return (struct refusal){SD3_E_ARGUMENT, "a reduction needs an operator"};
     if (info->object > SD3_MAX_SITES)
-        return (struct refusal){SD3_E_LIMIT, "a scalar's object has an id past the limit"};
+        return (struct refusal){SD3_E_LIMIT, "a variable's object has an id past the limit"};
     const char *const texts[] = {info->name, info->step};
     return check_texts(texts, COUNT_OF(texts));
 }
@@ -169,8 +169,8 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
         return either(check_site(message->id), check_site_info(&message->as.site));
     case SD3_MESSAGE_LOOP:
         return either(check_loop(message->id), check_loop_info(&message->as.loop));
-    case SD3_MESSAGE_SCALAR:
-        return either(check_loop(message->id), check_scalar_info(&message->as.scalar));
+    case SD3_MESSAGE_VARIABLE:
+        return either(check_loop(message->id), check_variable_info(&message->as.variable));
     }
     return (struct refusal){SD3_E_ARGUMENT, "unknown kind of message"};
 }

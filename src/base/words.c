@@ -62,7 +62,7 @@ const char *sd3_hazard_name(sd3_hazard_kind kind)
     return WORD(words, kind);
 }
 
-const char *sd3_role_name(sd3_scalar_role role)
+const char *sd3_role_name(sd3_variable_role role)
 {
     static const char *const words[] = {"unknown",   "counter",    "induction", "reduction",
                                         "temporary", "recurrence", "observed"};

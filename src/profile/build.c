@@ -22,26 +22,29 @@ static bool own_text(sd3_profile *profile, const char **text)
     return *text;
 }
 
-static int compare_scalars(const void *a, const void *b)
+static int compare_variables(const void *a, const void *b)
 {
-    const sd3_scalar_info *x = &((const sd3_scalar *)a)->info, *y = &((const sd3_scalar *)b)->info;
+    const sd3_variable_info *x = &((const sd3_variable *)a)->info,
+                            *y = &((const sd3_variable *)b)->info;
     int order = strcmp(x->name, y->name);
     return order ? order : compare_u64(x->object, y->object);
 }
 
-static bool add_scalars(sd3_profile *profile, const struct loop_tally *tally, sd3_loop *loop)
+static bool add_variables(sd3_profile *profile, const struct loop_tally *tally, sd3_loop *loop)
 {
-    sd3_scalar *scalars = sd3i_profile_array(profile, tally->scalars.count, sizeof *scalars);
-    if (!scalars)
+    sd3_variable *variables =
+        sd3i_profile_array(profile, tally->variables.count, sizeof *variables);
+    if (!variables)
         return false;
-    for (size_t i = 0; i < tally->scalars.count; i++) {
-        scalars[i].info = tally->scalars.items[i];
-        if (!own_text(profile, &scalars[i].info.name) || !own_text(profile, &scalars[i].info.step))
+    for (size_t i = 0; i < tally->variables.count; i++) {
+        variables[i].info = tally->variables.items[i];
+        if (!own_text(profile, &variables[i].info.name) ||
+            !own_text(profile, &variables[i].info.step))
             return false;
     }
-    qsort(scalars, tally->scalars.count, sizeof *scalars, compare_scalars);
-    loop->scalars = scalars;
-    loop->scalar_count = tally->scalars.count;
+    qsort(variables, tally->variables.count, sizeof *variables, compare_variables);
+    loop->variables = variables;
+    loop->variable_count = tally->variables.count;
     return true;
 }
 
@@ -70,7 +73,7 @@ static bool add_loops(struct builder *builder)
         loop->threads = (uint32_t)tally->loops.items[id].threads.count;
         if (!own_text(profile, &loop->info.name) || !own_text(profile, &loop->info.file) ||
             !own_text(profile, &loop->info.function) ||
-            !add_scalars(profile, &tally->loops.items[id], loop))
+            !add_variables(profile, &tally->loops.items[id], loop))
             return false;
     }
     return true;

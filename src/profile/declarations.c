@@ -38,11 +38,11 @@ static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
 static void destroy_loop(struct loop_tally *loop)
 {
     replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
-    for (size_t i = 0; i < loop->scalars.count; i++) {
-        replace_text(&loop->scalars.items[i].name, NULL);
-        replace_text(&loop->scalars.items[i].step, NULL);
+    for (size_t i = 0; i < loop->variables.count; i++) {
+        replace_text(&loop->variables.items[i].name, NULL);
+        replace_text(&loop->variables.items[i].step, NULL);
     }
-    free(loop->scalars.items);
+    free(loop->variables.items);
     free(loop->parents.items);
     free(loop->threads.items);
     free(loop->hazards.items);
@@ -92,44 +92,45 @@ bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_inf
            replace_loop_info(&tally->loops.items[loop].totals.info, info);
 }
 
-static void join_scalar(sd3_scalar_info *scalar, const sd3_scalar_info *other)
+static void join_variable(sd3_variable_info *variable, const sd3_variable_info *other)
 {
-    bool same_step = strcmp(scalar->step ? scalar->step : "", other->step ? other->step : "") == 0;
+    bool same_step =
+        strcmp(variable->step ? variable->step : "", other->step ? other->step : "") == 0;
     /* EXCLUSIVE is the one flag that promises rather than warns. */
-    scalar->flags =
-        ((scalar->flags ^ SD3_SCALAR_EXCLUSIVE) | (other->flags ^ SD3_SCALAR_EXCLUSIVE)) ^
-        SD3_SCALAR_EXCLUSIVE;
-    if (scalar->role == SD3_ROLE_RECURRENCE)
+    variable->flags =
+        ((variable->flags ^ SD3_VARIABLE_EXCLUSIVE) | (other->flags ^ SD3_VARIABLE_EXCLUSIVE)) ^
+        SD3_VARIABLE_EXCLUSIVE;
+    if (variable->role == SD3_ROLE_RECURRENCE)
         return;
     if (other->role == SD3_ROLE_RECURRENCE) {
-        scalar->role = SD3_ROLE_RECURRENCE;
-        scalar->write_line = other->write_line;
-        scalar->read_line = other->read_line;
-    } else if (scalar->role != other->role || scalar->op != other->op || !same_step) {
-        scalar->role = SD3_ROLE_UNKNOWN;
+        variable->role = SD3_ROLE_RECURRENCE;
+        variable->write_line = other->write_line;
+        variable->read_line = other->read_line;
+    } else if (variable->role != other->role || variable->op != other->op || !same_step) {
+        variable->role = SD3_ROLE_UNKNOWN;
     }
 }
 
-sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info)
+sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_variable_info *info)
 {
     if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1))
         return SD3_E_MEMORY;
     struct loop_tally *owner = &tally->loops.items[loop];
-    for (size_t i = 0; i < owner->scalars.count; i++) {
-        if (owner->scalars.items[i].object == info->object &&
-            strcmp(owner->scalars.items[i].name, info->name) == 0) {
-            join_scalar(&owner->scalars.items[i], info);
+    for (size_t i = 0; i < owner->variables.count; i++) {
+        if (owner->variables.items[i].object == info->object &&
+            strcmp(owner->variables.items[i].name, info->name) == 0) {
+            join_variable(&owner->variables.items[i], info);
             return SD3_OK;
         }
     }
-    if (owner->scalars.count == SD3_MAX_SCALARS)
+    if (owner->variables.count == SD3_MAX_VARIABLES)
         return SD3_E_LIMIT;
 
     owner->has_objects |= info->object != 0;
-    sd3_scalar_info copy = *info;
+    sd3_variable_info copy = *info;
     copy.name = copy.step = NULL;
     if (replace_text(&copy.name, info->name) && replace_text(&copy.step, info->step) &&
-        ARRAY_PUSH(owner->scalars, copy))
+        ARRAY_PUSH(owner->variables, copy))
         return SD3_OK;
     replace_text(&copy.name, NULL);
     replace_text(&copy.step, NULL);

@@ -46,7 +46,7 @@ struct loop_tally {
     id_set threads;
     id_set hazards;  /* As packed by hazard_key. */
     id_set channels; /* If `has_objects`: those with an object that ran inside it. */
-    ARRAY_OF(sd3_scalar_info) scalars;
+    ARRAY_OF(sd3_variable_info) variables;
 };
 
 /* An open invocation, and the tally's counters when it began. */
@@ -96,7 +96,7 @@ bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info);
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
-sd3_status sd3i_tally_scalar(struct tally *tally, uint32_t loop, const sd3_scalar_info *info);
+sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_variable_info *info);
 
 static inline uint32_t hazard_key(sd3_hazard_kind kind, uint32_t site)
 {

@@ -114,21 +114,22 @@ static void emit_site(struct json *json, size_t index)
     emit(json, ", \"narrowest\": %" PRIu64 "}", site->narrowest);
 }
 
-static void emit_scalar(struct json *json, const sd3_scalar *scalar)
+static void emit_variable(struct json *json, const sd3_variable *variable)
 {
-    const sd3_scalar_info *info = &scalar->info;
+    const sd3_variable_info *info = &variable->info;
     emit(json, "{\"name\": ");
     emit_string(json, info->name);
     emit(json, ", \"role\": \"%s\", \"verdict\": \"%s\"", sd3_role_name(info->role),
-         sd3_verdict_name(scalar->verdict));
+         sd3_verdict_name(variable->verdict));
     emit_text_if_known(json, "operator", info->op ? sd3_operator_name(info->op) : NULL);
     emit_text_if_known(json, "step", info->step);
     emit_number_if_known(json, "write_line", info->write_line);
     emit_number_if_known(json, "read_line", info->read_line);
     emit(json, ", \"live_after\": %s, \"conditional\": %s, \"floating\": %s, \"unnameable\": %s}",
-         boolean(info->flags & SD3_SCALAR_LIVE_AFTER),
-         boolean(info->flags & SD3_SCALAR_CONDITIONAL), boolean(info->flags & SD3_SCALAR_FLOATING),
-         boolean(info->flags & SD3_SCALAR_UNNAMEABLE));
+         boolean(info->flags & SD3_VARIABLE_LIVE_AFTER),
+         boolean(info->flags & SD3_VARIABLE_CONDITIONAL),
+         boolean(info->flags & SD3_VARIABLE_FLOATING),
+         boolean(info->flags & SD3_VARIABLE_UNNAMEABLE));
 }
 
 static void emit_advice(struct json *json, const sd3_loop *loop)
@@ -160,10 +161,10 @@ static void emit_loop(struct json *json, size_t index)
     for (size_t i = 0; i < loop->hazard_count; i++)
         emit(json, "%s{\"kind\": \"%s\", \"site\": %td}", comma(i),
              sd3_hazard_name(loop->hazards[i].kind), site_index(json, loop->hazards[i].site));
-    emit(json, "], \"scalars\": [");
-    for (size_t i = 0; i < loop->scalar_count; i++) {
+    emit(json, "], \"variables\": [");
+    for (size_t i = 0; i < loop->variable_count; i++) {
         emit(json, "%s", comma(i));
-        emit_scalar(json, &loop->scalars[i]);
+        emit_variable(json, &loop->variables[i]);
     }
     emit(json, "]}");
 }

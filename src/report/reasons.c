@@ -36,7 +36,7 @@ static void say_evidence(struct page *page, const char *what, struct place place
     sd3i_say_place_and_source(page, &place);
 }
 
-static void say_variables(struct page *page, const char *source, const char *sink)
+static void say_names(struct page *page, const char *source, const char *sink)
 {
     if (is_known(source) && is_known(sink) && strcmp(source, sink) != 0)
         sd3i_say(page, " on %s, then reached as %s", source, sink);
@@ -47,7 +47,7 @@ static void say_variables(struct page *page, const char *source, const char *sin
 static void say_conflict(struct page *page, const struct conflict *conflict)
 {
     say_line(page, sd3_dependence_type_name(conflict->type));
-    say_variables(page, conflict->source->info.variable, conflict->sink->info.variable);
+    say_names(page, conflict->source->info.variable, conflict->sink->info.variable);
     sd3i_say(page, ": ");
     sd3i_say_count(page, conflict->count, "time", "times");
     sd3i_say(page, ", distance %" PRIu64, conflict->min_distance);
@@ -101,9 +101,9 @@ static void say_hazards(struct page *page, const sd3_loop *loop)
     say_left_out(page, loop->hazard_count, shown, "more such place", "more such places");
 }
 
-static const char *describe_scalar(const sd3_scalar_info *info)
+static const char *describe_variable(const sd3_variable_info *info)
 {
-    bool unnameable = info->flags & SD3_SCALAR_UNNAMEABLE;
+    bool unnameable = info->flags & SD3_VARIABLE_UNNAMEABLE;
     switch (info->role) {
     case SD3_ROLE_RECURRENCE:
         return "carries a value from one iteration to a later one";
@@ -122,25 +122,25 @@ static const char *describe_scalar(const sd3_scalar_info *info)
     }
 }
 
-static void say_scalar_line(struct page *page, const sd3_loop *loop, const char *what,
-                            uint32_t line)
+static void say_variable_line(struct page *page, const sd3_loop *loop, const char *what,
+                              uint32_t line)
 {
     if (line && is_known(loop->info.file))
         say_evidence(page, what, (struct place){.file = loop->info.file, .line = line});
 }
 
-static void say_scalars(struct page *page, const sd3_loop *loop)
+static void say_variables(struct page *page, const sd3_loop *loop)
 {
     size_t blocking = 0;
     for (sd3_verdict verdict = SD3_SERIAL; verdict != SD3_PARALLEL; verdict--) {
-        for (size_t i = 0; i < loop->scalar_count; i++) {
-            const sd3_scalar_info *info = &loop->scalars[i].info;
-            if (loop->scalars[i].verdict != verdict || blocking++ >= MOST_SCALARS)
+        for (size_t i = 0; i < loop->variable_count; i++) {
+            const sd3_variable_info *info = &loop->variables[i].info;
+            if (loop->variables[i].verdict != verdict || blocking++ >= MOST_SCALARS)
                 continue;
             say_line(page, info->role == SD3_ROLE_RECURRENCE ? "RAW: " : "");
-            sd3i_say(page, "%s %s", info->name, describe_scalar(info));
-            say_scalar_line(page, loop, "write", info->write_line);
-            say_scalar_line(page, loop, "read", info->read_line);
+            sd3i_say(page, "%s %s", info->name, describe_variable(info));
+            say_variable_line(page, loop, "write", info->write_line);
+            say_variable_line(page, loop, "read", info->read_line);
         }
     }
     say_left_out(page, blocking, MOST_SCALARS, "more such variable", "more such variables");
@@ -165,9 +165,9 @@ static void say_clauses(struct page *page, const sd3_loop *loop)
 
 static void say_rounding(struct page *page, const sd3_loop *loop)
 {
-    for (size_t i = 0; i < loop->scalar_count; i++) {
-        const sd3_scalar_info *info = &loop->scalars[i].info;
-        if (info->role == SD3_ROLE_REDUCTION && info->flags & SD3_SCALAR_FLOATING &&
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        const sd3_variable_info *info = &loop->variables[i].info;
+        if (info->role == SD3_ROLE_REDUCTION && info->flags & SD3_VARIABLE_FLOATING &&
             (info->op == SD3_OP_ADD || info->op == SD3_OP_MULTIPLY)) {
             say_line(page, "note: ");
             sd3i_say(page, "%s is a floating-point reduction, so its rounding will change",
@@ -185,7 +185,7 @@ void sd3i_explain_loop(struct page *page, const sd3_loop *loop)
     }
     if (loop->verdict == SD3_RENAMABLE)
         say_line(page, "only reused storage orders it: it needs a copy, or a buffer per thread");
-    say_scalars(page, loop);
+    say_variables(page, loop);
     const sd3_dependence *first = loop->dependences;
     if (loop->dependence_count && first->carried && first->type == SD3_RAW) {
         say_conflicts(page, loop);

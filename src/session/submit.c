@@ -168,11 +168,11 @@ static sd3_status declare(sd3_session *session, const sd3_message *message)
         status =
             sd3i_tally_name_loop(tally, message->id, &message->as.loop) ? SD3_OK : SD3_E_MEMORY;
     else
-        status = sd3i_tally_scalar(tally, message->id, &message->as.scalar);
+        status = sd3i_tally_variable(tally, message->id, &message->as.variable);
 
     if (status == SD3_E_LIMIT)
         return sd3i_session_refuse(session,
-                                   (struct refusal){status, "a loop has more than 4096 scalars"});
+                                   (struct refusal){status, "a loop has more than 4096 variables"});
     return session_conclude(session, status);
 }
 
@@ -221,8 +221,8 @@ sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_loop_inf
                      info ? &(sd3_message){SD3_MESSAGE_LOOP, loop, .as.loop = *info} : NULL);
 }
 
-sd3_status sd3_declare_scalar(sd3_session *session, uint32_t loop, const sd3_scalar_info *info)
+sd3_status sd3_declare_variable(sd3_session *session, uint32_t loop, const sd3_variable_info *info)
 {
-    return sd3_apply(session,
-                     info ? &(sd3_message){SD3_MESSAGE_SCALAR, loop, .as.scalar = *info} : NULL);
+    return sd3_apply(
+        session, info ? &(sd3_message){SD3_MESSAGE_VARIABLE, loop, .as.variable = *info} : NULL);
 }

@@ -10,7 +10,7 @@ struct values {
     char texts[MOST_TEXT_FIELDS + 1][SD3_MAX_TEXT + 1];
 };
 
-/* Fills the fields of a site, loop or scalar from the rest of the line. Texts go in `values`. */
+/* Fills the fields of a site, loop or variable from the rest of the line. Texts go in `values`. */
 bool sd3i_scan_attributes(struct scanner *scanner, struct values *values, sd3_message *message);
 
 /* Takes the rest of the line, which is empty or `key=WORD`. If empty, `value` is left alone. */

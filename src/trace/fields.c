@@ -28,21 +28,21 @@ static const struct field loop_fields[] = {
     {0},
 };
 
-static const struct field scalar_fields[] = {
-    {"name", FIELD_TEXT, AT(scalar.name)},
-    {"role", FIELD_ROLE, AT(scalar.role)},
-    {"op", FIELD_OPERATOR, AT(scalar.op)},
-    {"step", FIELD_TEXT, AT(scalar.step)},
-    {"flags", FIELD_FLAGS, AT(scalar.flags)},
-    {"write-line", FIELD_NUMBER, AT(scalar.write_line)},
-    {"read-line", FIELD_NUMBER, AT(scalar.read_line)},
+static const struct field variable_fields[] = {
+    {"name", FIELD_TEXT, AT(variable.name)},
+    {"role", FIELD_ROLE, AT(variable.role)},
+    {"op", FIELD_OPERATOR, AT(variable.op)},
+    {"step", FIELD_TEXT, AT(variable.step)},
+    {"flags", FIELD_FLAGS, AT(variable.flags)},
+    {"write-line", FIELD_NUMBER, AT(variable.write_line)},
+    {"read-line", FIELD_NUMBER, AT(variable.read_line)},
     {0},
 };
 
 const struct field *sd3i_fields_of(sd3_message_kind kind)
 {
-    if (kind == SD3_MESSAGE_SCALAR)
-        return scalar_fields;
+    if (kind == SD3_MESSAGE_VARIABLE)
+        return variable_fields;
     return kind == SD3_MESSAGE_SITE ? site_fields : loop_fields;
 }
 
@@ -53,7 +53,7 @@ const char *sd3i_field_word(enum field_type type, uint32_t value)
     case FIELD_FORM:
         return sd3_form_name((sd3_loop_form)value);
     case FIELD_ROLE:
-        return sd3_role_name((sd3_scalar_role)value);
+        return sd3_role_name((sd3_variable_role)value);
     case FIELD_OPERATOR:
         return sd3_operator_name((sd3_operator)value);
     case FIELD_FLAGS:

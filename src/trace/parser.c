@@ -163,13 +163,13 @@ static void parse_naming(struct parser *parser, sd3_message_kind kind)
         sd3i_reject_word(&parser->scanner, "the id of", label, " was set by its first mention");
 }
 
-static void parse_scalar(struct parser *parser)
+static void parse_variable(struct parser *parser)
 {
     uint32_t loop;
-    parser->scanner.usage = "scalar LOOP name=NAME KEY=VALUE...";
+    parser->scanner.usage = "variable LOOP name=NAME KEY=VALUE...";
     if (!take_label(parser, SD3_MESSAGE_LOOP, &loop))
         return;
-    clear_message(&parser->held, SD3_MESSAGE_SCALAR, loop);
+    clear_message(&parser->held, SD3_MESSAGE_VARIABLE, loop);
     parser->holding = sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held) &&
                       admit(parser, &parser->held);
 }
@@ -259,8 +259,8 @@ static void parse_line(struct parser *parser)
         parse_naming(parser, SD3_MESSAGE_SITE);
     else if (word_is(keyword, "loop"))
         parse_naming(parser, SD3_MESSAGE_LOOP);
-    else if (word_is(keyword, "scalar"))
-        parse_scalar(parser);
+    else if (word_is(keyword, "variable"))
+        parse_variable(parser);
     else if (word_is(keyword, "strided"))
         parse_strided_loop(parser);
     else

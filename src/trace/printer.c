@@ -230,12 +230,12 @@ static void put_strided_loop(struct printer *printer, const sd3_strided_loop *lo
     put(printer, "\n");
 }
 
-static void put_scalar(struct printer *printer, const sd3_message *message)
+static void put_variable(struct printer *printer, const sd3_message *message)
 {
     const char *label = mention(printer, SD3_MESSAGE_LOOP, message->id);
-    start_line(printer, "scalar");
+    start_line(printer, "variable");
     put_word(printer, label);
-    put_fields(printer, message, sd3i_fields_of(SD3_MESSAGE_SCALAR));
+    put_fields(printer, message, sd3i_fields_of(SD3_MESSAGE_VARIABLE));
 }
 
 void sd3i_printer_put(struct printer *printer, const sd3_message *message)
@@ -254,8 +254,8 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
     case SD3_MESSAGE_LOOP:
         put_naming(printer, message);
         break;
-    case SD3_MESSAGE_SCALAR:
-        put_scalar(printer, message);
+    case SD3_MESSAGE_VARIABLE:
+        put_variable(printer, message);
         break;
     }
     if (ferror(printer->output))

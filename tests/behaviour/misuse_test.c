@@ -41,7 +41,7 @@ static void expect_every_call_to_give(sd3_session *target, sd3_status status)
         sd3_submit_strided_loop(target, &(sd3_strided_loop){0}),
         sd3_name_site(target, 0, &(sd3_site_info){0}),
         sd3_name_loop(target, 0, &(sd3_loop_info){0}),
-        sd3_declare_scalar(target, 0, &(sd3_scalar_info){.name = "x"}),
+        sd3_declare_variable(target, 0, &(sd3_variable_info){.name = "x"}),
         sd3_apply(target, &(sd3_message){.kind = SD3_MESSAGE_SITE}),
         sd3_get_statistics(target, &statistics),
     };
@@ -166,7 +166,7 @@ Test(misuse, undefined_values_are_refused)
     EXPECT_REFUSED(sd3_submit(session, &(sd3_event){.kind = 99}, 1), SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_report_hazard(session, 0, SD3_HAZARD_LATE_FREE), SD3_E_ARGUMENT);
     EXPECT_REFUSED(submit_stream((sd3_stream){.kind = SD3_ITER}, 1), SD3_E_ARGUMENT);
-    EXPECT_REFUSED(sd3_declare_scalar(session, 0, &(sd3_scalar_info){0}), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(sd3_declare_variable(session, 0, &(sd3_variable_info){0}), SD3_E_ARGUMENT);
 }
 
 Test(misuse, bad_options_make_no_session)
@@ -200,7 +200,7 @@ Test(misuse, null_arguments_are_refused)
                    SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_name_site(session, 0, NULL), SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_name_loop(session, 0, NULL), SD3_E_ARGUMENT);
-    EXPECT_REFUSED(sd3_declare_scalar(session, 0, NULL), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(sd3_declare_variable(session, 0, NULL), SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_apply(session, NULL), SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_get_statistics(session, NULL), SD3_E_ARGUMENT);
     EXPECT_REFUSED(sd3_take_profile(session, NULL), SD3_E_ARGUMENT);

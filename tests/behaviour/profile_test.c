@@ -178,18 +178,18 @@ Test(profile, work_includes_inner_loops_and_counts_recursion_once)
     cr_expect(loop->invocations == 2 && loop->iterations == 4 && loop->most_iterations == 3);
 }
 
-Test(profile, a_scalar_in_a_register_counts_towards_the_verdict)
+Test(profile, a_variable_in_a_register_counts_towards_the_verdict)
 {
     static const struct {
-        sd3_scalar_role role;
+        sd3_variable_role role;
         sd3_verdict verdict;
     } cases[] = {{SD3_ROLE_COUNTER, SD3_PARALLEL},
                  {SD3_ROLE_UNKNOWN, SD3_UNKNOWN},
                  {SD3_ROLE_RECURRENCE, SD3_SERIAL}};
     for (uint32_t loop = 0; loop < sizeof cases / sizeof *cases; loop++) {
         run_shift(loop, LOAD, STORE, 2, 0);
-        sd3_declare_scalar(session, loop,
-                           &(sd3_scalar_info){.name = "x", .role = cases[loop].role});
+        sd3_declare_variable(session, loop,
+                             &(sd3_variable_info){.name = "x", .role = cases[loop].role});
         take_profile();
         cr_expect_eq(verdict_of(loop), cases[loop].verdict, "%s", sd3_role_name(cases[loop].role));
     }

@@ -39,8 +39,8 @@ Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
 Test(report, a_parallel_loop_shows_its_pragma_and_warns_of_rounding)
 {
     const char *text = report_of("loop l file=a.c line=1 form=for\nstrided l 9\nend\n"
-                                 "scalar l name=sum role=reduction op=+ flags=floating\n"
-                                 "scalar l name=top role=reduction op=max flags=floating\n");
+                                 "variable l name=sum role=reduction op=+ flags=floating\n"
+                                 "variable l name=top role=reduction op=max flags=floating\n");
     expect_part(text, "#pragma omp parallel for reduction(+:sum) reduction(max:top)\n");
     expect_part(text, "sum is a floating-point reduction");
     cr_expect(!strstr(text, "top is a floating-point"));
@@ -56,7 +56,7 @@ Test(report, every_other_reason_is_in_words)
                 "it runs code that was not traced: dgemm\n");
     expect_part(report_of("begin l\nwrite w 0 8\niter\nfree 0 8\nend\n"),
                 "it frees memory that an earlier iteration used\n          used  w\n");
-    expect_part(report_of("loop l file=a.c\nscalar l name=x role=recurrence write-line=4 "
+    expect_part(report_of("loop l file=a.c\nvariable l name=x role=recurrence write-line=4 "
                           "read-line=3\nstrided l 2\nend\n"),
                 "RAW: x carries a value from one iteration to a later one\n"
                 "          write a.c:4\n          read  a.c:3\n");

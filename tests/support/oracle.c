@@ -346,6 +346,9 @@ void oracle_apply(struct oracle *oracle, const sd3_event *event)
 {
     oracle->events++;
     switch ((sd3_event_kind)event->kind) {
+    case SD3_THREAD: /* Scenarios have one thread. */
+    case SD3_THREAD_END:
+        break;
     case SD3_READ:
     case SD3_WRITE:
         access_range(oracle, event);

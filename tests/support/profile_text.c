@@ -28,12 +28,12 @@ static void print_dependence(FILE *out, const sd3_dependence *record)
             record->min_distance, record->max_distance);
 }
 
-static void print_scalar(FILE *out, const sd3_scalar *scalar)
+static void print_variable(FILE *out, const sd3_variable *variable)
 {
-    const sd3_scalar_info *info = &scalar->info;
-    fprintf(out, " scalar=%s/%s/%s/%s/%u/%u/%u/%s", info->name, or_dash(info->step),
+    const sd3_variable_info *info = &variable->info;
+    fprintf(out, " variable=%s/%s/%s/%s/%u/%u/%u/%s", info->name, or_dash(info->step),
             sd3_role_name(info->role), sd3_operator_name(info->op), info->flags, info->write_line,
-            info->read_line, sd3_verdict_name(scalar->verdict));
+            info->read_line, sd3_verdict_name(variable->verdict));
 }
 
 static void print_loop(FILE *out, const sd3_profile *profile, const sd3_loop *loop)
@@ -52,8 +52,8 @@ static void print_loop(FILE *out, const sd3_profile *profile, const sd3_loop *lo
         fprintf(out, " %s", loop->clauses[i]);
     for (size_t i = 0; i < loop->hazard_count; i++)
         fprintf(out, " %s@%u", sd3_hazard_name(loop->hazards[i].kind), loop->hazards[i].site);
-    for (size_t i = 0; i < loop->scalar_count; i++)
-        print_scalar(out, &loop->scalars[i]);
+    for (size_t i = 0; i < loop->variable_count; i++)
+        print_variable(out, &loop->variables[i]);
     fputc('\n', out);
 }
 

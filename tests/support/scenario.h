@@ -9,7 +9,7 @@ enum scenario_style {
     STYLE_SWEEPS,
     /* Long affine loops with any step, width and alignment: runs cut each other to pieces. */
     STYLE_STRIDES,
-    /* Sweeps and strides among scalars, random indices, conditions and short loops. */
+    /* Sweeps and strides among variables, random indices, conditions and short loops. */
     STYLE_MIXED,
     /* Short, irregular loops on a few hundred bytes, some with very many sites. */
     STYLE_POINTS,

@@ -54,9 +54,9 @@ static char *analyze(const event_list *events, sd3_options options, long failing
     if (status == SD3_OK) {
         sd3_name_site(session, 0, &(sd3_site_info){.name = "load", .file = "a.c"});
         sd3_name_loop(session, 0, &(sd3_loop_info){.name = "rows", .form = SD3_FORM_C_FOR});
-        sd3_declare_scalar(
+        sd3_declare_variable(
             session, 0,
-            &(sd3_scalar_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
+            &(sd3_variable_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
         feed_events(session, failing % 2 ? FEED_CALLS : FEED_BATCHES, events->items, events->count);
         status = sd3_take_profile(session, &profile);
     }

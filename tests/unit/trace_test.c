@@ -52,7 +52,7 @@ static void transcribe(FILE *out, const sd3_message *message)
 {
     const sd3_site_info *site = &message->as.site;
     const sd3_loop_info *loop = &message->as.loop;
-    const sd3_scalar_info *scalar = &message->as.scalar;
+    const sd3_variable_info *variable = &message->as.variable;
     if (message->kind == SD3_MESSAGE_EVENTS) {
         const sd3_event *first = message->as.events.items;
         for (const sd3_event *e = first; e < first + message->as.events.count; e++)
@@ -66,10 +66,10 @@ static void transcribe(FILE *out, const sd3_message *message)
     } else if (message->kind == SD3_MESSAGE_LOOP && (loop->name || loop->line)) {
         fprintf(out, "loop %u [%s] [%s]:%u:%u [%s] %d\n", message->id, or_dash(loop->name),
                 or_dash(loop->file), loop->line, loop->column, or_dash(loop->function), loop->form);
-    } else if (message->kind == SD3_MESSAGE_SCALAR) {
-        fprintf(out, "scalar %u [%s] [%s] %d %d %u %u %u\n", message->id, scalar->name,
-                or_dash(scalar->step), scalar->role, scalar->op, scalar->flags, scalar->write_line,
-                scalar->read_line);
+    } else if (message->kind == SD3_MESSAGE_VARIABLE) {
+        fprintf(out, "variable %u [%s] [%s] %d %d %u %u %u\n", message->id, variable->name,
+                or_dash(variable->step), variable->role, variable->op, variable->flags,
+                variable->write_line, variable->read_line);
     }
 }
 
@@ -264,7 +264,7 @@ static void put_random_declaration(struct sample *sample)
     else if (message.kind == SD3_MESSAGE_LOOP)
         message.as.loop = (sd3_loop_info){texts[0], texts[1], texts[2], n, n % 5, n / 7 % 3};
     else
-        message.as.scalar = (sd3_scalar_info){
+        message.as.variable = (sd3_variable_info){
             random_name(random), texts[0], n / 7 % 6, 1 + n / 5 % 9, n / 2 % 16, n, n % 5};
     put(sample, message);
 }
@@ -536,7 +536,7 @@ static void bad_text_names_its_line_and_cause(void **state)
         {LITERAL("site a\nsite b id=0"), SD3_E_SYNTAX, "t:2: the id of 'b' is taken"},
         {LITERAL("site a\nsite a id=1"), SD3_E_SYNTAX, "t:2: the id of 'a' was set by its first"},
         {LITERAL("site a id=4000000"), SD3_E_LIMIT, "t:1: too many sites"},
-        {LITERAL("scalar l role=counter"), SD3_E_ARGUMENT, "t:1: a scalar needs a name"},
+        {LITERAL("variable l role=counter"), SD3_E_ARGUMENT, "t:1: a variable needs a name"},
         {LITERAL("strided l 2\niter"), SD3_E_SYNTAX, "t:2: a strided loop cannot hold 'iter'"},
         {LITERAL("strided l 2\nread a 0 1 step=-1"), SD3_E_RANGE, "t:2: a stream steps out"},
         {LITERAL("work 1\nwork 1\0\n"), SD3_E_SYNTAX, "t:2: a NUL byte"},

@@ -17,7 +17,7 @@ namespace sd3
 struct Scalar {
     std::string name;
     std::string step;
-    sd3_scalar_role role = SD3_ROLE_UNKNOWN;
+    sd3_variable_role role = SD3_ROLE_UNKNOWN;
     sd3_operator op = SD3_OP_NONE;
     uint32_t flags = 0;
     uint32_t writeLine = 0;

@@ -92,12 +92,12 @@ void classifyCarried(const Variables &variables, const Loop &loop, const Variabl
     if (scalar.op != SD3_OP_NONE) {
         scalar.role = SD3_ROLE_REDUCTION;
         if (variable.storage->getAllocatedType()->isVectorTy())
-            scalar.flags |= SD3_SCALAR_UNNAMEABLE;
+            scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
     } else if (std::optional<Induction> induction = findInduction(variables, loop, variable)) {
         scalar.role = SD3_ROLE_INDUCTION;
         scalar.step = induction->step;
         if (scalar.step.empty())
-            scalar.flags |= SD3_SCALAR_UNNAMEABLE;
+            scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
     } else {
         scalar.role = SD3_ROLE_RECURRENCE;
     }
@@ -123,13 +123,13 @@ std::optional<Scalar> classify(const Variables &variables, const Loop &loop,
     scalar.writeLine = lineOf(stores.front());
     scalar.readLine = lineOf(carriedRead);
     if (flow.findReader(exits, nullptr))
-        scalar.flags |= SD3_SCALAR_LIVE_AFTER;
+        scalar.flags |= SD3_VARIABLE_LIVE_AFTER;
     if (maySkipAssignment(loop, stores))
-        scalar.flags |= SD3_SCALAR_CONDITIONAL;
+        scalar.flags |= SD3_VARIABLE_CONDITIONAL;
     if (variable.storage->getAllocatedType()->isFPOrFPVectorTy())
-        scalar.flags |= SD3_SCALAR_FLOATING;
+        scalar.flags |= SD3_VARIABLE_FLOATING;
     if (!variable.source || isBornInside || variable.isCompilerTemporary())
-        scalar.flags |= SD3_SCALAR_UNNAMEABLE;
+        scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
 
     if (isCounter)
         scalar.role = SD3_ROLE_COUNTER;
@@ -155,7 +155,7 @@ std::vector<Scalar> classifyScalars(const Variables &variables, const Loop &loop
     if (isa<PHINode>(loop.getHeader()->front())) {
         scalars.emplace_back();
         scalars.back().name = "(register)";
-        scalars.back().flags = SD3_SCALAR_UNNAMEABLE;
+        scalars.back().flags = SD3_VARIABLE_UNNAMEABLE;
     }
     return scalars;
 }

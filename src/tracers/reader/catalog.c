@@ -127,16 +127,16 @@ static enum read_status add_scalar(const struct module *module, uint32_t index, 
     const struct described_scalar *scalar = &module->scalars[index];
     if (scalar->loop >= module->counts.loop_count)
         return READ_INVALID;
-    sd3_scalar_info info = {.name = text_at(module, scalar->name),
-                            .step = text_at(module, scalar->step),
-                            .role = (sd3_scalar_role)scalar->role,
-                            .op = (sd3_operator)scalar->op,
-                            .flags = scalar->flags,
-                            .write_line = scalar->write_line,
-                            .read_line = scalar->read_line};
-    return sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_SCALAR,
+    sd3_variable_info info = {.name = text_at(module, scalar->name),
+                              .step = text_at(module, scalar->step),
+                              .role = (sd3_variable_role)scalar->role,
+                              .op = (sd3_operator)scalar->op,
+                              .flags = scalar->flags,
+                              .write_line = scalar->write_line,
+                              .read_line = scalar->read_line};
+    return sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_VARIABLE,
                                            .id = module->loop_ids[scalar->loop],
-                                           .as.scalar = info});
+                                           .as.variable = info});
 }
 
 static bool translate(uint32_t *id, const uint32_t *ids, uint32_t count)
