@@ -22,7 +22,7 @@ enum {
     IRREGULAR_ITERATIONS = 1024
 };
 
-_Static_assert((int)IRREGULAR_ITERATIONS <= LONG_SEGMENT, "a long segment has only strides");
+_Static_assert(LONG_SEGMENT - IRREGULAR_ITERATIONS >= 0, "a long segment has only strides");
 
 /* What the next access at one position is expected to be. */
 struct prediction {

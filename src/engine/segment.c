@@ -6,7 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    WIDEST_REPEAT = 1 << 20
+    WIDEST_REPEAT = 1 << 20,
+    /* Each stream that proves too costly as runs has all the others fitted again. After this many,
+       every narrow stream becomes points. */
+    MOST_REFITS = 16
 };
 
 enum route {
@@ -230,20 +233,28 @@ static void divide_streams(struct segment *segment)
     }
 }
 
+static void make_points(const struct segment *segment, struct stream_plan *plan)
+{
+    plan->route = AS_POINTS;
+    claim_stream(segment, plan);
+}
+
 static void settle_runs(struct segment *segment)
 {
     struct runs *runs = &segment->router->runs;
     struct fitter *fitter = &segment->memory->fitter;
-    for (;;) {
+    for (size_t refits = 1;; refits++) {
         divide_streams(segment);
         const struct sweep *costly = sd3i_fit_sweeps(fitter, runs);
         if (router_status(segment->router))
             return;
         if (!costly)
             break;
-        struct stream_plan *plan = &segment->plans[costly->touch.position];
-        plan->route = AS_POINTS;
-        claim_stream(segment, plan);
+        make_points(segment, &segment->plans[costly->touch.position]);
+        for (size_t i = 0; refits == MOST_REFITS && i < segment->count; i++)
+            if (segment->plans[i].route == AS_RUNS &&
+                segment->plans[i].stream->access.size < WIDE_BYTES)
+                make_points(segment, &segment->plans[i]);
     }
     for (size_t i = 0; i < fitter->sweeps.count; i++)
         segment->memory->strided_bytes +=

@@ -188,6 +188,16 @@ TEST(a_count_of_bytes_never_wraps)
     assert_int_equal(repeat_fixed_writes(2049), SD3_E_LIMIT);
 }
 
+TEST(the_whole_address_space_is_one_byte_too_many)
+{
+    const int64_t size = UINT64_MAX / MANY + 1;
+    sd3_session *session = start(1);
+    assert_int_equal(STRIDED_LOOP(session, INNER, MANY, {SD3_WRITE, STORE, 0, size, size}), SD3_OK);
+    assert_int_equal(STRIDED_LOOP(session, INNER, MANY, {SD3_READ, LOAD, 0, size, size}),
+                     SD3_E_LIMIT);
+    sd3_session_destroy(session);
+}
+
 TEST(terabytes_around_a_point_and_a_hole)
 {
     sd3_session *session = start(1);
@@ -285,6 +295,19 @@ TEST(loops_nested_to_the_limit)
     finish_within(session, 1, 1);
 }
 
+TEST(a_block_read_at_every_level_of_a_recursion)
+{
+    const uint64_t depth = SD3_MAX_DEPTH, block = 4096;
+    sd3_session *session = start(1);
+    for (uint64_t level = 0; level < depth; level++) {
+        sd3_begin_loop(session, OUTER);
+        sd3_access(session, LOAD, SD3_READ, ARRAY_A, block);
+    }
+    sd3_access(session, STORE, SD3_WRITE, ARRAY_A, block);
+    ASSERT_DEPENDENCES(session, {SD3_WAR, LOAD, STORE, OUTER, depth * block, 0, 0});
+    finish_within(session, 1, 0);
+}
+
 /* Twice, with as many streams as a loop may have. Stream i starts `spacing` after stream i - 1. */
 static sd3_session *write_every_stream(sd3_stream first, uint64_t spacing, uint64_t iterations)
 {
@@ -306,6 +329,15 @@ TEST(thousands_of_fields_in_an_array_of_structs)
         write_every_stream((sd3_stream){SD3_WRITE, STORE, ARRAY_A, WORD, step}, WORD, MANY);
     ASSERT_DEPENDENCES(session, {SD3_WAW, STORE, STORE, SD3_NO_LOOP, MANY * step, 0, 0});
     finish_within(session, UINT64_C(2) * SD3_MAX_STREAMS, 0);
+}
+
+TEST(thousands_of_fields_in_a_few_structs)
+{
+    const int64_t step = SD3_MAX_STREAMS * WORD, structs = 40;
+    sd3_session *session =
+        write_every_stream((sd3_stream){SD3_WRITE, STORE, ARRAY_A, WORD, step}, WORD, structs);
+    ASSERT_DEPENDENCES(session, {SD3_WAW, STORE, STORE, SD3_NO_LOOP, structs * step, 0, 0});
+    finish_within(session, 0, structs * step / 64);
 }
 
 TEST(columns_crossed_by_small_frees)
@@ -343,21 +375,25 @@ TEST(short_columns_of_a_wide_matrix_of_points)
 /* An argument names the one test to run. */
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_recurrence_beside_a_sum),
-                                       cmocka_unit_test(a_reversal_that_ends_at_the_last_address),
-                                       cmocka_unit_test(steps_of_two_and_three),
-                                       cmocka_unit_test(a_pivot_inside_the_swept_array),
-                                       cmocka_unit_test(a_sliding_window),
-                                       cmocka_unit_test(a_wide_buffer_in_every_iteration),
-                                       cmocka_unit_test(more_iterations_than_the_clock_has_ticks),
-                                       cmocka_unit_test(a_count_of_bytes_never_wraps),
-                                       cmocka_unit_test(terabytes_around_a_point_and_a_hole),
-                                       cmocka_unit_test(a_matrix_by_rows_then_by_columns),
-                                       cmocka_unit_test(a_stencil_over_time_steps),
-                                       cmocka_unit_test(loops_nested_to_the_limit),
-                                       cmocka_unit_test(thousands_of_fields_in_an_array_of_structs),
-                                       cmocka_unit_test(columns_crossed_by_small_frees),
-                                       cmocka_unit_test(short_columns_of_a_wide_matrix_of_points)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_recurrence_beside_a_sum),
+        cmocka_unit_test(a_reversal_that_ends_at_the_last_address),
+        cmocka_unit_test(steps_of_two_and_three),
+        cmocka_unit_test(a_pivot_inside_the_swept_array),
+        cmocka_unit_test(a_sliding_window),
+        cmocka_unit_test(a_wide_buffer_in_every_iteration),
+        cmocka_unit_test(more_iterations_than_the_clock_has_ticks),
+        cmocka_unit_test(a_count_of_bytes_never_wraps),
+        cmocka_unit_test(the_whole_address_space_is_one_byte_too_many),
+        cmocka_unit_test(terabytes_around_a_point_and_a_hole),
+        cmocka_unit_test(a_matrix_by_rows_then_by_columns),
+        cmocka_unit_test(a_stencil_over_time_steps),
+        cmocka_unit_test(loops_nested_to_the_limit),
+        cmocka_unit_test(a_block_read_at_every_level_of_a_recursion),
+        cmocka_unit_test(thousands_of_fields_in_an_array_of_structs),
+        cmocka_unit_test(thousands_of_fields_in_a_few_structs),
+        cmocka_unit_test(columns_crossed_by_small_frees),
+        cmocka_unit_test(short_columns_of_a_wide_matrix_of_points)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);

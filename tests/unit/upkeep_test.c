@@ -182,6 +182,20 @@ TEST(long_loops_mix_windows_and_fixed_ranges_with_strides)
     }
 }
 
+TEST(most_streams_of_a_body_are_too_costly_as_runs)
+{
+    struct random random = seeded_random();
+    event_list events = {0};
+    sd3_stream streams[200];
+    for (uint32_t i = 0; i < COUNT_OF(streams); i++)
+        streams[i] =
+            (sd3_stream){i % 2, i % 10, ARRAY_A + i / 4 * PAGE * 64 + random_below(&random, 100),
+                         i % 50 ? 60 : 300, random_between(&random, 300, 330)};
+    for (int round = 0; round < 2; round++)
+        add_inner_loop(&events, streams, COUNT_OF(streams), 20);
+    assert_engines_agree(events);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +204,7 @@ int main(void)
         cmocka_unit_test(pages_are_released_and_reused),
         cmocka_unit_test(a_stride_wraps_around_the_address_space),
         cmocka_unit_test(an_irregular_stream_outlasts_its_buffer),
+        cmocka_unit_test(most_streams_of_a_body_are_too_costly_as_runs),
         cmocka_unit_test(long_loops_mix_windows_and_fixed_ranges_with_strides)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

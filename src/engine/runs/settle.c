@@ -69,6 +69,8 @@ static uint64_t length_in_one_order(const struct touch *touches, size_t count, u
 /* Streams with different steps can overtake each other. The run is split where they do. */
 static void settle_run(struct runs *runs, struct touch *touches, size_t count)
 {
+    /* A single element has no slopes to clear, however many readers it has. */
+    bool has_slopes = touches[0].run->stride.count > 1;
     for (struct run *run = touches[0].run; run;) {
         uint64_t length = length_in_one_order(touches, count, run->stride.count);
         struct run *rest = NULL;
@@ -82,7 +84,7 @@ static void settle_run(struct runs *runs, struct touch *touches, size_t count)
             apply_touch(runs, run, &touches[i]);
             touches[i].visit.iteration = visit_iteration(&touches[i].visit, length);
         }
-        for (size_t i = 0; i < run_visit_count(run) && length == 1; i++)
+        for (size_t i = 0; has_slopes && length == 1 && i < run_visit_count(run); i++)
             run_visit(run, i)->slope = 0;
         if (rest)
             qsort(touches, count, sizeof *touches, compare_touches);
