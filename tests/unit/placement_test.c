@@ -4,6 +4,7 @@
 
 #include <sd3/sd3.h>
 
+#include <hwloc.h>
 #include <sched.h>
 
 enum {
@@ -60,15 +61,21 @@ TEST(on_a_machine_of_many_packages)
     unsetenv("HWLOC_THISSYSTEM");
 }
 
+/* Confines every thread, as taskset does: a sanitizer has one of its own. */
 TEST(when_confined_to_one_processor)
 {
-    cpu_set_t given, one;
-    REQUIRE(sched_getaffinity(0, sizeof given, &given) == 0);
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    hwloc_topology_t topology;
+    hwloc_cpuset_t given = hwloc_bitmap_alloc(), one = hwloc_bitmap_alloc();
+    REQUIRE(given && one && hwloc_topology_init(&topology) == 0 &&
+            hwloc_topology_load(topology) == 0);
+    REQUIRE(hwloc_get_cpubind(topology, given, HWLOC_CPUBIND_PROCESS) == 0);
+    hwloc_bitmap_only(one, hwloc_bitmap_last(given));
+    REQUIRE(hwloc_set_cpubind(topology, one, HWLOC_CPUBIND_PROCESS) == 0);
     check_placement(MOST_THREADS);
-    REQUIRE(sched_setaffinity(0, sizeof given, &given) == 0);
+    REQUIRE(hwloc_set_cpubind(topology, given, HWLOC_CPUBIND_PROCESS) == 0);
+    hwloc_bitmap_free(given);
+    hwloc_bitmap_free(one);
+    hwloc_topology_destroy(topology);
 }
 
 int main(void)
