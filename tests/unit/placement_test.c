@@ -66,8 +66,9 @@ TEST(when_confined_to_one_processor)
 {
     hwloc_topology_t topology;
     hwloc_cpuset_t given = hwloc_bitmap_alloc(), one = hwloc_bitmap_alloc();
-    REQUIRE(given && one && hwloc_topology_init(&topology) == 0 &&
-            hwloc_topology_load(topology) == 0);
+    REQUIRE(given && one);
+    REQUIRE(hwloc_topology_init(&topology) == 0);
+    REQUIRE(hwloc_topology_load(topology) == 0);
     REQUIRE(hwloc_get_cpubind(topology, given, HWLOC_CPUBIND_PROCESS) == 0);
     hwloc_bitmap_only(one, hwloc_bitmap_last(given));
     REQUIRE(hwloc_set_cpubind(topology, one, HWLOC_CPUBIND_PROCESS) == 0);
