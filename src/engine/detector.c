@@ -69,7 +69,7 @@ static size_t close_segment(struct detector *detector, struct router *router)
     size_t begun = (size_t)(detector->expected - detector->body);
     if (detector->iterations > 0) {
         send_bodies(detector, router);
-        router_iter(router);
+        router_iterate(router, 1);
     }
     for (size_t i = 0; i < begun; i++) {
         const struct prediction *position = &detector->body[i];
@@ -181,7 +181,7 @@ void sd3i_detector_iter(struct detector *detector, struct router *router)
     if (detector->expected && detector->expected->size != 0)
         break_segment(detector, router);
     if (!detector->expected) {
-        router_iter(router);
+        router_iterate(router, 1);
         detector_rest_or_observe(detector);
         return;
     }

@@ -63,12 +63,10 @@ static ALWAYS_INLINE bool engine_try_iter(struct engine *engine)
 {
     if (engine->detector.expected)
         return detector_try_iter(&engine->detector);
-    if (engine->detector.habit->rest == 0 ||
-        engine->router.points.next_op == engine->router.points.last_op)
+    if (engine->detector.habit->rest == 0)
         return false;
     engine->detector.habit->rest--;
-    engine->router.runs.nest.top->iteration++;
-    *engine->router.points.next_op++ = (struct op){.kind = OP_ITER, .shard = EVERY_SHARD};
+    router_iterate(&engine->router, 1);
     return true;
 }
 

@@ -30,9 +30,7 @@ void sd3i_router_admit_sites(struct router *router, uint32_t limit)
         runs_out_of_memory(&router->runs);
         return;
     }
-    points_send(&router->points, (struct op){.id = (uint32_t)router->runs.kept_span.capacity,
-                                             .kind = OP_SITE_LIMIT,
-                                             .shard = EVERY_SHARD});
+    points_broadcast(&router->points, OP_SITE_LIMIT, (uint32_t)router->runs.kept_span.capacity);
 }
 
 /* The smallest range around `range` whose ends are multiples of `alignment`, a power of two. */
@@ -47,14 +45,11 @@ static void send_by_line(struct points *points, enum op_kind kind, uint32_t site
 {
     for (uint64_t address = range.first, last;; address = last + 1) {
         last = min_u64(address | (LINE_BYTES - 1), range.last);
-        struct op op =
-            op_on_line(points_page(points, address), kind, site, address, last - address + 1);
+        const struct page *page = points_page(points, address);
         if (arguments)
-            points_send(points, (struct op){.value = arguments->value,
-                                            .id = arguments->id,
-                                            .kind = OP_ARGUMENTS,
-                                            .shard = op.shard});
-        points_send(points, op);
+            points_send(points, page_shard(page), *arguments);
+        points_send(points, page_shard(page),
+                    op_on_line(page, kind, site, address, last - address + 1));
         if (last == range.last)
             return;
     }
@@ -84,7 +79,9 @@ static void plant_part(void *context, struct run *run, const struct stride *part
                 return;
             send_by_line(&router->points, i == 0 ? OP_PLANT_WRITER : OP_PLANT_READER, visit.site,
                          stride_element(part, k),
-                         &(struct op){.value = visit_iteration(&visit, k), .id = level});
+                         &(struct op){.value = visit_iteration(&visit, k),
+                                      .id = level,
+                                      .kind = OP_ARGUMENTS});
         }
     }
 }
@@ -136,7 +133,7 @@ static bool next_held(const struct points *points, struct held_walk *walk)
 void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t site,
                            struct range range, uint64_t argument)
 {
-    const struct op arguments = {.value = argument};
+    const struct op arguments = {.value = argument, .kind = OP_ARGUMENTS};
     for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);)
         send_by_line(&router->points, kind, site, walk.held, argument ? &arguments : NULL);
 }
@@ -155,13 +152,4 @@ void sd3i_router_free(struct router *router, enum op_kind kind, struct range ran
         if (size >= BYTES_TO_RELEASE)
             sd3i_points_release(&router->points, walk.held);
     }
-}
-
-void sd3i_router_skip(struct router *router, uint64_t iterations)
-{
-    if (iterations == 0)
-        return;
-    router->runs.nest.top->iteration += iterations;
-    points_send(&router->points,
-                (struct op){.value = iterations, .kind = OP_SKIP, .shard = EVERY_SHARD});
 }

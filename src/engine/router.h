@@ -39,9 +39,6 @@ void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t si
 /* Ends the life of a range. `kind` is OP_FREE or OP_FORGET. */
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range);
 
-/* Passes iterations of the innermost loop that make no access here. */
-void sd3i_router_skip(struct router *router, uint64_t iterations);
-
 static inline struct range range_of(uint64_t address, uint64_t size)
 {
     return (struct range){address, address + (size - 1)};
@@ -65,22 +62,21 @@ static ALWAYS_INLINE void router_point(struct router *router, enum op_kind kind,
 static inline void router_begin(struct router *router, uint32_t loop)
 {
     if (nest_begin(&router->runs.nest, loop))
-        points_send(&router->points,
-                    (struct op){.id = loop, .kind = OP_BEGIN, .shard = EVERY_SHARD});
+        points_broadcast(&router->points, OP_BEGIN, loop);
     else
         runs_out_of_memory(&router->runs);
 }
 
-static inline void router_iter(struct router *router)
+static inline void router_iterate(struct router *router, uint64_t count)
 {
-    router->runs.nest.top->iteration++;
-    points_send(&router->points, (struct op){.kind = OP_ITER, .shard = EVERY_SHARD});
+    router->runs.nest.top->iteration += count;
+    router->points.iterations += count;
 }
 
 static inline void router_end(struct router *router)
 {
     router->runs.nest.top--;
-    points_send(&router->points, (struct op){.kind = OP_END, .shard = EVERY_SHARD});
+    points_broadcast(&router->points, OP_END, 0);
 }
 
 #endif

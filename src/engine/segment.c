@@ -314,15 +314,15 @@ static void send_points(struct segment *segment)
         change = find_active(segment, k);
         if (segment->memory->active.count == 0)
             continue;
-        sd3i_router_skip(segment->router, k - reached);
+        router_iterate(segment->router, k - reached);
         send_iteration(segment, k);
         while (++k < change) {
-            router_iter(segment->router);
+            router_iterate(segment->router, 1);
             send_iteration(segment, k);
         }
         reached = change - 1;
     }
-    sd3i_router_skip(segment->router, segment->iterations - 1 - reached);
+    router_iterate(segment->router, segment->iterations - 1 - reached);
 }
 
 /* False, with nothing analyzed, if the segment had better be halved. */
@@ -354,7 +354,7 @@ void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
 {
     for (uint64_t k = 0; k < iterations && !router_status(router); k++) {
         if (k > 0)
-            router_iter(router);
+            router_iterate(router, 1);
         for (size_t i = 0; i < count; i++) {
             const sd3_stream *access = &streams[i].access;
             uint64_t address = address_in(&streams[i], k);
@@ -400,7 +400,7 @@ void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
 
     uint64_t half = iterations / 2;
     sd3i_analyze_segment(segmenter, router, streams, count, half);
-    router_iter(router);
+    router_iterate(router, 1);
     advance_streams(streams, count, half);
     sd3i_analyze_segment(segmenter, router, streams, count, iterations - half);
     advance_streams(streams, count, -half);

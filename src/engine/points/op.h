@@ -21,18 +21,18 @@ enum op_kind {
 
     OP_ARGUMENTS = LINE_OPS, /* The `value` and `id` that the ops above refer to. */
     OP_ADOPT_PAGE,           /* `line` is the first of a new page. */
+    OP_SKIP,                 /* `value` iterations pass: more than an op's own field can say. */
 
     /* These go to every shard. */
-    OP_ITER,
     OP_BEGIN, /* `id` is a loop. */
     OP_END,
-    OP_SKIP,      /* `value` times OP_ITER. */
     OP_SITE_LIMIT /* Sites to come are below `id`. */
 };
 
 enum {
-    EVERY_SHARD = UINT8_MAX,
-    BATCH_OPS = 2048
+    MOST_ITERATIONS_IN_OP = UINT8_MAX,
+    BATCH_OPS = 2048,
+    OUTBOX_BYTES_AHEAD = 1024
 };
 
 struct op {
@@ -44,7 +44,7 @@ struct op {
     uint8_t kind;
     uint8_t offset;
     uint8_t size;
-    uint8_t shard;
+    uint8_t iterations; /* That pass before it. A shard hears of them only when it has work. */
 };
 
 _Static_assert(sizeof(struct op) == 16, "four ops fill a cache line");

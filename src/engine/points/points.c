@@ -24,22 +24,22 @@ static size_t slot_count(const struct points *points)
     return (UINT64_MAX >> points->shift) + 1;
 }
 
-static void start_batch(struct points *points)
+static void start_batch(struct points *points, unsigned shard)
 {
-    points->next_op = sd3i_pool_batch(points->pool);
-    points->last_op = points->next_op + BATCH_OPS - 1;
+    points->outboxes[shard].next = sd3i_pool_batch(points->pool, shard);
+    points->outboxes[shard].end = points->outboxes[shard].next + BATCH_OPS;
 }
 
 sd3_status sd3i_points_init(struct points *points, unsigned jobs)
 {
     *points = (struct points){.shift = FIRST_SHIFT, .shard_count = jobs};
     points->directory = calloc(slot_count(points), sizeof *points->directory);
-    points->spare_stores = (struct page_store **)calloc(jobs, sizeof *points->spare_stores);
-    if (!points->directory || !points->spare_stores)
+    points->outboxes = calloc(jobs, sizeof *points->outboxes);
+    if (!points->directory || !points->outboxes)
         return SD3_E_MEMORY;
     sd3_status status = sd3i_pool_create(jobs, &points->pool);
-    if (!status)
-        start_batch(points);
+    for (unsigned shard = 0; !status && shard < jobs; shard++)
+        start_batch(points, shard);
     return status;
 }
 
@@ -47,17 +47,35 @@ void sd3i_points_destroy(struct points *points)
 {
     sd3i_pool_destroy(points->pool);
     sd3i_slab_destroy(&points->slab);
-    free((void *)points->spare_stores);
+    free(points->outboxes);
     free(points->directory);
+}
+
+static void submit_batch(struct points *points, unsigned shard)
+{
+    size_t count = (size_t)(points->outboxes[shard].next - sd3i_pool_batch(points->pool, shard));
+    sd3_status status = sd3i_pool_submit(points->pool, shard, count);
+    if (status)
+        points->status = status;
+    start_batch(points, shard);
 }
 
 void sd3i_points_flush(struct points *points)
 {
-    sd3_status status =
-        sd3i_pool_submit(points->pool, (size_t)(points->next_op - sd3i_pool_batch(points->pool)));
-    if (status)
-        points->status = status;
-    start_batch(points);
+    for (unsigned shard = 0; shard < points->shard_count; shard++)
+        submit_batch(points, shard);
+}
+
+void sd3i_points_send(struct points *points, unsigned shard, struct op op)
+{
+    struct outbox *outbox = &points->outboxes[shard];
+    uint64_t passed = points->iterations - outbox->iterations;
+    if (passed > MOST_ITERATIONS_IN_OP) {
+        outbox->iterations = points->iterations;
+        sd3i_points_send(points, shard, (struct op){.value = passed, .kind = OP_SKIP});
+    }
+    while (!points_try_send(points, outbox, op))
+        submit_batch(points, shard);
 }
 
 static bool grow_directory(struct points *points)
@@ -78,9 +96,9 @@ static bool grow_directory(struct points *points)
 
 static struct page_store *take_store(struct points *points, uint8_t shard)
 {
-    struct page_store *store = points->spare_stores[shard];
+    struct page_store *store = points->outboxes[shard].spare_stores;
     if (store) {
-        points->spare_stores[shard] = store->next_spare;
+        points->outboxes[shard].spare_stores = store->next_spare;
         return store;
     }
     store = slab_take(&points->slab, STORE_ORDER);
@@ -88,7 +106,7 @@ static struct page_store *take_store(struct points *points, uint8_t shard)
     if (!store || !lines)
         return NULL;
     store->lines = memset(lines, 0, PAGE_LINES * sizeof *lines);
-    points_send(points, (struct op){.line = lines, .kind = OP_ADOPT_PAGE, .shard = shard});
+    points_send(points, shard, (struct op){.line = lines, .kind = OP_ADOPT_PAGE});
     return store;
 }
 
@@ -128,8 +146,8 @@ struct page *sd3i_points_hold(struct points *points, uint64_t address)
 static void remove_page(struct points *points, struct page *page)
 {
     sd3i_interval_remove(&points->page_order, &page->store->interval);
-    page->store->next_spare = points->spare_stores[page_shard(page)];
-    points->spare_stores[page_shard(page)] = page->store;
+    page->store->next_spare = points->outboxes[page_shard(page)].spare_stores;
+    points->outboxes[page_shard(page)].spare_stores = page->store;
     points->page_count--;
     *page = (struct page){0};
 

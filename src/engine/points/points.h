@@ -21,16 +21,23 @@ struct page {
     struct page_store *store;
 };
 
+/* The batch that is being filled for one shard. */
+struct outbox {
+    struct op *next;
+    struct op *end;
+    uint64_t iterations;             /* The points' count when the shard last heard from it. */
+    struct page_store *spare_stores; /* Only this shard may reuse them. */
+};
+
 struct points {
-    struct op *next_op;
-    struct op *last_op; /* Writing this one fills the batch. */
+    uint64_t iterations; /* Boundaries passed, in all loops. */
+    struct outbox *outboxes;
     struct page *directory;
     unsigned shift; /* The directory has `UINT64_MAX >> shift` + 1 slots. */
 
     size_t page_count;
     uint64_t line_count;
     struct interval *page_order;
-    struct page_store **spare_stores; /* A list for each shard, which alone may reuse them. */
     struct slab slab;
     struct pool *pool;
     unsigned shard_count;
@@ -43,6 +50,8 @@ void sd3i_points_destroy(struct points *points);
 
 /* Hands the ops so far to the pool. */
 void sd3i_points_flush(struct points *points);
+
+void sd3i_points_send(struct points *points, unsigned shard, struct op op);
 
 /* Makes the table hold the line at `address`. NULL, with the status set, if memory ran out. */
 struct page *sd3i_points_hold(struct points *points, uint64_t address);
@@ -92,27 +101,50 @@ static ALWAYS_INLINE struct op op_on_line(const struct page *page, unsigned kind
                        .id = site,
                        .kind = (uint8_t)kind,
                        .offset = (uint8_t)(address % LINE_BYTES),
-                       .size = (uint8_t)size,
-                       .shard = page_shard(page)};
+                       .size = (uint8_t)size};
 }
 
-static inline void points_send(struct points *points, struct op op)
+/* Sends an op if that takes no call. Otherwise does nothing, and returns false. */
+static ALWAYS_INLINE bool points_try_send(struct points *points, struct outbox *outbox,
+                                          struct op op)
 {
-    *points->next_op++ = op;
-    if (UNLIKELY(points->next_op > points->last_op))
-        sd3i_points_flush(points);
+    uint64_t passed = points->iterations - outbox->iterations;
+    struct op *next = outbox->next;
+    if (UNLIKELY(passed > MOST_ITERATIONS_IN_OP || next == outbox->end))
+        return false;
+    op.iterations = (uint8_t)passed;
+    outbox->iterations = points->iterations;
+    outbox->next = next + 1;
+    *next = op;
+    /* Another core read this memory last. */
+    __builtin_prefetch((const char *)next + OUTBOX_BYTES_AHEAD, 1);
+    return true;
 }
 
-/* Sends a non-empty access if that takes no call. Otherwise does nothing, and returns false. */
+static ALWAYS_INLINE void points_send(struct points *points, unsigned shard, struct op op)
+{
+    if (!points_try_send(points, &points->outboxes[shard], op))
+        sd3i_points_send(points, shard, op);
+}
+
+static ALWAYS_INLINE void points_broadcast(struct points *points, enum op_kind kind, uint32_t id)
+{
+    for (unsigned shard = 0; shard < points->shard_count; shard++) {
+        /* The iterations of a loop that is over no longer matter. */
+        if (kind == OP_END)
+            points->outboxes[shard].iterations = points->iterations;
+        points_send(points, shard, (struct op){.id = id, .kind = (uint8_t)kind});
+    }
+}
+
+/* Like points_try_send, for a non-empty access. */
 static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,
                                             uint64_t address, uint64_t size)
 {
     const struct page *page = points_page(points, address);
-    if (UNLIKELY(!(page->held & line_bit(address)) || size > LINE_BYTES - address % LINE_BYTES ||
-                 points->next_op == points->last_op))
-        return false;
-    *points->next_op++ = op_on_line(page, kind, site, address, size);
-    return true;
+    return LIKELY((page->held & line_bit(address)) && size <= LINE_BYTES - address % LINE_BYTES) &&
+           points_try_send(points, &points->outboxes[page_shard(page)],
+                           op_on_line(page, kind, site, address, size));
 }
 
 #endif

@@ -6,62 +6,55 @@
 #include <stdlib.h>
 
 enum {
-    QUEUE_BATCHES = 64,
+    QUEUE_BATCHES = 32,
     /* Waking a thread and moving a shard between cores both cost more than one batch does. */
-    BATCHES_TO_WAKE = 8,
-    BATCHES_A_TURN = 16
+    BATCHES_TO_WAKE = 4,
+    BATCHES_A_TURN = 8
 };
 
 struct batch {
     size_t count;
     struct op ops[BATCH_OPS];
+    char prefetched[OUTBOX_BYTES_AHEAD];
 };
 
 struct job {
     _Alignas(64) struct shard shard;
-    struct batch own; /* The shard's part of a batch. */
-    struct pool *pool;
-    uint64_t done; /* Batches that the shard has run. */
+    _Alignas(64) struct pool *pool;
+    struct batch *queue;
+    uint64_t submitted; /* Batches, ever. */
+    uint64_t done;
     bool busy;
 };
 
-/* The lock guards `submitted`, `status`, `stopping`, and each job's `done` and `busy`. */
+/* The lock guards `status`, `stopping`, and each job's `submitted`, `done` and `busy`. */
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     pthread_cond_t has_progress;
-    uint64_t submitted;
     sd3_status status;
     bool stopping;
 
-    struct batch *queue;
-    size_t queue_length;
     struct job *jobs;
     unsigned job_count;
     pthread_t *threads;
     unsigned thread_count;
 };
 
-static void run_batch(struct pool *pool, struct job *job, const struct batch *batch)
+static uint64_t backlog_of(const struct job *job)
 {
-    uint8_t shard = (uint8_t)(job - pool->jobs);
-    struct op *own = job->own.ops;
-    for (const struct op *op = batch->ops, *end = op + batch->count; op < end; op++) {
-        uint8_t owner = op->shard;
-        *own = *op;
-        own += (owner == shard) | (owner == EVERY_SHARD);
-    }
-    sd3i_shard_run(&job->shard, job->own.ops, (size_t)(own - job->own.ops));
+    return job->submitted - job->done;
 }
 
 /* Runs some of a shard's backlog. The lock is held before and after, but not meanwhile. */
 static void take_turn(struct pool *pool, struct job *job)
 {
-    uint64_t from = job->done, to = min_u64(pool->submitted, from + BATCHES_A_TURN);
+    uint64_t from = job->done, to = min_u64(job->submitted, from + BATCHES_A_TURN);
     job->busy = true;
     pthread_mutex_unlock(&pool->lock);
     for (uint64_t i = from; i < to; i++)
-        run_batch(pool, job, &pool->queue[i % QUEUE_BATCHES]);
+        sd3i_shard_run(&job->shard, job->queue[i % QUEUE_BATCHES].ops,
+                       job->queue[i % QUEUE_BATCHES].count);
     pthread_mutex_lock(&pool->lock);
     job->busy = false;
     job->done = to;
@@ -75,11 +68,11 @@ static struct job *choose_job(struct pool *pool, struct job *home, uint64_t back
 {
     struct job *chosen = NULL;
     for (struct job *job = pool->jobs; job < pool->jobs + pool->job_count; job++) {
-        if (job->busy || pool->submitted - job->done < backlog)
+        if (job->busy || backlog_of(job) < backlog)
             continue;
         if (job == home)
             return job;
-        if (!chosen || job->done < chosen->done)
+        if (!chosen || backlog_of(job) > backlog_of(chosen))
             chosen = job;
     }
     return chosen;
@@ -101,21 +94,11 @@ static void *work(void *argument)
     return NULL;
 }
 
-static uint64_t longest_backlog(const struct pool *pool)
+/* The caller works, or waits for the others, until a shard is at most `backlog` behind. */
+static void help_until(struct pool *pool, struct job *behind, uint64_t backlog)
 {
-    uint64_t longest = 0;
-    for (unsigned i = 0; i < pool->job_count; i++)
-        longest = max_u64(longest, pool->submitted - pool->jobs[i].done);
-    return longest;
-}
-
-/* The caller works, or waits for the others, until no shard is more than `backlog` behind. */
-static void help_until(struct pool *pool, uint64_t backlog)
-{
-    while (longest_backlog(pool) > backlog) {
-        struct job *job = choose_job(pool, &pool->jobs[0], backlog + 1);
-        if (!job)
-            job = choose_job(pool, &pool->jobs[0], BATCHES_TO_WAKE);
+    while (backlog_of(behind) > backlog) {
+        struct job *job = choose_job(pool, behind, 1);
         if (job)
             take_turn(pool, job);
         else
@@ -123,22 +106,25 @@ static void help_until(struct pool *pool, uint64_t backlog)
     }
 }
 
-struct op *sd3i_pool_batch(struct pool *pool)
+struct op *sd3i_pool_batch(struct pool *pool, unsigned shard)
 {
-    return pool->queue[pool->submitted % pool->queue_length].ops;
+    struct job *job = &pool->jobs[shard];
+    return job->queue[job->submitted % QUEUE_BATCHES].ops;
 }
 
-sd3_status sd3i_pool_submit(struct pool *pool, size_t count)
+sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count)
 {
+    struct job *job = &pool->jobs[shard];
     if (pool->job_count == 1) {
-        sd3i_shard_run(&pool->jobs[0].shard, pool->queue[0].ops, count);
-        return pool->jobs[0].shard.records.status;
+        sd3i_shard_run(&job->shard, job->queue[0].ops, count);
+        return job->shard.records.status;
     }
-    pool->queue[pool->submitted % QUEUE_BATCHES].count = count;
+    job->queue[job->submitted % QUEUE_BATCHES].count = count;
     pthread_mutex_lock(&pool->lock);
-    if (++pool->submitted % BATCHES_TO_WAKE == 0)
-        pthread_cond_broadcast(&pool->has_work);
-    help_until(pool, QUEUE_BATCHES - 1);
+    job->submitted++;
+    if (!job->busy && backlog_of(job) >= BATCHES_TO_WAKE)
+        pthread_cond_signal(&pool->has_work);
+    help_until(pool, job, QUEUE_BATCHES - 1);
     sd3_status status = pool->status;
     pthread_mutex_unlock(&pool->lock);
     return status;
@@ -147,7 +133,8 @@ sd3_status sd3i_pool_submit(struct pool *pool, size_t count)
 void sd3i_pool_collect(struct pool *pool, struct records *records)
 {
     pthread_mutex_lock(&pool->lock);
-    help_until(pool, 0);
+    for (unsigned i = 0; i < pool->job_count; i++)
+        help_until(pool, &pool->jobs[i], 0);
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < pool->job_count; i++)
         sd3i_records_merge(records, &pool->jobs[i].shard.records);
@@ -173,18 +160,15 @@ static sd3_status start_threads(struct pool *pool)
 
 static sd3_status equip(struct pool *pool, unsigned jobs)
 {
-    pool->queue_length = jobs > 1 ? QUEUE_BATCHES : 1;
-    pool->queue = malloc(pool->queue_length * sizeof *pool->queue);
     pool->jobs = aligned_alloc(_Alignof(struct job), jobs * sizeof *pool->jobs);
     pool->threads = calloc(jobs, sizeof *pool->threads);
-    if (!pool->queue || !pool->jobs || !pool->threads)
+    if (!pool->jobs || !pool->threads)
         return SD3_E_MEMORY;
     while (pool->job_count < jobs) {
         struct job *job = &pool->jobs[pool->job_count++];
-        job->pool = pool;
-        job->done = 0;
-        job->busy = false;
-        if (!sd3i_shard_init(&job->shard))
+        *job = (struct job){.pool = pool,
+                            .queue = malloc((jobs > 1 ? QUEUE_BATCHES : 1) * sizeof *job->queue)};
+        if (!job->queue || !sd3i_shard_init(&job->shard))
             return SD3_E_MEMORY;
     }
     return jobs > 1 ? start_threads(pool) : SD3_OK;
@@ -217,13 +201,14 @@ void sd3i_pool_destroy(struct pool *pool)
     for (unsigned i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
 
-    for (unsigned i = 0; i < pool->job_count; i++)
+    for (unsigned i = 0; i < pool->job_count; i++) {
         sd3i_shard_destroy(&pool->jobs[i].shard);
+        free(pool->jobs[i].queue);
+    }
     pthread_cond_destroy(&pool->has_progress);
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
     free(pool->threads);
     free(pool->jobs);
-    free(pool->queue);
     free(pool);
 }

@@ -2,9 +2,9 @@
  * pool.h - runs batches of ops on the shards.
  *
  * There is one shard for each job, and one thread for each job but the first: that one is the
- * caller, which works on a shard whenever the queue is full. So N jobs keep N cores busy however
- * the time divides between making ops and running them. Every shard sees every batch, in order, and
- * picks out its own ops. Idle threads sleep.
+ * caller, which works on a shard whenever a queue is full. So N jobs keep N cores busy however
+ * the time divides between making ops and running them. Each shard has its own bounded queue. Idle
+ * threads sleep.
  */
 #ifndef SD3_ENGINE_POOL_H
 #define SD3_ENGINE_POOL_H
@@ -17,11 +17,11 @@ struct pool;
 sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool);
 void sd3i_pool_destroy(struct pool *pool);
 
-/* Room for the next batch's BATCH_OPS ops. */
-struct op *sd3i_pool_batch(struct pool *pool);
+/* Room for a shard's next batch of BATCH_OPS ops. */
+struct op *sd3i_pool_batch(struct pool *pool, unsigned shard);
 
 /* Queues that batch, and waits for room for another. Returns any error that a shard has met. */
-sd3_status sd3i_pool_submit(struct pool *pool, size_t count);
+sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count);
 
 /* Waits until every batch has run, then adds the shards' records to `records`. */
 void sd3i_pool_collect(struct pool *pool, struct records *records);

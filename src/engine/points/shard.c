@@ -49,13 +49,13 @@ static void renumber_line(const struct timeline *timeline, struct line *line)
     }
 }
 
-/* Keeps the clock in range, and its memory in proportion, for `ticks` more. */
-static void renumber_if_crowded(struct shard *shard, uint64_t ticks)
+/* Keeps the clock in range, and its memory in proportion, for a skip and the rest of a batch. */
+static void renumber_if_crowded(struct shard *shard, uint64_t skip)
 {
     size_t table_bytes =
         shard->slab.total_bytes + shard->pages.count * PAGE_LINES * sizeof(struct line);
     size_t depth = (size_t)(shard->timeline.top - shard->timeline.spans.items);
-    if (!sd3i_timeline_is_crowded(&shard->timeline, ticks,
+    if (!sd3i_timeline_is_crowded(&shard->timeline, skip,
                                   FEW_STARTS + depth + table_bytes / TABLE_BYTES_PER_START))
         return;
     sd3i_timeline_prepare_renumbering(&shard->timeline);
@@ -152,8 +152,8 @@ static NOINLINE bool run_bookkeeping(struct shard *shard, const struct op *op)
     case OP_ADOPT_PAGE:
         return ARRAY_PUSH(shard->pages, op->line);
     case OP_SKIP:
-        renumber_if_crowded(shard, op->value + BATCH_OPS);
-        return sd3i_timeline_skip(&shard->timeline, op->value);
+        renumber_if_crowded(shard, op->value);
+        return timeline_iterate(&shard->timeline, op->value);
     default:
         return ARRAY_RESERVE(shard->kept_since, op->id);
     }
@@ -202,14 +202,14 @@ static ALWAYS_INLINE bool run_ops(struct shard *shard, const struct op *ops, siz
         const struct op *op = &ops[i];
         if (i < fetching)
             fetch_ahead(op, &tails[i % STAGE]);
+        if (op->iterations && !timeline_iterate(&shard->timeline, op->iterations))
+            return false;
         if (op->kind <= OP_WRITE && LIKELY(line_has_cell(op->line, op->offset, op->size))) {
             unsigned index = line_index_at(op->line, op->offset);
             if (op->kind == OP_READ)
                 cell_read(shard, op->line, index, op->id, op->size);
             else
                 cell_write(shard, line_cell(op->line, index), op->id, op->size);
-        } else if (op->kind == OP_ITER) {
-            timeline_iter(&shard->timeline);
         } else if (op->kind == OP_BEGIN) {
             timeline_begin(&shard->timeline, op->id);
         } else if (op->kind == OP_END) {
@@ -242,7 +242,9 @@ void sd3i_shard_run(struct shard *shard, const struct op *ops, size_t count)
 {
     if (shard->records.status)
         return;
-    renumber_if_crowded(shard, count);
+    _Static_assert(BATCH_OPS * (MOST_ITERATIONS_IN_OP + 1) <= SPARE_TICKS,
+                   "a batch fits the clock");
+    renumber_if_crowded(shard, 0);
     if (!sd3i_timeline_reserve(&shard->timeline, count) ||
         !(shard->has_bit_instructions ? run_with_bit_instructions : run_portably)(shard, ops,
                                                                                   count))

@@ -5,7 +5,8 @@
 /* Renumbering brings the clock down to the open iterations and the depth. That leaves room for as
    many iterations as the limit still allows. */
 #define LAST_TICK ((UINT64_C(1) << (63 - SITE_BITS)) - 1)
-_Static_assert(SD3_MAX_ITERATIONS + 2 * (uint64_t)SD3_MAX_DEPTH < LAST_TICK, "times fit a mark");
+_Static_assert(SD3_MAX_ITERATIONS + 2 * (uint64_t)SD3_MAX_DEPTH + SPARE_TICKS < LAST_TICK,
+               "times fit a mark");
 
 bool sd3i_timeline_init(struct timeline *timeline)
 {
@@ -23,43 +24,19 @@ void sd3i_timeline_destroy(struct timeline *timeline)
     free(timeline->starts.items);
 }
 
-bool sd3i_timeline_reserve(struct timeline *timeline, size_t events)
+bool sd3i_timeline_reserve(struct timeline *timeline, size_t count)
 {
     size_t top = (size_t)(timeline->top - timeline->spans.items);
-    bool reserved = ARRAY_RESERVE(timeline->spans, top + 1 + 2 * events);
+    bool reserved = ARRAY_RESERVE(timeline->spans, top + 1 + 2 * count);
     timeline->top = timeline->spans.items + top;
-    timeline->reserved = events;
-    return reserved && ARRAY_RESERVE(timeline->starts, timeline->starts.count + events);
+    return reserved;
 }
 
-/* Whether each iteration of the innermost loop, the current one included, has taken one tick. */
-static bool is_ticking(const struct timeline *timeline)
+bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t skip, size_t most_starts)
 {
-    const struct span *top = timeline->top;
-    return top == timeline->spans.items ||
-           timeline->now - top[-1].floor == top[-1].iteration * TICK;
-}
-
-bool sd3i_timeline_skip(struct timeline *timeline, uint64_t count)
-{
-    if (is_ticking(timeline)) {
-        timeline->now += count * TICK;
-        timeline->top->floor = timeline->now;
-        timeline->top[-1].iteration += count;
-        timeline->top[-1].ticking += count;
-        return true;
-    }
-    if (!ARRAY_RESERVE(timeline->starts, timeline->starts.count + count + timeline->reserved))
-        return false;
-    while (count--)
-        timeline_iter(timeline);
-    return true;
-}
-
-bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t ticks, size_t most_starts)
-{
-    return timeline->now / TICK + ticks > LAST_TICK ||
-           timeline->starts.count + (is_ticking(timeline) ? 0 : ticks) > most_starts;
+    return timeline->now / TICK + skip + SPARE_TICKS > LAST_TICK ||
+           timeline->starts.count + (skip && !timeline_is_ticking(timeline) ? skip : 0) >
+               most_starts;
 }
 
 const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_t mark)

@@ -16,6 +16,7 @@
 #include "engine/records.h"
 
 #define TICK (UINT64_C(1) << SITE_BITS)
+#define SPARE_TICKS (UINT64_C(1) << 24)
 
 struct span {
     uint64_t floor; /* Its first time. */
@@ -34,21 +35,18 @@ struct timeline {
     struct span *top; /* The span of the present. */
     ARRAY_OF(struct span) spans;
     ARRAY_OF(uint64_t) starts;
-    size_t reserved; /* Events that the arrays last got room for. */
 };
 
 /* Functions that return false have run out of memory. */
 bool sd3i_timeline_init(struct timeline *timeline);
 void sd3i_timeline_destroy(struct timeline *timeline);
 
-/* Makes room for `events` calls of timeline_begin and timeline_iter. */
-bool sd3i_timeline_reserve(struct timeline *timeline, size_t events);
+/* Makes room for `count` more invocations. */
+bool sd3i_timeline_reserve(struct timeline *timeline, size_t count);
 
-/* Passes `count` iterations of the innermost loop, and keeps the room reserved. */
-bool sd3i_timeline_skip(struct timeline *timeline, uint64_t count);
-
-/* Whether to renumber before `ticks` more, lest the clock overflow or list too many starts. */
-bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t ticks, size_t most_starts);
+/* Whether to renumber before `skip` iterations and then SPARE_TICKS, lest the clock overflow or
+   list too many starts. */
+bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t skip, size_t most_starts);
 
 /*
  * Renumbering gives every past iteration of an open invocation one tick, and forgets what lay
@@ -78,15 +76,30 @@ static inline void timeline_begin(struct timeline *timeline, uint32_t loop)
     timeline->top += 2;
 }
 
-static inline void timeline_iter(struct timeline *timeline)
+/* Whether each iteration of the innermost loop, the current one included, has taken one tick. */
+static inline bool timeline_is_ticking(const struct timeline *timeline)
+{
+    const struct span *earlier = timeline->top - 1;
+    return timeline->now - earlier->floor == earlier->iteration * TICK;
+}
+
+/* Passes one or more iterations of the innermost loop. */
+static ALWAYS_INLINE bool timeline_iterate(struct timeline *timeline, uint64_t count)
 {
     struct span *earlier = timeline->top - 1;
-    timeline->now += TICK;
-    timeline->top->floor = timeline->now;
-    if (timeline->now - earlier->floor == ++earlier->iteration * TICK)
-        earlier->ticking = earlier->iteration;
-    else
-        timeline->starts.items[timeline->starts.count++] = timeline->now;
+    uint64_t now = timeline->now;
+    if (timeline_is_ticking(timeline)) {
+        now += count * TICK;
+        earlier->ticking += count;
+    } else {
+        if (!ARRAY_RESERVE(timeline->starts, timeline->starts.count + count))
+            return false;
+        for (uint64_t i = 0; i < count; i++)
+            timeline->starts.items[timeline->starts.count++] = now += TICK;
+    }
+    earlier->iteration += count;
+    earlier[1].floor = timeline->now = now;
+    return true;
 }
 
 static inline void timeline_end(struct timeline *timeline)
