@@ -61,14 +61,14 @@ static const struct {
                      "\nExit status: the program's, or 125 if sd3-run itself fails.\n"},
 };
 
-/* One core is left to the thread that feeds the workers, once there are enough to spare it. */
+/* The calling thread is one of the workers, and feeds the rest. It cannot keep more than a few
+ * busy. */
 static unsigned default_jobs(void)
 {
     enum {
         MOST_BY_DEFAULT = 8
     };
-    unsigned cores = sd3_available_cores();
-    return (unsigned)min_u64(cores > 2 ? cores - 1 : cores, MOST_BY_DEFAULT);
+    return (unsigned)min_u64(sd3_available_cores(), MOST_BY_DEFAULT);
 }
 
 static void print_help(enum command command)
