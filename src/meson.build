@@ -10,6 +10,7 @@ library_sources = files(
   'base/words.c',
   'profile/build.c',
   'profile/declarations.c',
+  'profile/objects.c',
   'profile/profile.c',
   'profile/tally.c',
   'session/dispatch.c',

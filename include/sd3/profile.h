@@ -142,6 +142,8 @@ typedef struct sd3_profile {
     /** By loop (SD3_NO_LOOP last), carried first, then type, source and sink. */
     const sd3_dependence *dependences;
     size_t dependence_count;
+    const sd3_site *objects; /**< The sites that any `object` field refers to, by id. */
+    size_t object_count;
 } sd3_profile;
 
 /** NULL is fine. */
@@ -149,6 +151,9 @@ SD3_API void sd3_profile_destroy(sd3_profile *profile);
 
 /** The site with this id, or NULL. */
 SD3_API const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id);
+
+/** The object that @p object refers to, or NULL. */
+SD3_API const sd3_site *sd3_find_object(const sd3_profile *profile, sd3_ref object);
 
 /** The loop with this id, or NULL if it never began. */
 SD3_API const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id);
@@ -175,6 +180,11 @@ SD3_API const char *sd3_role_name(sd3_variable_role role);
 SD3_API const char *sd3_operator_name(sd3_operator op);
 SD3_API const char *sd3_remedy_name(sd3_remedy remedy);
 SD3_API const char *sd3_form_name(sd3_loop_form form);
+SD3_API const char *sd3_assumption_name(sd3_assumption_kind kind);
+
+/** Likewise for the flag `1 << bit`. */
+SD3_API const char *sd3_site_flag_name(unsigned bit);
+SD3_API const char *sd3_variable_flag_name(unsigned bit);
 
 #ifdef __cplusplus
 }

@@ -87,3 +87,23 @@ const char *sd3_form_name(sd3_loop_form form)
     static const char *const words[] = {"other", "for", "do"};
     return WORD(words, form);
 }
+
+const char *sd3_site_flag_name(unsigned bit)
+{
+    static const char *const words[] = {"variable", "watched", "static"};
+    return WORD(words, bit);
+}
+
+const char *sd3_variable_flag_name(unsigned bit)
+{
+    static const char *const words[] = {"live-after", "conditional", "floating",
+                                        "unnameable", "exclusive",   "pointee"};
+    _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_VARIABLE_ALL_FLAGS, "each flag needs a word");
+    return WORD(words, bit);
+}
+
+const char *sd3_assumption_name(sd3_assumption_kind kind)
+{
+    static const char *const words[] = {"pure", "without"};
+    return WORD(words, kind);
+}

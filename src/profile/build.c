@@ -233,10 +233,11 @@ static bool add_hazards(struct builder *builder)
     return true;
 }
 
-static bool add_site(struct builder *builder, uint32_t id, sd3_site *site)
+bool sd3i_profile_describe_site(const struct evidence *evidence, uint32_t id, sd3_site *site)
 {
-    sd3_profile *profile = builder->profile;
-    *site = (sd3_site){id, tally_site(builder->tally, id)->info, narrowest_of(builder->tally, id)};
+    sd3_profile *profile = evidence->profile;
+    *site =
+        (sd3_site){id, tally_site(evidence->tally, id)->info, narrowest_of(evidence->tally, id)};
     return own_text(profile, &site->info.name) && own_text(profile, &site->info.file) &&
            own_text(profile, &site->info.function) && own_text(profile, &site->info.variable);
 }
@@ -266,7 +267,8 @@ static bool add_sites(struct builder *builder)
         return false;
     profile->sites = sites;
     for (uint32_t id = 0; id < id_limit; id++)
-        if (used[id] && !add_site(builder, id, &sites[profile->site_count++]))
+        if (used[id] &&
+            !sd3i_profile_describe_site(builder->evidence, id, &sites[profile->site_count++]))
             return false;
     return true;
 }

@@ -52,6 +52,14 @@ const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id)
                : NULL;
 }
 
+const sd3_site *sd3_find_object(const sd3_profile *profile, sd3_ref object)
+{
+    uint32_t id = SD3_REF_ID(object);
+    return profile && profile->objects ? bsearch(&id, profile->objects, profile->object_count,
+                                                 sizeof(sd3_site), compare_ids)
+                                       : NULL;
+}
+
 const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)
 {
     return profile

@@ -24,6 +24,11 @@ struct evidence {
 /* False if memory ran out. Either way, the caller frees the links and destroys the profile. */
 bool sd3i_profile_build(struct evidence *evidence, const struct records *records);
 
+/* Both are false if memory ran out. Objects are added last, once all that refers to them is there.
+ */
+bool sd3i_profile_describe_site(const struct evidence *evidence, uint32_t id, sd3_site *site);
+bool sd3i_profile_add_objects(const struct evidence *evidence);
+
 /* An empty profile, or NULL. */
 sd3_profile *sd3i_profile_create(void);
 

@@ -106,12 +106,69 @@ static void start_record(struct json *json, size_t index, struct place place)
     emit_text_if_known(json, "function", place.function);
 }
 
+/* A boolean for each flag, under its word with underscores for hyphens. */
+static void emit_flags(struct json *json, uint32_t flags, const char *(*word_for)(unsigned))
+{
+    for (unsigned bit = 0; word_for(bit); bit++) {
+        emit(json, ", \"");
+        for (const char *letter = word_for(bit); *letter; letter++)
+            emit(json, "%c", *letter == '-' ? '_' : *letter);
+        emit(json, "\": %s", boolean(flags >> bit & 1));
+    }
+}
+
+static void emit_object_if_any(struct json *json, sd3_ref object)
+{
+    const sd3_site *found = sd3_find_object(json->profile, object);
+    if (found)
+        emit(json, ", \"object\": %td", found - json->profile->objects);
+}
+
+static void emit_loop_if_it_ran(struct json *json, const char *key, sd3_ref loop)
+{
+    const sd3_loop *found = sd3_find_loop(json->profile, SD3_REF_ID(loop));
+    if (found)
+        emit(json, ", \"%s\": %td", key, found - json->profile->loops);
+}
+
+static void emit_remedy_if_any(struct json *json, sd3_remedy remedy)
+{
+    if (remedy)
+        emit(json, ", \"remedy\": \"%s\"", sd3_remedy_name(remedy));
+}
+
 static void emit_site(struct json *json, size_t index)
 {
     const sd3_site *site = &json->profile->sites[index];
+    const sd3_site_info *info = &site->info;
     start_record(json, index, sd3i_place_of_site(site));
-    emit_text_if_known(json, "variable", site->info.variable);
+    emit_text_if_known(json, "variable", info->variable);
+    emit_object_if_any(json, info->object);
+    emit_loop_if_it_ran(json, "loop", info->loop);
+    emit_text_if_known(json, "update", info->update ? sd3_operator_name(info->update) : NULL);
     emit(json, ", \"narrowest\": %" PRIu64 "}", site->narrowest);
+}
+
+static void emit_object(struct json *json, size_t index)
+{
+    const sd3_site *object = &json->profile->objects[index];
+    start_record(json, index, sd3i_place_of_site(object));
+    emit_text_if_known(json, "variable", object->info.variable);
+    emit(json, ", \"flags\": [");
+    size_t count = 0;
+    for (unsigned bit = 0; sd3_site_flag_name(bit); bit++)
+        if (object->info.flags >> bit & 1)
+            emit(json, "%s\"%s\"", comma(count++), sd3_site_flag_name(bit));
+    emit(json, "]}");
+}
+
+static void emit_assumption(struct json *json, size_t index)
+{
+    const sd3_assumption *assumption = &json->profile->assumptions[index];
+    emit(json, "%s{\"kind\": \"%s\", \"name\": ", new_line(index),
+         sd3_assumption_name(assumption->kind));
+    emit_string(json, assumption->name);
+    emit(json, ", \"used\": %s}", boolean(assumption->used));
 }
 
 static void emit_variable(struct json *json, const sd3_variable *variable)
@@ -125,16 +182,26 @@ static void emit_variable(struct json *json, const sd3_variable *variable)
     emit_text_if_known(json, "step", info->step);
     emit_number_if_known(json, "write_line", info->write_line);
     emit_number_if_known(json, "read_line", info->read_line);
-    emit(json, ", \"live_after\": %s, \"conditional\": %s, \"floating\": %s, \"unnameable\": %s}",
-         boolean(info->flags & SD3_VARIABLE_LIVE_AFTER),
-         boolean(info->flags & SD3_VARIABLE_CONDITIONAL),
-         boolean(info->flags & SD3_VARIABLE_FLOATING),
-         boolean(info->flags & SD3_VARIABLE_UNNAMEABLE));
+    emit_object_if_any(json, info->object);
+    if (variable->size)
+        emit(json, ", \"size\": %" PRIu64, variable->size);
+    emit_remedy_if_any(json, variable->remedy);
+    emit_flags(json, info->flags, sd3_variable_flag_name);
+    emit(json, "}");
+}
+
+static void emit_hazard(struct json *json, const sd3_hazard *hazard)
+{
+    emit(json, "{\"kind\": \"%s\", \"site\": %td", sd3_hazard_name(hazard->kind),
+         site_index(json, hazard->site));
+    emit_remedy_if_any(json, hazard->remedy);
+    emit(json, "}");
 }
 
 static void emit_advice(struct json *json, const sd3_loop *loop)
 {
-    emit(json, ", \"verdict\": \"%s\", \"clauses\": [", sd3_verdict_name(loop->verdict));
+    emit(json, ", \"verdict\": \"%s\", \"conditional\": %s, \"clauses\": [",
+         sd3_verdict_name(loop->verdict), boolean(loop->conditional));
     for (size_t i = 0; i < loop->clause_count; i++) {
         emit(json, "%s", comma(i));
         emit_string(json, loop->clauses[i]);
@@ -150,17 +217,20 @@ static void emit_loop(struct json *json, size_t index)
 {
     const sd3_loop *loop = &json->profile->loops[index];
     start_record(json, index, sd3i_place_of_loop(loop));
+    emit_loop_if_it_ran(json, "parent", loop->info.parent);
     emit(json,
          ", \"form\": \"%s\", \"invocations\": %" PRIu64 ", \"iterations\": %" PRIu64
          ", \"most_iterations\": %" PRIu64 ", \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,
          sd3_form_name(loop->info.form), loop->invocations, loop->iterations, loop->most_iterations,
          loop->work, loop->accesses);
+    emit(json, ", \"threads\": %" PRIu32, loop->threads);
     emit_advice(json, loop);
 
     emit(json, ", \"hazards\": [");
-    for (size_t i = 0; i < loop->hazard_count; i++)
-        emit(json, "%s{\"kind\": \"%s\", \"site\": %td}", comma(i),
-             sd3_hazard_name(loop->hazards[i].kind), site_index(json, loop->hazards[i].site));
+    for (size_t i = 0; i < loop->hazard_count; i++) {
+        emit(json, "%s", comma(i));
+        emit_hazard(json, &loop->hazards[i]);
+    }
     emit(json, "], \"variables\": [");
     for (size_t i = 0; i < loop->variable_count; i++) {
         emit(json, "%s", comma(i));
@@ -179,11 +249,13 @@ static void emit_dependence(struct json *json, size_t index)
     emit(json,
          "%s{\"type\": \"%s\", \"source\": %td, \"sink\": %td, \"loop\": %s, \"carried\": %s, "
          "\"bytes\": %" PRIu64 ", \"count\": %" PRIu64 ", \"distance\": {\"min\": %" PRIu64
-         ", \"max\": %" PRIu64 "}}",
+         ", \"max\": %" PRIu64 "}",
          new_line(index), sd3_dependence_type_name(dependence->type),
          site_index(json, dependence->source), site_index(json, dependence->sink), loop,
          boolean(dependence->carried), dependence->bytes, dependence->count,
          dependence->min_distance, dependence->max_distance);
+    emit_remedy_if_any(json, dependence->remedy);
+    emit(json, "}");
 }
 
 static void emit_array(struct json *json, const char *key, size_t count,
@@ -200,7 +272,10 @@ bool sd3i_write_json(const sd3_profile *profile, FILE *output)
     struct json json = {.profile = profile, .output = output};
     emit(&json, "{\"format\": 1, \"complete\": %s, \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,
          boolean(profile->complete), profile->work, profile->accesses);
+    emit(&json, ", \"threads\": %" PRIu32, profile->threads);
+    emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);
     emit_array(&json, "sites", profile->site_count, emit_site);
+    emit_array(&json, "objects", profile->object_count, emit_object);
     emit_array(&json, "loops", profile->loop_count, emit_loop);
     emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
     emit(&json, "}\n");

@@ -78,6 +78,7 @@ static void say_hazard(struct page *page, const sd3_hazard *hazard)
         [SD3_HAZARD_ORDERED_IO] = "it does input or output, whose order matters",
         [SD3_HAZARD_HIDDEN_STATE] = "it calls a function that keeps state between calls",
         [SD3_HAZARD_UNTRACED] = "it runs code that was not traced",
+        [SD3_HAZARD_SYNCHRONIZES] = "it synchronizes with another thread",
         [SD3_HAZARD_LATE_FREE] = "it frees memory that an earlier iteration used",
     };
     const sd3_site *site = sd3_find_site(page->profile, hazard->site);

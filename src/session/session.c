@@ -122,7 +122,8 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
         return records->status;
 
     struct evidence evidence = {.tally = &session->tally};
-    bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence);
+    bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence) &&
+                sd3i_profile_add_objects(&evidence);
     free(evidence.links);
     if (made)
         *profile = evidence.profile;

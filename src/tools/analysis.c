@@ -19,6 +19,7 @@ struct recording {
 
 struct analysis {
     sd3_session *session; /* NULL with --dump. */
+    sd3_ref only_thread;
     sd3_report_format format;
     struct output report;
     struct recording dump;
@@ -74,6 +75,16 @@ static bool open_record(struct recording *record, const char *path, const char *
     return start_writer(record, SD3_TRACE_BINARY);
 }
 
+static bool start_session(struct analysis *analysis, const struct options *options)
+{
+    sd3_status status = sd3_session_create(&options->session, &analysis->session);
+    for (size_t i = 0; i < options->assumption_count && !status; i++)
+        status = sd3_assume(analysis->session, options->assumptions[i].kind,
+                            options->assumptions[i].name);
+    analysis->only_thread = options->session.only_thread;
+    return started(status);
+}
+
 static bool open_parts(struct analysis *analysis, const struct options *options, const char *input,
                        FILE *standard)
 {
@@ -84,7 +95,7 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
         return false;
     if (options->dump)
         return start_writer(&analysis->dump, SD3_TRACE_TEXT);
-    return started(sd3_session_create(&options->session, &analysis->session));
+    return start_session(analysis, options);
 }
 
 struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard)
@@ -174,6 +185,18 @@ static bool write_report(struct analysis *analysis, const sd3_profile *profile)
                     status == SD3_E_IO ? strerror(errno) : sd3_status_text(status));
 }
 
+static void warn_of_idle_options(const struct analysis *analysis, const sd3_profile *profile)
+{
+    for (size_t i = 0; i < profile->assumption_count; i++) {
+        const sd3_assumption *assumption = &profile->assumptions[i];
+        if (!assumption->used)
+            complain("warning: --%s %s matched nothing that keeps a loop from being parallel",
+                     sd3_assumption_name(assumption->kind), assumption->name);
+    }
+    if (analysis->only_thread && profile->threads == 0)
+        complain("warning: thread %u did nothing", SD3_REF_ID(analysis->only_thread));
+}
+
 enum outcome analysis_finish(struct analysis *analysis)
 {
     sd3_profile *profile = NULL;
@@ -185,6 +208,8 @@ enum outcome analysis_finish(struct analysis *analysis)
     enum outcome outcome = profile && !profile->complete ? OUTCOME_INCOMPLETE : OUTCOME_COMPLETE;
     if ((profile && !write_report(analysis, profile)) || analysis->failed)
         outcome = OUTCOME_FAILED;
+    if (profile)
+        warn_of_idle_options(analysis, profile);
     sd3_profile_destroy(profile);
     analysis_discard(analysis);
     return outcome;

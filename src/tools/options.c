@@ -13,6 +13,9 @@ enum {
     OPTION_FORMAT = 256,
     OPTION_ENGINE,
     OPTION_RECORD,
+    OPTION_PURE,
+    OPTION_WITHOUT,
+    OPTION_THREAD,
     OPTION_DUMP,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
@@ -24,6 +27,9 @@ static const struct option long_options[] = {
     {"jobs", required_argument, NULL, 'j'},
     {"engine", required_argument, NULL, OPTION_ENGINE},
     {"record", required_argument, NULL, OPTION_RECORD},
+    {"pure", required_argument, NULL, OPTION_PURE},
+    {"without", required_argument, NULL, OPTION_WITHOUT},
+    {"thread", required_argument, NULL, OPTION_THREAD},
     {"dump", no_argument, NULL, OPTION_DUMP},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -79,6 +85,10 @@ static void print_help(enum command command)
            "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n"
            "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
            "      --record FILE    also keep the events, as a binary trace\n"
+           "      --pure FUNCTION  assume that an untraced function has no effects (repeatable)\n"
+           "      --without NAME   give the verdicts as if a variable, or the state or output of\n"
+           "                       a library function, were not there (repeatable)\n"
+           "      --thread N       analyze only thread N; the first is 0\n"
            "  -h, --help           print this help\n"
            "      --version        print the version\n%s",
            commands[command].introduction, SD3_MAX_JOBS, default_jobs(),
@@ -107,13 +117,32 @@ static bool parse_engine(const char *word, sd3_engine *engine)
     return true;
 }
 
-static bool parse_jobs(const char *word, unsigned *jobs)
+static bool parse_number(const char *option, const char *word, unsigned least, unsigned most,
+                         unsigned *result)
 {
     char *end;
     unsigned long number = strtoul(word, &end, 10);
-    if (!isdigit((unsigned char)*word) || *end || number < 1 || number > SD3_MAX_JOBS)
-        return complain("--jobs takes a number from 1 to %u, not '%s'", SD3_MAX_JOBS, word);
-    *jobs = (unsigned)number;
+    if (!isdigit((unsigned char)*word) || *end || number < least || number > most)
+        return complain("%s takes a number from %u to %u, not '%s'", option, least, most, word);
+    *result = (unsigned)number;
+    return true;
+}
+
+static bool parse_thread(const char *word, sd3_ref *thread)
+{
+    unsigned number = 0;
+    bool valid = parse_number("--thread", word, 0, SD3_MAX_THREADS - 1, &number);
+    *thread = SD3_REF(number);
+    return valid;
+}
+
+static bool add_assumption(struct options *options, sd3_assumption_kind kind, const char *name)
+{
+    if (!*name)
+        return complain("--%s needs a name", sd3_assumption_name(kind));
+    if (options->assumption_count == MOST_ASSUMPTIONS)
+        return complain("--pure and --without may be given %d times in all", MOST_ASSUMPTIONS);
+    options->assumptions[options->assumption_count++] = (sd3_assumption){kind, name, false};
     return true;
 }
 
@@ -127,11 +156,17 @@ static bool take_option(enum command command, int option, int index, struct opti
         options->record = optarg;
         return *optarg || complain("--record needs a file name");
     case 'j':
-        return parse_jobs(optarg, &options->session.jobs);
+        return parse_number("--jobs", optarg, 1, SD3_MAX_JOBS, &options->session.jobs);
     case OPTION_FORMAT:
         return parse_format(optarg, &options->format);
     case OPTION_ENGINE:
         return parse_engine(optarg, &options->session.engine);
+    case OPTION_PURE:
+        return add_assumption(options, SD3_ASSUME_PURE, optarg);
+    case OPTION_WITHOUT:
+        return add_assumption(options, SD3_ASSUME_ABSENT, optarg);
+    case OPTION_THREAD:
+        return parse_thread(optarg, &options->session.only_thread);
     case OPTION_DUMP:
         options->dump = true;
         return command == COMMAND_REPLAY ||
@@ -151,6 +186,8 @@ static bool check_combination(enum command command, const struct options *option
         return complain("one trace at a time: '%s' is one too many", options->operands[1]);
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
+    if (options->dump && (options->assumption_count || options->session.only_thread))
+        return complain("--dump prints the whole trace, so it takes no option of the analysis");
     return true;
 }
 

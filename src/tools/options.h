@@ -10,11 +10,17 @@ enum command {
     COMMAND_RUN
 };
 
+enum {
+    MOST_ASSUMPTIONS = 1024
+};
+
 struct options {
     const char *output; /* -o, or NULL. */
     const char *record; /* --record, or NULL. */
     sd3_report_format format;
     sd3_options session;
+    sd3_assumption assumptions[MOST_ASSUMPTIONS];
+    size_t assumption_count;
     bool dump;
     char **operands; /* The trace, or the program and its arguments. Ends with NULL. */
 };

@@ -3,6 +3,7 @@
 #define SD3_TRACE_ADMIT_H
 
 #include "base/compiler.h"
+#include "trace/depths.h"
 #include "trace/failure.h"
 
 #include <sd3/events.h>
@@ -14,7 +15,8 @@ enum {
 
 /*
  * Bounds within which an event is surely valid. The kinds come in no predictable order, so a table
- * is several times faster than the switch of sd3i_validate_event, which judges the rest.
+ * is several times faster than the switch of sd3i_validate_event, which judges the rest, and
+ * the events about threads.
  */
 static const struct screen {
     uint32_t id_limit;
@@ -43,11 +45,8 @@ static inline bool is_surely_valid(const sd3_event *event, size_t depth)
            event->address <= INT64_MAX && depth - screen->least_depth < SD3_MAX_DEPTH;
 }
 
-/*
- * Returns how many events come before the first that is refused, and updates `depth`, the number
- * of open invocations.
- */
-size_t sd3i_admit_events(const sd3_event *events, size_t count, size_t *depth,
+/* Returns how many events come before the first that is refused, and follows those in `depths`. */
+size_t sd3i_admit_events(const sd3_event *events, size_t count, struct depths *depths,
                          struct failure *failure);
 
 /* Checks all of a message but its events. */

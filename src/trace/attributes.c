@@ -28,11 +28,25 @@ static bool parse_flags(struct scanner *scanner, const struct field *field, cons
     return true;
 }
 
-static bool parse_value(struct scanner *scanner, const struct field *field, const char *text,
-                        uint32_t *value)
+static bool parse_reference(struct scanner *scanner, const struct values *values,
+                            const struct field *field, struct word label, sd3_ref *reference)
+{
+    uint32_t id;
+    if (label.length == 0)
+        return sd3i_fail(scanner->failure, SD3_E_SYNTAX, "%s needs a label", field->key);
+    if (!values->resolve(values->context, kind_referred_to(field), label, &id))
+        return false;
+    *reference = SD3_REF(id);
+    return true;
+}
+
+static bool parse_value(struct scanner *scanner, const struct values *values,
+                        const struct field *field, const char *text, uint32_t *value)
 {
     struct word word = {text, strlen(text)};
-    if (field->type == FIELD_FLAGS)
+    if (holds_reference(field))
+        return parse_reference(scanner, values, field, word, value);
+    if (holds_flags(field))
         return parse_flags(scanner, field, text, value);
     if (field->type != FIELD_NUMBER)
         return look_up(scanner, field, word, value);
@@ -54,7 +68,7 @@ static const struct field *find_field(sd3_message_kind kind, struct word key)
 
 bool sd3i_scan_attributes(struct scanner *scanner, struct values *values, sd3_message *message)
 {
-    _Static_assert(sizeof *message <= 64, "a bit for each offset");
+    _Static_assert(sizeof *message <= 64 * sizeof(uint32_t), "a bit for each offset");
     uint64_t seen = 0;
     size_t texts = 0;
     while (sd3i_scan_more(scanner)) {
@@ -64,16 +78,17 @@ bool sd3i_scan_attributes(struct scanner *scanner, struct values *values, sd3_me
         const struct field *field = find_field(message->kind, key);
         if (!field)
             return sd3i_reject_word(scanner, "unknown attribute", key, "");
-        if (seen >> field->offset & 1)
+        uint64_t bit = UINT64_C(1) << field->offset / sizeof(uint32_t);
+        if (seen & bit)
             return sd3i_reject_word(scanner, "the attribute", key, " is given twice");
-        seen |= UINT64_C(1) << field->offset;
+        seen |= bit;
 
-        uint32_t number;
+        uint32_t number = 0;
         if (!sd3i_scan_value(scanner, values->texts[texts]))
             return false;
         if (field->type == FIELD_TEXT)
             set_text(message, field, values->texts[texts++]);
-        else if (parse_value(scanner, field, values->texts[texts], &number))
+        else if (parse_value(scanner, values, field, values->texts[texts], &number))
             set_number(message, field, number);
         else
             return false;

@@ -7,6 +7,9 @@
 
 /* Room for the values of one line. */
 struct values {
+    /* Finds the site or loop that a value refers to. Its false may also mean "not yet". */
+    bool (*resolve)(void *context, sd3_message_kind kind, struct word label, uint32_t *id);
+    void *context;
     char texts[MOST_TEXT_FIELDS + 1][SD3_MAX_TEXT + 1];
 };
 

@@ -76,8 +76,9 @@ static inline void store_le(void *bytes, uint64_t value, size_t count)
 /* Seeding each block with the checksum before it reveals blocks that are lost or out of order. */
 uint64_t sd3i_checksum(uint64_t seed, const void *bytes, size_t count);
 
-/* NULL if memory ran out. free() releases a decoder. */
+/* NULL if memory ran out. */
 struct decoder *sd3i_decoder_create(struct source *source, struct failure *failure);
+void sd3i_decoder_destroy(struct decoder *decoder);
 
 /* False at the end or on a failure. A failure may also come with the last good message. */
 bool sd3i_decoder_next(struct decoder *decoder, sd3_message *message);

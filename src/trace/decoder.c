@@ -29,7 +29,7 @@ struct decoder {
     struct failure *failure;
     uint64_t checksum;
     uint64_t block_number; /* From 1. */
-    size_t depth;
+    struct depths depths;
 
     struct span columns[COLUMN_COUNT]; /* What is left of the block, in the source's buffer. */
     size_t events_due;                 /* Before the next record or the end of the block. */
@@ -145,7 +145,7 @@ static bool read_shapes(struct decoder *decoder)
         sd3_event event = {.kind = take_u32(decoder, column)};
         event.id = take_u32(decoder, column);
         event.size = take_number(decoder, column, UINT64_MAX);
-        if (event.kind > SD3_CUT_SHORT)
+        if (event.kind > SD3_THREAD_END)
             return too_new(decoder, "an event of kind", event.kind);
         set_shape(decoder, decoder->shape_count++, event);
     }
@@ -230,7 +230,7 @@ static ALWAYS_INLINE void decode_event(struct decoder *decoder, struct batch *ba
 static struct batch decode_events(struct decoder *decoder, size_t count)
 {
     const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
-    struct batch batch = {decoder->columns[COLUMN_DELTAS].next, decoder->depth, 0};
+    struct batch batch = {decoder->columns[COLUMN_DELTAS].next, decoder->depths.current, 0};
     size_t i = 0;
     for (; i + 4 <= count; i += 4) {
         uint64_t four = load_le(codes + i * CODE_BYTES, sizeof four);
@@ -253,10 +253,10 @@ static bool take_events(struct decoder *decoder, sd3_message *message)
     struct batch batch = decode_events(decoder, count);
     if (batch.deltas > decoder->columns[COLUMN_DELTAS].end)
         return malformed(decoder);
-    if (batch.doubts <= INT64_MAX && decoder->depth + count <= SD3_MAX_DEPTH)
-        decoder->depth = batch.depth;
+    if (batch.doubts <= INT64_MAX && decoder->depths.current + count <= SD3_MAX_DEPTH)
+        decoder->depths.current = batch.depth;
     else
-        count = sd3i_admit_events(decoder->events, count, &decoder->depth, decoder->failure);
+        count = sd3i_admit_events(decoder->events, count, &decoder->depths, decoder->failure);
     *message = (sd3_message){.kind = SD3_MESSAGE_EVENTS, .as.events = {decoder->events, count}};
     return count > 0;
 }
@@ -321,7 +321,7 @@ static bool take_record(struct decoder *decoder, sd3_message *message)
     else
         take_fields(decoder, &body, message);
     return !decoder->failure->status &&
-           sd3i_admit_message(message, decoder->depth, decoder->failure);
+           sd3i_admit_message(message, decoder->depths.current, decoder->failure);
 }
 
 /* Finds what is due next in the block. False if nothing is left of it. */
@@ -359,4 +359,11 @@ struct decoder *sd3i_decoder_create(struct source *source, struct failure *failu
         forget_shapes(decoder, MOST_SHAPES);
     }
     return decoder;
+}
+
+void sd3i_decoder_destroy(struct decoder *decoder)
+{
+    if (decoder)
+        sd3i_depths_destroy(&decoder->depths);
+    free(decoder);
 }

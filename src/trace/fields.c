@@ -1,7 +1,5 @@
 #include "trace/fields.h"
 
-#include "base/compiler.h"
-
 #include <sd3/profile.h>
 
 _Static_assert(sizeof(sd3_loop_form) == sizeof(uint32_t), "enumerations are stored as numbers");
@@ -15,17 +13,18 @@ static const struct field site_fields[] = {
     {"column", FIELD_NUMBER, AT(site.column)},
     {"function", FIELD_TEXT, AT(site.function)},
     {"variable", FIELD_TEXT, AT(site.variable)},
+    {"flags", FIELD_SITE_FLAGS, AT(site.flags)},
+    {"object", FIELD_SITE, AT(site.object)},
+    {"loop", FIELD_LOOP, AT(site.loop)},
+    {"update", FIELD_OPERATOR, AT(site.update)},
     {0},
 };
 
 static const struct field loop_fields[] = {
-    {"name", FIELD_TEXT, AT(loop.name)},
-    {"file", FIELD_TEXT, AT(loop.file)},
-    {"line", FIELD_NUMBER, AT(loop.line)},
-    {"column", FIELD_NUMBER, AT(loop.column)},
-    {"function", FIELD_TEXT, AT(loop.function)},
-    {"form", FIELD_FORM, AT(loop.form)},
-    {0},
+    {"name", FIELD_TEXT, AT(loop.name)},         {"file", FIELD_TEXT, AT(loop.file)},
+    {"line", FIELD_NUMBER, AT(loop.line)},       {"column", FIELD_NUMBER, AT(loop.column)},
+    {"function", FIELD_TEXT, AT(loop.function)}, {"form", FIELD_FORM, AT(loop.form)},
+    {"parent", FIELD_LOOP, AT(loop.parent)},     {0},
 };
 
 static const struct field variable_fields[] = {
@@ -33,9 +32,10 @@ static const struct field variable_fields[] = {
     {"role", FIELD_ROLE, AT(variable.role)},
     {"op", FIELD_OPERATOR, AT(variable.op)},
     {"step", FIELD_TEXT, AT(variable.step)},
-    {"flags", FIELD_FLAGS, AT(variable.flags)},
+    {"flags", FIELD_VARIABLE_FLAGS, AT(variable.flags)},
     {"write-line", FIELD_NUMBER, AT(variable.write_line)},
     {"read-line", FIELD_NUMBER, AT(variable.read_line)},
+    {"object", FIELD_SITE, AT(variable.object)},
     {0},
 };
 
@@ -48,7 +48,6 @@ const struct field *sd3i_fields_of(sd3_message_kind kind)
 
 const char *sd3i_field_word(enum field_type type, uint32_t value)
 {
-    static const char *const flags[] = {"live-after", "conditional", "floating", "unnameable"};
     switch (type) {
     case FIELD_FORM:
         return sd3_form_name((sd3_loop_form)value);
@@ -56,8 +55,10 @@ const char *sd3i_field_word(enum field_type type, uint32_t value)
         return sd3_role_name((sd3_variable_role)value);
     case FIELD_OPERATOR:
         return sd3_operator_name((sd3_operator)value);
-    case FIELD_FLAGS:
-        return value < COUNT_OF(flags) ? flags[value] : NULL;
+    case FIELD_SITE_FLAGS:
+        return sd3_site_flag_name(value);
+    case FIELD_VARIABLE_FLAGS:
+        return sd3_variable_flag_name(value);
     default:
         return NULL;
     }

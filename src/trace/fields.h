@@ -4,6 +4,7 @@
 
 #include <sd3/events.h>
 
+#include <stdbool.h>
 #include <string.h>
 
 /* All but FIELD_TEXT are stored in 32 bits. */
@@ -13,7 +14,10 @@ enum field_type {
     FIELD_FORM,
     FIELD_ROLE,
     FIELD_OPERATOR,
-    FIELD_FLAGS
+    FIELD_SITE_FLAGS,
+    FIELD_VARIABLE_FLAGS,
+    FIELD_SITE, /* An sd3_ref, which a text trace gives by its label. */
+    FIELD_LOOP
 };
 
 struct field {
@@ -31,6 +35,21 @@ const struct field *sd3i_fields_of(sd3_message_kind kind);
 
 /* The word for the value of an enumeration, or for that bit of the flags. NULL past the last. */
 const char *sd3i_field_word(enum field_type type, uint32_t value);
+
+static inline bool holds_flags(const struct field *field)
+{
+    return field->type == FIELD_SITE_FLAGS || field->type == FIELD_VARIABLE_FLAGS;
+}
+
+static inline bool holds_reference(const struct field *field)
+{
+    return field->type == FIELD_SITE || field->type == FIELD_LOOP;
+}
+
+static inline sd3_message_kind kind_referred_to(const struct field *field)
+{
+    return field->type == FIELD_SITE ? SD3_MESSAGE_SITE : SD3_MESSAGE_LOOP;
+}
 
 static inline const char *get_text(const sd3_message *message, const struct field *field)
 {

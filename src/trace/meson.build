@@ -3,6 +3,7 @@ library_sources += files(
   'attributes.c',
   'checksum.c',
   'decoder.c',
+  'depths.c',
   'encoder.c',
   'failure.c',
   'fields.c',

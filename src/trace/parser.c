@@ -20,18 +20,21 @@ struct open_loop {
     uint64_t line;
 };
 
+typedef ARRAY_OF(struct open_loop) open_loops;
+
 struct parser {
     struct scanner scanner;
     struct failure *failure;
     struct labels sites;
     struct labels loops;
-    ARRAY_OF(struct open_loop) open_loops;
+    struct depths depths;
+    ARRAY_OF(open_loops) stacks; /* By thread. */
     bool repeat_line;
     bool ended;
 
     bool holding;
     sd3_message held;
-    bool in_strided_loop; /* It is the last of open_loops. */
+    bool in_strided_loop; /* It ends its thread's stack, but is not in `depths`. */
     sd3_strided_loop strided_loop;
 
     size_t event_count;
@@ -48,8 +51,7 @@ static struct labels *labels_for(struct parser *parser, sd3_message_kind kind)
 
 static bool admit(struct parser *parser, const sd3_message *message)
 {
-    size_t depth = parser->open_loops.count - parser->in_strided_loop;
-    return sd3i_admit_message(message, depth, parser->failure);
+    return sd3i_admit_message(message, parser->depths.current, parser->failure);
 }
 
 /* Starts `held` as the naming of a site or loop after its label. */
@@ -78,12 +80,10 @@ static bool hold_naming(struct parser *parser, struct word label, bool is_new)
 }
 
 /* False on a first mention, too. */
-static bool take_label(struct parser *parser, sd3_message_kind kind, uint32_t *id)
+static bool resolve_label(void *context, sd3_message_kind kind, struct word label, uint32_t *id)
 {
+    struct parser *parser = context;
     struct labels *labels = labels_for(parser, kind);
-    struct word label;
-    if (!sd3i_scan_word(&parser->scanner, &label))
-        return false;
     *id = sd3i_labels_find(labels, label.text, label.length);
     if (LIKELY(*id != NO_LABEL))
         return true;
@@ -92,11 +92,25 @@ static bool take_label(struct parser *parser, sd3_message_kind kind, uint32_t *i
     return false;
 }
 
+static bool take_label(struct parser *parser, sd3_message_kind kind, uint32_t *id)
+{
+    struct word label;
+    return sd3i_scan_word(&parser->scanner, &label) && resolve_label(parser, kind, label, id);
+}
+
 static bool take_number(struct parser *parser, uint64_t *number)
 {
     struct word word;
     return sd3i_scan_word(&parser->scanner, &word) &&
            sd3i_parse_number(&parser->scanner, word, UINT64_MAX, number);
+}
+
+static bool take_thread(struct parser *parser, uint32_t *thread)
+{
+    uint64_t number = 0;
+    bool valid = take_number(parser, &number);
+    *thread = (uint32_t)min_u64(number, SD3_MAX_THREADS);
+    return valid;
 }
 
 static bool take_hazard(struct parser *parser, uint64_t *kind)
@@ -108,7 +122,7 @@ static bool take_hazard(struct parser *parser, uint64_t *kind)
         if (word_is(word, sd3_hazard_name((sd3_hazard_kind)*kind)))
             return true;
     return sd3i_reject_word(&parser->scanner, "unknown hazard", word,
-                            ": use early-exit, ordered-io, hidden-state or untraced");
+                            ": use early-exit, ordered-io, hidden-state, untraced or synchronizes");
 }
 
 static bool take_operands(struct parser *parser, sd3_event *event)
@@ -117,6 +131,7 @@ static bool take_operands(struct parser *parser, sd3_event *event)
     parser->scanner.usage = event_syntaxes[event->kind].usage;
     return (!(operands & TAKES_SITE) || take_label(parser, SD3_MESSAGE_SITE, &event->id)) &&
            (!(operands & TAKES_LOOP) || take_label(parser, SD3_MESSAGE_LOOP, &event->id)) &&
+           (!(operands & TAKES_THREAD) || take_thread(parser, &event->id)) &&
            (!(operands & TAKES_ADDRESS) || take_number(parser, &event->address)) &&
            (!(operands & TAKES_SIZE) || take_number(parser, &event->size)) &&
            (!(operands & TAKES_HAZARD) || take_hazard(parser, &event->size));
@@ -124,20 +139,29 @@ static bool take_operands(struct parser *parser, sd3_event *event)
 
 static bool open_loop(struct parser *parser, uint32_t id)
 {
-    return ARRAY_PUSH(parser->open_loops, (struct open_loop){id, parser->scanner.line_number}) ||
+    size_t thread = parser->depths.thread;
+    struct open_loop loop = {id, parser->scanner.line_number};
+    return (ARRAY_RESERVE(parser->stacks, thread + 1) &&
+            ARRAY_PUSH(parser->stacks.items[thread], loop)) ||
            sd3i_fail_memory(parser->failure);
+}
+
+/* Drops the loops that have closed from the current thread's stack. */
+static void note_depth(struct parser *parser)
+{
+    if (parser->depths.thread < parser->stacks.capacity)
+        parser->stacks.items[parser->depths.thread].count = parser->depths.current;
 }
 
 static void parse_event(struct parser *parser, uint32_t kind)
 {
     sd3_event *event = &parser->events[parser->event_count];
     *event = (sd3_event){.kind = kind};
-    size_t depth = parser->open_loops.count;
     if (!take_operands(parser, event) || !sd3i_scan_end(&parser->scanner) ||
-        !sd3i_admit_events(event, 1, &depth, parser->failure) ||
+        !sd3i_admit_events(event, 1, &parser->depths, parser->failure) ||
         (kind == SD3_BEGIN && !open_loop(parser, event->id)))
         return;
-    parser->open_loops.count = depth;
+    note_depth(parser);
     parser->event_count++;
 }
 
@@ -238,7 +262,7 @@ static void parse_in_strided_loop(struct parser *parser, uint32_t kind, struct w
         parser->held = strided_message(parser->strided_loop);
         parser->holding = true;
         parser->in_strided_loop = false;
-        parser->open_loops.count--;
+        note_depth(parser);
     }
 }
 
@@ -269,9 +293,13 @@ static void parse_line(struct parser *parser)
 
 static void check_loops_closed(struct parser *parser)
 {
-    if (parser->failure->status || parser->open_loops.count == 0)
+    size_t thread = 0;
+    while (thread < parser->stacks.capacity && parser->stacks.items[thread].count == 0)
+        thread++;
+    if (parser->failure->status || thread == parser->stacks.capacity)
         return;
-    struct open_loop innermost = parser->open_loops.items[parser->open_loops.count - 1];
+    const open_loops *stack = &parser->stacks.items[thread];
+    struct open_loop innermost = stack->items[stack->count - 1];
     const char *label = label_of(&parser->loops, innermost.id);
     parser->scanner.line_number = innermost.line;
     sd3i_fail(parser->failure, SD3_E_TRUNCATED,
@@ -314,6 +342,8 @@ struct parser *sd3i_parser_create(struct source *source, struct failure *failure
 {
     struct parser *parser = calloc(1, sizeof *parser);
     if (parser) {
+        parser->values.resolve = resolve_label;
+        parser->values.context = parser;
         parser->scanner.source = source;
         parser->scanner.failure = parser->failure = failure;
     }
@@ -326,6 +356,9 @@ void sd3i_parser_destroy(struct parser *parser)
         return;
     sd3i_labels_destroy(&parser->sites);
     sd3i_labels_destroy(&parser->loops);
-    free(parser->open_loops.items);
+    for (size_t i = 0; i < parser->stacks.capacity; i++)
+        free(parser->stacks.items[i].items);
+    free(parser->stacks.items);
+    sd3i_depths_destroy(&parser->depths);
     free(parser);
 }

@@ -7,6 +7,7 @@
 
 #include "base/compiler.h"
 #include "base/utf8.h"
+#include "trace/depths.h"
 #include "trace/fields.h"
 #include "trace/labels.h"
 
@@ -24,7 +25,7 @@ struct printer {
     struct failure *failure;
     struct labels sites;
     struct labels loops;
-    size_t depth;
+    struct depths depths;
 };
 
 /* Errors are found through ferror, once for each message. */
@@ -50,7 +51,7 @@ static ALWAYS_INLINE void put_number(struct printer *printer, const char *prefix
 
 static void start_line(struct printer *printer, const char *keyword)
 {
-    for (size_t level = min_u64(printer->depth, DEEPEST_INDENT); level; level--)
+    for (size_t level = min_u64(printer->depths.current, DEEPEST_INDENT); level; level--)
         put(printer, "  ");
     put(printer, keyword);
 }
@@ -97,10 +98,22 @@ static void put_text(struct printer *printer, const char *text)
         (void)fprintf(printer->output, "\"%s\"", text);
 }
 
-static void put_flags(struct printer *printer, uint32_t flags)
+static struct labels *labels_for(struct printer *printer, sd3_message_kind kind)
+{
+    return kind == SD3_MESSAGE_SITE ? &printer->sites : &printer->loops;
+}
+
+/* It is empty only after a failure. */
+static const char *label_for(struct printer *printer, sd3_message_kind kind, uint32_t id)
+{
+    const char *label = label_of(labels_for(printer, kind), id);
+    return label ? label : "";
+}
+
+static void put_flags(struct printer *printer, enum field_type type, uint32_t flags)
 {
     for (; flags; flags &= flags - 1) {
-        put(printer, sd3i_field_word(FIELD_FLAGS, (uint32_t)__builtin_ctz(flags)));
+        put(printer, sd3i_field_word(type, (uint32_t)__builtin_ctz(flags)));
         put(printer, flags & (flags - 1) ? "," : "");
     }
 }
@@ -120,8 +133,10 @@ static void put_fields(struct printer *printer, const sd3_message *message,
             put_text(printer, text);
         else if (field->type == FIELD_NUMBER)
             put_number(printer, "", number, 10);
-        else if (field->type == FIELD_FLAGS)
-            put_flags(printer, number);
+        else if (holds_flags(field))
+            put_flags(printer, field->type, number);
+        else if (holds_reference(field))
+            put_text(printer, label_for(printer, kind_referred_to(field), SD3_REF_ID(number)));
         else
             put(printer, sd3i_field_word(field->type, number));
     }
@@ -141,11 +156,6 @@ static bool add_label(struct labels *labels, const char *keyword, uint32_t id, c
         label = made;
     }
     return sd3i_labels_add(labels, label, strlen(label), id);
-}
-
-static struct labels *labels_for(struct printer *printer, sd3_message_kind kind)
-{
-    return kind == SD3_MESSAGE_SITE ? &printer->sites : &printer->loops;
 }
 
 static void put_naming(struct printer *printer, const sd3_message *message)
@@ -182,8 +192,14 @@ static const char *mention(struct printer *printer, sd3_message_kind kind, uint3
         clear_message(&nameless, kind, id);
         put_naming(printer, &nameless);
     }
-    const char *label = label_of(labels, id);
-    return label ? label : "";
+    return label_for(printer, kind, id);
+}
+
+static void mention_references(struct printer *printer, const sd3_message *message)
+{
+    for (const struct field *field = sd3i_fields_of(message->kind); field->key; field++)
+        if (holds_reference(field) && get_number(message, field))
+            mention(printer, kind_referred_to(field), SD3_REF_ID(get_number(message, field)));
 }
 
 /* Leaves the line open. */
@@ -195,9 +211,14 @@ static void put_event(struct printer *printer, const sd3_event *event)
         label = mention(printer, operands & TAKES_SITE ? SD3_MESSAGE_SITE : SD3_MESSAGE_LOOP,
                         event->id);
 
-    printer->depth -= event->kind == SD3_END_LOOP;
-    start_line(printer, event_syntaxes[event->kind].keyword);
-    printer->depth += event->kind == SD3_BEGIN;
+    if (event->kind == SD3_BEGIN)
+        start_line(printer, event_syntaxes[event->kind].keyword);
+    if (!sd3i_depths_follow(&printer->depths, event))
+        sd3i_fail_memory(printer->failure);
+    if (event->kind != SD3_BEGIN)
+        start_line(printer, event_syntaxes[event->kind].keyword);
+    if (operands & TAKES_THREAD)
+        put_number(printer, " ", event->id, 10);
     if (label)
         put_word(printer, label);
     if (operands & TAKES_ADDRESS)
@@ -220,7 +241,7 @@ static void put_strided_loop(struct printer *printer, const sd3_strided_loop *lo
     if (loop->work)
         put_number(printer, " work=", loop->work, 10);
     put(printer, "\n");
-    printer->depth++;
+    printer->depths.current++;
     for (uint32_t i = 0; i < loop->stream_count; i++) {
         const sd3_stream *stream = &loop->streams[i];
         put_event(printer, &(sd3_event){stream->kind, stream->site, stream->address, stream->size});
@@ -252,9 +273,11 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
         break;
     case SD3_MESSAGE_SITE:
     case SD3_MESSAGE_LOOP:
+        mention_references(printer, message);
         put_naming(printer, message);
         break;
     case SD3_MESSAGE_VARIABLE:
+        mention_references(printer, message);
         put_variable(printer, message);
         break;
     }
@@ -279,5 +302,6 @@ void sd3i_printer_destroy(struct printer *printer)
         return;
     sd3i_labels_destroy(&printer->sites);
     sd3i_labels_destroy(&printer->loops);
+    sd3i_depths_destroy(&printer->depths);
     free(printer);
 }

@@ -104,7 +104,7 @@ void sd3_reader_destroy(sd3_reader *reader)
 {
     if (!reader)
         return;
-    free(reader->decoder);
+    sd3i_decoder_destroy(reader->decoder);
     sd3i_parser_destroy(reader->parser);
     sd3i_source_destroy(&reader->source);
     free(reader->name);

@@ -12,7 +12,8 @@ enum {
     TAKES_LOOP = 1 << 1,
     TAKES_ADDRESS = 1 << 2,
     TAKES_SIZE = 1 << 3,
-    TAKES_HAZARD = 1 << 4
+    TAKES_HAZARD = 1 << 4,
+    TAKES_THREAD = 1 << 5
 };
 
 struct event_syntax {
@@ -32,6 +33,8 @@ static const struct event_syntax event_syntaxes[] = {
     [SD3_WORK] = {"work", TAKES_SIZE, "work UNITS"},
     [SD3_HAZARD] = {"hazard", TAKES_SITE | TAKES_HAZARD, "hazard SITE KIND"},
     [SD3_CUT_SHORT] = {"cut-short", 0, "cut-short"},
+    [SD3_THREAD] = {"thread", TAKES_THREAD, "thread NUMBER"},
+    [SD3_THREAD_END] = {"thread-end", 0, "thread-end"},
 };
 
 /* NULL if memory ran out. */

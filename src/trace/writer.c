@@ -12,7 +12,7 @@ struct sd3_writer {
     struct failure failure;
     struct encoder *encoder; /* One of these two. */
     struct printer *printer;
-    size_t depth;
+    struct depths depths;
     bool finished;
 };
 
@@ -49,9 +49,9 @@ static bool admit(sd3_writer *writer, const sd3_message *message)
 {
     if (!message)
         return sd3i_fail(&writer->failure, SD3_E_ARGUMENT, "the message is NULL");
-    if (sd3i_admit_message(message, writer->depth, &writer->failure) &&
+    if (sd3i_admit_message(message, writer->depths.current, &writer->failure) &&
         message->kind == SD3_MESSAGE_EVENTS)
-        sd3i_admit_events(message->as.events.items, message->as.events.count, &writer->depth,
+        sd3i_admit_events(message->as.events.items, message->as.events.count, &writer->depths,
                           &writer->failure);
     return !writer->failure.status;
 }
@@ -94,5 +94,6 @@ void sd3_writer_destroy(sd3_writer *writer)
         return;
     sd3i_encoder_destroy(writer->encoder);
     sd3i_printer_destroy(writer->printer);
+    sd3i_depths_destroy(&writer->depths);
     free(writer);
 }

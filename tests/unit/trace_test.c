@@ -60,16 +60,18 @@ static void transcribe(FILE *out, const sd3_message *message)
     } else if (message->kind == SD3_MESSAGE_STRIDED_LOOP) {
         transcribe_strided_loop(out, &message->as.strided_loop);
     } else if (message->kind == SD3_MESSAGE_SITE && (site->name || site->line)) {
-        fprintf(out, "site %u [%s] [%s]:%u:%u [%s] [%s]\n", message->id, or_dash(site->name),
-                or_dash(site->file), site->line, site->column, or_dash(site->function),
-                or_dash(site->variable));
+        fprintf(out, "site %u [%s] [%s]:%u:%u [%s] [%s] %u %u %u %d\n", message->id,
+                or_dash(site->name), or_dash(site->file), site->line, site->column,
+                or_dash(site->function), or_dash(site->variable), site->flags, site->object,
+                site->loop, site->update);
     } else if (message->kind == SD3_MESSAGE_LOOP && (loop->name || loop->line)) {
-        fprintf(out, "loop %u [%s] [%s]:%u:%u [%s] %d\n", message->id, or_dash(loop->name),
-                or_dash(loop->file), loop->line, loop->column, or_dash(loop->function), loop->form);
+        fprintf(out, "loop %u [%s] [%s]:%u:%u [%s] %d %u\n", message->id, or_dash(loop->name),
+                or_dash(loop->file), loop->line, loop->column, or_dash(loop->function), loop->form,
+                loop->parent);
     } else if (message->kind == SD3_MESSAGE_VARIABLE) {
-        fprintf(out, "variable %u [%s] [%s] %d %d %u %u %u\n", message->id, variable->name,
+        fprintf(out, "variable %u [%s] [%s] %d %d %u %u %u %u\n", message->id, variable->name,
                 or_dash(variable->step), variable->role, variable->op, variable->flags,
-                variable->write_line, variable->read_line);
+                variable->write_line, variable->read_line, variable->object);
     }
 }
 
@@ -132,6 +134,10 @@ static struct bytes decompress(struct bytes packed)
     return plain;
 }
 
+enum {
+    THREADS = 3
+};
+
 /* A trace being written, and the transcript that it must give. */
 struct sample {
     struct bytes trace;
@@ -140,7 +146,8 @@ struct sample {
     FILE *transcript_stream;
     sd3_writer *writer;
     struct random random;
-    size_t depth;
+    size_t depths[THREADS];
+    uint32_t thread;
 };
 
 static void start_sample(struct sample *sample, sd3_trace_format format, uint64_t seed)
@@ -164,8 +171,12 @@ static void put_event(struct sample *sample, sd3_event event)
 
 static void finish_sample(struct sample *sample)
 {
-    for (; sample->depth; sample->depth--)
-        put_event(sample, (sd3_event){.kind = SD3_END_LOOP});
+    for (uint32_t thread = 0; thread < THREADS; thread++) {
+        if (sample->depths[thread])
+            put_event(sample, (sd3_event){.kind = SD3_THREAD, .id = thread});
+        for (; sample->depths[thread]; sample->depths[thread]--)
+            put_event(sample, (sd3_event){.kind = SD3_END_LOOP});
+    }
     assert_int_equal(sd3_writer_finish(sample->writer), SD3_OK);
     sd3_writer_destroy(sample->writer);
     fclose(sample->trace_stream);
@@ -206,13 +217,14 @@ static const char *random_text(struct random *random)
 static sd3_event random_event(struct sample *sample)
 {
     struct random *random = &sample->random;
-    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_CUT_SHORT + 1);
+    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_THREAD_END + 1);
     uint32_t id = random_u32(random, random_one_in(random, 20) ? 20000 : 6);
     uint64_t address = random_one_in(random, 2) ? 64 : random_bits(random, 64);
     uint64_t size = min_u64(random_one_in(random, 8) ? random_bits(random, 48) : 8, ~address);
-    if (sample->depth == 0 && (kind == SD3_ITER || kind == SD3_END_LOOP || kind == SD3_HAZARD))
+    size_t *depth = &sample->depths[sample->thread];
+    if (*depth == 0 && (kind == SD3_ITER || kind == SD3_END_LOOP || kind == SD3_HAZARD))
         kind = SD3_BEGIN;
-    sample->depth += (size_t)((kind == SD3_BEGIN) - (kind == SD3_END_LOOP));
+    *depth += (size_t)((kind == SD3_BEGIN) - (kind == SD3_END_LOOP));
     switch (kind) {
     case SD3_READ:
     case SD3_WRITE:
@@ -220,6 +232,12 @@ static sd3_event random_event(struct sample *sample)
         return (sd3_event){kind, id, address, size};
     case SD3_FREE:
         return (sd3_event){kind, 0, address, size};
+    case SD3_THREAD:
+        sample->thread = id % THREADS;
+        return (sd3_event){kind, sample->thread, 0, 0};
+    case SD3_THREAD_END:
+        *depth = 0;
+        return (sd3_event){kind, 0, 0, 0};
     case SD3_WORK:
         return (sd3_event){kind, 0, 0, address};
     case SD3_HAZARD:
@@ -260,12 +278,20 @@ static void put_random_declaration(struct sample *sample)
     uint32_t n = (uint32_t)random_next(random) | 1;
     sd3_message message = {.kind = SD3_MESSAGE_SITE + n % 3, .id = random_u32(random, 12)};
     if (message.kind == SD3_MESSAGE_SITE)
-        message.as.site = (sd3_site_info){texts[0], texts[1], texts[2], texts[3], n, n % 5};
+        message.as.site = (sd3_site_info){texts[0],  texts[1],    texts[2],    texts[3],  n, n % 5,
+                                          n / 3 % 8, n / 11 % 14, n / 13 % 14, n / 5 % 10};
     else if (message.kind == SD3_MESSAGE_LOOP)
-        message.as.loop = (sd3_loop_info){texts[0], texts[1], texts[2], n, n % 5, n / 7 % 3};
+        message.as.loop =
+            (sd3_loop_info){texts[0], texts[1], texts[2], n, n % 5, n / 7 % 3, n / 11 % 14};
     else
-        message.as.variable = (sd3_variable_info){
-            random_name(random), texts[0], n / 7 % 6, 1 + n / 5 % 9, n / 2 % 16, n, n % 5};
+        message.as.variable = (sd3_variable_info){random_name(random),
+                                                  texts[0],
+                                                  n / 7 % 7,
+                                                  1 + n / 5 % 9,
+                                                  n / 2 & SD3_VARIABLE_ALL_FLAGS,
+                                                  n,
+                                                  n % 5,
+                                                  n / 11 % 14};
     put(sample, message);
 }
 
@@ -426,11 +452,11 @@ static void blocks_are_read_as_specified(void **state)
     /* A skipped record, a site with a field from the future, and a loop with only a name. */
     struct bytes trace = assemble((struct bytes[])BLOCK("\1\5\10",
                                                         "\1\100\2xx"
-                                                        "\0\2\12\5\2s\0\0\7\0\0\0\77"
+                                                        "\0\2\16\5\2s\0\0\7\0\0\0\3\6\3\1\77"
                                                         "\1\3\4\2\2l\0",
                                                         "\1\0\0\0\1\0", "\40\1"));
-    expect_whole(trace, "1 5 10 8\nsite 5 [s] [-]:7:0 [-] [-]\n1 5 20 8\n"
-                        "loop 2 [l] [-]:0:0 [-] 0\n1 5 1f 8\n");
+    expect_whole(trace, "1 5 10 8\nsite 5 [s] [-]:7:0 [-] [-] 3 6 3 1\n1 5 20 8\n"
+                        "loop 2 [l] [-]:0:0 [-] 0 0\n1 5 1f 8\n");
     trace.data[MAGIC_BYTES] = 2;
     expect_error(trace, SD3_E_VERSION, "t: the trace has format 2, which needs a newer libsd3");
     trace.data[MAGIC_BYTES] = 1;
@@ -448,10 +474,12 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
         sd3_status status;
         const char *error;
     } cases[] = {
-        {BLOCK("\12\0\0", "", "\0\0", ""), SD3_E_VERSION, "t: the trace has an event of kind 10"},
+        {BLOCK("\14\0\0", "", "\0\0", ""), SD3_E_VERSION, "t: the trace has an event of kind 12"},
         {BLOCK("", "\0\5\0", "", ""), SD3_E_VERSION, "t: the trace has a record of kind 5"},
         {BLOCK("\4\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'end' without"},
         {BLOCK("\2\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'iter' outside"},
+        {BLOCK("\3\0\0\12\1\0\2\0\0", "", "\0\0\10\0\20\0", ""), SD3_E_UNBALANCED,
+         "t: 'iter' outside"},
         {BLOCK("\0\0\2", "", "\1\0", "\1"), SD3_E_RANGE, "t: the range goes past"},
         {BLOCK("\0\200\200\200\2\1", "", "\0\0", ""), SD3_E_LIMIT, "t: too many sites"},
         {BLOCK("\0\0\1", "", "\10\0", ""), SD3_E_ARGUMENT, "t: unknown kind of event"},
@@ -513,6 +541,12 @@ static void bad_text_names_its_line_and_cause(void **state)
         {LITERAL("\r\n\r\r\niter"), SD3_E_UNBALANCED, "t:4: 'iter' outside every loop"},
         {LITERAL("begin a\nbegin b\nend\n"), SD3_E_TRUNCATED, "t:1: loop 'a' begins here and"},
         {LITERAL("\nstrided a 2\n"), SD3_E_TRUNCATED, "t:2: loop 'a' begins here and"},
+        {LITERAL("begin a\nthread 1\niter"), SD3_E_UNBALANCED, "t:3: 'iter' outside every loop"},
+        {LITERAL("begin a\nthread-end\nend"), SD3_E_UNBALANCED, "t:3: 'end' without a matching"},
+        {LITERAL("thread 2\nbegin a\nthread 0"), SD3_E_TRUNCATED, "t:2: loop 'a' begins here"},
+        {LITERAL("thread 4294967296"), SD3_E_LIMIT, "t:1: too many threads"},
+        {LITERAL("site a object="), SD3_E_SYNTAX, "t:1: object needs a label"},
+        {LITERAL("site a flags=floating"), SD3_E_SYNTAX, "t:1: unknown value 'floating' for flags"},
         {LITERAL("read a 12f 8"), SD3_E_SYNTAX, "t:1: bad number '12f'"},
         {LITERAL("read a 0x 8"), SD3_E_SYNTAX, "t:1: bad number '0x'"},
         {LITERAL("read a 0 -8"), SD3_E_SYNTAX, "t:1: bad number '-8'"},
@@ -570,8 +604,8 @@ static void harmless_spellings_change_nothing(void **state)
         LITERAL("#\nloop l file=C:\\new\\ line=10 # \"\nbegin l #x\nread a#1 0xab 10\nend #"),
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        expect_whole(spellings[i], "loop 0 [l] [C:\\new\\]:10:0 [-] 0\n3 0 0 0\n"
-                                   "site 0 [a#1] [-]:0:0 [-] [-]\n0 0 ab 10\n4 0 0 0\n");
+        expect_whole(spellings[i], "loop 0 [l] [C:\\new\\]:10:0 [-] 0 0\n3 0 0 0\n"
+                                   "site 0 [a#1] [-]:0:0 [-] [-] 0 0 0 0\n0 0 ab 10\n4 0 0 0\n");
 }
 
 static void a_writer_refuses_what_a_session_would(void **state)
