@@ -1,4 +1,4 @@
-/* compiler.h - hints to the compiler, and two small helpers. */
+/* compiler.h - hints to the compiler, and a few small helpers. */
 #ifndef SD3_BASE_COMPILER_H
 #define SD3_BASE_COMPILER_H
 
@@ -18,6 +18,12 @@ static inline uint64_t min_u64(uint64_t a, uint64_t b)
 static inline uint64_t max_u64(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
+}
+
+/* Fibonacci hashing: the top bits of the result are well mixed, even for keys in sequence. */
+static inline uint64_t hash_u64(uint64_t key)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 /* The order of two numbers, as qsort wants it. */

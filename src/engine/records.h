@@ -73,7 +73,7 @@ static inline size_t record_table_capacity(const struct record_table *table)
 
 static inline size_t record_home(const struct record_table *table, uint64_t key)
 {
-    return key * UINT64_C(0x9e3779b97f4a7c15) >> table->shift;
+    return hash_u64(key) >> table->shift;
 }
 
 /* False if memory ran out; sd3i_records_destroy is needed either way. */

@@ -3,9 +3,9 @@
 #include "engine/runs/settle.h"
 
 enum {
-    /* Cutting a run costs as much as a few lines of cells. So a page in which this many lines have
-       been claimed gives up all its runs' bytes at the next claim, */
-    LINES_BEFORE_PAGE = 4,
+    /* Cutting a run costs as much as a few lines of cells. So a page in which this many lines are
+       claimed in quick succession gives up all its runs' bytes, */
+    CLAIMS_BEFORE_PAGE = 4,
     /* and where more runs than this pass a line, the claim grows by so many bytes for each. */
     CROWD = 16,
     BYTES_FOR_EACH_IN_CROWD = 256,
@@ -86,6 +86,16 @@ static void plant_part(void *context, struct run *run, const struct stride *part
     }
 }
 
+/* Notes a claim, and returns how many of the last few before it were in the same page. */
+static unsigned count_recent_claims(struct router *router, uint64_t address)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < RECENT_CLAIMS; i++)
+        count += router->claimed_pages[i] == address / PAGE_BYTES;
+    router->claimed_pages[router->claims++ % RECENT_CLAIMS] = address / PAGE_BYTES;
+    return count;
+}
+
 static void take_line_from_runs(struct router *router, uint64_t address)
 {
     struct range line = range_of(address, LINE_BYTES);
@@ -95,7 +105,7 @@ static void take_line_from_runs(struct router *router, uint64_t address)
         return;
 
     uint64_t bytes = LINE_BYTES;
-    if (__builtin_popcountll(points_page(&router->points, address)->held) >= LINES_BEFORE_PAGE)
+    if (count_recent_claims(router, address) >= CLAIMS_BEFORE_PAGE)
         bytes = PAGE_BYTES;
     while (passing > CROWD && bytes < passing * BYTES_FOR_EACH_IN_CROWD)
         bytes *= 2;

@@ -13,12 +13,15 @@
 
 enum {
     /* Accesses and frees of this many bytes or more claim no lines. */
-    WIDE_BYTES = 256
+    WIDE_BYTES = 256,
+    RECENT_CLAIMS = 32
 };
 
 struct router {
     struct points points;
     struct runs runs;
+    uint64_t claims; /* Of lines that runs had. */
+    uint64_t claimed_pages[RECENT_CLAIMS];
 };
 
 /* sd3i_router_destroy is needed whatever this returns. */

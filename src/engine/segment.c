@@ -283,7 +283,17 @@ static uint64_t find_active(struct segment *segment, uint64_t k)
     return change;
 }
 
-static void send_iteration(const struct segment *segment, uint64_t k)
+static ALWAYS_INLINE void send_access(struct router *router, const struct stream *stream,
+                                      uint64_t k)
+{
+    const sd3_stream *access = &stream->access;
+    uint64_t address = address_in(stream, k);
+    if (!points_try_access(&router->points, access->kind, access->site, address, access->size))
+        sd3i_router_send_held(router, access->kind, access->site, range_of(address, access->size),
+                              0);
+}
+
+static NOINLINE void send_iteration(const struct segment *segment, uint64_t k)
 {
     struct router *router = segment->router;
     const struct stream_plan *const *active = segment->memory->active.items;
@@ -296,15 +306,20 @@ static void send_iteration(const struct segment *segment, uint64_t k)
                                   stood_for);
     for (size_t i = 0; i < count; i++) {
         const sd3_stream *access = &active[i]->stream->access;
-        uint64_t address = address_in(active[i]->stream, k);
         if (k == 1 && active[i]->route == AS_REPEATS)
             sd3i_router_send_held(router, access->kind == SD3_READ ? OP_READ_TIMES : OP_WRITE_TIMES,
-                                  access->site, range_of(address, access->size), stood_for);
-        else if (!points_try_access(&router->points, access->kind, access->site, address,
-                                    access->size))
-            sd3i_router_send_held(router, access->kind, access->site,
-                                  range_of(address, access->size), 0);
+                                  access->site, stride_extent(&active[i]->stride), stood_for);
+        else
+            send_access(router, active[i]->stream, k);
     }
+}
+
+/* An iteration in which repeats have nothing special to do. */
+static ALWAYS_INLINE void send_plain_iteration(const struct segment *segment, uint64_t k)
+{
+    const struct stream_plan *const *active = segment->memory->active.items;
+    for (size_t i = 0, count = segment->memory->active.count; i < count; i++)
+        send_access(segment->router, active[i]->stream, k);
 }
 
 static void send_points(struct segment *segment)
@@ -318,7 +333,10 @@ static void send_points(struct segment *segment)
         send_iteration(segment, k);
         while (++k < change) {
             router_iterate(segment->router, 1);
-            send_iteration(segment, k);
+            if (k == 1 || k == segment->iterations - 1)
+                send_iteration(segment, k);
+            else
+                send_plain_iteration(segment, k);
         }
         reached = change - 1;
     }

@@ -14,12 +14,13 @@ static struct op random_op(struct random *random, struct line *lines, unsigned *
     if (random_one_in(random, 40))
         return (struct op){.kind = OP_END, .id = --*depth};
     uint8_t size = RANDOM_PICK(random, 1, 4, 8, 8, 8, 13, LINE_BYTES);
-    return (struct op){.line = &lines[random_below(random, PAGE_LINES)],
-                       .id = random_below(random, SITES),
-                       .kind = RANDOM_PICK(random, OP_READ, OP_READ, OP_READ, OP_WRITE, OP_WRITE,
-                                           OP_ITER, OP_FREE),
-                       .offset = random_below(random, LINE_BYTES / size) * size,
-                       .size = size};
+    return (struct op){
+        .line = &lines[random_below(random, PAGE_LINES)],
+        .id = random_below(random, SITES),
+        .kind = RANDOM_PICK(random, OP_READ, OP_READ, OP_READ, OP_WRITE, OP_WRITE, OP_FREE),
+        .iterations = RANDOM_PICK(random, 0, 0, 0, 0, 1, 3),
+        .offset = random_below(random, LINE_BYTES / size) * size,
+        .size = size};
 }
 
 static void run_random_ops(struct shard *shard, struct line *lines)

@@ -36,7 +36,7 @@ static void skip_iterations(struct model *model, uint64_t count)
 {
     if (sd3i_timeline_is_crowded(&model->timeline, count, 1000))
         renumber(model);
-    assert_true(sd3i_timeline_skip(&model->timeline, count));
+    assert_true(timeline_iterate(&model->timeline, count));
     model->now.iteration[model->now.depth] += count;
 }
 
@@ -56,7 +56,7 @@ static void take_step(struct model *model, struct random *random, size_t usual_d
         skip_iterations(model, RANDOM_PICK(random, 1, 2, 7, 30, 30, 30, 100, INT64_C(1) << 32));
     } else {
         now->iteration[now->depth]++;
-        timeline_iter(&model->timeline);
+        assert_true(timeline_iterate(&model->timeline, 1));
     }
 }
 

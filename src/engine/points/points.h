@@ -70,7 +70,7 @@ static inline uint64_t line_bit(uint64_t address)
 
 static inline size_t points_home(const struct points *points, uint64_t address)
 {
-    return address / PAGE_BYTES * UINT64_C(0x9e3779b97f4a7c15) >> points->shift;
+    return hash_u64(address / PAGE_BYTES) >> points->shift;
 }
 
 /* The page at `address`, or the vacant slot where it belongs. */

@@ -133,14 +133,11 @@ static __uint128_t bytes_in(const struct stride *stride)
     return (__uint128_t)stride->count * stride->width;
 }
 
-/* Touches the runs under one sweep, or cuts those that stick out and sets `changed`. */
-static bool fit_sweep(struct fitter *fitter, struct runs *runs, const struct sweep *sweep,
-                      bool may_simplify)
+/* Touches the runs under a sweep, or cuts those that stick out and sets `changed`. */
+static bool fit_by_search(struct fitter *fitter, struct runs *runs, const struct sweep *sweep,
+                          bool may_simplify)
 {
     const struct stride *stride = &sweep->stride;
-    struct run *same = (struct run *)sd3i_interval_from(runs->tree, stride->base);
-    if (same && strides_equal(&same->stride, stride))
-        return add_touch(fitter, runs, sweep, same, (struct embedding){0, 1});
     if (!find_meeting_runs(fitter, runs, stride))
         return false;
 
@@ -163,6 +160,28 @@ static bool fit_sweep(struct fitter *fitter, struct runs *runs, const struct swe
         fitter->changed = true;
     }
     return !whole || covered == bytes_in(stride) || touch_bare_parts(fitter, runs, sweep);
+}
+
+/* A sweep that has come before finds its elements in a row of runs of its own shape. Following them
+   needs no search, and so does not meet the other columns of a matrix. */
+static bool fit_sweep(struct fitter *fitter, struct runs *runs, const struct sweep *sweep,
+                      bool may_simplify)
+{
+    const struct stride *stride = &sweep->stride;
+    for (uint64_t k = 0; k < stride->count;) {
+        struct run *run = sd3i_runs_at(runs, stride_at(stride, k));
+        if (!run || run->stride.width != stride->width || run->stride.count > stride->count - k ||
+            (run->stride.count > 1 && run->stride.step != stride->step)) {
+            struct sweep rest = {stride_slice(stride, k, stride->count - k), sweep->touch};
+            rest.touch.visit =
+                visit_of_piece(&sweep->touch.visit, &rest.stride, (struct embedding){k, 1});
+            return fit_by_search(fitter, runs, &rest, may_simplify);
+        }
+        if (!add_touch(fitter, runs, sweep, run, (struct embedding){k, 1}))
+            return false;
+        k += run->stride.count;
+    }
+    return true;
 }
 
 static uint64_t allowance_from(const struct fitter *fitter, const struct sweep *first)

@@ -32,6 +32,22 @@ void sd3i_runs_destroy(struct runs *runs)
     free(runs->kept_span.items);
 }
 
+static struct run **recent_at(struct runs *runs, uint64_t base)
+{
+    return &runs->recent[hash_u64(base) >> (64 - RECENT_RUNS_ORDER)];
+}
+
+struct run *sd3i_runs_at(struct runs *runs, uint64_t base)
+{
+    struct run **recent = recent_at(runs, base);
+    if (*recent && (*recent)->stride.base == base)
+        return *recent;
+    struct run *run = (struct run *)sd3i_interval_from(runs->tree, base);
+    if (!run || run->stride.base != base)
+        return NULL;
+    return *recent = run;
+}
+
 struct search {
     struct runs *runs;
     size_t most;
@@ -62,6 +78,7 @@ static void attach(struct runs *runs, struct run *run)
 
 void sd3i_runs_detach(struct runs *runs, struct run *run)
 {
+    *recent_at(runs, run->interval.range.first) = NULL;
     sd3i_interval_remove(&runs->tree, &run->interval);
     runs->count--;
 }

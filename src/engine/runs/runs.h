@@ -22,8 +22,13 @@ struct run {
 
 typedef ARRAY_OF(struct run *) run_list;
 
+enum {
+    RECENT_RUNS_ORDER = 12
+};
+
 struct runs {
     struct interval *tree;
+    struct run *recent[1 << RECENT_RUNS_ORDER]; /* A cache of the tree, by base. */
     struct nest nest;
     struct records records; /* Its status is that of the runs. After an error they may be wrong. */
     size_t count;
@@ -42,6 +47,9 @@ typedef void run_part_visitor(void *context, struct run *run, const struct strid
 /* False if memory ran out; sd3i_runs_destroy is needed either way. */
 bool sd3i_runs_init(struct runs *runs);
 void sd3i_runs_destroy(struct runs *runs);
+
+/* The run with this base, or NULL. */
+struct run *sd3i_runs_at(struct runs *runs, uint64_t base);
 
 /* Lists in `found`, ascending, the runs whose extents overlap the range. False if there are more
    than `most`. */
