@@ -1,5 +1,6 @@
 library_sources = files(
   'advice/assumptions.c',
+  'advice/cautions.c',
   'advice/clauses.c',
   'advice/memory_variables.c',
   'advice/remedies.c',

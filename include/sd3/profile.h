@@ -54,6 +54,38 @@ enum {
     SD3_CLAUSE_REDUCTION = 1 << 4
 };
 
+/** Why no clause covers a variable. */
+typedef enum sd3_obstacle {
+    SD3_OBSTACLE_NONE = 0,
+    SD3_OBSTACLE_UNCLASSIFIED = 1,  /**< The tracer could not tell how the loop uses it. */
+    SD3_OBSTACLE_CARRIES_VALUE = 2, /**< It carries a value, and is no induction or reduction. */
+    SD3_OBSTACLE_UNNAMEABLE = 3,    /**< No clause can name it. */
+    SD3_OBSTACLE_STEP = 4,          /**< It is an induction that `linear` does not take. */
+    /** Its value from before or after the loop is used, and iterations differ in what they assign.
+     */
+    SD3_OBSTACLE_PARTLY_ASSIGNED = 5,
+    SD3_OBSTACLE_OTHER_NAMES = 6, /**< The loop may also reach it other than by its name. */
+    SD3_OBSTACLE_RECURSION = 7    /**< The loop runs inside itself, and the variable is shared. */
+} sd3_obstacle;
+
+/** What to know of a variable's clause, as bits. */
+enum {
+    SD3_CAUTION_ROUNDING = 1 << 0, /**< A floating-point sum or product will round differently. */
+    SD3_CAUTION_STACK = 1 << 1     /**< Its copy could overflow a thread's stack. */
+};
+
+/** Bytes of copies, for one loop, from which they get SD3_CAUTION_STACK. */
+#define SD3_LARGE_STACK_USE (UINT64_C(1) << 20)
+
+/** Why a parallel loop has no pragma. */
+typedef enum sd3_no_pragma {
+    SD3_NO_PRAGMA_NONE = 0,          /**< It has one, or is not parallel. */
+    SD3_NO_PRAGMA_FORM = 1,          /**< Its form is SD3_FORM_OTHER. */
+    SD3_NO_PRAGMA_ASSUMPTION = 2,    /**< It is parallel only once something is taken out. */
+    SD3_NO_PRAGMA_COPIES_DIFFER = 3, /**< Compiled copies of it need different clauses. */
+    SD3_NO_PRAGMA_EMPTY = 4 /**< Its counter is used afterwards, and it once had no iteration. */
+} sd3_no_pragma;
+
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
@@ -70,13 +102,15 @@ typedef struct sd3_dependence {
     uint64_t count;  /**< Bytes over the narrowest access of either site, rounded up. */
     uint64_t min_distance;
     uint64_t max_distance;
-    sd3_remedy remedy; /**< If it is carried. */
+    sd3_remedy remedy;  /**< If it is carried. */
+    sd3_ref assumption; /**< With SD3_REMEDY_ASSUMED: its place in sd3_profile.assumptions. */
 } sd3_dependence;
 
 typedef struct sd3_hazard {
     sd3_hazard_kind kind;
     uint32_t site;
-    sd3_remedy remedy; /**< SD3_REMEDY_ASSUMED or none. */
+    sd3_remedy remedy;  /**< SD3_REMEDY_ASSUMED or none. */
+    sd3_ref assumption; /**< As for a dependence. */
 } sd3_hazard;
 
 typedef struct sd3_variable {
@@ -89,6 +123,9 @@ typedef struct sd3_variable {
     sd3_remedy remedy;
     uint32_t clauses; /**< SD3_CLAUSE_ bits, whatever the loop's verdict. */
     uint64_t size;    /**< In bytes at its largest, if it is in memory. Each thread gets a copy. */
+    sd3_obstacle obstacle; /**< If it needs a clause and has none. */
+    uint32_t cautions;     /**< SD3_CAUTION_ bits. */
+    sd3_ref assumption;    /**< As for a dependence. */
 } sd3_variable;
 
 typedef struct sd3_loop {
@@ -108,6 +145,8 @@ typedef struct sd3_loop {
     size_t clause_count;
     const char *pragma; /**< The whole directive, or NULL. */
     bool conditional;   /**< Without the session's assumptions, the verdict would be worse. */
+    bool too_short;     /**< No invocation had enough iterations to show a dependence. */
+    sd3_no_pragma no_pragma;
 
     const sd3_dependence *dependences; /**< This loop's stretch of sd3_profile.dependences. */
     size_t dependence_count;
@@ -181,10 +220,13 @@ SD3_API const char *sd3_operator_name(sd3_operator op);
 SD3_API const char *sd3_remedy_name(sd3_remedy remedy);
 SD3_API const char *sd3_form_name(sd3_loop_form form);
 SD3_API const char *sd3_assumption_name(sd3_assumption_kind kind);
+SD3_API const char *sd3_obstacle_name(sd3_obstacle obstacle);
+SD3_API const char *sd3_no_pragma_name(sd3_no_pragma cause);
 
 /** Likewise for the flag `1 << bit`. */
 SD3_API const char *sd3_site_flag_name(unsigned bit);
 SD3_API const char *sd3_variable_flag_name(unsigned bit);
+SD3_API const char *sd3_caution_name(unsigned bit);
 
 #ifdef __cplusplus
 }

@@ -12,15 +12,19 @@ static bool starts_from(const char *expression, const char *name)
     return strncmp(start, name, length) == 0 && (!start[length] || strchr("[(.-%", start[length]));
 }
 
-static bool is_assumed(sd3_profile *profile, sd3_assumption_kind kind, const char *expression)
+/* The first assumption that matches, or none. All that match count as used. */
+static sd3_ref find_assumption(sd3_profile *profile, sd3_assumption_kind kind,
+                               const char *expression)
 {
-    bool assumed = false;
-    for (size_t i = 0; i < profile->assumption_count; i++) {
+    sd3_ref first = 0;
+    for (size_t i = profile->assumption_count; i--;) {
         sd3_assumption *assumption = (sd3_assumption *)&profile->assumptions[i];
-        if (assumption->kind == kind && starts_from(expression, assumption->name))
-            assumption->used = assumed = true;
+        if (assumption->kind == kind && starts_from(expression, assumption->name)) {
+            assumption->used = true;
+            first = SD3_REF(i);
+        }
     }
-    return assumed;
+    return first;
 }
 
 static const char *variable_at(const struct evidence *evidence, uint32_t site)
@@ -28,40 +32,50 @@ static const char *variable_at(const struct evidence *evidence, uint32_t site)
     return tally_site(evidence->tally, site)->info.variable;
 }
 
-static bool is_absent(const struct evidence *evidence, const char *expression)
+/* Gives the two fields of a dependence, variable or hazard their values, if an assumption matches.
+ */
+static bool assume(const struct evidence *evidence, sd3_assumption_kind kind,
+                   const char *expression, sd3_remedy *remedy, sd3_ref *assumption)
 {
-    return is_assumed(evidence->profile, SD3_ASSUME_ABSENT, expression);
+    *assumption = find_assumption(evidence->profile, kind, expression);
+    if (*assumption)
+        *remedy = SD3_REMEDY_ASSUMED;
+    return *assumption;
+}
+
+static bool leave_out_dependence(const struct evidence *evidence, sd3_dependence *dependence)
+{
+    const uint32_t ends[] = {dependence->source, dependence->sink};
+    for (size_t i = 0; i < COUNT_OF(ends) && dependence->remedy != SD3_REMEDY_CLAUSE; i++)
+        if (assume(evidence, SD3_ASSUME_ABSENT, variable_at(evidence, ends[i]), &dependence->remedy,
+                   &dependence->assumption))
+            return true;
+    return false;
+}
+
+/* A call that is only assumed pure stays in the loop, so it does not count as left out. */
+static bool leave_out_hazard(const struct evidence *evidence, sd3_hazard *hazard)
+{
+    const char *name = variable_at(evidence, hazard->site);
+    if (hazard->kind == SD3_HAZARD_UNTRACED &&
+        assume(evidence, SD3_ASSUME_PURE, name, &hazard->remedy, &hazard->assumption))
+        return false;
+    return hazard->kind != SD3_HAZARD_EARLY_EXIT &&
+           assume(evidence, SD3_ASSUME_ABSENT, name, &hazard->remedy, &hazard->assumption);
 }
 
 bool sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop)
 {
-    bool unchanged = true;
-    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
-        sd3_dependence *dependence = (sd3_dependence *)&loop->dependences[i];
-        if (dependence->remedy != SD3_REMEDY_CLAUSE &&
-            (is_absent(evidence, variable_at(evidence, dependence->source)) ||
-             is_absent(evidence, variable_at(evidence, dependence->sink)))) {
-            dependence->remedy = SD3_REMEDY_ASSUMED;
-            unchanged = false;
-        }
-    }
+    bool changed = false;
+    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
+        changed |= leave_out_dependence(evidence, (sd3_dependence *)&loop->dependences[i]);
     for (size_t i = 0; i < loop->variable_count; i++) {
         sd3_variable *variable = (sd3_variable *)&loop->variables[i];
-        if (variable->verdict != SD3_PARALLEL && is_absent(evidence, variable->info.name)) {
-            variable->remedy = SD3_REMEDY_ASSUMED;
-            unchanged = false;
-        }
+        changed |= variable->verdict != SD3_PARALLEL &&
+                   assume(evidence, SD3_ASSUME_ABSENT, variable->info.name, &variable->remedy,
+                          &variable->assumption);
     }
-    for (size_t i = 0; i < loop->hazard_count; i++) {
-        sd3_hazard *hazard = (sd3_hazard *)&loop->hazards[i];
-        const char *name = variable_at(evidence, hazard->site);
-        if (hazard->kind == SD3_HAZARD_UNTRACED &&
-            is_assumed(evidence->profile, SD3_ASSUME_PURE, name)) {
-            hazard->remedy = SD3_REMEDY_ASSUMED;
-        } else if (hazard->kind != SD3_HAZARD_EARLY_EXIT && is_absent(evidence, name)) {
-            hazard->remedy = SD3_REMEDY_ASSUMED;
-            unchanged = false;
-        }
-    }
-    return unchanged;
+    for (size_t i = 0; i < loop->hazard_count; i++)
+        changed |= leave_out_hazard(evidence, (sd3_hazard *)&loop->hazards[i]);
+    return !changed;
 }

@@ -73,20 +73,19 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
         return false;
     loop->clauses = clauses;
 
-    bool pastable = as_written && loop->info.form != SD3_FORM_OTHER;
     for (size_t i = 0; i < loop->variable_count; i++) {
         const sd3_variable *variable = &loop->variables[i];
         /* Copies of a loop, such as a template's, may have one name for several objects. */
         if (i > 0 && strcmp(variable->info.name, variable[-1].info.name) == 0) {
             bool same = variable->clauses == variable[-1].clauses &&
                         variable->info.op == variable[-1].info.op;
-            pastable &= same;
             if (same)
                 continue;
+            loop->no_pragma = SD3_NO_PRAGMA_COPIES_DIFFER;
         }
         /* With no iteration, OpenMP does not give the counter its initial value. */
         if (variable->info.role == SD3_ROLE_COUNTER && variable->clauses && loop->empty_invocations)
-            pastable = false;
+            loop->no_pragma = SD3_NO_PRAGMA_EMPTY;
         for (uint32_t left = variable->clauses; left; left &= left - 1) {
             clauses[loop->clause_count] =
                 write_clause(profile, &variable->info, left & -left, loop->info.form);
@@ -94,5 +93,9 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
                 return false;
         }
     }
-    return !pastable || write_pragma(profile, loop);
+    if (loop->info.form == SD3_FORM_OTHER)
+        loop->no_pragma = SD3_NO_PRAGMA_FORM;
+    if (!as_written)
+        loop->no_pragma = SD3_NO_PRAGMA_ASSUMPTION;
+    return loop->no_pragma || write_pragma(profile, loop);
 }

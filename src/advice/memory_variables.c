@@ -297,6 +297,23 @@ static bool can_be_covered(const struct inquiry *inquiry)
            !(outlives_the_call && is_around(inquiry, inquiry->loop->id));
 }
 
+/* For a variable that gets no clause. */
+static sd3_obstacle find_obstacle(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    if (!conduct->carries)
+        return SD3_OBSTACLE_NONE;
+    if (inquiry->variable->info.flags & SD3_VARIABLE_UNNAMEABLE)
+        return SD3_OBSTACLE_UNNAMEABLE;
+    if (conduct->meets_others)
+        return SD3_OBSTACLE_OTHER_NAMES;
+    if (!can_be_covered(inquiry))
+        return is_around(inquiry, inquiry->loop->id) ? SD3_OBSTACLE_RECURSION
+                                                     : SD3_OBSTACLE_UNCLASSIFIED;
+    if (conduct->carries_value)
+        return conduct->only_updates ? SD3_OBSTACLE_OTHER_NAMES : SD3_OBSTACLE_CARRIES_VALUE;
+    return SD3_OBSTACLE_PARTLY_ASSIGNED;
+}
+
 static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
 {
     const struct site_tally *object = tally_site(inquiry->tally, SD3_REF_ID(variable->info.object));
@@ -310,9 +327,11 @@ static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
         choose_clauses(inquiry, &conduct)) {
         remove_carried_links(inquiry);
         variable->remedy = SD3_REMEDY_CLAUSE;
+        variable->obstacle = SD3_OBSTACLE_NONE;
     } else {
         variable->clauses = 0;
         variable->remedy = SD3_REMEDY_NONE;
+        variable->obstacle = find_obstacle(inquiry, &conduct);
     }
     variable->verdict = SD3_PARALLEL;
 }

@@ -1,6 +1,7 @@
 #include "advice/verdict.h"
 
 #include "advice/assumptions.h"
+#include "advice/cautions.h"
 #include "advice/clauses.h"
 #include "advice/memory_variables.h"
 #include "advice/remedies.h"
@@ -10,31 +11,39 @@ static sd3_verdict worse(sd3_verdict a, sd3_verdict b)
     return a > b ? a : b;
 }
 
-static sd3_verdict judge_variable(const sd3_variable_info *variable)
+static sd3_obstacle find_obstacle(const sd3_variable_info *variable)
 {
-    bool nameable = !(variable->flags & SD3_VARIABLE_UNNAMEABLE);
+    sd3_obstacle naming =
+        variable->flags & SD3_VARIABLE_UNNAMEABLE ? SD3_OBSTACLE_UNNAMEABLE : SD3_OBSTACLE_NONE;
     /* `lastprivate` copies out the last iteration's value, which that iteration must assign. */
     bool loses_value =
         (variable->flags & SD3_VARIABLE_LIVE_AFTER) && (variable->flags & SD3_VARIABLE_CONDITIONAL);
 
     switch (variable->role) {
     case SD3_ROLE_COUNTER:
-        return nameable || !(variable->flags & SD3_VARIABLE_LIVE_AFTER) ? SD3_PARALLEL
-                                                                        : SD3_UNKNOWN;
+        return variable->flags & SD3_VARIABLE_LIVE_AFTER ? naming : SD3_OBSTACLE_NONE;
     case SD3_ROLE_INDUCTION:
         /* `linear` takes integers and pointers only. */
-        return nameable && variable->step && !(variable->flags & SD3_VARIABLE_FLOATING)
-                   ? SD3_PARALLEL
-                   : SD3_UNKNOWN;
+        return variable->step && !(variable->flags & SD3_VARIABLE_FLOATING) ? naming
+                                                                            : SD3_OBSTACLE_STEP;
     case SD3_ROLE_REDUCTION:
-        return nameable ? SD3_PARALLEL : SD3_UNKNOWN;
+        return naming;
     case SD3_ROLE_TEMPORARY:
-        return nameable && !loses_value ? SD3_PARALLEL : SD3_RENAMABLE;
+        return loses_value ? SD3_OBSTACLE_PARTLY_ASSIGNED : naming;
     case SD3_ROLE_RECURRENCE:
-        return SD3_SERIAL;
+        return SD3_OBSTACLE_CARRIES_VALUE;
     default:
-        return SD3_UNKNOWN;
+        return SD3_OBSTACLE_UNCLASSIFIED;
     }
+}
+
+static sd3_verdict judge_variable(const sd3_variable *variable)
+{
+    if (!variable->obstacle)
+        return SD3_PARALLEL;
+    if (variable->info.role == SD3_ROLE_RECURRENCE)
+        return SD3_SERIAL;
+    return variable->info.role == SD3_ROLE_TEMPORARY ? SD3_RENAMABLE : SD3_UNKNOWN;
 }
 
 static uint32_t clauses_for(const sd3_variable_info *variable)
@@ -53,12 +62,14 @@ static void judge_declared_roles(const sd3_loop *loop)
 {
     for (size_t i = 0; i < loop->variable_count; i++) {
         sd3_variable *variable = (sd3_variable *)&loop->variables[i];
-        variable->verdict = judge_variable(&variable->info);
+        variable->obstacle = find_obstacle(&variable->info);
+        variable->verdict = judge_variable(variable);
         if (variable->verdict == SD3_PARALLEL) {
             variable->clauses = clauses_for(&variable->info);
             variable->remedy = SD3_REMEDY_CLAUSE;
-        } else if (loop->most_iterations < 2) {
+        } else if (loop->too_short) {
             variable->verdict = SD3_PARALLEL; /* With no second iteration, nothing was carried. */
+            variable->obstacle = SD3_OBSTACLE_NONE;
         } else if (variable->info.op != SD3_OP_NONE) {
             variable->remedy =
                 variable->info.role == SD3_ROLE_REDUCTION ? SD3_REMEDY_ATOMIC : SD3_REMEDY_SCAN;
@@ -73,7 +84,7 @@ static bool stands(sd3_remedy remedy)
 
 static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
 {
-    sd3_verdict verdict = complete && loop->most_iterations >= 2 ? SD3_PARALLEL : SD3_UNKNOWN;
+    sd3_verdict verdict = complete && !loop->too_short ? SD3_PARALLEL : SD3_UNKNOWN;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
         if (stands(loop->dependences[i].remedy))
             verdict =
@@ -92,8 +103,10 @@ bool sd3i_judge_loops(const struct evidence *evidence)
 {
     sd3_profile *profile = evidence->profile;
     sd3_loop *loops = (sd3_loop *)profile->loops, *end = loops + profile->loop_count;
-    for (const sd3_loop *loop = loops; loop < end; loop++)
+    for (sd3_loop *loop = loops; loop < end; loop++) {
+        loop->too_short = loop->most_iterations < 2;
         judge_declared_roles(loop);
+    }
     if (!sd3i_cover_memory_variables(evidence))
         return false;
 
@@ -102,6 +115,7 @@ bool sd3i_judge_loops(const struct evidence *evidence)
         bool as_written = sd3i_apply_assumptions(evidence, loop);
         loop->verdict = judge_loop(loop, profile->complete);
         loop->conditional = loop->verdict != as_run;
+        sd3i_note_cautions(loop);
         if (loop->verdict == SD3_PARALLEL && !sd3i_write_clauses(profile, loop, as_written))
             return false;
     }

@@ -107,3 +107,22 @@ const char *sd3_assumption_name(sd3_assumption_kind kind)
     static const char *const words[] = {"pure", "without"};
     return WORD(words, kind);
 }
+
+const char *sd3_obstacle_name(sd3_obstacle obstacle)
+{
+    static const char *const words[] = {"none", "unclassified",    "carries-value", "unnameable",
+                                        "step", "partly-assigned", "other-names",   "recursion"};
+    return WORD(words, obstacle);
+}
+
+const char *sd3_no_pragma_name(sd3_no_pragma cause)
+{
+    static const char *const words[] = {"none", "form", "assumption", "copies-differ", "empty"};
+    return WORD(words, cause);
+}
+
+const char *sd3_caution_name(unsigned bit)
+{
+    static const char *const words[] = {"rounding", "stack"};
+    return WORD(words, bit);
+}

@@ -131,10 +131,23 @@ static void emit_loop_if_it_ran(struct json *json, const char *key, sd3_ref loop
         emit(json, ", \"%s\": %td", key, found - json->profile->loops);
 }
 
-static void emit_remedy_if_any(struct json *json, sd3_remedy remedy)
+static void emit_remedy_if_any(struct json *json, sd3_remedy remedy, sd3_ref assumption)
 {
     if (remedy)
         emit(json, ", \"remedy\": \"%s\"", sd3_remedy_name(remedy));
+    if (assumption)
+        emit(json, ", \"assumption\": %" PRIu32, SD3_REF_ID(assumption));
+}
+
+static void emit_words(struct json *json, const char *key, uint32_t flags,
+                       const char *(*word_for)(unsigned))
+{
+    emit(json, ", \"%s\": [", key);
+    size_t count = 0;
+    for (unsigned bit = 0; word_for(bit); bit++)
+        if (flags >> bit & 1)
+            emit(json, "%s\"%s\"", comma(count++), word_for(bit));
+    emit(json, "]");
 }
 
 static void emit_site(struct json *json, size_t index)
@@ -154,12 +167,8 @@ static void emit_object(struct json *json, size_t index)
     const sd3_site *object = &json->profile->objects[index];
     start_record(json, index, sd3i_place_of_site(object));
     emit_text_if_known(json, "variable", object->info.variable);
-    emit(json, ", \"flags\": [");
-    size_t count = 0;
-    for (unsigned bit = 0; sd3_site_flag_name(bit); bit++)
-        if (object->info.flags >> bit & 1)
-            emit(json, "%s\"%s\"", comma(count++), sd3_site_flag_name(bit));
-    emit(json, "]}");
+    emit_words(json, "flags", object->info.flags, sd3_site_flag_name);
+    emit(json, "}");
 }
 
 static void emit_assumption(struct json *json, size_t index)
@@ -185,7 +194,10 @@ static void emit_variable(struct json *json, const sd3_variable *variable)
     emit_object_if_any(json, info->object);
     if (variable->size)
         emit(json, ", \"size\": %" PRIu64, variable->size);
-    emit_remedy_if_any(json, variable->remedy);
+    emit_remedy_if_any(json, variable->remedy, variable->assumption);
+    if (variable->obstacle)
+        emit_text_if_known(json, "obstacle", sd3_obstacle_name(variable->obstacle));
+    emit_words(json, "cautions", variable->cautions, sd3_caution_name);
     emit_flags(json, info->flags, sd3_variable_flag_name);
     emit(json, "}");
 }
@@ -194,7 +206,7 @@ static void emit_hazard(struct json *json, const sd3_hazard *hazard)
 {
     emit(json, "{\"kind\": \"%s\", \"site\": %td", sd3_hazard_name(hazard->kind),
          site_index(json, hazard->site));
-    emit_remedy_if_any(json, hazard->remedy);
+    emit_remedy_if_any(json, hazard->remedy, hazard->assumption);
     emit(json, "}");
 }
 
@@ -211,6 +223,8 @@ static void emit_advice(struct json *json, const sd3_loop *loop)
         emit_string(json, loop->pragma);
     else
         emit(json, "null");
+    if (loop->no_pragma)
+        emit_text_if_known(json, "no_pragma", sd3_no_pragma_name(loop->no_pragma));
 }
 
 static void emit_loop(struct json *json, size_t index)
@@ -254,7 +268,7 @@ static void emit_dependence(struct json *json, size_t index)
          site_index(json, dependence->source), site_index(json, dependence->sink), loop,
          boolean(dependence->carried), dependence->bytes, dependence->count,
          dependence->min_distance, dependence->max_distance);
-    emit_remedy_if_any(json, dependence->remedy);
+    emit_remedy_if_any(json, dependence->remedy, dependence->assumption);
     emit(json, "}");
 }
 
