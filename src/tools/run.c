@@ -3,7 +3,7 @@
 #include "tools/analysis.h"
 #include "tools/complain.h"
 #include "tools/program.h"
-#include "tracers/reader/decoder.h"
+#include "tracers/reader/sweep.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,9 +13,10 @@ static const struct {
     enum gap gap;
     const char *cause;
 } gap_causes[] = {
-    {GAP_THREAD, "only the program's first thread is traced, and another ran its code"},
+    {GAP_THREADS, "more than 2047 threads ran at once"},
     {GAP_SIGNAL_HANDLER, "a signal handler ran, and handlers are not traced"},
-    {GAP_PROCESS, "a forked or concurrent process ran untraced, or an earlier one was cut short"},
+    {GAP_CLONE, "a process made by clone or vfork ran, and only those made by fork are traced"},
+    {GAP_OUTLIVED, "a traced process was still running when the program ended"},
     {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
     {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
@@ -26,37 +27,25 @@ static bool apply_message(void *analysis, const sd3_message *message)
     return analysis_apply(analysis, message);
 }
 
-static enum read_status read_published(struct ring_reader *reader, struct decoder *decoder)
-{
-    enum read_status status = READ_OK;
-    /* One lap at most: a process that outlives the program could go on for ever. */
-    for (int i = 0; i < RING_CHUNKS && !status && ring_reader_take(reader, &decoder->chunk); i++)
-        status = decode_chunk(decoder);
-    return status;
-}
-
-static enum read_status read_until_end(struct ring_reader *reader, struct decoder *decoder)
+static enum read_status read_until_end(struct sweeper *sweeper)
 {
     for (;;) {
-        unsigned doorbell = reader->ring->doorbell;
+        unsigned doorbell = sweeper->reader->ring->doorbell;
         bool has_ended = program_has_ended(false);
-        enum read_status status = read_published(reader, decoder);
-        if (status)
+        enum read_status status = sweep_streams(sweeper, has_ended);
+        if (status || has_ended)
             return status;
-        if (has_ended)
-            break;
-        ring_reader_wait(reader, doorbell);
+        ring_reader_wait(sweeper->reader, doorbell);
     }
-    ring_reader_take_rest(reader, &decoder->chunk);
-    return decode_chunk(decoder);
 }
 
 static enum read_status follow_program(struct ring_reader *reader, struct analysis *analysis)
 {
-    static struct decoder decoder;
-    decoder.sink = (struct sink){apply_message, analysis};
-    enum read_status status = read_until_end(reader, &decoder);
-    decoder_free(&decoder);
+    static struct sweeper sweeper;
+    sweeper.reader = reader;
+    sweeper.decoder.sink = (struct sink){apply_message, analysis};
+    enum read_status status = read_until_end(&sweeper);
+    sweeper_free(&sweeper);
     ring_reader_abandon(reader);
     program_has_ended(true);
     return status;
@@ -77,9 +66,9 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     else if (interruption)
         complain("the profile is incomplete: the program was cut short: %s",
                  strsignal(interruption));
-    else if (!status && !gaps && !ring->finished)
-        complain("the profile is incomplete: the program did not reach its normal end");
-    return status || gaps || interruption || !ring->finished;
+    else if (gaps & GAP_CUT_SHORT)
+        complain("the profile is incomplete: a traced process did not reach its normal end");
+    return status || gaps || interruption;
 }
 
 static int run(char **arguments, struct analysis *analysis)
@@ -96,7 +85,7 @@ static int run(char **arguments, struct analysis *analysis)
     }
 
     enum read_status status = follow_program(&reader, analysis);
-    if (!reader.ring->owner) {
+    if (!reader.ring->streams_used) {
         complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
                  arguments[0]);
         analysis_discard(analysis);

@@ -1,4 +1,10 @@
-reader_sources = files('reader/catalog.c', 'reader/decoder.c', 'reader/ring_reader.c')
+reader_sources = files(
+  'reader/catalog.c',
+  'reader/decoder.c',
+  'reader/modules.c',
+  'reader/ring_reader.c',
+  'reader/sweep.c',
+)
 
 llvm_config = find_program('llvm-config-19', required: get_option('llvm'))
 clang = find_program('clang-19', required: get_option('llvm'))

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     DESCRIPTION_RECORD_HEAD = 3,
     MAX_SEGMENT_STEPS = 128,
     MAX_RECORD_WORDS = 1 + 2 * MAX_SEGMENT_STEPS
@@ -27,8 +27,7 @@ enum {
 /* Records that the runtime itself writes. Modules' segments are numbered after them. */
 enum record_kind {
     RECORD_DESCRIPTION, /* [words still to come] [words here] [the words...] */
-    RECORD_NEW_PROCESS, /* Another address space follows. */
-    RECORD_EXIT,        /* [work] exit() leaves every open loop. */
+    RECORD_WORK,        /* [work] What a thread has not yet sent as it ends. */
     FIRST_SEGMENT
 };
 

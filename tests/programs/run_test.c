@@ -67,12 +67,8 @@ Test(run, is_complete_after_an_immediate_exit_outside_loops)
     expect_fills(1, true);
 }
 
-Test(run, says_that_threads_children_and_handlers_were_not_traced)
+Test(run, says_that_handlers_were_not_traced)
 {
-    expect_failure(PROFILE "./endings thread", 0, "first thread");
-    expect_fills(1, false);
-    expect_failure(PROFILE "./endings fork", 0, "forked");
-    expect_fills(1, false);
     struct result result = shell(PROFILE "./endings handler");
     cr_expect_eq(result.status, 0);
     cr_expect_str_eq(result.err, "sd3-run: the profile is incomplete: a signal handler ran, and "

@@ -38,10 +38,12 @@ enum class Action : uint8_t {
     CallBack,   // The pointer is a function that gets called.
     OrderedIo,
     HiddenState,
+    Synchronize,
     Untraced,
     Jump,
     Land,       // Ends a Jump, if the result is not zero.
-    EndProcess, // Ends or replaces the process with no exit handlers.
+    EndProcess, // With no exit handlers.
+    ReplaceProcess,
     SwitchStack // Loops may no longer nest.
 };
 

@@ -106,13 +106,15 @@ class FunctionLowering
 
     void lowerMarker(Marker marker)
     {
-        if (is_contained<uint32_t>({MarkCallee, MarkUnwind, STEP_STRIDED_LOOP}, marker.kind) ||
+        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_STRIDED_LOOP}, marker.kind) ||
             pending.steps.size() == MAX_SEGMENT_STEPS)
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
         switch (marker.kind) {
         case MarkCallee:
             return checkCallee(marker);
+        case MarkHazardIf:
+            return reportHazardIf(marker);
         case MarkUnwind:
             return unwind(marker);
         case MarkDeferredWork:
@@ -141,18 +143,31 @@ class FunctionLowering
             SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
     }
 
+    Value *describeHazard(uint32_t site, uint64_t kind)
+    {
+        return describe({{SD3_HAZARD, site, 0, 0, 0, kind}}, 0);
+    }
+
+    void reportHazardIf(const Marker &marker)
+    {
+        enterUnlikely(marker.address);
+        callRuntime(builder, "run_segment", builder.getVoidTy(),
+                    describeHazard(marker.id, cast<ConstantInt>(marker.size)->getZExtValue()));
+    }
+
     // Each call site remembers the last callee that the runtime found to be traced.
     void checkCallee(const Marker &marker)
     {
-        PointerType *pointer = builder.getPtrTy();
-        auto *known =
-            new GlobalVariable(*function.getParent(), pointer, false, GlobalValue::PrivateLinkage,
-                               ConstantPointerNull::get(pointer), "sd3.callee");
-        LoadInst *last = builder.CreateLoad(pointer, known);
+        auto *known = new GlobalVariable(*function.getParent(), word, false,
+                                         GlobalValue::PrivateLinkage, builder.getInt64(0),
+                                         "sd3.callee");
+        LoadInst *last = builder.CreateLoad(word, known);
         last->setAtomic(AtomicOrdering::Unordered);
-        enterUnlikely(builder.CreateICmpNE(last, marker.address));
-        Value *hazard = describe({{SD3_HAZARD, marker.id, 0, 0, 0, SD3_HAZARD_UNTRACED}}, 0);
-        callRuntime(builder, "check_callee", builder.getVoidTy(), {marker.address, known, hazard});
+        Value *current = builder.CreateAdd(builder.CreatePtrToInt(marker.address, word),
+                                           loadShared(builder, "sd3rt_code_epoch", word));
+        enterUnlikely(builder.CreateICmpNE(last, current));
+        callRuntime(builder, "check_callee", builder.getVoidTy(),
+                    {marker.address, known, describeHazard(marker.id, SD3_HAZARD_UNTRACED)});
     }
 
     void unwind(const Marker &marker)
@@ -293,6 +308,13 @@ void Lowering::registerModule(ArrayRef<Function *> callable)
         {builder.getInt32(PROTOCOL_VERSION), described, builder.getInt64(bytes.size())});
     builder.CreateStore(first, firstSegment);
     callRuntime(builder, "add_functions", builder.getVoidTy(),
+                {functions, builder.getInt64(callable.size())});
+
+    // Only a shared library can be unloaded.
+    if (module.getPICLevel() == PICLevel::NotPIC || module.getPIELevel() != PIELevel::Default)
+        return;
+    appendToGlobalDtors(module, define("sd3.unregister"), constructorPriority);
+    callRuntime(builder, "remove_functions", builder.getVoidTy(),
                 {functions, builder.getInt64(callable.size())});
 }
 

@@ -52,9 +52,14 @@ class LibraryCall
             return markHazard(before, site(), SD3_HAZARD_HIDDEN_STATE);
         case Action::Untraced:
             return markHazard(before, site(), SD3_HAZARD_UNTRACED);
+        case Action::Synchronize:
+            return markHazard(before, site(), SD3_HAZARD_SYNCHRONIZES);
         case Action::EndProcess:
-            if (!marking.deadEnds.contains(call.getParent()))
-                callRuntime(before, "end_process", before.getVoidTy(), {});
+            callRuntime(before, "end_process", before.getVoidTy(), {});
+            return;
+        case Action::ReplaceProcess:
+            callRuntime(before, "replace_process", before.getVoidTy(), before.getInt32(1));
+            callRuntime(after, "replace_process", after.getVoidTy(), after.getInt32(0));
             return;
         case Action::Jump:
             callRuntime(before, "jump", before.getVoidTy(), {});

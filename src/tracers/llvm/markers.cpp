@@ -35,6 +35,11 @@ void markHazard(IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kind)
     mark(builder, SD3_HAZARD, site, nullptr, builder.getInt64(kind));
 }
 
+void markHazardIf(IRBuilderBase &builder, Value *condition, uint32_t site, sd3_hazard_kind kind)
+{
+    mark(builder, MarkHazardIf, site, condition, builder.getInt64(kind));
+}
+
 std::optional<Marker> asMarker(Instruction &instruction)
 {
     auto *call = dyn_cast<CallInst>(&instruction);
@@ -61,6 +66,14 @@ CallInst *callRuntime(IRBuilderBase &builder, StringRef name, Type *result,
     CallInst *call = builder.CreateCall(callee, arguments);
     call->setDoesNotThrow();
     return call;
+}
+
+Value *loadShared(IRBuilderBase &builder, StringRef name, Type *type)
+{
+    LoadInst *load = builder.CreateLoad(
+        type, builder.GetInsertBlock()->getModule()->getOrInsertGlobal(name, type));
+    load->setAtomic(AtomicOrdering::Unordered);
+    return load;
 }
 
 void moveAfter(IRBuilderBase &builder, Instruction &call)

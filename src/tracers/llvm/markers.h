@@ -17,6 +17,7 @@ namespace sd3
 // A marker's kind is a step's kind or one of these.
 enum MarkerKind : uint8_t {
     MarkCallee = 128, // id: site; address: a function, which is a hazard unless it is traced.
+    MarkHazardIf,     // id: site; address: a condition; size: the kind of hazard.
     MarkUnwind,       // id: site; size: how many of this function's loops stay open.
     MarkDeferredWork  // size: work to send with the next SD3_WORK, in whatever function.
 };
@@ -32,12 +33,17 @@ struct Marker {
 void mark(llvm::IRBuilderBase &builder, uint32_t kind, uint32_t id = 0,
           llvm::Value *address = nullptr, llvm::Value *size = nullptr);
 void markHazard(llvm::IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kind);
+void markHazardIf(llvm::IRBuilderBase &builder, llvm::Value *condition, uint32_t site,
+                  sd3_hazard_kind kind);
 std::optional<Marker> asMarker(llvm::Instruction &instruction);
 void removeMarkerDeclaration(llvm::Module &module);
 
 // Calls the runtime's `sd3rt_<name>`.
 llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                             llvm::ArrayRef<llvm::Value *> arguments);
+
+// Reads a variable of the runtime or of libc, which any thread may be changing.
+llvm::Value *loadShared(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *type);
 
 // A builder whose instructions run once `call` has returned.
 void moveAfter(llvm::IRBuilderBase &builder, llvm::Instruction &call);

@@ -165,7 +165,7 @@ static bool translate_id(const struct module *module, struct described_step *ste
 
 static void note_nesting(struct segment *segment, const struct described_step *step)
 {
-    bool needs_loop = step->kind == SD3_ITER || step->kind == SD3_END_LOOP;
+    bool needs_loop = needs_open_loop(step->kind, step->size);
     if (needs_loop && segment->loops_needed + segment->depth_change < 1)
         segment->loops_needed = (uint16_t)(1 - segment->depth_change);
     if (step->kind == SD3_BEGIN)

@@ -53,6 +53,12 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
 
 void catalog_free(struct catalog *catalog);
 
+static inline bool needs_open_loop(uint32_t kind, uint64_t size)
+{
+    return kind == SD3_ITER || kind == SD3_END_LOOP ||
+           (kind == SD3_HAZARD && size == SD3_HAZARD_EARLY_EXIT);
+}
+
 static inline enum read_status sink_apply(struct sink sink, const sd3_message *message)
 {
     return sink.apply(sink.context, message) ? READ_OK : READ_REFUSED;

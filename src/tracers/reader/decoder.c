@@ -55,7 +55,7 @@ static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
     const struct described_step *steps = decoder->catalog.steps.items;
     size_t segment_count = decoder->catalog.segments.count;
     size_t batched = decoder->batched;
-    int64_t depth = decoder->depth;
+    int64_t depth = decoder->position->depth;
     while (record < end && batched < BATCH_EVENTS && record[0] - FIRST_SEGMENT < segment_count) {
         struct segment segment = segments[record[0] - FIRST_SEGMENT];
         if (UNLIKELY(segment.is_strided || depth < segment.loops_needed ||
@@ -69,7 +69,7 @@ static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
         record += segment.record_words;
     }
     decoder->batched = batched;
-    decoder->depth = depth;
+    decoder->position->depth = depth;
     return record;
 }
 
@@ -113,42 +113,41 @@ static enum read_status decode_strided_loop(struct decoder *decoder, struct segm
                                                              .as.strided_loop = loop});
 }
 
+/* The parent has these loops in its own stream, and the fork has already made them serial. */
+static enum read_status decode_outside_loops(struct decoder *decoder, struct segment segment,
+                                             uint64_t *record)
+{
+    struct position *position = decoder->position;
+    sd3_event events[MAX_SEGMENT_STEPS + STEP_GROUP];
+    if ((uint64_t)(segment.loops_needed - position->depth) > position->inherited_loops)
+        return READ_INVALID;
+    record[0] = 0;
+    decode_steps(decoder->catalog.steps.items + segment.first_step, segment.step_count, record,
+                 events);
+    for (const sd3_event *event = events; event < events + segment.step_count; event++) {
+        if (position->depth == 0 && needs_open_loop(event->kind, event->size)) {
+            position->inherited_loops -= event->kind == SD3_END_LOOP;
+            continue;
+        }
+        position->depth += (event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP);
+        add_event(decoder, *event);
+    }
+    return READ_OK;
+}
+
 static enum read_status decode_description(struct decoder *decoder, const uint64_t *record)
 {
-    size_t count = decoder->description.count + record[2];
-    if (!ARRAY_RESERVE(decoder->description, count + 1))
+    struct position *position = decoder->position;
+    size_t count = position->description.count + record[2];
+    if (!ARRAY_RESERVE(position->description, count + 1))
         return READ_NO_MEMORY;
-    memcpy(decoder->description.items + decoder->description.count,
+    memcpy(position->description.items + position->description.count,
            record + DESCRIPTION_RECORD_HEAD, record[2] * sizeof *record);
     bool is_whole = record[1] == 0;
-    decoder->description.count = is_whole ? 0 : count;
-    return is_whole
-               ? catalog_add(&decoder->catalog, decoder->description.items, count, decoder->sink)
-               : READ_OK;
-}
-
-static enum read_status leave_all_loops(struct decoder *decoder)
-{
-    if (decoder->depth == 0)
-        return READ_OK;
-    uint32_t site = decoder->catalog.site_count++;
-    enum read_status status = sink_apply(
-        decoder->sink,
-        &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = site, .as.site.variable = "exit"});
-    for (; decoder->depth > 0 && !status; decoder->depth--) {
-        add_event(decoder,
-                  (sd3_event){.kind = SD3_HAZARD, .id = site, .size = SD3_HAZARD_EARLY_EXIT});
-        add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
-        status = flush_if_full(decoder);
-    }
-    return status;
-}
-
-static enum read_status start_new_process(struct decoder *decoder)
-{
-    enum read_status status = leave_all_loops(decoder);
-    add_event(decoder, (sd3_event){.kind = SD3_FREE, .size = UINT64_MAX});
-    return status;
+    position->description.count = is_whole ? 0 : count;
+    return is_whole ? modules_add(&decoder->modules, &decoder->catalog, position->description.items,
+                                  count, decoder->sink, &position->first_segment)
+                    : READ_OK;
 }
 
 /* Sets `*words` to the record's length. */
@@ -160,33 +159,40 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
     case RECORD_DESCRIPTION:
         *words = DESCRIPTION_RECORD_HEAD + min_u64(record[2], CHUNK_WORDS);
         return *words > available ? READ_INVALID : decode_description(decoder, record);
-    case RECORD_NEW_PROCESS:
-        *words = 1;
-        return start_new_process(decoder);
-    case RECORD_EXIT:
+    case RECORD_WORK:
         *words = 2;
         if (*words > available)
             return READ_INVALID;
         add_event(decoder, (sd3_event){.kind = SD3_WORK, .size = record[1]});
-        return leave_all_loops(decoder);
+        return READ_OK;
     default:
         if (record[0] - FIRST_SEGMENT >= catalog->segments.count)
             return READ_INVALID;
         struct segment segment = catalog->segments.items[record[0] - FIRST_SEGMENT];
         *words = segment.record_words;
-        return segment.is_strided && *words <= available
-                   ? decode_strided_loop(decoder, segment, record)
-                   : READ_INVALID;
+        if (*words > available)
+            return READ_INVALID;
+        return segment.is_strided ? decode_strided_loop(decoder, segment, record)
+                                  : decode_outside_loops(decoder, segment, record);
     }
 }
 
-enum read_status decode_chunk(struct decoder *decoder)
+static void switch_to(struct decoder *decoder, struct position *position)
+{
+    if (decoder->thread != position->thread)
+        add_event(decoder, (sd3_event){.kind = SD3_THREAD, .id = position->thread});
+    decoder->thread = position->thread;
+    decoder->position = position;
+}
+
+enum read_status decode_chunk(struct decoder *decoder, struct position *position)
 {
     if (decoder->chunk.length > CHUNK_WORDS)
         return READ_INVALID;
     uint64_t *record = decoder->chunk.words;
     const uint64_t *end = record + decoder->chunk.length;
     enum read_status status = READ_OK;
+    switch_to(decoder, position);
     while (record < end && !status) {
         record = decode_plain_records(decoder, record, end);
         size_t words = 0;
@@ -200,8 +206,35 @@ enum read_status decode_chunk(struct decoder *decoder)
     return status ? status : flushed;
 }
 
+enum read_status decode_exit(struct decoder *decoder, struct position *position)
+{
+    enum read_status status = READ_OK;
+    if (position->depth > 0 && !decoder->exit_site) {
+        decoder->exit_site = SD3_REF(decoder->catalog.site_count++);
+        status = sink_apply(decoder->sink, &(sd3_message){.kind = SD3_MESSAGE_SITE,
+                                                          .id = SD3_REF_ID(decoder->exit_site),
+                                                          .as.site.variable = "exit"});
+    }
+    switch_to(decoder, position);
+    for (; position->depth > 0 && !status; position->depth--) {
+        add_event(decoder, (sd3_event){.kind = SD3_HAZARD,
+                                       .id = SD3_REF_ID(decoder->exit_site),
+                                       .size = SD3_HAZARD_EARLY_EXIT});
+        add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
+        status = flush_if_full(decoder);
+    }
+    return status ? status : flush(decoder);
+}
+
+enum read_status decode_thread_end(struct decoder *decoder, struct position *position)
+{
+    switch_to(decoder, position);
+    add_event(decoder, (sd3_event){.kind = SD3_THREAD_END});
+    return flush(decoder);
+}
+
 void decoder_free(struct decoder *decoder)
 {
     catalog_free(&decoder->catalog);
-    free(decoder->description.items);
+    modules_free(&decoder->modules);
 }

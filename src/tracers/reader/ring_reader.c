@@ -1,20 +1,11 @@
 #include "tracers/reader/ring_reader.h"
 
+#include "base/compiler.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-
-static void hold_alive_lock(struct ring *ring)
-{
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&ring->analyzer_alive, &attributes);
-    pthread_mutexattr_destroy(&attributes);
-    pthread_mutex_lock(&ring->analyzer_alive);
-}
 
 /* The program opens the ring by a path, so it inherits no descriptor. */
 bool ring_reader_open(struct ring_reader *reader)
@@ -32,50 +23,76 @@ bool ring_reader_open(struct ring_reader *reader)
         return false;
     }
     ring->magic = RING_MAGIC;
-    ring->next_segment = FIRST_SEGMENT;
-    hold_alive_lock(ring);
+    hold_while_alive(&ring->analyzer_alive);
     reader->ring = ring;
     snprintf(reader->path, sizeof reader->path, "/proc/%d/fd/%d", getpid(), reader->file);
     return true;
 }
 
-static void copy_chunk(const struct ring_reader *reader, uint64_t length, struct chunk *chunk)
+size_t ring_reader_streams(const struct ring_reader *reader)
 {
+    return min_u64(reader->ring->streams_used, RING_STREAMS);
+}
+
+static void copy_chunk(const struct ring_reader *reader, size_t index, uint64_t length,
+                       struct chunk *chunk)
+{
+    struct ring *ring = reader->ring;
     chunk->length = length;
     if (length <= CHUNK_WORDS)
-        memcpy(chunk->words, reader->ring->chunks[reader->taken % RING_CHUNKS],
+        memcpy(chunk->words, stream_chunk(ring, &ring->streams[index], reader->taken[index]),
                length * sizeof chunk->words[0]);
 }
 
-bool ring_reader_take(struct ring_reader *reader, struct chunk *chunk)
+bool ring_reader_take(struct ring_reader *reader, size_t index, struct chunk *chunk)
 {
-    struct ring *ring = reader->ring;
-    unsigned waiting = ring->published - reader->taken;
+    struct stream *stream = &reader->ring->streams[index];
+    unsigned depth = stream_depth(reader->ring, stream);
+    unsigned waiting = stream->published - reader->taken[index];
     if (waiting == 0)
         return false;
-    copy_chunk(reader,
-               waiting <= RING_CHUNKS ? ring->lengths[reader->taken % RING_CHUNKS] : UINT64_MAX,
-               chunk);
-    ring->released = ++reader->taken;
+    copy_chunk(reader, index,
+               waiting <= depth ? stream->lengths[reader->taken[index] % depth] : UINT64_MAX, chunk);
+    stream->released = ++reader->taken[index];
     /* Waking is a system call, so make a good deal of room first. */
-    if (waiting <= RING_CHUNKS / 2 && atomic_exchange(&ring->owner_sleeps, false))
-        futex_wake(&ring->released);
+    if (waiting - 1 <= depth / 2 && atomic_exchange(&stream->writer_sleeps, false))
+        futex_wake(&stream->released);
     return true;
 }
 
-void ring_reader_take_rest(struct ring_reader *reader, struct chunk *chunk)
+void ring_reader_take_rest(struct ring_reader *reader, size_t index, struct chunk *chunk)
 {
-    uint64_t length = ring_unpublished_words(reader->ring);
+    const struct stream *stream = &reader->ring->streams[index];
+    uint64_t length = stream_unpublished_words(stream);
     atomic_thread_fence(memory_order_acquire);
     /* A process that outlives the program may have moved on to another chunk. */
-    copy_chunk(reader, reader->ring->published == reader->taken ? length : 0, chunk);
+    copy_chunk(reader, index, stream->published == reader->taken[index] ? length : 0, chunk);
+}
+
+void ring_reader_free_stream(struct ring_reader *reader, size_t index)
+{
+    struct ring *ring = reader->ring;
+    ring->streams[index].published = ring->streams[index].released = reader->taken[index] = 0;
+    ring->streams[index].state = STREAM_FREE;
+    ring->freed++;
+    futex_wake(&ring->freed);
+}
+
+static bool has_published_chunks(const struct ring_reader *reader)
+{
+    for (size_t i = 0; i < ring_reader_streams(reader); i++) {
+        const struct stream *stream = &reader->ring->streams[i];
+        if (stream->state == STREAM_OPEN && stream->published != reader->taken[i])
+            return true;
+    }
+    return false;
 }
 
 void ring_reader_wait(struct ring_reader *reader, unsigned doorbell)
 {
     struct ring *ring = reader->ring;
     ring->analyzer_sleeps = true;
-    if (ring->published == reader->taken)
+    if (!has_published_chunks(reader))
         futex_wait(&ring->doorbell, doorbell, NULL);
     ring->analyzer_sleeps = false;
 }
@@ -83,5 +100,6 @@ void ring_reader_wait(struct ring_reader *reader, unsigned doorbell)
 void ring_reader_abandon(struct ring_reader *reader)
 {
     pthread_mutex_unlock(&reader->ring->analyzer_alive);
-    futex_wake(&reader->ring->released);
+    for (size_t i = 0; i < ring_reader_streams(reader); i++)
+        futex_wake(&reader->ring->streams[i].released);
 }

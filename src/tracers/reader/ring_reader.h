@@ -7,8 +7,8 @@
 struct ring_reader {
     struct ring *ring;
     int file;
-    unsigned taken; /* Chunks so far. */
-    char path[64];  /* The value for RING_VARIABLE. */
+    unsigned taken[RING_STREAMS]; /* Chunks so far. */
+    char path[64];                /* The value for RING_VARIABLE. */
 };
 
 /* A private copy. A length above CHUNK_WORDS means that the ring was overwritten. */
@@ -20,11 +20,17 @@ struct chunk {
 /* False, with errno set, on failure. */
 bool ring_reader_open(struct ring_reader *reader);
 
-/* Takes the next published chunk, if there is one. */
-bool ring_reader_take(struct ring_reader *reader, struct chunk *chunk);
+/* No stream from this index on is open. */
+size_t ring_reader_streams(const struct ring_reader *reader);
 
-/* Takes what a program that has ended did not publish. Call it last. */
-void ring_reader_take_rest(struct ring_reader *reader, struct chunk *chunk);
+/* Takes the stream's next published chunk, if there is one. */
+bool ring_reader_take(struct ring_reader *reader, size_t index, struct chunk *chunk);
+
+/* Takes what a writer that has ended did not publish. Call it last. */
+void ring_reader_take_rest(struct ring_reader *reader, size_t index, struct chunk *chunk);
+
+/* Lets another thread have a stream whose writer has ended. */
+void ring_reader_free_stream(struct ring_reader *reader, size_t index);
 
 /* Sleeps until there is work, unless the doorbell has rung since it read `doorbell`. */
 void ring_reader_wait(struct ring_reader *reader, unsigned doorbell);

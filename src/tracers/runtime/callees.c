@@ -7,51 +7,91 @@
 #include <sys/mman.h>
 
 enum {
-    FIRST_CAPACITY = 1024
+    FIRST_CAPACITY = 1024,
+    EPOCH_SHIFT = 48
+};
+
+struct entry {
+    const void *_Atomic function;
+    atomic_bool is_loaded;
 };
 
 /* Open addressing, at most half full. Mapped, since the program may have its own malloc. */
 struct function_set {
-    const void **slots;
     size_t capacity;
     size_t count;
+    struct entry entries[];
 };
 
-/* Only the traced thread uses it. */
-static struct function_set traced;
+_Atomic uintptr_t sd3rt_code_epoch;
 
-static const void **find_slot(const struct function_set *set, const void *function)
+/* Readers take no lock, so a set that has been outgrown is never unmapped. */
+static struct function_set *_Atomic traced;
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
 {
-    size_t index = ((uintptr_t)function * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-    while (set->slots[index &= set->capacity - 1] && set->slots[index] != function)
-        index++;
-    return &set->slots[index];
+    pthread_mutex_lock(&changing);
 }
 
-static bool grow(struct function_set *set)
+static void unlock(void)
 {
-    struct function_set larger = {NULL, set->capacity ? 2 * set->capacity : FIRST_CAPACITY,
-                                  set->count};
-    larger.slots = mmap(NULL, larger.capacity * sizeof *larger.slots, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (larger.slots == MAP_FAILED)
+    pthread_mutex_unlock(&changing);
+}
+
+void sd3i_guard_functions_from_fork(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
+/* The function's entry, or the empty one where it would go. */
+static struct entry *find_entry(struct function_set *set, const void *function)
+{
+    size_t index = ((uintptr_t)function * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
+    for (;; index++) {
+        struct entry *entry = &set->entries[index & (set->capacity - 1)];
+        const void *held = entry->function;
+        if (!held || held == function)
+            return entry;
+    }
+}
+
+static void insert(struct function_set *set, const void *function)
+{
+    struct entry *entry = find_entry(set, function);
+    set->count += !entry->function;
+    entry->function = function;
+    entry->is_loaded = true;
+}
+
+static bool grow(void)
+{
+    const struct function_set *old = traced;
+    size_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
+    struct function_set *larger = mmap(NULL, sizeof *larger + capacity * sizeof(struct entry),
+                                       PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (larger == MAP_FAILED)
         return false;
-    for (size_t i = 0; i < set->capacity; i++)
-        if (set->slots[i])
-            *find_slot(&larger, set->slots[i]) = set->slots[i];
-    if (set->slots)
-        munmap(set->slots, set->capacity * sizeof *set->slots);
-    *set = larger;
+    larger->capacity = capacity;
+    for (size_t i = 0; old && i < old->capacity; i++)
+        if (old->entries[i].is_loaded)
+            insert(larger, old->entries[i].function);
+    traced = larger;
     return true;
 }
 
 /* A function that cannot be added counts as untraced, which is safe. */
-static void add(struct function_set *set, const void *function)
+static void add(const void *function)
 {
-    if (2 * set->count >= set->capacity && !grow(set))
-        return;
-    *find_slot(set, function) = function;
-    set->count++;
+    if ((traced && 2 * traced->count < traced->capacity) || grow())
+        insert(traced, function);
+}
+
+static bool is_traced(const void *function)
+{
+    struct function_set *set = traced;
+    const struct entry *entry = set ? find_entry(set, function) : NULL;
+    return entry && entry->function == function && entry->is_loaded;
 }
 
 /* An executable that is not position-independent knows a library's function by its own stub. */
@@ -66,18 +106,35 @@ static bool is_stub(const void *address)
 void sd3rt_add_functions(const struct traced_function *functions, uint64_t count)
 {
     int saved_errno = errno;
-    for (uint64_t i = 0; i < count && is_tracing(); i++) {
-        add(&traced, functions[i].body);
-        if (functions[i].by_name != functions[i].body && is_stub(functions[i].by_name))
-            add(&traced, functions[i].by_name);
+    for (uint64_t i = 0; i < count && sd3i_ring; i++) {
+        /* Asked first, since the loader has a lock of its own. */
+        bool has_stub = functions[i].by_name != functions[i].body && is_stub(functions[i].by_name);
+        lock();
+        add(functions[i].body);
+        if (has_stub)
+            add(functions[i].by_name);
+        unlock();
     }
     errno = saved_errno;
 }
 
-void sd3rt_check_callee(const void *callee, const void *_Atomic *known, uint64_t hazard)
+/* Untraced code may be loaded at the same addresses next. */
+void sd3rt_remove_functions(const struct traced_function *functions, uint64_t count)
 {
-    if (!sd3i_ring || (is_tracing() && traced.count && *find_slot(&traced, callee)))
-        atomic_store_explicit(known, callee, memory_order_relaxed);
+    if (!traced)
+        return;
+    lock();
+    for (uint64_t i = 0; i < count; i++)
+        find_entry(traced, functions[i].body)->is_loaded = false;
+    sd3rt_code_epoch += (uintptr_t)1 << EPOCH_SHIFT;
+    unlock();
+}
+
+void sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard)
+{
+    uintptr_t epoch = sd3rt_code_epoch;
+    if (!sd3i_ring || is_traced(callee))
+        atomic_store_explicit(known, (uintptr_t)callee + epoch, memory_order_relaxed);
     else
-        sd3i_write_record(&hazard, 1);
+        sd3rt_run_segment(hazard);
 }

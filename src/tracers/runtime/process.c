@@ -1,4 +1,4 @@
-/* The start and the end of a traced process, and the ways in which it leaves loops unseen. */
+/* The start and the end of traced processes and of their threads. */
 #include "runtime.h"
 
 #include "base/compiler.h"
@@ -6,9 +6,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+
+atomic_bool sd3rt_shares_memory;
+
+static pthread_key_t thread_end;
+static atomic_bool has_finished;
+static bool is_forked;
+static STATIC_TLS uint64_t inherited_loops;
 
 static struct ring *map_ring(void)
 {
@@ -29,105 +35,108 @@ static struct ring *map_ring(void)
     return NULL;
 }
 
-static void leave_ring_to_parent(void)
+static void open_stream(bool starts_program)
 {
+    sd3rt_thread.cursor = NULL;
+    struct stream *stream = sd3i_claim_stream(starts_program, inherited_loops);
+    if (!stream)
+        return;
+    sd3rt_thread.cursor = &stream->cursor;
+    if (has_finished)
+        stream->process_finished = true;
+    pthread_setspecific(thread_end, stream);
+}
+
+void sd3i_notice_thread(void)
+{
+    int saved_errno = errno;
+    sd3rt_thread.cursor = NULL;
+    if (sd3i_in_signal_handler)
+        report_gap(GAP_SIGNAL_HANDLER);
+    else if (sd3i_ring)
+        open_stream(false);
+    errno = saved_errno;
+}
+
+static bool has_stream(void)
+{
+    return sd3rt_thread.cursor && sd3rt_thread.cursor != &sd3i_unnoticed;
+}
+
+/* The stream stays open for what later destructors do. */
+static void finish_thread(void *unused)
+{
+    (void)unused;
+    if (!has_stream())
+        return;
+    own_stream()->thread_finished = true;
+    sd3i_send_work_with(RECORD_WORK);
+}
+
+static void before_fork(void)
+{
+    sd3rt_shares_memory = true;
+}
+
+static void start_child(void)
+{
+    is_forked = true;
+    has_finished = false;
+    inherited_loops = sd3rt_thread.depth;
     sd3rt_thread.cursor = &sd3i_unnoticed;
-    sd3i_gap_if_noticed = GAP_PROCESS;
+    sd3rt_thread.work = 0;
 }
 
 static void attach(void)
 {
-    sd3i_ring = map_ring();
-    if (!sd3i_ring)
+    struct ring *ring = map_ring();
+    if (!ring || pthread_key_create(&thread_end, finish_thread) != 0)
         return;
-    if (!sd3i_claim_ring()) {
-        leave_ring_to_parent();
-        return;
-    }
-    pthread_atfork(NULL, NULL, leave_ring_to_parent);
+    madvise(ring, sizeof *ring, MADV_DONTDUMP);
     sd3i_inspect_allocator();
+    sd3i_guard_functions_from_fork();
+    pthread_atfork(before_fork, NULL, start_child);
+    sd3i_ring = ring;
+    open_stream(true);
 }
 
-static void send_description(const uint64_t *description, uint64_t words)
-{
-    uint64_t record[MAX_RECORD_WORDS] = {RECORD_DESCRIPTION};
-    while (words) {
-        uint64_t count = min_u64(words, COUNT_OF(record) - DESCRIPTION_RECORD_HEAD);
-        words -= count;
-        record[1] = words;
-        record[2] = count;
-        memcpy(record + DESCRIPTION_RECORD_HEAD, description, count * sizeof *description);
-        sd3i_write_record(record, DESCRIPTION_RECORD_HEAD + count);
-        description += count;
-    }
-}
-
-uint64_t sd3rt_register_module(uint32_t version, const uint64_t *description, uint64_t bytes)
+void sd3i_attach(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
     pthread_once(&once, attach);
-    errno = saved_errno;
-
-    if (version != PROTOCOL_VERSION) {
-        report_gap(GAP_VERSION);
-        sd3rt_thread.cursor = NULL;
-    }
-    if (!is_tracing()) {
-        if (version == PROTOCOL_VERSION)
-            report_gap(sd3i_gap_if_noticed);
-        return UNREGISTERED_SEGMENT;
-    }
-    struct description_header header;
-    memcpy(&header, description, sizeof header);
-    send_description(description, bytes / sizeof *description);
-    sd3i_ring->next_segment += header.segment_count;
-    return sd3i_ring->next_segment - header.segment_count;
 }
 
-static void send_work_with(uint64_t segment)
+/* The end of a process is an orderly end for all its threads, wherever they have got to. */
+static void set_finished(bool finished)
 {
-    sd3i_write_record((const uint64_t[]){segment, sd3rt_thread.work}, 2);
-    sd3rt_thread.work = 0;
-}
-
-void sd3rt_unwind(uint64_t depth, uint64_t leave)
-{
-    if (is_tracing() && sd3rt_thread.depth < depth)
-        report_gap(GAP_NESTING);
-    for (uint64_t open = sd3rt_thread.depth; open > depth && is_tracing(); open--)
-        send_work_with(leave);
-    sd3rt_thread.depth = depth;
-}
-
-/* A jump that lands in untraced code leaves loops open, and later events go to the wrong ones. */
-static uint64_t jumps_not_landed;
-
-void sd3rt_jump(void)
-{
-    if (is_tracing())
-        jumps_not_landed++;
-}
-
-void sd3rt_land(int64_t result)
-{
-    if (is_tracing() && result && jumps_not_landed)
-        jumps_not_landed--;
+    pid_t process = getpid();
+    /* A child of vfork has only borrowed its parent's memory. */
+    if (!sd3i_ring || (has_stream() && own_stream()->process != process))
+        return;
+    if (has_stream())
+        sd3i_send_work_with(RECORD_WORK);
+    has_finished = finished;
+    struct stream *end = sd3i_ring->streams + min_u64(sd3i_ring->streams_used, RING_STREAMS);
+    for (struct stream *stream = sd3i_ring->streams; stream < end; stream++)
+        if (stream->state == STREAM_OPEN && is_held(&stream->writer_alive) &&
+            stream->process == process)
+            stream->process_finished = finished;
 }
 
 /* The runtime is loaded first, so this runs after the program's own exit handlers. */
 __attribute__((destructor(101))) static void finish(void)
 {
-    if (!is_tracing() || sd3i_ring->owner != getpid())
-        return;
-    if (jumps_not_landed)
-        report_gap(GAP_NESTING);
-    send_work_with(RECORD_EXIT);
-    sd3i_ring->finished = true;
+    set_finished(true);
 }
 
+/* Inside a loop this is an emergency, except in a child, which has no other way to end. */
 void sd3rt_end_process(void)
 {
-    if (sd3rt_thread.depth == 0)
+    if (sd3rt_thread.depth == 0 || is_forked)
         finish();
+}
+
+void sd3rt_replace_process(uint32_t is_leaving)
+{
+    set_finished(is_leaving);
 }

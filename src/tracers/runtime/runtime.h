@@ -1,8 +1,8 @@
 /*
  * runtime.h - what instrumented code calls, and what the runtime's files share.
  *
- * One thread of one process is traced: the first to register a module. Every function here leaves
- * errno as it was, and does next to nothing unless sd3-run started the program.
+ * A thread claims a stream as it makes its first event. Every function here leaves errno as it was,
+ * and does next to nothing unless sd3-run started the program.
  */
 #ifndef SD3_RUNTIME_RUNTIME_H
 #define SD3_RUNTIME_RUNTIME_H
@@ -31,8 +31,17 @@ SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave);
 SD3_API void sd3rt_jump(void);
 SD3_API void sd3rt_land(int64_t result);
 
-/* Precedes _exit and exec. */
+/* Precedes _exit. */
 SD3_API void sd3rt_end_process(void);
+
+/* Precedes exec with 1, and follows it with 0. */
+SD3_API void sd3rt_replace_process(uint32_t is_leaving);
+
+/* Runs a segment that has no operands. */
+SD3_API void sd3rt_run_segment(uint64_t segment);
+
+/* Whether another process may be using some of this one's memory. */
+SD3_API extern atomic_bool sd3rt_shares_memory;
 
 struct traced_function {
     const void *body;
@@ -40,9 +49,14 @@ struct traced_function {
 };
 
 SD3_API void sd3rt_add_functions(const struct traced_function *functions, uint64_t count);
+SD3_API void sd3rt_remove_functions(const struct traced_function *functions, uint64_t count);
 
-/* Stores `callee` in `known` if calling it needs no event; otherwise runs the segment `hazard`. */
-SD3_API void sd3rt_check_callee(const void *callee, const void *_Atomic *known, uint64_t hazard);
+/* Changes when functions are removed, in bits that no address has. */
+SD3_API extern _Atomic uintptr_t sd3rt_code_epoch;
+
+/* If calling `callee` needs no event, stores it in `known`, plus the epoch. Otherwise runs the
+   segment `hazard`. */
+SD3_API void sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard);
 
 /* The bytes that library calls touch; see Extent in the plugin's library model. */
 SD3_API uint64_t sd3rt_string_size(const char *text, uint64_t most);
@@ -55,11 +69,25 @@ extern struct ring *sd3i_ring;
 
 /* Has no room, so that a thread or signal handler is noticed as it makes its first event. */
 extern struct ring_cursor sd3i_unnoticed;
-extern STATIC_TLS enum gap sd3i_gap_if_noticed;
+extern STATIC_TLS bool sd3i_in_signal_handler;
+
+/* Looks for the ring, the first time that it is called. */
+void sd3i_attach(void);
+
+/* Gives the calling thread a stream, or else no cursor. */
+void sd3i_notice_thread(void);
 
 static inline bool is_tracing(void)
 {
-    return sd3i_ring && sd3rt_thread.cursor == &sd3i_ring->cursor;
+    if (sd3rt_thread.cursor == &sd3i_unnoticed)
+        sd3i_notice_thread();
+    return sd3rt_thread.cursor;
+}
+
+/* Of a thread that is being traced. */
+static inline struct stream *own_stream(void)
+{
+    return (struct stream *)sd3rt_thread.cursor;
 }
 
 static inline void report_gap(enum gap gap)
@@ -68,9 +96,19 @@ static inline void report_gap(enum gap gap)
         sd3i_ring->gaps |= gap;
 }
 
-/* Makes the calling thread the ring's writer. False if another process is. */
-bool sd3i_claim_ring(void);
+/* Opens a stream for the calling thread. NULL if there is none to be had. */
+struct stream *sd3i_claim_stream(bool starts_program, uint64_t inherited_loops);
+
+/* Sleeps a while if `word` is still `seen`. False if the analyzer is gone. */
+bool sd3i_wait_for_analyzer(atomic_uint *word, unsigned seen);
+
+/* Publishes what the stream holds, and makes room. False if the analyzer is gone. */
+bool sd3i_start_next_chunk(struct stream *stream);
+
 void sd3i_write_record(const uint64_t *words, size_t count);
+/* Writes a record whose one operand is the work that has not been sent. */
+void sd3i_send_work_with(uint64_t segment);
 void sd3i_inspect_allocator(void);
+void sd3i_guard_functions_from_fork(void);
 
 #endif

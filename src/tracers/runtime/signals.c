@@ -24,11 +24,11 @@ static full_handler *_Atomic handlers[NSIG];
 static void run_untraced(int number, siginfo_t *info, void *context)
 {
     struct thread_state interrupted = sd3rt_thread;
-    enum gap gap = sd3i_gap_if_noticed;
+    bool was_in_handler = sd3i_in_signal_handler;
     sd3rt_thread.cursor = &sd3i_unnoticed;
-    sd3i_gap_if_noticed = GAP_SIGNAL_HANDLER;
+    sd3i_in_signal_handler = true;
     handlers[number](number, info, context);
-    sd3i_gap_if_noticed = gap;
+    sd3i_in_signal_handler = was_in_handler;
     sd3rt_thread = interrupted;
 }
 

@@ -2,57 +2,57 @@
 #include "runtime.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 struct ring *sd3i_ring;
 struct ring_cursor sd3i_unnoticed;
-STATIC_TLS enum gap sd3i_gap_if_noticed = GAP_THREAD;
+STATIC_TLS bool sd3i_in_signal_handler;
 STATIC_TLS struct thread_state sd3rt_thread = {.cursor = &sd3i_unnoticed};
 
-static bool is_analyzer_alive(struct ring *ring)
-{
-    int status = pthread_mutex_trylock(&ring->analyzer_alive);
-    if (status == 0 || status == EOWNERDEAD)
-        pthread_mutex_unlock(&ring->analyzer_alive);
-    return status == EBUSY;
-}
-
-static bool wait_for_free_chunk(struct ring *ring)
+bool sd3i_wait_for_analyzer(atomic_uint *word, unsigned seen)
 {
     const struct timespec between_checks = {.tv_nsec = 200000000};
-    while (ring->published - ring->released >= RING_CHUNKS) {
-        if (!is_analyzer_alive(ring))
+    if (!is_held(&sd3i_ring->analyzer_alive))
+        return false;
+    futex_wait(word, seen, &between_checks);
+    return true;
+}
+
+static bool wait_for_free_chunk(struct stream *stream, unsigned depth)
+{
+    while (stream->published - stream->released >= depth) {
+        stream->writer_sleeps = true;
+        unsigned released = stream->released;
+        if (stream->published - released >= depth &&
+            !sd3i_wait_for_analyzer(&stream->released, released))
             return false;
-        ring->owner_sleeps = true;
-        unsigned released = ring->released;
-        if (ring->published - released >= RING_CHUNKS)
-            futex_wait(&ring->released, released, &between_checks);
-        ring->owner_sleeps = false;
+        stream->writer_sleeps = false;
     }
     return true;
 }
 
 /* The cursor is empty in between, so that the program may be killed at any point. */
-static bool start_next_chunk(struct ring *ring)
+bool sd3i_start_next_chunk(struct stream *stream)
 {
-    uint64_t length = ring_unpublished_words(ring);
-    ring->cursor.limit = NULL;
-    ring->cursor.next = NULL;
+    struct ring *ring = sd3i_ring;
+    unsigned depth = stream_depth(ring, stream);
+    uint64_t length = stream_unpublished_words(stream);
+    stream->cursor.limit = NULL;
+    stream->cursor.next = NULL;
     if (length) {
-        ring->lengths[ring->published % RING_CHUNKS] = (uint32_t)length;
-        ring->published++;
+        stream->lengths[stream->published % depth] = (uint32_t)length;
+        stream->published++;
         /* Waking is a system call, so let some chunks gather first. */
-        if (ring->analyzer_sleeps && ring->published - ring->released >= RING_CHUNKS / 8) {
+        if (ring->analyzer_sleeps && stream->published - stream->released >= depth / 8) {
             ring->analyzer_sleeps = false;
             ring_wake_analyzer(ring);
         }
     }
-    if (!wait_for_free_chunk(ring))
+    if (!wait_for_free_chunk(stream, depth))
         return false;
-    uint64_t *chunk = ring->chunks[ring->published % RING_CHUNKS];
-    ring->cursor.next = chunk;
-    ring->cursor.limit = chunk + CHUNK_LIMIT;
+    uint64_t *chunk = stream_chunk(ring, stream, stream->published);
+    stream->cursor.next = chunk;
+    stream->cursor.limit = chunk + CHUNK_LIMIT;
     return true;
 }
 
@@ -68,18 +68,18 @@ static struct ring_cursor *stop_tracing(void)
 
 struct ring_cursor *sd3rt_make_room(void)
 {
-    if (!is_tracing()) {
-        report_gap(sd3i_gap_if_noticed);
+    if (!is_tracing())
+        return stop_tracing();
+    struct stream *stream = own_stream();
+    /* A child made without fork handlers still has its parent's cursor. */
+    if (stream->process != getpid()) {
+        report_gap(GAP_CLONE);
         return stop_tracing();
     }
     int saved_errno = errno;
-    /* A child made without fork handlers, as by clone, still has its parent's cursor. */
-    bool is_owner = sd3i_ring->owner == getpid();
-    bool has_room = is_owner && start_next_chunk(sd3i_ring);
+    bool has_room = stream->cursor.next < stream->cursor.limit || sd3i_start_next_chunk(stream);
     errno = saved_errno;
-    if (!is_owner)
-        report_gap(GAP_PROCESS);
-    return has_room ? &sd3i_ring->cursor : stop_tracing();
+    return has_room ? &stream->cursor : stop_tracing();
 }
 
 void sd3i_write_record(const uint64_t *words, size_t count)
@@ -94,20 +94,13 @@ void sd3i_write_record(const uint64_t *words, size_t count)
     cursor->next += count;
 }
 
-/* After exec, or after an earlier program has ended, the ring passes on. */
-bool sd3i_claim_ring(void)
+void sd3rt_run_segment(uint64_t segment)
 {
-    struct ring *ring = sd3i_ring;
-    pid_t owner = ring->owner;
-    bool is_free = owner == 0 || owner == getpid() || (kill(owner, 0) != 0 && errno == ESRCH);
-    if (!is_free || !atomic_compare_exchange_strong(&ring->owner, &owner, getpid()))
-        return false;
-    if (owner && !atomic_exchange(&ring->finished, false))
-        report_gap(GAP_PROCESS);
-    if (!start_next_chunk(ring))
-        return false;
-    sd3rt_thread.cursor = &ring->cursor;
-    if (owner)
-        sd3i_write_record((const uint64_t[]){RECORD_NEW_PROCESS}, 1);
-    return true;
+    sd3i_write_record(&segment, 1);
+}
+
+void sd3i_send_work_with(uint64_t segment)
+{
+    sd3i_write_record((const uint64_t[]){segment, sd3rt_thread.work}, 2);
+    sd3rt_thread.work = 0;
 }

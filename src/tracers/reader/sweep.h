@@ -1,0 +1,22 @@
+/* sweep.h - reads the ring's streams in turn, each as a thread of the profile. */
+#ifndef SD3_READER_SWEEP_H
+#define SD3_READER_SWEEP_H
+
+#include "tracers/reader/decoder.h"
+
+/* Set `reader` and the decoder's sink, and leave the rest zero. */
+struct sweeper {
+    struct ring_reader *reader;
+    struct decoder decoder;
+    struct position positions[RING_STREAMS];
+    bool is_followed[RING_STREAMS];
+    bool first_has_ended; /* Thread 0 is kept until another program needs its id. */
+};
+
+/* Reads what each stream has published, and all of those that have ended. `is_last` ends them all.
+   Notes in the ring's gaps those that did not end well. */
+enum read_status sweep_streams(struct sweeper *sweeper, bool is_last);
+
+void sweeper_free(struct sweeper *sweeper);
+
+#endif
