@@ -6,12 +6,6 @@ SCRATCH_SUITE(build);
 #define MAIN SUBJECTS "modules/main.c"
 #define LIBRARY SUBJECTS "modules/library.c"
 
-static void expect_verdict(json_object *profile, const char *function, const char *verdict)
-{
-    cr_expect_str_eq(text_of(loop_in(profile, function), "verdict"), verdict, "%s is not %s",
-                     function, verdict);
-}
-
 Test(build, modules_share_one_profile_however_they_are_linked)
 {
     static const char *const builds[] = {
@@ -113,4 +107,42 @@ Test(build, a_library_can_be_loaded_at_run_time)
     json_object *profile = read_profile();
     cr_expect_eq(number_of(loop_in(profile, "clear"), "iterations"), 12);
     expect_verdict(profile, "main", "parallel");
+}
+
+Test(build, a_second_thread_can_load_a_library_for_the_first)
+{
+    write_file("host.c", "#include <dlfcn.h>\n"
+                         "#include <pthread.h>\n"
+                         "static void *load(void *path) { return dlopen(path, RTLD_NOW); }\n"
+                         "int main(void) {\n"
+                         "    pthread_t thread;\n"
+                         "    void *library;\n"
+                         "    pthread_create(&thread, 0, load, \"./l.so\");\n"
+                         "    pthread_join(thread, &library);\n"
+                         "    void (*clear)(int *, int) = dlsym(library, \"clear_in_library\");\n"
+                         "    int a[3][4];\n"
+                         "    for (int i = 0; i < 3; i++)\n"
+                         "        clear(a[i], 4);\n"
+                         "}\n");
+    succeed("sd3-cc -fPIC -shared " LIBRARY " -o l.so && sd3-cc host.c && " PROFILE "./a.out");
+    expect_verdict(read_profile(), "main", "parallel");
+}
+
+/* The alignment gives both libraries one layout, so the second's function has the first's place. */
+Test(build, code_that_replaces_an_unloaded_library_is_not_taken_for_it)
+{
+    write_file("next.c", "__attribute__((aligned(4096))) int next(void) { return 1; }\n");
+    write_file("host.c", "#include <dlfcn.h>\n"
+                         "static void *use(const char *path) {\n"
+                         "    void *library = dlopen(path, RTLD_NOW);\n"
+                         "    int (*next)(void) = dlsym(library, \"next\"), a[4];\n"
+                         "    for (int i = 0; i < 4; i++)\n"
+                         "        a[i] = next();\n"
+                         "    dlclose(library);\n"
+                         "    return next;\n"
+                         "}\n"
+                         "int main(void) { return use(\"./t.so\") != use(\"./u.so\"); }\n");
+    succeed("sd3-cc -fPIC -shared next.c -o t.so && clang-19 -fPIC -shared next.c -o u.so && "
+            "sd3-cc host.c && " PROFILE "./a.out");
+    expect_verdict(read_profile(), "use", "unknown");
 }

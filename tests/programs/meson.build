@@ -1,14 +1,21 @@
 if json_c.found() and have_tracer
   programs_test = executable(
     'programs_test',
-    files('../behaviour/shell.c', 'build_test.c', 'profiles.c', 'run_test.c', 'verdicts_test.c'),
+    files(
+      '../behaviour/shell.c',
+      'build_test.c',
+      'profiles.c',
+      'run_test.c',
+      'threads_test.c',
+      'verdicts_test.c',
+    ),
     c_args: [
       '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
       '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'run', 'verdicts']
+  foreach suite : ['build', 'run', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

@@ -56,6 +56,12 @@ json_object *loop_in(json_object *profile, const char *function)
     return found;
 }
 
+void expect_verdict(json_object *profile, const char *function, const char *verdict)
+{
+    cr_expect_str_eq(text_of(loop_in(profile, function), "verdict"), verdict, "%s is not %s",
+                     function, verdict);
+}
+
 bool has_hazard(json_object *profile, json_object *loop, const char *kind, const char *variable)
 {
     json_object *hazard;

@@ -29,6 +29,8 @@ int64_t number_of(json_object *object, const char *key);
 /* The one loop of this function. */
 json_object *loop_in(json_object *profile, const char *function);
 
+void expect_verdict(json_object *profile, const char *function, const char *verdict);
+
 /* `variable` may be NULL, for any. */
 bool has_hazard(json_object *profile, json_object *loop, const char *kind, const char *variable);
 

@@ -55,7 +55,8 @@ class LibraryCall
         case Action::Synchronize:
             return markHazard(before, site(), SD3_HAZARD_SYNCHRONIZES);
         case Action::EndProcess:
-            callRuntime(before, "end_process", before.getVoidTy(), {});
+            callRuntime(before, "end_process", before.getVoidTy(),
+                        before.getInt32(marking.deadEnds.contains(call.getParent())));
             return;
         case Action::ReplaceProcess:
             callRuntime(before, "replace_process", before.getVoidTy(), before.getInt32(1));

@@ -130,9 +130,9 @@ __attribute__((destructor(101))) static void finish(void)
 }
 
 /* Inside a loop this is an emergency, except in a child, which has no other way to end. */
-void sd3rt_end_process(void)
+void sd3rt_end_process(uint32_t has_left_loop)
 {
-    if (sd3rt_thread.depth == 0 || is_forked)
+    if ((sd3rt_thread.depth == 0 && !has_left_loop) || is_forked)
         finish();
 }
 

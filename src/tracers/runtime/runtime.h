@@ -31,8 +31,8 @@ SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave);
 SD3_API void sd3rt_jump(void);
 SD3_API void sd3rt_land(int64_t result);
 
-/* Precedes _exit. */
-SD3_API void sd3rt_end_process(void);
+/* Precedes _exit. The loop that it is written in has already been closed. */
+SD3_API void sd3rt_end_process(uint32_t has_left_loop);
 
 /* Precedes exec with 1, and follows it with 0. */
 SD3_API void sd3rt_replace_process(uint32_t is_leaving);
