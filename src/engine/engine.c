@@ -20,14 +20,6 @@ void sd3i_engine_destroy(struct engine *engine)
     free(engine->streams.items);
 }
 
-static bool admit_site(struct router *router, uint32_t site)
-{
-    if (LIKELY(site < router->runs.kept_span.capacity))
-        return true;
-    sd3i_router_admit_sites(router, site + 1);
-    return !router_status(router);
-}
-
 sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
 {
     struct detector *detector = &engine->detector;
@@ -35,7 +27,7 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
     switch (event->kind) {
     case SD3_READ:
     case SD3_WRITE:
-        if (admit_site(router, event->id))
+        if (engine_admit_sites(engine, event->id + 1))
             sd3i_detector_access(detector, router, event);
         break;
     case SD3_ITER:
@@ -78,7 +70,7 @@ sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *lo
     engine->streams.count = 0;
     for (const sd3_stream *stream = loop->streams; stream < loop->streams + loop->stream_count;
          stream++)
-        if (stream->size && (!admit_site(&engine->router, stream->site) ||
+        if (stream->size && (!engine_admit_sites(engine, stream->site + 1) ||
                              !add_stream(engine, stream, loop->iterations)))
             return SD3_E_MEMORY;
 

@@ -47,6 +47,15 @@ static inline sd3_status engine_end(struct engine *engine)
     return router_status(&engine->router);
 }
 
+/* Prepares for the sites below `limit`. False if memory ran out. */
+static inline bool engine_admit_sites(struct engine *engine, size_t limit)
+{
+    if (LIKELY(limit <= engine->router.runs.kept_span.capacity))
+        return true;
+    sd3i_router_admit_sites(&engine->router, (uint32_t)limit);
+    return !router_status(&engine->router);
+}
+
 /*
  * The common cases of sd3i_engine_apply, with no call. They return false, with nothing done, for
  * the rest. The site must have made an access before, but the range need not have been validated.
