@@ -73,7 +73,8 @@ struct stream {
     pid_t process;
     uint32_t ticket;          /* Counts the other streams from 1, in the order of their claims. */
     uint64_t inherited_loops; /* Open in the parent when it forked. */
-    /* A jump that lands in untraced code leaves loops open, and later events go to the wrong ones. */
+    /* A jump that lands in untraced code leaves loops open, and later events go to the wrong ones.
+     */
     uint64_t jumps_not_landed;
     atomic_bool thread_finished; /* Either one means that the writer ends in good order. */
     atomic_bool process_finished;

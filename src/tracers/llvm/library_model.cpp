@@ -140,7 +140,8 @@ std::vector<Row> effectRows()
          {io}},
         {"_exit _Exit quick_exit", {{Action::EndProcess}}},
         {"execl execle execlp execv execve execvp", {io, {Action::ReplaceProcess}}},
-        {"fork wait waitpid pthread_barrier_wait pthread_exit pthread_create pthread_join pthread_mutex_lock pthread_mutex_unlock",
+        {"fork wait waitpid pthread_barrier_wait pthread_exit pthread_create pthread_join "
+         "pthread_mutex_lock pthread_mutex_unlock",
          {{Action::Synchronize}}},
         {"longjmp _longjmp siglongjmp __longjmp_chk", {{Action::Jump}}},
         {"setjmp _setjmp __sigsetjmp", {{Action::Land, Nothing, Extent::None, Result}}},

@@ -106,7 +106,8 @@ class FunctionLowering
 
     void lowerMarker(Marker marker)
     {
-        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_STRIDED_LOOP}, marker.kind) ||
+        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_STRIDED_LOOP},
+                                   marker.kind) ||
             pending.steps.size() == MAX_SEGMENT_STEPS)
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
@@ -158,9 +159,9 @@ class FunctionLowering
     // Each call site remembers the last callee that the runtime found to be traced.
     void checkCallee(const Marker &marker)
     {
-        auto *known = new GlobalVariable(*function.getParent(), word, false,
-                                         GlobalValue::PrivateLinkage, builder.getInt64(0),
-                                         "sd3.callee");
+        auto *known =
+            new GlobalVariable(*function.getParent(), word, false, GlobalValue::PrivateLinkage,
+                               builder.getInt64(0), "sd3.callee");
         LoadInst *last = builder.CreateLoad(word, known);
         last->setAtomic(AtomicOrdering::Unordered);
         Value *current = builder.CreateAdd(builder.CreatePtrToInt(marker.address, word),

@@ -52,7 +52,8 @@ bool ring_reader_take(struct ring_reader *reader, size_t index, struct chunk *ch
     if (waiting == 0)
         return false;
     copy_chunk(reader, index,
-               waiting <= depth ? stream->lengths[reader->taken[index] % depth] : UINT64_MAX, chunk);
+               waiting <= depth ? stream->lengths[reader->taken[index] % depth] : UINT64_MAX,
+               chunk);
     stream->released = ++reader->taken[index];
     /* Waking is a system call, so make a good deal of room first. */
     if (waiting - 1 <= depth / 2 && atomic_exchange(&stream->writer_sleeps, false))
