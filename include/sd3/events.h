@@ -146,7 +146,9 @@ enum {
     /** It is one element, such as `p[0:1]`, that a name leads to. Its object is a site that never
         allocates, and only a reduction can cover it. */
     SD3_VARIABLE_POINTEE = 1 << 5,
-    SD3_VARIABLE_ALL_FLAGS = (1 << 6) - 1
+    /** It is not just numbers of one type, so no reduction can name it: a struct, say. */
+    SD3_VARIABLE_MIXED = 1 << 6,
+    SD3_VARIABLE_ALL_FLAGS = (1 << 7) - 1
 };
 
 /**

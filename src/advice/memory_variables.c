@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+/* No thread's stack would hold a copy of more bytes. */
+enum {
+    LARGEST_COPY = 16 << 20
+};
+
 /* A link that has an object on one side, by name or by address. */
 struct mention {
     sd3_ref object;
@@ -26,12 +31,13 @@ struct inquiry {
 
 /* What the members' links show. */
 struct conduct {
-    bool meets_others;  /* In the loop, a member and another access use the same byte. */
-    bool carries;       /* The loop carries some dependence between members, */
-    bool carries_value; /* and one is a RAW. */
-    bool reads_older;   /* A member reads a value from before the loop. */
-    bool read_later;    /* A member's value is read after the loop. */
-    bool only_updates;  /* Every member is an update by `op`. */
+    bool meets_others;       /* In the loop, a member and another access use the same byte. */
+    bool carries;            /* The loop carries some dependence between members, */
+    bool carries_value;      /* and one is a RAW. */
+    bool reads_older;        /* A member reads a value from before the loop. */
+    bool read_later;         /* A member's value is read after the loop. */
+    bool changed_by_address; /* A member that does not spell the name is a write. */
+    bool only_updates;       /* Every member is an update by `op`. */
     sd3_operator op;
     uint64_t first_writes; /* Bytes that an invocation wrote, summed over the invocations. */
     uint64_t rewrites;     /* Bytes that an iteration wrote which the one before had written too. */
@@ -139,7 +145,7 @@ static bool is_member(const struct inquiry *inquiry, uint32_t id)
     if (site->object == variable->object)
         return is_in_text(inquiry, site->loop);
     return inquiry->watched && channel->object == variable->object &&
-           (variable->flags & SD3_VARIABLE_EXCLUSIVE) && variable->role == SD3_ROLE_OBSERVED &&
+           (variable->flags & SD3_VARIABLE_EXCLUSIVE) &&
            sd3i_id_set_has(&inquiry->counts->channels, id);
 }
 
@@ -164,6 +170,9 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
     if (to_member)
         note_member(inquiry, link->sink_channel, conduct);
 
+    if (to_member && dependence->type != SD3_RAW)
+        conduct->changed_by_address |=
+            site_of(inquiry, link->sink_channel)->object != inquiry->variable->info.object;
     if (from_member != to_member && link->record && is_in_text(inquiry, SD3_REF(dependence->loop)))
         conduct->meets_others = true;
     if (is_around(inquiry, dependence->loop) || !link->record) {
@@ -248,25 +257,49 @@ static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *c
     return (copies_in ? SD3_CLAUSE_FIRSTPRIVATE : 0U) | (copies_out ? SD3_CLAUSE_LASTPRIVATE : 0U);
 }
 
-/* Sets the variable's role and clauses. False if it must stay shared. */
+/* The tracer saw only the steps that the loop's own text takes. */
+static bool confirm_steps(sd3_variable *variable, const struct conduct *conduct)
+{
+    if (variable->verdict != SD3_PARALLEL || conduct->changed_by_address)
+        return false;
+    if (variable->info.role == SD3_ROLE_COUNTER && conduct->read_later)
+        variable->clauses = SD3_CLAUSE_LASTPRIVATE;
+    return variable->info.role == SD3_ROLE_COUNTER || variable->info.role == SD3_ROLE_INDUCTION;
+}
+
+static bool is_one_element(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    return (inquiry->variable->info.flags & SD3_VARIABLE_POINTEE) ||
+           inquiry->variable->size == conduct->narrowest;
+}
+
+/* A reduction also combines the elements that no iteration touched. */
+static bool can_reduce(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    bool changes_untouched = conduct->op == SD3_OP_AND || conduct->op == SD3_OP_OR;
+    return conduct->only_updates && conduct->op != SD3_OP_NONE &&
+           !(inquiry->variable->info.flags & SD3_VARIABLE_MIXED) &&
+           (is_one_element(inquiry, conduct) || (is_sealed(inquiry) && !changes_untouched));
+}
+
+/* Sets the variable's role and clauses. False if it must stay shared, or may. */
 static bool choose_clauses(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     sd3_variable *variable = inquiry->variable;
-    bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
     if (variable->info.role != SD3_ROLE_OBSERVED)
-        return variable->verdict == SD3_PARALLEL && (variable->info.role == SD3_ROLE_COUNTER ||
-                                                     variable->info.role == SD3_ROLE_INDUCTION);
+        return confirm_steps(variable, conduct);
 
-    if (conduct->carries_value) {
-        if (!conduct->only_updates ||
-            !(is_pointee || is_sealed(inquiry) || variable->size == conduct->narrowest))
-            return false;
+    /* A maximum that this run never raised twice is a reduction all the same. */
+    if (can_reduce(inquiry, conduct) && (conduct->carries || is_one_element(inquiry, conduct))) {
         variable->info.role = SD3_ROLE_REDUCTION;
         variable->info.op = conduct->op;
         variable->clauses = SD3_CLAUSE_REDUCTION;
         return true;
     }
-    variable->clauses = is_pointee ? 0 : privatize(inquiry, conduct);
+    if (!conduct->carries || conduct->carries_value ||
+        (variable->info.flags & SD3_VARIABLE_POINTEE))
+        return false;
+    variable->clauses = privatize(inquiry, conduct);
     if (variable->clauses)
         variable->info.role = SD3_ROLE_TEMPORARY;
     return variable->clauses;
@@ -293,7 +326,7 @@ static bool can_be_covered(const struct inquiry *inquiry)
     bool outlives_the_call =
         is_pointee || (inquiry->object_flags & (SD3_SITE_STATIC | SD3_SITE_WATCHED));
     return !(variable->info.flags & SD3_VARIABLE_UNNAMEABLE) &&
-           (is_pointee || variable->size > 0) &&
+           (is_pointee || (variable->size > 0 && variable->size <= LARGEST_COPY)) &&
            !(outlives_the_call && is_around(inquiry, inquiry->loop->id));
 }
 
@@ -317,14 +350,15 @@ static sd3_obstacle find_obstacle(const struct inquiry *inquiry, const struct co
 static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
 {
     const struct site_tally *object = tally_site(inquiry->tally, SD3_REF_ID(variable->info.object));
-    variable->size = object->largest;
+    bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
+    variable->size = is_pointee ? 0 : object->largest;
     inquiry->variable = variable;
     inquiry->object_flags = object->info.flags;
-    inquiry->watched = (object->info.flags & SD3_SITE_WATCHED) && !has_unseen_birth(inquiry);
+    inquiry->watched =
+        !is_pointee && (object->info.flags & SD3_SITE_WATCHED) && !has_unseen_birth(inquiry);
 
     struct conduct conduct = observe(inquiry);
-    if (conduct.carries && !conduct.meets_others && can_be_covered(inquiry) &&
-        choose_clauses(inquiry, &conduct)) {
+    if (!conduct.meets_others && can_be_covered(inquiry) && choose_clauses(inquiry, &conduct)) {
         remove_carried_links(inquiry);
         variable->remedy = SD3_REMEDY_CLAUSE;
         variable->obstacle = SD3_OBSTACLE_NONE;

@@ -96,8 +96,8 @@ const char *sd3_site_flag_name(unsigned bit)
 
 const char *sd3_variable_flag_name(unsigned bit)
 {
-    static const char *const words[] = {"live-after", "conditional", "floating",
-                                        "unnameable", "exclusive",   "pointee"};
+    static const char *const words[] = {"live-after", "conditional", "floating", "unnameable",
+                                        "exclusive",  "pointee",     "mixed"};
     _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_VARIABLE_ALL_FLAGS, "each flag needs a word");
     return WORD(words, bit);
 }

@@ -42,7 +42,9 @@ static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
     uint32_t flags = event->kind == SD3_ALLOC && event->size <= SD3_MAX_ACCESS_SIZE
                          ? tally_site(&session->tally, event->id)->info.flags
                          : 0;
-    bool is_variable = flags & SD3_SITE_VARIABLE;
+    /* Advice counts on thread 0 alone having seen a static's birth. */
+    bool is_variable =
+        (flags & SD3_SITE_VARIABLE) && !((flags & SD3_SITE_STATIC) && session->tally.thread.id);
     if (!sd3i_watch_assign(&session->lane->watch, range_of(event->address, event->size),
                            is_variable && (flags & SD3_SITE_WATCHED) ? SD3_REF(event->id) : 0))
         return SD3_E_MEMORY;

@@ -66,11 +66,16 @@ struct described_place {
 struct described_site {
     struct described_place place;
     uint32_t variable;
+    uint32_t flags;
+    sd3_ref object; /* Like every reference here, numbered within the module. */
+    sd3_ref loop;
+    uint32_t update;
 };
 
 struct described_loop {
     struct described_place place;
     uint32_t form;
+    sd3_ref parent;
 };
 
 struct described_scalar {
@@ -82,6 +87,7 @@ struct described_scalar {
     uint32_t flags;
     uint32_t write_line;
     uint32_t read_line;
+    sd3_ref object;
 };
 
 /* A description is this header, then these arrays in this order, with no padding. */

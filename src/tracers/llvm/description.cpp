@@ -58,6 +58,12 @@ uint32_t Description::intern(StringRef text)
     return entry->second;
 }
 
+uint32_t Description::internIdentity(const Twine &identity)
+{
+    XXH128_hash_t hash = xxh3_128bits(arrayRefFromStringRef(identity.str()));
+    return intern(utohexstr(hash.high64) + utohexstr(hash.low64));
+}
+
 described_place Description::describePlace(const DILocation *where, const Twine &what)
 {
     described_place place{};
@@ -80,27 +86,56 @@ described_place Description::describePlace(const DILocation *where, const Twine 
                             functionName.split('<').first + ":" + what)
                                .str();
     identity += "#" + utostr(placeCounts[identity]++);
-    XXH128_hash_t hash = xxh3_128bits(arrayRefFromStringRef(identity));
-    place.identity = intern(utohexstr(hash.high64) + utohexstr(hash.low64));
+    place.identity = internIdentity(identity);
     return place;
 }
 
-uint32_t Description::addSite(const DILocation *where, StringRef variable)
+// Copies that differ in a fact, as a template's may, are sites of their own.
+uint32_t Description::addSite(const DILocation *where, StringRef variable, AccessFacts facts)
 {
-    sites.push_back({describePlace(where, "site " + variable), intern(variable)});
+    std::string what = ("site " + variable + " " + Twine(facts.update)).str();
+    if (facts.object)
+        what += &strings[sites[SD3_REF_ID(facts.object)].place.identity];
+    if (facts.loop)
+        what += &strings[loops[SD3_REF_ID(facts.loop)].place.identity];
+    sites.push_back(
+        {describePlace(where, what), intern(variable), 0, facts.object, facts.loop, facts.update});
     return countOf(sites) - 1;
 }
 
-uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form)
+uint32_t Description::addStatic(const GlobalVariable &global, const DIVariable *source,
+                                StringRef name)
 {
-    loops.push_back({describePlace(where, "loop"), form});
+    described_place place{};
+    std::string home = global.getParent()->getSourceFileName();
+    if (source && source->getFile()) {
+        place.file = intern(displayedPath(*source->getFile(), function->getSubprogram()));
+        place.line = source->getLine();
+        SmallString<256> path(absolutePath(*source->getFile()));
+        sys::path::remove_dots(path, true);
+        home = path.str();
+    }
+    place.identity =
+        internIdentity("static " + global.getName() + " " + (global.hasLocalLinkage() ? home : ""));
+    sites.push_back({place, intern(name), SD3_SITE_STATIC, 0, 0, SD3_OP_NONE});
+    return countOf(sites) - 1;
+}
+
+void Description::addSiteFlags(uint32_t site, uint32_t flags)
+{
+    sites[site].flags |= flags;
+}
+
+uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form, sd3_ref parent)
+{
+    loops.push_back({describePlace(where, "loop"), form, parent});
     return countOf(loops) - 1;
 }
 
 void Description::addScalar(uint32_t loop, const Scalar &scalar)
 {
     scalars.push_back({loop, intern(scalar.name), intern(scalar.step), scalar.role, scalar.op,
-                       scalar.flags, scalar.writeLine, scalar.readLine});
+                       scalar.flags, scalar.writeLine, scalar.readLine, scalar.object});
 }
 
 uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t recordWords)

@@ -22,6 +22,14 @@ struct Scalar {
     uint32_t flags = 0;
     uint32_t writeLine = 0;
     uint32_t readLine = 0;
+    sd3_ref object = 0;
+};
+
+// As in sd3_site_info, but numbered within the module.
+struct AccessFacts {
+    sd3_ref object;
+    sd3_ref loop;
+    sd3_operator update;
 };
 
 std::string absolutePath(const llvm::DIFile &file);
@@ -32,8 +40,13 @@ class Description
     // Sites and loops added from now on belong to this function.
     void enterFunction(const llvm::Function &entered);
 
-    uint32_t addSite(const llvm::DILocation *where, llvm::StringRef variable);
-    uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form);
+    uint32_t addSite(const llvm::DILocation *where, llvm::StringRef variable,
+                     AccessFacts facts = {});
+    // The site of a static is the same in every module that can name it. `source` may be null.
+    uint32_t addStatic(const llvm::GlobalVariable &global, const llvm::DIVariable *source,
+                       llvm::StringRef name);
+    void addSiteFlags(uint32_t site, uint32_t flags);
+    uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form, sd3_ref parent = 0);
     void addScalar(uint32_t loop, const Scalar &scalar);
     uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords);
 
@@ -42,6 +55,7 @@ class Description
 
   private:
     uint32_t intern(llvm::StringRef text);
+    uint32_t internIdentity(const llvm::Twine &identity);
     described_place describePlace(const llvm::DILocation *where, const llvm::Twine &what);
 
     const llvm::Function *function = nullptr;

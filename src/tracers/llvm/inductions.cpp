@@ -23,11 +23,13 @@ bool isInvariantWithin(const Variables &variables, const Loop &loop, const Value
     if (!instruction || !loop.contains(instruction)) {
         // The body's own locals are new in each iteration, so the trace would not show a change.
         const Variable *local = variables.find(value);
-        return !local ||
+        return !local || local->isStatic() ||
                (!local->isCompilerTemporary() && (!local->birth || !loop.contains(local->birth)));
     }
     if (const Variable *variable = variables.loadedBy(value))
         return accessesIn<StoreInst>(loop, *variable).empty();
+    if (isAssignedByName(variables, loop, value))
+        return false;
     if (depth == 0 || instruction->isVolatile() || instruction->isAtomic() ||
         isa<AllocaInst>(instruction))
         return false;
@@ -81,6 +83,8 @@ bool stepsByElements(const Variable &variable, const GetElementPtrInst &step)
 std::optional<Increment> asIncrement(const Variable &variable, StoreInst &store)
 {
     Value *value = store.getValueOperand();
+    if (value->getType() != variable.type || !store.isSimple())
+        return std::nullopt;
     if (auto *step = dyn_cast<GetElementPtrInst>(value)) {
         if (!stepsByElements(variable, *step) || !loadsCurrentValue(step->getOperand(0), store))
             return std::nullopt;
@@ -137,6 +141,12 @@ std::optional<Induction> findVariableStep(const Variables &variables, const Loop
 }
 
 } // namespace
+
+bool isAssignedByName(const Variables &variables, const Loop &loop, const Value *value)
+{
+    const Variable *variable = variables.namedBy(value);
+    return variable && !accessesIn<StoreInst>(loop, *variable).empty();
+}
 
 bool isInvariant(const Variables &variables, const Loop &loop, const Value *value)
 {

@@ -15,6 +15,9 @@ namespace sd3
 // result changed, the trace would show the dependence.
 bool isInvariant(const Variables &variables, const llvm::Loop &loop, const llvm::Value *value);
 
+// Whether `value` loads a variable that the loop's own text assigns.
+bool isAssignedByName(const Variables &variables, const llvm::Loop &loop, const llvm::Value *value);
+
 struct Induction {
     std::optional<int64_t> constantStep;
     std::string step; // In the source's terms; empty if it cannot be written.

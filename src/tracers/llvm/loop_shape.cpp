@@ -115,6 +115,8 @@ class TripCountCheck
             return true;
         if (const Variable *variable = variables.loadedBy(value))
             return isInvariant(variables, loop, value) || noteInduction(*variable);
+        if (isAssignedByName(variables, loop, value))
+            return noteInduction(*variables.namedBy(value));
         if (isa<PHINode, LoadInst, CallBase>(instruction) && !isExpectation(*instruction)) {
             readsMemory = true;
             return isInvariant(variables, loop, value);

@@ -37,7 +37,8 @@ bool markLanes(Marking &marking, IntrinsicInst &call, sd3_event_kind kind, Value
     IRBuilder<> builder(&call);
     Type *element = vector->getElementType();
     uint32_t site =
-        marking.description.addSite(call.getDebugLoc(), nameOfAccess(marking.variables, where, 0));
+        marking.description.addSite(call.getDebugLoc(), nameOfAccess(marking.variables, where, 0),
+                                    marking.objects.describeAccess(marking.variables, call, where));
     for (unsigned lane = 0; lane < vector->getNumElements(); lane++) {
         Value *isOn = builder.CreateExtractElement(mask, lane);
         // The x86 masks are in the sign bits.
@@ -105,7 +106,8 @@ void Marking::access(IRBuilderBase &builder, const Instruction &at, sd3_event_ki
         return;
     const auto *fixed = dyn_cast<ConstantInt>(size);
     std::string name = nameOfAccess(variables, pointer, fixed ? fixed->getZExtValue() : 0);
-    uint32_t site = description.addSite(at.getDebugLoc(), name);
+    uint32_t site =
+        description.addSite(at.getDebugLoc(), name, objects.describeAccess(variables, at, pointer));
     // A segment-relative pointer is not an address.
     if (pointer->getType()->getPointerAddressSpace() != 0)
         markHazard(builder, site, SD3_HAZARD_UNTRACED);

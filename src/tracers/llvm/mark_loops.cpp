@@ -1,5 +1,6 @@
 // Loop events go on the edges that enter and leave a loop, and at the top of its body.
 #include "marking.h"
+#include "memory_variables.h"
 #include "scalars.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -30,9 +31,15 @@ class LoopMarker
             if (!isTraceable(*loop))
                 continue;
             LoopShape shape = findShape(marking.variables, *loop, dominators);
+            SmallVector<const TracedLoop *> around = loopsAround(loop->getHeader());
             uint32_t id =
-                marking.description.addLoop(shape.start, forms.find(marking.variables, shape));
-            for (const Scalar &scalar : classifyScalars(marking.variables, *loop, shape.counter))
+                marking.description.addLoop(shape.start, forms.find(marking.variables, shape),
+                                            around.empty() ? 0 : SD3_REF(around.front()->id));
+            marking.objects.enterLoop(*loop, id);
+            std::vector<Scalar> scalars = classifyScalars(marking.variables, *loop, shape.counter);
+            append_range(scalars, declareMemoryVariables(marking.objects, marking.variables, shape,
+                                                         scalars));
+            for (const Scalar &scalar : scalars)
                 marking.description.addScalar(id, scalar);
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());
             traced.insert({loop, {shape, id}});

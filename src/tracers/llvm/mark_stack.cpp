@@ -41,8 +41,8 @@ class Frame
 
     void markLocal(const Variable &local)
     {
-        AllocaInst *storage = local.storage;
-        uint32_t site = marking.description.addSite(local.location, local.name());
+        AllocaInst *storage = cast<AllocaInst>(local.storage);
+        uint32_t site = marking.objects.siteOf(local);
         std::optional<TypeSize> size = storage->getAllocationSize(storage->getDataLayout());
         if (!storage->isStaticAlloca() || !size || size->isScalable() ||
             !storage->comesBefore(entry)) {
@@ -106,7 +106,7 @@ void markStackLifetimes(Marking &marking)
         if (argument.hasByValAttr())
             frame.markCopiedArgument(argument);
     for (const Variable &local : marking.variables.all())
-        if (!local.inRegister && !local.storage->use_empty())
+        if (isa<AllocaInst>(local.storage) && !local.inRegister && !local.storage->use_empty())
             frame.markLocal(local);
 }
 

@@ -6,7 +6,7 @@
 #include "library_model.h"
 #include "loop_form.h"
 #include "markers.h"
-#include "variables.h"
+#include "objects.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -18,6 +18,7 @@ struct Marking {
     llvm::Function &function;
     const Variables &variables;
     Description &description;
+    Objects &objects;
     llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds; // Of all its loops.
 
     // Marks a read or write by `at`, unless the memory is constant or needs no events.

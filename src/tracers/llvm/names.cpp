@@ -226,6 +226,11 @@ std::string nameOfAccess(const Variables &variables, Value *pointer, uint64_t si
     return isPlainArray ? whole.text : text;
 }
 
+const DIType *typeOfAccess(const Variables &variables, Value *pointer, uint64_t size)
+{
+    return narrow(Namer(variables).placeOf(pointer), size).type;
+}
+
 std::string nameOfCallee(const Variables &variables, Value *callee)
 {
     if (isa<GlobalValue>(callee))

@@ -12,6 +12,9 @@ namespace sd3
 // What an access of `size` bytes (0 if unknown) touches: `grid`, `p[]`, `*p`, `s->rows[].n`.
 std::string nameOfAccess(const Variables &variables, llvm::Value *pointer, uint64_t size);
 
+// The source's type for that, or null.
+const llvm::DIType *typeOfAccess(const Variables &variables, llvm::Value *pointer, uint64_t size);
+
 // The function, or the variable that holds a pointer to it.
 std::string nameOfCallee(const Variables &variables, llvm::Value *callee);
 

@@ -27,14 +27,15 @@ cl::opt<bool> stripDebug("sd3-strip-debug", cl::desc("Drop debug information onc
 
 constexpr StringLiteral instrumentedFlag = "sd3.instrumented";
 
-void markFunction(Function &function, Description &description, FormFinder &forms)
+void markFunction(Function &function, Description &description, Objects &objects, FormFinder &forms)
 {
     Variables variables(function);
     BlockWork work = measureWork(function, variables);
     SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
 
     description.enterFunction(function);
-    Marking marking = {function, variables, description, {}};
+    objects.enterFunction(function, variables);
+    Marking marking = {function, variables, description, objects, {}};
     markLoops(marking, forms);
     markStackLifetimes(marking);
     for (Instruction *instruction : original)
@@ -59,13 +60,16 @@ void instrument(Module &module)
         return;
 
     Description description;
+    Objects objects(module, description);
     FormFinder forms;
     Lowering lowering(module, description);
     for (Function *function : traced) {
         function->removeFnAttr(Attribute::Memory);
-        markFunction(*function, description, forms);
+        markFunction(*function, description, objects, forms);
         lowering.lower(*function);
     }
+    if (Function *statics = objects.markStatics())
+        lowering.lower(*statics);
     removeMarkerDeclaration(module);
     lowering.registerModule(callable);
 }

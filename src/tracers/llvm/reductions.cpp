@@ -3,6 +3,7 @@
 #include "reductions.h"
 
 #include "library_model.h"
+#include "names.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -16,6 +17,8 @@ namespace sd3
 namespace
 {
 
+constexpr size_t maxBlocks = 32; // In one expression.
+
 bool hasEffect(const Instruction &instruction)
 {
     if (const auto *call = dyn_cast<CallBase>(&instruction))
@@ -24,7 +27,7 @@ bool hasEffect(const Instruction &instruction)
 }
 
 // Whether all paths from `from` reach `join` with no effect but `allowed`.
-bool isEffectFree(const Loop &loop, const BasicBlock *from, const BasicBlock *join,
+bool isEffectFree(const BasicBlock *from, const BasicBlock *join,
                   const Instruction *allowed = nullptr)
 {
     SmallPtrSet<const BasicBlock *, 8> seen = {join};
@@ -33,7 +36,7 @@ bool isEffectFree(const Loop &loop, const BasicBlock *from, const BasicBlock *jo
         const BasicBlock *block = pending.pop_back_val();
         if (!seen.insert(block).second)
             continue;
-        if (!loop.contains(block) || block == loop.getHeader() ||
+        if (succ_empty(block) || seen.size() > maxBlocks ||
             any_of(*block, [&](const Instruction &i) { return &i != allowed && hasEffect(i); }))
             return false;
         append_range(pending, successors(block));
@@ -60,6 +63,50 @@ bool isSameValue(const Value *first, const Value *second)
     const BasicBlock *test = b->getParent()->getSinglePredecessor();
     return (a->getParent() == test || a->getParent() == b->getParent()) &&
            std::equal(a->value_op_begin(), a->value_op_end(), b->value_op_begin(), isSameValue);
+}
+
+// Whether `second` is only reached through `first`, with nothing between that `disturbs`.
+bool followsUndisturbed(const Instruction &first, const Instruction &second,
+                        function_ref<bool(const Instruction &)> disturbs)
+{
+    SmallPtrSet<const BasicBlock *, 8> seen;
+    SmallVector<const Instruction *> pending = {&second};
+    while (!pending.empty()) {
+        const Instruction *at = pending.pop_back_val();
+        const BasicBlock *block = at->getParent();
+        for (; at && at != &first; at = at->getPrevNode())
+            if (disturbs(*at))
+                return false;
+        if (at)
+            continue;
+        if (pred_empty(block) || seen.size() > maxBlocks)
+            return false;
+        for (const BasicBlock *from : predecessors(block))
+            if (seen.insert(from).second)
+                pending.push_back(from->getTerminator());
+    }
+    return true;
+}
+
+// Whether two copies of an address expression agree, whichever runs first.
+bool isSameAddress(const Variables &variables, const Value *first, const Value *second)
+{
+    if (first == second)
+        return true;
+    const auto *a = dyn_cast<Instruction>(first);
+    const auto *b = dyn_cast<Instruction>(second);
+    if (!a || !b || isa<PHINode, AllocaInst, CallBase>(a) || !a->isSameOperationAs(b) ||
+        a->mayHaveSideEffects() ||
+        !std::equal(a->value_op_begin(), a->value_op_end(), b->value_op_begin(),
+                    [&](const Value *x, const Value *y) { return isSameAddress(variables, x, y); }))
+        return false;
+    const Variable *variable = variables.loadedBy(a);
+    auto disturbs = [&](const Instruction &between) {
+        const Variable *target = variables.inRegister(getLoadStorePointerOperand(&between));
+        return hasEffect(between) && target == variable;
+    };
+    return !isa<LoadInst>(a) || followsUndisturbed(*a, *b, disturbs) ||
+           followsUndisturbed(*b, *a, disturbs);
 }
 
 sd3_operator operatorOf(const Instruction &operation, unsigned operand)
@@ -96,22 +143,28 @@ sd3_operator operatorOf(const Instruction &operation, unsigned operand)
 class UpdateMatcher
 {
   public:
-    UpdateMatcher(const Loop &loop, const Variable &variable)
-        : loop(loop), variable(variable), type(variable.storage->getAllocatedType()),
-          isBoolean(variable.hasEncoding(dwarf::DW_ATE_boolean))
+    // @param declared  The target's type in the source, or null.
+    UpdateMatcher(const Variables &variables, const Value *target, Type *type,
+                  const DIType *declared)
+        : variables(variables), target(target), type(type), declared(declared),
+          isBoolean(hasEncoding(declared, dwarf::DW_ATE_boolean))
     {
     }
 
-    sd3_operator run()
+    // The one operator of all the stores. With `allowUses`, old and new values may have other uses.
+    sd3_operator run(ArrayRef<StoreInst *> stores, bool allowUses = false)
     {
-        for (StoreInst *store : accessesIn<StoreInst>(loop, variable))
+        allowsUses = allowUses;
+        if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy())
+            return SD3_OP_NONE;
+        for (StoreInst *store : stores)
             if (!matchGuardedExtreme(*store) && !matchUpdate(store->getValueOperand()))
                 return SD3_OP_NONE;
-        bool usedElsewhere = any_of(accessesIn<LoadInst>(loop, variable),
-                                    [&](LoadInst *load) { return !leaves.contains(load); });
         bool suitsType = !isBoolean || !is_contained({SD3_OP_ADD, SD3_OP_BIT_XOR}, op);
-        return usedElsewhere || mixed || !suitsType ? SD3_OP_NONE : op;
+        return mixed || !suitsType ? SD3_OP_NONE : op;
     }
+
+    SmallPtrSet<LoadInst *, 8> leaves;
 
   private:
     bool accept(sd3_operator found)
@@ -128,8 +181,14 @@ class UpdateMatcher
                (isa<SExtInst, ZExtInst, FPExtInst>(value) || (isBoolean && isa<TruncInst>(value))))
             value = cast<Instruction>(value)->getOperand(0);
         auto *load = dyn_cast<LoadInst>(value);
-        return load && load->hasOneUse() && load->getPointerOperand() == variable.storage ? load
-                                                                                          : nullptr;
+        bool isOld = load && isUnshared(*load) && load->isSimple() && load->getType() == type &&
+                     isSameAddress(variables, load->getPointerOperand(), target);
+        return isOld ? load : nullptr;
+    }
+
+    bool isUnshared(const Instruction &value) const
+    {
+        return allowsUses ? !isa<PHINode>(value) || value.hasOneUse() : value.hasOneUse();
     }
 
     // A conversion that loses none of the variable's bits.
@@ -147,12 +206,12 @@ class UpdateMatcher
         if (LoadInst *load = oldValue(value))
             return leaves.insert(load).second;
         auto *operation = dyn_cast<Instruction>(value);
-        if (!operation || !operation->hasOneUse() || !loop.contains(operation))
+        if (!operation || !isUnshared(*operation))
             return false;
         if (keepsValue(*operation))
             return matchUpdate(operation->getOperand(0));
         if (auto *choice = dyn_cast<PHINode>(operation))
-            return choice->getParent() != loop.getHeader() && matchChoice(*choice);
+            return matchChoice(*choice);
         for (unsigned i = 0; i < operation->getNumOperands(); i++) {
             sd3_operator candidate = operatorOf(*operation, i);
             if (candidate != SD3_OP_NONE && attempt(operation->getOperand(i)))
@@ -202,7 +261,7 @@ class UpdateMatcher
             auto *branch = dyn_cast<BranchInst>(choice.getIncomingBlock(i)->getTerminator());
             if (branch && branch->isConditional() &&
                 branch->getSuccessor(shortSide) == choice.getParent() &&
-                isEffectFree(loop, branch->getSuccessor(1 - shortSide), choice.getParent()))
+                isEffectFree(branch->getSuccessor(1 - shortSide), choice.getParent()))
                 load = truthOfOldValue(branch->getCondition());
         }
         return load && isAlwaysTested(choice, *load) && leaves.insert(load).second &&
@@ -261,8 +320,8 @@ class UpdateMatcher
                    (!isa<SExtInst>(widened) || CmpInst::isSigned(predicate));
         }
         return type->isFloatingPointTy() ||
-               variable.hasEncoding(CmpInst::isSigned(predicate) ? dwarf::DW_ATE_signed
-                                                                 : dwarf::DW_ATE_unsigned);
+               hasEncoding(declared, CmpInst::isSigned(predicate) ? dwarf::DW_ATE_signed
+                                                                  : dwarf::DW_ATE_unsigned);
     }
 
     // `if (x > v) v = x;`
@@ -272,7 +331,7 @@ class UpdateMatcher
         std::optional<Comparison> comparison = comparisonLeadingTo(arm);
         BasicBlock *join = arm->getSingleSuccessor();
         if (!comparison || !join || !is_contained(successors(arm->getSinglePredecessor()), join) ||
-            isa<PHINode>(join->front()) || !isEffectFree(loop, arm, join, &store))
+            isa<PHINode>(join->front()) || !isEffectFree(arm, join, &store))
             return false;
         Value *candidate = comparison->candidate;
         if (isa<CastInst>(comparison->oldSide))
@@ -299,23 +358,79 @@ class UpdateMatcher
         return accept(comparison->op);
     }
 
-    const Loop &loop;
-    const Variable &variable;
+    const Variables &variables;
+    const Value *target;
     Type *type;
+    const DIType *declared;
     bool isBoolean;
-    SmallPtrSet<LoadInst *, 8> leaves;
+    bool allowsUses = false;
     sd3_operator op = SD3_OP_NONE;
     bool mixed = false;
 };
 
+UpdateMatcher matcherFor(const Variables &variables, const Variable &variable)
+{
+    return {variables, variable.storage, variable.type,
+            variable.source ? variable.source->getType() : nullptr};
+}
+
+// Whether one of the loads may decide, through registers, what `variable` is assigned or whether.
+bool feedsBack(const Variables &variables, const Loop &loop, const Variable &variable,
+               SmallVector<const Instruction *> pending)
+{
+    SmallPtrSet<const Instruction *, 16> seen;
+    while (!pending.empty()) {
+        const Instruction *at = pending.pop_back_val();
+        if (!loop.contains(at) || !seen.insert(at).second)
+            continue;
+        if (at->isTerminator() || (isa<StoreInst>(at) && at->getOperand(1) == variable.storage))
+            return true;
+        if (const Variable *holder =
+                isa<StoreInst>(at) ? variables.inRegister(at->getOperand(1)) : nullptr)
+            append_range(pending, accessesIn<LoadInst>(loop, *holder));
+        for (const User *user : at->users())
+            pending.push_back(cast<Instruction>(user));
+    }
+    return false;
+}
+
 } // namespace
 
-sd3_operator findReduction(const Loop &loop, const Variable &variable)
+sd3_operator findReduction(const Variables &variables, const Loop &loop, const Variable &variable)
 {
-    Type *type = variable.storage->getAllocatedType();
-    if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy())
-        return SD3_OP_NONE;
-    return UpdateMatcher(loop, variable).run();
+    UpdateMatcher matcher = matcherFor(variables, variable);
+    sd3_operator op = matcher.run(accessesIn<StoreInst>(loop, variable));
+    bool usedElsewhere = any_of(accessesIn<LoadInst>(loop, variable),
+                                [&](LoadInst *load) { return !matcher.leaves.contains(load); });
+    return usedElsewhere ? SD3_OP_NONE : op;
+}
+
+sd3_operator findRunningTotal(const Variables &variables, const Loop &loop,
+                              const Variable &variable)
+{
+    UpdateMatcher matcher = matcherFor(variables, variable);
+    sd3_operator op = matcher.run(accessesIn<StoreInst>(loop, variable), true);
+    SmallVector<const Instruction *> others;
+    for (LoadInst *load : accessesIn<LoadInst>(loop, variable))
+        if (!matcher.leaves.contains(load))
+            others.push_back(load);
+    return op == SD3_OP_NONE || feedsBack(variables, loop, variable, others) ? SD3_OP_NONE : op;
+}
+
+std::optional<Update> findUpdate(const Variables &variables, StoreInst &store)
+{
+    Type *type = store.getValueOperand()->getType();
+    if (!store.isSimple() || type->isVectorTy())
+        return std::nullopt;
+    Value *address = store.getPointerOperand();
+    UpdateMatcher matcher(
+        variables, address, type,
+        typeOfAccess(variables, address,
+                     variables.layout().getTypeStoreSize(type).getKnownMinValue()));
+    sd3_operator op = matcher.run(&store);
+    if (op == SD3_OP_NONE)
+        return std::nullopt;
+    return Update{op, {matcher.leaves.begin(), matcher.leaves.end()}};
 }
 
 } // namespace sd3

@@ -11,17 +11,25 @@ namespace sd3
 namespace
 {
 
-Variable describe(AllocaInst &storage)
+bool isParameter(const DIVariable *source)
+{
+    const auto *local = dyn_cast_or_null<DILocalVariable>(source);
+    return local && local->isParameter();
+}
+
+Variable describe(Value &storage, Type *type)
 {
     Variable variable;
     variable.storage = &storage;
+    variable.type = type;
+    const auto *slot = dyn_cast<AllocaInst>(&storage);
     variable.inRegister =
-        storage.isStaticAlloca() && !storage.isArrayAllocation() && isAllocaPromotable(&storage);
+        slot && slot->isStaticAlloca() && !slot->isArrayAllocation() && isAllocaPromotable(slot);
     for (DbgVariableRecord *declaration : findDVRDeclares(&storage)) {
         variable.source = declaration->getVariable();
         variable.location = declaration->getDebugLoc();
         // A parameter is declared after it has been given its value.
-        if (!variable.source->isParameter())
+        if (!isParameter(variable.source))
             variable.birth = declaration->getMarker()->MarkedInstr;
     }
     return variable;
@@ -42,6 +50,19 @@ const DIType *plainType(const DIType *type)
     return type;
 }
 
+const DICompositeType *asArray(const DIType *type)
+{
+    const auto *array = dyn_cast_or_null<DICompositeType>(plainType(type));
+    return array && array->getTag() == dwarf::DW_TAG_array_type && !array->isVector() ? array
+                                                                                      : nullptr;
+}
+
+bool hasEncoding(const DIType *type, unsigned encoding)
+{
+    const auto *basic = dyn_cast_or_null<DIBasicType>(plainType(type));
+    return basic && basic->getEncoding() == encoding;
+}
+
 StringRef Variable::name() const
 {
     if (source && !source->getName().empty())
@@ -53,7 +74,8 @@ StringRef Variable::name() const
 bool Variable::isCompilerTemporary() const
 {
     if (source)
-        return source->isArtificial() && !source->isParameter();
+        return isa<DILocalVariable>(source) && cast<DILocalVariable>(source)->isArtificial() &&
+               !isParameter(source);
     StringRef stem = storage->getName().rtrim("0123456789");
     return stem.find_first_of(".-") != StringRef::npos ||
            is_contained<StringRef>({"tmp", "coerce", "retval", "saved_stack"}, stem);
@@ -61,17 +83,97 @@ bool Variable::isCompilerTemporary() const
 
 bool Variable::hasEncoding(unsigned encoding) const
 {
-    const auto *basic =
-        source ? dyn_cast_or_null<DIBasicType>(plainType(source->getType())) : nullptr;
-    return basic && basic->getEncoding() == encoding;
+    return source && sd3::hasEncoding(source->getType(), encoding);
+}
+
+bool Variable::isStatic() const
+{
+    return isa<GlobalVariable>(storage);
+}
+
+bool Variable::isReference() const
+{
+    const DIType *declared = source ? plainType(source->getType()) : nullptr;
+    return isa<Argument>(storage) ||
+           (declared && declared->getTag() == dwarf::DW_TAG_reference_type);
+}
+
+bool Variable::isAggregate() const
+{
+    return type->isAggregateType() || size() == 0;
+}
+
+bool Variable::isEnumeration() const
+{
+    const DIType *element = source ? plainType(source->getType()) : nullptr;
+    while (const DICompositeType *array = asArray(element))
+        element = plainType(array->getBaseType());
+    return element && element->getTag() == dwarf::DW_TAG_enumeration_type;
+}
+
+uint64_t Variable::size() const
+{
+    if (const auto *global = dyn_cast<GlobalVariable>(storage))
+        return global->getDataLayout().getTypeAllocSize(type);
+    const auto *slot = dyn_cast<AllocaInst>(storage);
+    std::optional<TypeSize> bytes =
+        slot ? slot->getAllocationSize(slot->getDataLayout()) : std::nullopt;
+    return bytes ? bytes->getKnownMinValue() : 0;
+}
+
+bool isStaticVariable(const GlobalVariable &global)
+{
+    return !global.isConstant() && !global.isThreadLocal() && global.getAddressSpace() == 0 &&
+           global.getValueType()->isSized() && !global.hasPrivateLinkage() &&
+           !global.hasAppendingLinkage();
+}
+
+Variable describeStatic(GlobalVariable &global)
+{
+    Variable variable;
+    variable.storage = &global;
+    variable.type = global.getValueType();
+    SmallVector<DIGlobalVariableExpression *, 1> records;
+    global.getDebugInfo(records);
+    if (records.size() == 1)
+        variable.source = records[0]->getVariable();
+    return variable;
+}
+
+bool isFortran(const Variable &variable)
+{
+    const auto *local = dyn_cast<Instruction>(variable.storage);
+    const auto *parameter = dyn_cast<Argument>(variable.storage);
+    const Module *module = local       ? local->getModule()
+                           : parameter ? parameter->getParent()->getParent()
+                                       : cast<GlobalValue>(variable.storage)->getParent();
+    return any_of(module->debug_compile_units(), [](const DICompileUnit *unit) {
+        return dwarf::isFortran(static_cast<dwarf::SourceLanguage>(unit->getSourceLanguage()));
+    });
 }
 
 Variables::Variables(Function &function) : dataLayout(function.getDataLayout())
 {
+    for (Argument &parameter : function.args())
+        if (parameter.getType()->isPointerTy())
+            if (Variable variable = describe(parameter, parameter.getType()); variable.source)
+                variables.insert({&parameter, variable});
     for (BasicBlock &block : function)
-        for (Instruction &instruction : block)
+        for (Instruction &instruction : block) {
             if (auto *storage = dyn_cast<AllocaInst>(&instruction))
-                variables.insert({storage, describe(*storage)});
+                variables.insert({storage, describe(*storage, storage->getAllocatedType())});
+            for (Value *operand : instruction.operand_values())
+                addStatics(operand);
+        }
+}
+
+void Variables::addStatics(Value *operand)
+{
+    while (isa<Constant>(operand) && isa<GEPOperator>(operand))
+        operand = cast<GEPOperator>(operand)->getPointerOperand();
+    auto *global = dyn_cast<GlobalVariable>(operand);
+    if (global && isStaticVariable(*global) && !variables.contains(global))
+        variables.insert({global, describeStatic(*global)});
 }
 
 const Variable *Variables::find(const Value *storage) const
@@ -92,12 +194,38 @@ const Variable *Variables::loadedBy(const Value *value) const
     return load ? inRegister(load->getPointerOperand()) : nullptr;
 }
 
+const Variable *Variables::namedBy(const Value *value) const
+{
+    const auto *load = dyn_cast<LoadInst>(value);
+    const Variable *variable = load && load->isSimple() ? find(load->getPointerOperand()) : nullptr;
+    return variable && variable->type == load->getType() && !variable->isAggregate() ? variable
+                                                                                     : nullptr;
+}
+
+// A static may be reached by a qualified name, or by a symbol that is not its name at all.
+bool Variables::isUnambiguous(const Variable &variable) const
+{
+    if (!variable.isStatic())
+        return true;
+    const auto *source = cast_or_null<DIGlobalVariable>(variable.source);
+    const DIScope *scope = source ? source->getScope() : nullptr;
+    while (isa_and_nonnull<DINamespace>(scope) && scope->getName().empty())
+        scope = scope->getScope();
+    if (source ? isa_and_nonnull<DINamespace>(scope) || source->getStaticDataMemberDeclaration()
+               : variable.name().starts_with("_") || variable.name().contains('\1') ||
+                     isFortran(variable))
+        return false;
+    return none_of(all(), [&](const Variable &other) {
+        return &other != &variable && other.name() == variable.name();
+    });
+}
+
 std::vector<AllocaInst *> Variables::registers() const
 {
     std::vector<AllocaInst *> storage;
     for (const Variable &variable : all())
         if (variable.inRegister)
-            storage.push_back(variable.storage);
+            storage.push_back(cast<AllocaInst>(variable.storage));
     return storage;
 }
 

@@ -1,4 +1,4 @@
-// variables.h - a function's local variables, as the front end left them.
+// variables.h - a function's locals and the statics that it names, as the front end left them.
 //
 // Before any optimization each local is an alloca, and each read or write in the source is a load
 // or store of it. Scalars whose address is never taken will live in registers and make no events,
@@ -15,8 +15,9 @@ namespace sd3
 {
 
 struct Variable {
-    llvm::AllocaInst *storage = nullptr;
-    const llvm::DILocalVariable *source = nullptr;
+    llvm::Value *storage = nullptr; // An alloca, a global, or a parameter passed by address.
+    llvm::Type *type = nullptr;     // Of a variable-length array: its element's.
+    const llvm::DIVariable *source = nullptr;
     const llvm::DILocation *location = nullptr;
     llvm::Instruction *birth = nullptr; // Its declaration is reached just before this.
     bool inRegister = false;
@@ -24,7 +25,18 @@ struct Variable {
     llvm::StringRef name() const;
     bool isCompilerTemporary() const;
     bool hasEncoding(unsigned encoding) const;
+    bool isStatic() const;
+    // Its name stands for storage that belongs to something else.
+    bool isReference() const;
+    bool isAggregate() const;
+    bool isEnumeration() const; // Or an array of them.
+    uint64_t size() const;      // 0 if it is not fixed.
 };
+
+// Whether the global is a variable of the program that all threads share.
+bool isStaticVariable(const llvm::GlobalVariable &global);
+Variable describeStatic(llvm::GlobalVariable &global);
+bool isFortran(const Variable &variable);
 
 class Variables
 {
@@ -39,6 +51,10 @@ class Variables
     const Variable *inRegister(const llvm::Value *storage) const;
     // The register variable that `value` loads, or null.
     const Variable *loadedBy(const llvm::Value *value) const;
+    // The variable, in a register or not, that `value` loads whole, or null.
+    const Variable *namedBy(const llvm::Value *value) const;
+    // Whether its bare name is sure to mean it wherever the function uses it.
+    bool isUnambiguous(const Variable &variable) const;
     std::vector<llvm::AllocaInst *> registers() const;
     const llvm::DataLayout &layout() const
     {
@@ -46,6 +62,8 @@ class Variables
     }
 
   private:
+    void addStatics(llvm::Value *operand);
+
     const llvm::DataLayout &dataLayout;
     llvm::MapVector<const llvm::Value *, Variable> variables;
 };
@@ -56,7 +74,8 @@ llvm::SmallVector<Access *> accessesIn(const llvm::Loop &loop, const Variable &v
 {
     llvm::SmallVector<Access *> accesses;
     for (llvm::User *user : variable.storage->users())
-        if (auto *access = llvm::dyn_cast<Access>(user); access && loop.contains(access))
+        if (auto *access = llvm::dyn_cast<Access>(user);
+            access && access->getPointerOperand() == variable.storage && loop.contains(access))
             accesses.push_back(access);
     std::reverse(accesses.begin(), accesses.end());
     return accesses;
@@ -64,6 +83,9 @@ llvm::SmallVector<Access *> accessesIn(const llvm::Loop &loop, const Variable &v
 
 // The type behind typedefs and qualifiers.
 const llvm::DIType *plainType(const llvm::DIType *type);
+// Null unless the plain type is an array.
+const llvm::DICompositeType *asArray(const llvm::DIType *type);
+bool hasEncoding(const llvm::DIType *type, unsigned encoding);
 
 } // namespace sd3
 

@@ -20,7 +20,8 @@ struct module {
 struct known_place {
     const char *identity;
     uint32_t id;
-    uint32_t form;
+    uint32_t form;  /* Of a loop. */
+    uint32_t flags; /* Of a site: those of all its copies. */
 };
 
 static const void *take(const char *bytes, size_t *offset, uint32_t count, size_t each, size_t size)
@@ -78,27 +79,53 @@ static struct known_place *intern_place(void **tree, uint32_t *count, const char
     return place;
 }
 
+static bool translate(uint32_t *id, const uint32_t *ids, uint32_t count)
+{
+    if (*id >= count)
+        return false;
+    *id = ids[*id];
+    return true;
+}
+
+static bool translate_ref(sd3_ref *ref, const uint32_t *ids, uint32_t count)
+{
+    if (*ref > count)
+        return false;
+    *ref = *ref ? SD3_REF(ids[SD3_REF_ID(*ref)]) : 0;
+    return true;
+}
+
+/* An object comes before the sites that name it, and after all loops. */
 static enum read_status add_site(struct catalog *catalog, struct module *module, uint32_t index,
                                  struct sink sink)
 {
     const struct described_site *site = &module->sites[index];
     uint32_t new_id = catalog->site_count;
-    const struct known_place *known =
+    struct known_place *known =
         intern_place(&catalog->sites, &catalog->site_count, text_at(module, site->place.identity));
     if (!known)
         return READ_NO_MEMORY;
     module->site_ids[index] = known->id;
-    if (known->id != new_id)
+    if (known->id != new_id && !(site->flags & ~known->flags))
         return READ_OK;
+    known->flags |= site->flags;
     sd3_site_info info = {.file = text_at(module, site->place.file),
                           .function = text_at(module, site->place.function),
                           .variable = text_at(module, site->variable),
                           .line = site->place.line,
-                          .column = site->place.column};
+                          .column = site->place.column,
+                          .flags = known->flags,
+                          .object = site->object,
+                          .loop = site->loop,
+                          .update = (sd3_operator)site->update};
+    if (!translate_ref(&info.object, module->site_ids, index) ||
+        !translate_ref(&info.loop, module->loop_ids, module->counts.loop_count))
+        return READ_INVALID;
     return sink_apply(sink,
-                      &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = new_id, .as.site = info});
+                      &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = known->id, .as.site = info});
 }
 
+/* A loop comes after its parent. */
 static enum read_status add_loop(struct catalog *catalog, struct module *module, uint32_t index,
                                  struct sink sink)
 {
@@ -117,7 +144,10 @@ static enum read_status add_loop(struct catalog *catalog, struct module *module,
                           .function = text_at(module, loop->place.function),
                           .line = loop->place.line,
                           .column = loop->place.column,
-                          .form = (sd3_loop_form)known->form};
+                          .form = (sd3_loop_form)known->form,
+                          .parent = loop->parent};
+    if (!translate_ref(&info.parent, module->loop_ids, index))
+        return READ_INVALID;
     return sink_apply(sink,
                       &(sd3_message){.kind = SD3_MESSAGE_LOOP, .id = known->id, .as.loop = info});
 }
@@ -133,18 +163,13 @@ static enum read_status add_scalar(const struct module *module, uint32_t index, 
                               .op = (sd3_operator)scalar->op,
                               .flags = scalar->flags,
                               .write_line = scalar->write_line,
-                              .read_line = scalar->read_line};
+                              .read_line = scalar->read_line,
+                              .object = scalar->object};
+    if (!translate_ref(&info.object, module->site_ids, module->counts.site_count))
+        return READ_INVALID;
     return sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_VARIABLE,
                                            .id = module->loop_ids[scalar->loop],
                                            .as.variable = info});
-}
-
-static bool translate(uint32_t *id, const uint32_t *ids, uint32_t count)
-{
-    if (*id >= count)
-        return false;
-    *id = ids[*id];
-    return true;
 }
 
 static bool translate_id(const struct module *module, struct described_step *step)
@@ -204,10 +229,10 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
 {
     const struct description_header *counts = &module->counts;
     enum read_status status = READ_OK;
-    for (uint32_t i = 0; i < counts->site_count && !status; i++)
-        status = add_site(catalog, module, i, sink);
     for (uint32_t i = 0; i < counts->loop_count && !status; i++)
         status = add_loop(catalog, module, i, sink);
+    for (uint32_t i = 0; i < counts->site_count && !status; i++)
+        status = add_site(catalog, module, i, sink);
     for (uint32_t i = 0; i < counts->scalar_count && !status; i++)
         status = add_scalar(module, i, sink);
     uint32_t steps_left = counts->step_count;

@@ -1,0 +1,408 @@
+#include "memory_variables.h"
+
+#include "flow.h"
+#include "inductions.h"
+#include "sections.h"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace sd3
+{
+namespace
+{
+
+// No thread's stack would hold a copy of more.
+constexpr uint64_t largestVariable = uint64_t(16) << 20;
+// Watching a larger static only for `lastprivate` would slow many accesses for a rare gain.
+constexpr uint64_t largestWatchedScratch = uint64_t(64) << 10;
+
+// Whether a thread's copy is just bytes, which it may assign.
+bool isPlainData(const DIType *type)
+{
+    if (const auto *derived = dyn_cast_or_null<DIDerivedType>(type)) {
+        if (is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_restrict_type, dwarf::DW_TAG_member,
+                          dwarf::DW_TAG_inheritance},
+                         derived->getTag()))
+            return derived->isStaticMember() || isPlainData(derived->getBaseType());
+        return derived->getTag() == dwarf::DW_TAG_pointer_type;
+    }
+    const auto *composite = dyn_cast_or_null<DICompositeType>(type);
+    if (!composite)
+        return isa_and_nonnull<DIBasicType>(type);
+    if (const DICompositeType *array = asArray(type))
+        return !array->getRawDataLocation() && isPlainData(array->getBaseType());
+    return !composite->isForwardDecl() && !composite->isTypePassByReference() &&
+           !(composite->getFlags() & DINode::FlagNonTrivial) &&
+           all_of(composite->getElements(), [](const DINode *element) {
+               const auto *member = dyn_cast<DIDerivedType>(element);
+               return !member || member->getTag() == dwarf::DW_TAG_variable || isPlainData(member);
+           });
+}
+
+Type *elementOf(Type *type)
+{
+    while (type->isArrayTy())
+        type = type->getArrayElementType();
+    return type;
+}
+
+// The loads, stores and calls that use an address, or a subscript or member of it.
+void collectAccesses(Instruction *user, SmallVector<Instruction *> &accesses)
+{
+    if (!isa<GetElementPtrInst>(user))
+        return accesses.push_back(user);
+    for (User *next : user->users())
+        collectAccesses(cast<Instruction>(next), accesses);
+}
+
+class Declarer
+{
+  public:
+    Declarer(Objects &objects, const Variables &variables, const LoopShape &shape,
+             ArrayRef<Scalar> registers)
+        : objects(objects), variables(variables), shape(shape), loop(*shape.loop),
+          function(*loop.getHeader()->getParent()),
+          mayBeParallel(shape.counter && none_of(registers, [](const Scalar &scalar) {
+                            return scalar.role == SD3_ROLE_RECURRENCE;
+                        }))
+    {
+    }
+
+    std::vector<Scalar> run()
+    {
+        findMentions();
+        pinControl();
+        std::vector<Scalar> declared;
+        for (const auto &[variable, usage] : usages) {
+            std::optional<Scalar> scalar = declarePointee(*variable, usage);
+            if (!scalar)
+                scalar = declareWhole(*variable, usage);
+            if (scalar && declared.size() < SD3_MAX_VARIABLES / 2)
+                declared.push_back(*scalar);
+        }
+        return declared;
+    }
+
+  private:
+    // What the loop's own text does with a name.
+    struct Usage {
+        Fate fate;
+        SmallVector<Instruction *> accesses;
+    };
+
+    void findMentions()
+    {
+        for (const Variable &variable : variables.all())
+            if (!variable.isCompilerTemporary() && !isDeclaredInside(variable) &&
+                (!variable.inRegister || variable.type->isPointerTy()))
+                for (const Mention &mention : objects.addresses.mentionsOf(*variable.storage))
+                    if (isInside(mention)) {
+                        usages[&variable].fate.add(mention.fate);
+                        collectAccesses(mention.at, usages[&variable].accesses);
+                    }
+    }
+
+    bool isInside(const Mention &mention) const
+    {
+        return mention.function == &function && loop.contains(mention.at);
+    }
+
+    bool isDeclaredInside(const Variable &variable) const
+    {
+        if (!variable.isStatic())
+            return (variable.birth && loop.contains(variable.birth)) ||
+                   (isa<Instruction>(variable.storage) &&
+                    loop.contains(cast<Instruction>(variable.storage)));
+        return variable.source && isa<DILocalScope>(variable.source->getScope()) &&
+               (!shape.start || variable.source->getLine() >= shape.start->getLine());
+    }
+
+    // Bounds and steps count as invariant because a change would show as a dependence. So no clause
+    // may remove the dependences of what they read.
+    void pinControl()
+    {
+        if (shape.test && shape.body != loop.getHeader())
+            walkBlocks(loop.getHeader(), [&](const BasicBlock *block) {
+                if (block == shape.body || !loop.contains(block))
+                    return false;
+                pin(block->getTerminator());
+                return true;
+            });
+        else if (shape.test)
+            pin(shape.test);
+        for (const Variable &variable : variables.all())
+            if (SmallVector<StoreInst *> stores = accessesIn<StoreInst>(loop, variable);
+                stores.size() == 1 && findInduction(variables, loop, variable))
+                pin(stores[0]->getValueOperand(), variable.storage);
+        if (const BasicBlock *before = loop.getLoopPredecessor(); before && shape.counter)
+            if (const auto *first =
+                    dyn_cast_or_null<StoreInst>(before->getTerminator()->getPrevNode());
+                first && first->getPointerOperand() == shape.counter->storage)
+                pin(first->getValueOperand());
+    }
+
+    void pin(const Value *value, const Value *except = nullptr)
+    {
+        if (value == except || !pinned.insert(value).second || isa<GlobalValue, AllocaInst>(value))
+            return;
+        if (const auto *choice = dyn_cast<PHINode>(value))
+            for (const BasicBlock *arm : choice->blocks())
+                if (const BasicBlock *fork = arm->getSinglePredecessor())
+                    pin(fork->getTerminator(), except);
+        if (const auto *user = dyn_cast<User>(value))
+            for (const Value *operand : user->operand_values())
+                pin(operand, except);
+    }
+
+    bool onlyUpdates(ArrayRef<Instruction *> accesses) const
+    {
+        return all_of(accesses, [&](const Instruction *access) {
+            return objects.updateBy(*access) != SD3_OP_NONE;
+        });
+    }
+
+    // Whether the name means the same variable, with the same value, above the loop and all in it.
+    bool isFixed(const Variable &variable) const
+    {
+        if (isDeclaredInside(variable) || !variables.isUnambiguous(variable))
+            return false;
+        return variable.inRegister ? accessesIn<StoreInst>(loop, variable).empty()
+                                   : !usages.lookup(&variable).fate.written;
+    }
+
+    Scalar describe(const Variable &variable, ArrayRef<Instruction *> accesses, Type *element) const
+    {
+        Scalar scalar;
+        scalar.name = variable.name();
+        scalar.role = SD3_ROLE_OBSERVED;
+        const auto *write = find_if_not(accesses, IsaPred<LoadInst>);
+        scalar.writeLine = lineOf(write == accesses.end() ? nullptr : *write);
+        if (element->isFloatingPointTy())
+            scalar.flags |= SD3_VARIABLE_FLOATING;
+        return scalar;
+    }
+
+    // The loop's only use of the name is to update one fixed element.
+    std::optional<Scalar> declarePointee(const Variable &variable, const Usage &usage)
+    {
+        bool isPointer = variable.type->isPointerTy() && !isa<Argument>(variable.storage);
+        if (!variable.source || !variables.isUnambiguous(variable) ||
+            (isPointer ? usage.fate.written
+                       : !variable.isReference() && !asArray(variable.source->getType())))
+            return std::nullopt;
+        SmallVector<Instruction *> accesses = isPointer ? throughPointer(usage) : usage.accesses;
+        if (accesses.empty() || !onlyUpdates(accesses))
+            return std::nullopt;
+
+        Scalar scalar = describe(variable, accesses, getLoadStoreType(accesses[0]));
+        for (Instruction *access : accesses) {
+            Value *address = getLoadStorePointerOperand(access);
+            Value *base = AccessPath(address).base;
+            std::string name = spellElement(variables, variable, address, getLoadStoreType(access),
+                                            [&](const Variable &v) { return isFixed(v); });
+            if (name.empty() || (access != accesses[0] && name != scalar.name) ||
+                (isPointer ? getLoadStorePointerOperand(base) : base) != variable.storage)
+                return std::nullopt;
+            scalar.name = name;
+        }
+        scalar.flags |= SD3_VARIABLE_POINTEE;
+        scalar.object =
+            SD3_REF(isPointer || variable.isReference() ? objects.siteOfPointee(variable)
+                                                        : objects.siteOf(variable));
+        return scalar;
+    }
+
+    static SmallVector<Instruction *> throughPointer(const Usage &usage)
+    {
+        SmallVector<Instruction *> accesses;
+        for (Instruction *load : usage.accesses) {
+            if (!isa<LoadInst>(load))
+                return {};
+            for (User *user : load->users())
+                collectAccesses(cast<Instruction>(user), accesses);
+        }
+        return accesses;
+    }
+
+    std::optional<Scalar> declareWhole(const Variable &variable, const Usage &usage)
+    {
+        if (variable.inRegister || variable.isReference() || !usage.fate.written ||
+            variable.size() > largestVariable || hasAnElementForEachIteration(usage))
+            return std::nullopt;
+        Type *element = elementOf(variable.type);
+        Scalar scalar = describe(variable, usage.accesses, element);
+        scalar.object = SD3_REF(objects.siteOf(variable));
+        bool isExclusive = hasNoOlderPointer(variable);
+        if (isExclusive)
+            scalar.flags |= SD3_VARIABLE_EXCLUSIVE;
+        if (isLiveAfter(variable))
+            scalar.flags |= SD3_VARIABLE_LIVE_AFTER;
+        if (!(element->isIntegerTy() || element->isFloatingPointTy()) || variable.isEnumeration() ||
+            any_of(usage.fate.types, [&](const Type *type) { return type != element; }))
+            scalar.flags |= SD3_VARIABLE_MIXED;
+        findRole(variable, usage, scalar);
+
+        if (!canBeNamed(variable, usage))
+            scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
+        else
+            objects.declare(variable,
+                            mayBeParallel && needsWatching(variable, usage, scalar.flags));
+        return scalar;
+    }
+
+    void findRole(const Variable &variable, const Usage &usage, Scalar &scalar) const
+    {
+        if (&variable == shape.counter) {
+            scalar.role = SD3_ROLE_COUNTER;
+        } else if (std::optional<Induction> induction = findInduction(variables, loop, variable);
+                   induction && !onlyUpdates(usage.accesses)) {
+            scalar.role = SD3_ROLE_INDUCTION;
+            scalar.step = induction->step;
+        }
+    }
+
+    // As in `a[i] = x`. No clause would help such an array, and declaring it has a cost.
+    bool hasAnElementForEachIteration(const Usage &usage) const
+    {
+        auto isAtCounter = [&](Instruction *access) {
+            const Value *address = getLoadStorePointerOperand(access);
+            for (const GEPOperator *step; (step = dyn_cast_or_null<GEPOperator>(address));
+                 address = step->getPointerOperand())
+                for (const Value *subscript : step->indices())
+                    if (match(subscript,
+                              m_ZExtOrSExtOrSelf(m_Load(m_Specific(shape.counter->storage)))))
+                        return true;
+            return false;
+        };
+        if (!shape.counter)
+            return false;
+        if (onlyUpdates(usage.accesses))
+            return all_of(usage.accesses, isAtCounter);
+        return any_of(usage.accesses, [&](Instruction *access) {
+            return isa<StoreInst>(access) && isAtCounter(access);
+        });
+    }
+
+    // A thread's copy dies with the loop, so no pointer to it may be left behind.
+    bool canBeNamed(const Variable &variable, const Usage &usage) const
+    {
+        bool isCopyable = variable.source ? isPlainData(variable.source->getType())
+                                          : variable.isStatic() && variable.size() > 0 &&
+                                                elementOf(variable.type)->isSingleValueType() &&
+                                                none_of(usage.accesses, [](const Instruction *i) {
+                                                    return i->isVolatile() || i->isAtomic();
+                                                });
+        return isCopyable && variables.isUnambiguous(variable) && !usage.fate.kept &&
+               !usage.fate.returned &&
+               (&variable == shape.counter || !pinned.contains(variable.storage)) &&
+               all_of(usage.fate.blocks,
+                      [&](const BasicBlock *block) { return loop.contains(block); });
+    }
+
+    // Only watching shows that nothing else touches the bytes that the loop's text leaves alone.
+    bool needsWatching(const Variable &variable, const Usage &usage, uint32_t flags) const
+    {
+        bool isExclusive = flags & SD3_VARIABLE_EXCLUSIVE;
+        if (usage.fate.passedOn && isExclusive)
+            return true;
+        if (!variable.isAggregate() || usage.fate.passedOn || (isExclusive && !variable.isStatic()))
+            return false;
+        return onlyUpdates(usage.accesses) ||
+               ((flags & SD3_VARIABLE_LIVE_AFTER) && variable.size() <= largestWatchedScratch);
+    }
+
+    bool isOnlyKnownHere(const Variable &variable) const
+    {
+        const auto *global = dyn_cast<GlobalVariable>(variable.storage);
+        return !global || (global->hasLocalLinkage() && !objects.addresses.isInData(*global));
+    }
+
+    bool hasNoOlderPointer(const Variable &variable) const
+    {
+        // Each module has its own copy of a header's static, and they share a site.
+        bool isFromHeader =
+            variable.isStatic() && variable.source && function.getSubprogram() &&
+            variable.source->getFilename() != function.getSubprogram()->getUnit()->getFilename();
+        return isOnlyKnownHere(variable) && !isFromHeader &&
+               none_of(objects.addresses.mentionsOf(*variable.storage),
+                       [&](const Mention &mention) {
+                           return mention.fate.passedOn && !isInside(mention) &&
+                                  mayReachLoop(variable, mention);
+                       });
+    }
+
+    // Fortran keeps no pointer to an argument.
+    static bool mayBeKept(const Variable &variable, const Fate &fate)
+    {
+        return fate.kept || fate.returned || (!fate.foreign.empty() && !isFortran(variable));
+    }
+
+    // Whether the pointer that a mention outside the loop makes may be used while the loop runs.
+    bool mayReachLoop(const Variable &variable, const Mention &mention) const
+    {
+        Addresses &addresses = objects.addresses;
+        const Fate &fate = mention.fate;
+        if (mayBeKept(variable, fate) &&
+            (variable.isStatic() || addresses.mayCall(function, function) ||
+             precedesLoop(variable, *mention.at)))
+            return true;
+        if (any_of(fate.callees, [&](const Function *callee) {
+                return callee == &function ||
+                       (!callee->isDeclaration() && addresses.mayCall(*callee, function));
+            }))
+            return true;
+        if (mention.function == &function &&
+            any_of(fate.blocks, [&](const BasicBlock *block) { return loop.contains(block); }))
+            return true;
+        return variable.isStatic() && addresses.mayCall(function, *mention.function);
+    }
+
+    // Within one life of the variable.
+    bool precedesLoop(const Variable &variable, Instruction &at) const
+    {
+        const BasicBlock *birth = variable.birth ? variable.birth->getParent() : nullptr;
+        bool arrives = false;
+        walkBlocks(at.getParent(), [&](const BasicBlock *block) {
+            arrives |= block == loop.getHeader();
+            return !arrives && (block != birth || block == at.getParent());
+        });
+        return arrives;
+    }
+
+    bool isLiveAfter(const Variable &variable) const
+    {
+        if (variable.location && shape.start && isAtOrBefore(*shape.start, *variable.location) &&
+            &variable == shape.counter)
+            return false;
+        ArrayRef<Mention> mentions = objects.addresses.mentionsOf(*variable.storage);
+        if (!isOnlyKnownHere(variable) || any_of(mentions, [&](const Mention &mention) {
+                return !isInside(mention) && mayBeKept(variable, mention.fate);
+            }))
+            return true;
+        if (all_of(mentions, [&](const Mention &mention) { return isInside(mention); }))
+            return false;
+        return Flow(variable).isReadAfter(loop) || objects.isReadOnEntry(*variable.storage);
+    }
+
+    Objects &objects;
+    const Variables &variables;
+    const LoopShape &shape;
+    const Loop &loop;
+    const Function &function;
+    bool mayBeParallel;
+    MapVector<const Variable *, Usage> usages;
+    SmallPtrSet<const Value *, 16> pinned;
+};
+
+} // namespace
+
+std::vector<Scalar> declareMemoryVariables(Objects &objects, const Variables &variables,
+                                           const LoopShape &shape, ArrayRef<Scalar> registers)
+{
+    return Declarer(objects, variables, shape, registers).run();
+}
+
+} // namespace sd3
