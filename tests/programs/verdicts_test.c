@@ -20,10 +20,11 @@ static const char mark[] = "// expect:";
 
 struct subject {
     const char *path;
-    /* Else a loop that needs clauses may be refused, and those that are named are the least. */
+    /* Else the clauses that are named are the least, and leave out sections and steps. */
     bool is_exact;
     json_object *profile;
     int line;
+    bool is_for; /* The line starts a `for`. */
 };
 
 #define EXPECT(subject, loop, condition, wanted)                                               \
@@ -42,12 +43,19 @@ static json_object *find_loop(const struct subject *subject, int skip)
     return NULL;
 }
 
-static bool has_clause(json_object *loop, const char *wanted)
+static bool is_same_clause(const struct subject *subject, const char *clause, const char *wanted)
+{
+    size_t stem = strlen(wanted) - 1;
+    return strncmp(clause, wanted, stem) == 0 && clause[stem] &&
+           strchr(subject->is_exact ? ")" : ")[:", clause[stem]);
+}
+
+static bool has_clause(const struct subject *subject, json_object *loop, const char *wanted)
 {
     json_object *clause;
     FOR_EACH(clause, member(loop, "clauses"))
     {
-        if (strcmp(json_object_get_string(clause), wanted) == 0)
+        if (is_same_clause(subject, json_object_get_string(clause), wanted))
             return true;
     }
     return false;
@@ -81,13 +89,11 @@ static void check_pragma(const struct subject *subject, const char *pragma)
 
 static void check_loop(const struct subject *subject, json_object *loop, char *expectation)
 {
-    bool needs_clauses = strchr(expectation, '(');
-    bool wants_pragma = subject->is_exact && !strstr(expectation, "form=other");
+    bool wants_pragma = subject->is_exact ? !strstr(expectation, "form=other") : subject->is_for;
     char *rest = NULL;
     const char *verdict = strtok_r(expectation, " ", &rest);
     bool is_parallel = strcmp(text_of(loop, "verdict"), "parallel") == 0;
-    if (!is_parallel &&
-        (strcmp(verdict, "not-parallel") == 0 || (needs_clauses && !subject->is_exact)))
+    if (!is_parallel && strcmp(verdict, "not-parallel") == 0)
         return;
     EXPECT(subject, loop, strcmp(text_of(loop, "verdict"), verdict) == 0, verdict);
 
@@ -95,8 +101,8 @@ static void check_loop(const struct subject *subject, json_object *loop, char *e
     for (char *word; (word = strtok_r(NULL, " ", &rest));) {
         bool is_clause = strchr(word, '(');
         clauses += is_clause;
-        EXPECT(subject, loop, is_clause ? has_clause(loop, word) : holds(subject, loop, word),
-               word);
+        EXPECT(subject, loop,
+               is_clause ? has_clause(subject, loop, word) : holds(subject, loop, word), word);
     }
     if (subject->is_exact)
         EXPECT(subject, loop, json_object_array_length(member(loop, "clauses")) == clauses,
@@ -125,7 +131,7 @@ static void profile_every_way(const char *path)
 static void check_program(const char *path, bool is_exact)
 {
     profile_every_way(path);
-    struct subject subject = {path, is_exact, read_profile(), 0};
+    struct subject subject = {path, is_exact, read_profile(), 0, false};
     cr_expect(json_object_get_boolean(member(subject.profile, "complete")), "%s", path);
     int checked = 0;
     char *source = read_file(path);
@@ -135,6 +141,7 @@ static void check_program(const char *path, bool is_exact)
         if (!expectations)
             continue;
         expectations += strlen(mark);
+        subject.is_for = strncmp(line + strspn(line, " "), "for", strlen("for")) == 0;
         for (int skip = 0; expectations; skip++, checked++) {
             json_object *loop = find_loop(&subject, skip);
             cr_assert(loop != NULL, "%s:%d: no such loop", path, subject.line);
@@ -159,7 +166,7 @@ SUBJECT(memory)
 SUBJECT(scalars)
 SUBJECT(trip_counts)
 
-Test(verdicts, no_case_is_unsafely_parallel)
+Test(verdicts, every_case_is_right)
 {
     glob_t cases;
     REQUIRE(glob(TESTS_DIRECTORY "/cases/*.c", 0, NULL, &cases) == 0);

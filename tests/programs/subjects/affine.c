@@ -15,8 +15,8 @@ static void kernels(int n, double *a, double *b, double (*c)[n])
     for (int i = 1; i < n - 1; i++) // expect: parallel
         for (int j = 1; j < n - 1; j++) // expect: parallel strided
             b[i * n + j] = a[i * n + j - 1] + a[(i + 1) * n + j + 1];
-    for (int i = 0; i < n; i++) // expect: serial
-        for (int j = i; j > 0; j--) // expect: serial strided
+    for (int i = 0; i < n; i++) // expect: parallel reduction(+:b[0:1])
+        for (int j = i; j > 0; j--) // expect: parallel reduction(+:b[0:1]) strided
             b[0] += c[j][i] > 0 ? 1 : 2;
     for (struct point *p = points; p < points + n; p++) // expect: parallel strided
         p->y = p->x + 1;
