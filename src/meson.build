@@ -20,6 +20,7 @@ library_sources = files(
   'session/submit.c',
   'session/watch.c',
 )
+subdir('states')
 subdir('trace')
 subdir('engine')
 

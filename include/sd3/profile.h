@@ -128,6 +128,25 @@ typedef struct sd3_variable {
     sd3_ref assumption;    /**< As for a dependence. */
 } sd3_variable;
 
+/** What one invocation of a loop, inner loops included, has done to a byte. */
+typedef enum sd3_byte_state {
+    SD3_NO_ACCESS = 0,
+    SD3_READ_ONLY = 1,
+    SD3_WRITE_FIRST = 2, /**< Its first access was a write. */
+    SD3_READ_WRITE = 3   /**< It was read first, and written later. */
+} sd3_byte_state;
+#define SD3_BYTE_STATES 4
+
+/** The bytes of one object by state, summed over a loop's invocations and the blocks that each
+ * touched. */
+typedef struct sd3_footprint {
+    /** None for bytes in no object, which go by the `variable` of the site that first used them. */
+    sd3_ref object;
+    uint32_t site;   /**< One that accessed it, whose `variable` is an expression for it. */
+    uint64_t blocks; /**< Each counts once for each invocation that touched it. */
+    uint64_t bytes[SD3_BYTE_STATES]; /**< By sd3_byte_state. They stop at UINT64_MAX. */
+} sd3_footprint;
+
 typedef struct sd3_loop {
     uint32_t id;
     sd3_loop_info info;
@@ -154,6 +173,8 @@ typedef struct sd3_loop {
     size_t hazard_count;
     const sd3_variable *variables; /**< By name. */
     size_t variable_count;
+    const sd3_footprint *footprints; /**< With sd3_options.states. By object, then by name. */
+    size_t footprint_count;
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -183,6 +204,7 @@ typedef struct sd3_profile {
     size_t dependence_count;
     const sd3_site *objects; /**< The sites that any `object` field refers to, by id. */
     size_t object_count;
+    bool has_states; /**< The loops have their footprints. */
 } sd3_profile;
 
 /** NULL is fine. */
@@ -206,6 +228,9 @@ SD3_API const sd3_dependence *sd3_find_carried(const sd3_profile *profile, uint3
 SD3_API const sd3_dependence *sd3_find_independent(const sd3_profile *profile, uint32_t loop,
                                                    sd3_dependence_type type, uint32_t source,
                                                    uint32_t sink);
+
+/** Whether what has this remedy no longer counts against its loop. */
+SD3_API bool sd3_remedy_removes(sd3_remedy remedy);
 
 /** "RAW", "WAR" or "WAW"; NULL for any other value. */
 SD3_API const char *sd3_dependence_type_name(sd3_dependence_type type);

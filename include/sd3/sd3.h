@@ -46,6 +46,7 @@ typedef struct sd3_options {
     /** Workers. The calling thread is one of them, so 0 and 1 start no thread. */
     unsigned jobs;
     sd3_ref only_thread; /**< If set, other threads' events are passed over. */
+    bool states; /**< Also count each loop's bytes by state. Every access then costs time. */
 } sd3_options;
 
 /** How the engine did its work. Unlike a profile, this depends on the options. */

@@ -77,9 +77,14 @@ static void judge_declared_roles(const sd3_loop *loop)
     }
 }
 
+bool sd3_remedy_removes(sd3_remedy remedy)
+{
+    return remedy == SD3_REMEDY_CLAUSE || remedy == SD3_REMEDY_ASSUMED;
+}
+
 static bool stands(sd3_remedy remedy)
 {
-    return remedy != SD3_REMEDY_CLAUSE && remedy != SD3_REMEDY_ASSUMED;
+    return !sd3_remedy_removes(remedy);
 }
 
 static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)

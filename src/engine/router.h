@@ -42,11 +42,6 @@ void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t si
 /* Ends the life of a range. `kind` is OP_FREE or OP_FORGET. */
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range);
 
-static inline struct range range_of(uint64_t address, uint64_t size)
-{
-    return (struct range){address, address + (size - 1)};
-}
-
 static inline sd3_status router_status(const struct router *router)
 {
     return router->points.status ? router->points.status : router->runs.records.status;

@@ -40,6 +40,11 @@ enum {
     MOST_CLIPPED_AWAY = 4
 };
 
+static inline struct range range_of(uint64_t address, uint64_t size)
+{
+    return (struct range){address, address + (size - 1)};
+}
+
 static inline struct stride stride_of(uint64_t base, uint64_t step, uint64_t count, uint64_t width)
 {
     return (struct stride){base, count == 1 ? width : step, count, width};

@@ -25,6 +25,8 @@ static bool mark_all(const sd3_profile *profile, marks *wanted)
         const sd3_loop *loop = &profile->loops[i];
         for (size_t k = 0; k < loop->variable_count; k++)
             done &= mark(wanted, loop->variables[k].info.object);
+        for (size_t k = 0; k < loop->footprint_count; k++)
+            done &= mark(wanted, loop->footprints[k].object);
     }
     return done;
 }

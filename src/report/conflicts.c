@@ -34,6 +34,7 @@ static int compare_variables(const struct conflict *a, const struct conflict *b)
 static int compare_groups(const struct conflict *a, const struct conflict *b)
 {
     int order = compare_variables(a, b);
+    order = order ? order : compare_u64(a->remedy, b->remedy);
     order = order ? order : compare_lines(a->sink, b->sink);
     return order ? order : compare_lines(a->source, b->source);
 }
@@ -103,8 +104,11 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
         return false;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
         const sd3_dependence *dependence = &loop->dependences[i];
+        if (sd3_remedy_removes(dependence->remedy))
+            continue;
         conflicts->items[conflicts->count++] = (struct conflict){
             .type = dependence->type,
+            .remedy = dependence->remedy,
             .source = sd3_find_site(profile, dependence->source),
             .sink = sd3_find_site(profile, dependence->sink),
             .count = dependence->count,
@@ -117,4 +121,15 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
     mark_repeats(conflicts);
     qsort(conflicts->items, conflicts->count, sizeof(struct conflict), by_importance);
     return true;
+}
+
+bool sd3i_conflict_implies(const struct conflict *shown, const struct conflict *other)
+{
+    const char *name = shown->sink->info.variable;
+    if (!is_known(name) || compare_texts(name, other->sink->info.variable) != 0)
+        return false;
+    /* Each RAW without a remedy is a separate obstacle. Beside one, reuse hardly matters. */
+    if (shown->type == SD3_RAW && !shown->remedy)
+        return other->type != SD3_RAW;
+    return shown->remedy == other->remedy;
 }

@@ -1,12 +1,14 @@
-/* conflicts.h - a loop's carried dependences, gathered as a reader of the source sees them. */
+/* conflicts.h - a loop's carried dependences that stand, gathered as a reader of the source sees
+ * them. */
 #ifndef SD3_REPORT_CONFLICTS_H
 #define SD3_REPORT_CONFLICTS_H
 
 #include <sd3/profile.h>
 
-/* The dependences of one type between the same variables on the same two lines. */
+/* The dependences of one type and remedy between the same variables on the same two lines. */
 struct conflict {
     sd3_dependence_type type;
+    sd3_remedy remedy;
     const sd3_site *source; /* Of the first of them. */
     const sd3_site *sink;
     uint64_t count;
@@ -26,5 +28,8 @@ struct conflicts {
  */
 bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
                          struct conflicts *conflicts);
+
+/* Whether a reader who has seen `shown` would learn little from `other`, which ranks below it. */
+bool sd3i_conflict_implies(const struct conflict *shown, const struct conflict *other);
 
 #endif

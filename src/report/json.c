@@ -7,7 +7,7 @@
 #include "report/formats.h"
 
 #include "base/utf8.h"
-#include "report/place.h"
+#include "report/footprints.h"
 
 #include <inttypes.h>
 #include <json.h>
@@ -227,6 +227,19 @@ static void emit_advice(struct json *json, const sd3_loop *loop)
         emit_text_if_known(json, "no_pragma", sd3_no_pragma_name(loop->no_pragma));
 }
 
+static void emit_footprint(struct json *json, const sd3_footprint *footprint)
+{
+    static const char *const keys[] = {"no_access", "read_only", "write_first", "read_write"};
+    emit(json, "{\"name\": ");
+    emit_string(json, sd3i_footprint_name(json->profile, footprint));
+    emit_object_if_any(json, footprint->object);
+    emit(json, ", \"site\": %td, \"blocks\": %" PRIu64, site_index(json, footprint->site),
+         footprint->blocks);
+    for (size_t state = 0; state < SD3_BYTE_STATES; state++)
+        emit(json, ", \"%s\": %" PRIu64, keys[state], footprint->bytes[state]);
+    emit(json, "}");
+}
+
 static void emit_loop(struct json *json, size_t index)
 {
     const sd3_loop *loop = &json->profile->loops[index];
@@ -249,6 +262,12 @@ static void emit_loop(struct json *json, size_t index)
     for (size_t i = 0; i < loop->variable_count; i++) {
         emit(json, "%s", comma(i));
         emit_variable(json, &loop->variables[i]);
+    }
+    if (json->profile->has_states)
+        emit(json, "], \"states\": [");
+    for (size_t i = 0; i < loop->footprint_count; i++) {
+        emit(json, "%s", comma(i));
+        emit_footprint(json, &loop->footprints[i]);
     }
     emit(json, "]}");
 }

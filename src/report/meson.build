@@ -1,5 +1,7 @@
 report_sources = files(
+  'advice.c',
   'conflicts.c',
+  'footprints.c',
   'json.c',
   'page.c',
   'place.c',

@@ -42,15 +42,38 @@ void sd3i_new_line(struct page *page, int columns)
     (void)fprintf(page->output, "\n%*s", columns, "");
 }
 
+void sd3i_say_line(struct page *page, const char *text)
+{
+    sd3i_new_line(page, LOOP_INDENT);
+    sd3i_say(page, "%s", text);
+}
+
+void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char *singular,
+                       const char *plural)
+{
+    if (count > shown) {
+        sd3i_say_line(page, "... and ");
+        sd3i_say_count(page, count - shown, singular, plural);
+    }
+}
+
+struct grouped sd3i_group(uint64_t number)
+{
+    char digits[sizeof "18446744073709551615"];
+    int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    struct grouped grouped = {""};
+    char *out = grouped.text;
+    for (int i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return grouped;
+}
+
 void sd3i_say_count(struct page *page, uint64_t count, const char *singular, const char *plural)
 {
-    uint64_t unit = 1;
-    while (count / unit >= 1000)
-        unit *= 1000;
-    sd3i_say(page, "%" PRIu64, count / unit);
-    for (unit /= 1000; unit; unit /= 1000)
-        sd3i_say(page, ",%03" PRIu64, count / unit % 1000);
-    sd3i_say(page, " %s", count == 1 ? singular : plural);
+    sd3i_say(page, "%s %s", sd3i_group(count).text, count == 1 ? singular : plural);
 }
 
 void sd3i_say_place(struct page *page, const struct place *place)

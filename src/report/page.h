@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+enum {
+    LOOP_INDENT = 8 /* Of the lines below a loop's heading. */
+};
+
 struct page {
     const sd3_profile *profile;
     FILE *output;
@@ -17,6 +21,20 @@ __attribute__((format(printf, 2, 3))) void sd3i_say(struct page *page, const cha
 
 /* Ends the line and indents the next by `columns`. */
 void sd3i_new_line(struct page *page, int columns);
+
+/* Starts a line below a loop's heading. */
+void sd3i_say_line(struct page *page, const char *text);
+
+/* A line such as "... and 3 more loops", if `count` exceeds `shown`. */
+void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char *singular,
+                       const char *plural);
+
+struct grouped {
+    char text[sizeof "18,446,744,073,709,551,615"];
+};
+
+/* With commas between the thousands, whatever the locale. */
+struct grouped sd3i_group(uint64_t number);
 
 /* As in "12,345 loops" or "1 loop". */
 void sd3i_say_count(struct page *page, uint64_t count, const char *singular, const char *plural);

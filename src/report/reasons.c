@@ -1,5 +1,6 @@
 #include "report/reasons.h"
 
+#include "report/advice.h"
 #include "report/conflicts.h"
 #include "report/formats.h"
 
@@ -10,30 +11,79 @@
 enum {
     DETAIL_INDENT = LOOP_INDENT + 2,
     MOST_CONFLICTS = 4,
-    MOST_SCALARS = 4,
+    MOST_VARIABLES = 4,
     MOST_HAZARDS_OF_A_KIND = 2
 };
 
-static void say_line(struct page *page, const char *text)
-{
-    sd3i_new_line(page, LOOP_INDENT);
-    sd3i_say(page, "%s", text);
-}
+/* How the compiler tracer names the hazard of such a variable. */
+static const char thread_local_prefix[] = "thread-local ";
 
-static void say_left_out(struct page *page, size_t count, size_t most, const char *singular,
-                         const char *plural)
+static void say_detail(struct page *page, const char *text)
 {
-    if (count > most) {
-        say_line(page, "... and ");
-        sd3i_say_count(page, count - most, singular, plural);
-    }
+    sd3i_new_line(page, DETAIL_INDENT);
+    sd3i_say(page, "%-6s", text);
 }
 
 static void say_evidence(struct page *page, const char *what, struct place place)
 {
-    sd3i_new_line(page, DETAIL_INDENT);
-    sd3i_say(page, "%-6s", what);
+    say_detail(page, what);
     sd3i_say_place_and_source(page, &place);
+}
+
+static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
+{
+    static const struct {
+        const char *before, *after;
+    } sentences[] = {
+        [SD3_REMEDY_BUFFER] = {"give each thread its own buffer for ", ""},
+        [SD3_REMEDY_THREADPRIVATE] = {"declare ",
+                                      " threadprivate, so that each thread has its own"},
+        [SD3_REMEDY_COPY] = {"read from a copy of ", " that is made before the loop"},
+        [SD3_REMEDY_ATOMIC] = {"make each update of ", " atomic (omp atomic)"},
+        [SD3_REMEDY_SCAN] = {"compute the running values of ", " with a scan (omp scan)"},
+    };
+    if (!sentences[remedy].before)
+        return;
+    say_detail(page, "remedy: ");
+    sd3i_say(page, "%s%s%s", sentences[remedy].before, is_known(name) ? name : "this memory",
+             sentences[remedy].after);
+}
+
+static const char *describe_obstacle(sd3_obstacle obstacle)
+{
+    static const char *const descriptions[] = {
+        [SD3_OBSTACLE_UNCLASSIFIED] =
+            "is assigned in the loop, in a way that the tracer could not classify",
+        [SD3_OBSTACLE_CARRIES_VALUE] = "carries a value from one iteration to a later one",
+        [SD3_OBSTACLE_UNNAMEABLE] = "needs a clause, but no clause can name it",
+        [SD3_OBSTACLE_STEP] = "is an induction whose type or step `linear` does not take",
+        [SD3_OBSTACLE_PARTLY_ASSIGNED] =
+            "cannot be private: not every iteration assigns all of it, "
+            "and its value outside the loop may matter",
+        [SD3_OBSTACLE_OTHER_NAMES] =
+            "can have no clause: the loop may also reach it through a pointer or a call",
+        [SD3_OBSTACLE_RECURSION] = "can have no clause: the loop runs inside itself",
+    };
+    return descriptions[obstacle];
+}
+
+/* Why the obvious cure, a clause, was not given. Where a conflict says it all, this adds nothing.
+ */
+static void say_why_no_clause(struct page *page, const sd3_loop *loop,
+                              const struct conflict *conflict)
+{
+    sd3_ref object = conflict->sink->info.object;
+    if (!object || conflict->remedy == SD3_REMEDY_COPY ||
+        (conflict->type == SD3_RAW && !conflict->remedy))
+        return;
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        const sd3_variable *variable = &loop->variables[i];
+        if (variable->info.object == object && variable->obstacle) {
+            sd3i_new_line(page, DETAIL_INDENT);
+            sd3i_say(page, "%s %s", variable->info.name, describe_obstacle(variable->obstacle));
+            return;
+        }
+    }
 }
 
 static void say_names(struct page *page, const char *source, const char *sink)
@@ -44,31 +94,85 @@ static void say_names(struct page *page, const char *source, const char *sink)
         sd3i_say(page, " on %s", is_known(source) ? source : sink);
 }
 
-static void say_conflict(struct page *page, const struct conflict *conflict)
+/* The variable itself if the access goes through its name, or else the expression. */
+static const char *name_of_storage(const struct page *page, const struct conflict *conflict)
 {
-    say_line(page, sd3_dependence_type_name(conflict->type));
+    const sd3_site *site = conflict->type == SD3_RAW ? conflict->source : conflict->sink;
+    const sd3_site *object = sd3_find_object(page->profile, site->info.object);
+    return object && is_known(object->info.variable) ? object->info.variable : site->info.variable;
+}
+
+static void say_conflict(struct page *page, const sd3_loop *loop, const struct conflict *conflict)
+{
+    static const char *const meanings[] = {[SD3_RAW] = "reads what an earlier one wrote",
+                                           [SD3_WAR] = "overwrites what an earlier one read",
+                                           [SD3_WAW] = "overwrites what an earlier one wrote"};
+    sd3i_say_line(page, sd3_dependence_type_name(conflict->type));
     say_names(page, conflict->source->info.variable, conflict->sink->info.variable);
-    sd3i_say(page, ": ");
+    sd3i_say(page, ": an iteration %s (", meanings[conflict->type]);
     sd3i_say_count(page, conflict->count, "time", "times");
     sd3i_say(page, ", distance %" PRIu64, conflict->min_distance);
     if (conflict->max_distance != conflict->min_distance)
         sd3i_say(page, " to %" PRIu64, conflict->max_distance);
+    sd3i_say(page, ")");
     say_evidence(page, conflict->type == SD3_WAR ? "read" : "write",
                  sd3i_place_of_site(conflict->source));
     say_evidence(page, conflict->type == SD3_RAW ? "read" : "write",
                  sd3i_place_of_site(conflict->sink));
+    say_why_no_clause(page, loop, conflict);
+    say_remedy(page, conflict->remedy, name_of_storage(page, conflict));
 }
 
-static void say_conflicts(struct page *page, const sd3_loop *loop)
+static void say_conflicts(struct page *page, const sd3_loop *loop,
+                          const struct conflicts *conflicts)
 {
-    struct conflicts conflicts;
-    if (!sd3i_find_conflicts(page->profile, loop, &conflicts))
-        page->out_of_memory = true;
-    for (size_t i = 0; i < conflicts.count && i < MOST_CONFLICTS; i++)
-        say_conflict(page, &conflicts.items[i]);
-    say_left_out(page, conflicts.count, MOST_CONFLICTS, "more carried dependence",
-                 "more carried dependences");
-    free(conflicts.items);
+    const struct conflict *shown[MOST_CONFLICTS];
+    size_t count = 0;
+    for (size_t i = 0; i < conflicts->count && count < MOST_CONFLICTS; i++) {
+        bool adds = true;
+        for (size_t k = 0; k < count; k++)
+            adds &= !sd3i_conflict_implies(shown[k], &conflicts->items[i]);
+        if (adds) {
+            shown[count++] = &conflicts->items[i];
+            say_conflict(page, loop, &conflicts->items[i]);
+        }
+    }
+    sd3i_say_left_out(page, conflicts->count, count, "more carried dependence",
+                      "more carried dependences");
+}
+
+/* As in "--pure dgemm", quoted for a shell where it must be. */
+static void say_option(struct page *page, sd3_assumption_kind kind, const char *name)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:";
+    const char *quote = name[strspn(name, plain)] ? "'" : "";
+    sd3i_say(page, "--%s %s", sd3_assumption_name(kind), quote);
+    while (*name) {
+        int length = (int)strcspn(name, "'");
+        sd3i_say(page, "%.*s%s", length, name, name[length] ? "'\\''" : "");
+        name += length + (name[length] != '\0');
+    }
+    sd3i_say(page, "%s", quote);
+}
+
+static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const char *name)
+{
+    static const char *const remedies[SD3_HAZARD_LATE_FREE + 1] = {
+        [SD3_HAZARD_ORDERED_IO] = "do it before or after the loop",
+        [SD3_HAZARD_HIDDEN_STATE] = "use a variant that takes its state as an argument",
+        [SD3_HAZARD_UNTRACED] = "build that code with the tracer too",
+        [SD3_HAZARD_LATE_FREE] = "free it after the loop",
+    };
+    if (!remedies[kind])
+        return;
+    say_detail(page, "remedy: ");
+    sd3i_say(page, "%s", remedies[kind]);
+    if (!is_known(name) || kind == SD3_HAZARD_LATE_FREE)
+        return;
+    bool is_untraced = kind == SD3_HAZARD_UNTRACED;
+    sd3i_say(page, is_untraced ? ", or pass " : "; ");
+    say_option(page, is_untraced ? SD3_ASSUME_PURE : SD3_ASSUME_ABSENT, name);
+    sd3i_say(page, is_untraced ? " if it has no effects" : " shows what else is in the way");
 }
 
 static void say_hazard(struct page *page, const sd3_hazard *hazard)
@@ -82,45 +186,37 @@ static void say_hazard(struct page *page, const sd3_hazard *hazard)
         [SD3_HAZARD_LATE_FREE] = "it frees memory that an earlier iteration used",
     };
     const sd3_site *site = sd3_find_site(page->profile, hazard->site);
-    say_line(page, descriptions[hazard->kind]);
-    if (is_known(site->info.variable))
-        sd3i_say(page, ": %s", site->info.variable);
+    const char *name = site->info.variable;
+    if (hazard->kind == SD3_HAZARD_UNTRACED && name &&
+        strncmp(name, thread_local_prefix, sizeof thread_local_prefix - 1) == 0) {
+        sd3i_say_line(page, "it uses ");
+        sd3i_say(page, "%s, which would be a different variable in each thread", name);
+        say_evidence(page, "at", sd3i_place_of_site(site));
+        return;
+    }
+    sd3i_say_line(page, descriptions[hazard->kind]);
+    if (is_known(name))
+        sd3i_say(page, ": %s", name);
     say_evidence(page, hazard->kind == SD3_HAZARD_LATE_FREE ? "used" : "at",
                  sd3i_place_of_site(site));
+    say_hazard_remedy(page, hazard->kind, name);
 }
 
 static void say_hazards(struct page *page, const sd3_loop *loop)
 {
-    size_t shown = 0;
-    for (size_t i = 0; i < loop->hazard_count; i++) {
-        if (i < MOST_HAZARDS_OF_A_KIND ||
-            loop->hazards[i - MOST_HAZARDS_OF_A_KIND].kind != loop->hazards[i].kind) {
-            say_hazard(page, &loop->hazards[i]);
+    size_t of_kind[SD3_HAZARD_LATE_FREE + 1] = {0};
+    size_t standing = 0, shown = 0;
+    for (const sd3_hazard *hazard = loop->hazards; hazard < loop->hazards + loop->hazard_count;
+         hazard++) {
+        if (sd3_remedy_removes(hazard->remedy))
+            continue;
+        standing++;
+        if (of_kind[hazard->kind]++ < MOST_HAZARDS_OF_A_KIND) {
+            say_hazard(page, hazard);
             shown++;
         }
     }
-    say_left_out(page, loop->hazard_count, shown, "more such place", "more such places");
-}
-
-static const char *describe_variable(const sd3_variable_info *info)
-{
-    bool unnameable = info->flags & SD3_VARIABLE_UNNAMEABLE;
-    switch (info->role) {
-    case SD3_ROLE_RECURRENCE:
-        return "carries a value from one iteration to a later one";
-    case SD3_ROLE_REDUCTION:
-        return unnameable ? "is a reduction that no clause can name"
-                          : "is a reduction that no clause can express";
-    case SD3_ROLE_COUNTER:
-    case SD3_ROLE_INDUCTION:
-        return unnameable ? "is an induction that no clause can name"
-                          : "is an induction that no clause can express";
-    case SD3_ROLE_TEMPORARY:
-        return unnameable ? "is reused by the iterations, and no clause can name it"
-                          : "is assigned in only some iterations and may be read after the loop";
-    default:
-        return "is assigned in the loop, in a way that the tracer could not classify";
-    }
+    sd3i_say_left_out(page, standing, shown, "more such place", "more such places");
 }
 
 static void say_variable_line(struct page *page, const sd3_loop *loop, const char *what,
@@ -130,73 +226,55 @@ static void say_variable_line(struct page *page, const sd3_loop *loop, const cha
         say_evidence(page, what, (struct place){.file = loop->info.file, .line = line});
 }
 
+static void say_variable(struct page *page, const sd3_loop *loop, const sd3_variable *variable)
+{
+    const sd3_variable_info *info = &variable->info;
+    sd3i_say_line(page, variable->obstacle == SD3_OBSTACLE_CARRIES_VALUE ? "RAW: " : "");
+    sd3i_say(page, "%s %s", info->name, describe_obstacle(variable->obstacle));
+    say_variable_line(page, loop, "write", info->write_line);
+    say_variable_line(page, loop, "read", info->read_line);
+    say_remedy(page, variable->remedy, info->name);
+}
+
 static void say_variables(struct page *page, const sd3_loop *loop)
 {
     size_t blocking = 0;
     for (sd3_verdict verdict = SD3_SERIAL; verdict != SD3_PARALLEL; verdict--) {
         for (size_t i = 0; i < loop->variable_count; i++) {
-            const sd3_variable_info *info = &loop->variables[i].info;
-            if (loop->variables[i].verdict != verdict || blocking++ >= MOST_SCALARS)
-                continue;
-            say_line(page, info->role == SD3_ROLE_RECURRENCE ? "RAW: " : "");
-            sd3i_say(page, "%s %s", info->name, describe_variable(info));
-            say_variable_line(page, loop, "write", info->write_line);
-            say_variable_line(page, loop, "read", info->read_line);
+            const sd3_variable *variable = &loop->variables[i];
+            if (variable->verdict == verdict && !sd3_remedy_removes(variable->remedy) &&
+                blocking++ < MOST_VARIABLES)
+                say_variable(page, loop, variable);
         }
     }
-    say_left_out(page, blocking, MOST_SCALARS, "more such variable", "more such variables");
+    sd3i_say_left_out(page, blocking, MOST_VARIABLES, "more such variable", "more such variables");
 }
 
-static void say_clauses(struct page *page, const sd3_loop *loop)
+static void say_blockers(struct page *page, const sd3_loop *loop)
 {
-    if (loop->pragma) {
-        say_line(page, loop->pragma);
-        return;
-    }
-    for (size_t i = 0; i < loop->clause_count; i++) {
-        if (i == 0)
-            say_line(page, "given");
-        sd3i_say(page, " %s", loop->clauses[i]);
-    }
-    if (loop->info.form != SD3_FORM_OTHER)
-        say_line(page, "no pragma: OpenMP would not set its counter when it has no iteration");
-    else if (is_known(loop->info.file))
-        say_line(page, "no pragma: the loop is not known to have a form that OpenMP takes");
-}
+    struct conflicts conflicts;
+    if (!sd3i_find_conflicts(page->profile, loop, &conflicts))
+        page->out_of_memory = true;
+    bool conflicts_lead = conflicts.count && conflicts.items[0].type == SD3_RAW;
+    say_variables(page, loop);
+    if (conflicts_lead)
+        say_conflicts(page, loop, &conflicts);
+    say_hazards(page, loop);
+    if (!conflicts_lead)
+        say_conflicts(page, loop, &conflicts);
+    free(conflicts.items);
 
-static void say_rounding(struct page *page, const sd3_loop *loop)
-{
-    for (size_t i = 0; i < loop->variable_count; i++) {
-        const sd3_variable_info *info = &loop->variables[i].info;
-        if (info->role == SD3_ROLE_REDUCTION && info->flags & SD3_VARIABLE_FLOATING &&
-            (info->op == SD3_OP_ADD || info->op == SD3_OP_MULTIPLY)) {
-            say_line(page, "note: ");
-            sd3i_say(page, "%s is a floating-point reduction, so its rounding will change",
-                     info->name);
-        }
-    }
+    if (loop->verdict == SD3_UNKNOWN && loop->too_short)
+        sd3i_say_line(page, "it never ran two iterations, so it could show no dependence");
+    if (loop->verdict == SD3_UNKNOWN && !page->profile->complete)
+        sd3i_say_line(page, "the run is incomplete, so a dependence may have been missed");
 }
 
 void sd3i_explain_loop(struct page *page, const sd3_loop *loop)
 {
-    if (loop->verdict == SD3_PARALLEL) {
-        say_clauses(page, loop);
-        say_rounding(page, loop);
-        return;
-    }
-    if (loop->verdict == SD3_RENAMABLE)
-        say_line(page, "only reused storage orders it: it needs a copy, or a buffer per thread");
-    say_variables(page, loop);
-    const sd3_dependence *first = loop->dependences;
-    if (loop->dependence_count && first->carried && first->type == SD3_RAW) {
-        say_conflicts(page, loop);
-        say_hazards(page, loop);
-    } else {
-        say_hazards(page, loop);
-        say_conflicts(page, loop);
-    }
-    if (loop->verdict == SD3_UNKNOWN && loop->most_iterations < 2)
-        say_line(page, "it never ran two iterations, so it could show no dependence");
-    if (loop->verdict == SD3_UNKNOWN && !page->profile->complete)
-        say_line(page, "the run is incomplete, so a dependence may have been missed");
+    sd3i_say_assumptions(page, loop);
+    if (loop->verdict == SD3_PARALLEL)
+        sd3i_say_pragma(page, loop);
+    else
+        say_blockers(page, loop);
 }

@@ -4,10 +4,6 @@
 
 #include "report/page.h"
 
-enum {
-    LOOP_INDENT = 8 /* Of the lines below a loop's heading. */
-};
-
 /* Starts each of its lines, and leaves the last open. */
 void sd3i_explain_loop(struct page *page, const sd3_loop *loop);
 

@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "base/compiler.h"
+#include "report/footprints.h"
 #include "report/reasons.h"
 
 #include <stdlib.h>
@@ -28,14 +29,19 @@ static void say_verdict_counts(struct page *page, const struct ranked_loop *loop
 {
     static const sd3_verdict order[] = {SD3_PARALLEL, SD3_RENAMABLE, SD3_SERIAL, SD3_UNKNOWN};
     size_t counts[COUNT_OF(order)] = {0};
-    for (size_t i = 0; i < count; i++)
+    size_t conditional[COUNT_OF(order)] = {0};
+    for (size_t i = 0; i < count; i++) {
         counts[loops[i].loop->verdict]++;
+        conditional[loops[i].loop->verdict] += loops[i].loop->conditional;
+    }
     const char *separator = ":";
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         if (counts[order[i]]) {
             sd3i_say(page, "%s %zu %s", separator, counts[order[i]], sd3_verdict_name(order[i]));
             separator = ",";
         }
+        if (conditional[order[i]])
+            sd3i_say(page, " (%zu conditional)", conditional[order[i]]);
     }
 }
 
@@ -53,6 +59,9 @@ static void say_summary(struct page *page, const struct ranked_loop *loops)
     sd3i_say_count(page, profile->accesses, "access", "accesses");
     sd3i_say(page, " from ");
     sd3i_say_count(page, profile->site_count, "site", "sites");
+    if (profile->threads > 1)
+        sd3i_say(page, " in %s threads, each analyzed on its own",
+                 sd3i_group(profile->threads).text);
     sd3i_say(page, ".");
     sd3i_new_line(page, 0);
     if (profile->loop_count) {
@@ -72,6 +81,8 @@ static void say_heading(struct page *page, const struct ranked_loop *ranked)
     sd3i_say_place(page, &place);
     if (is_known(place.function))
         sd3i_say(page, " in %s", place.function);
+    if (ranked->loop->conditional)
+        sd3i_say(page, " (conditional)");
 }
 
 static void say_trips(struct page *page, const sd3_loop *loop)
@@ -83,6 +94,10 @@ static void say_trips(struct page *page, const sd3_loop *loop)
         sd3i_say(page, ", ");
         sd3i_say_count(page, loop->most_iterations, "in the longest", "in the longest");
     }
+    if (page->profile->threads > 1) {
+        sd3i_say(page, ", on ");
+        sd3i_say_count(page, loop->threads, "thread", "threads");
+    }
 }
 
 static void say_explained(struct page *page, const struct ranked_loop *ranked)
@@ -91,6 +106,7 @@ static void say_explained(struct page *page, const struct ranked_loop *ranked)
     sd3i_new_line(page, LOOP_INDENT);
     say_trips(page, ranked->loop);
     sd3i_explain_loop(page, ranked->loop);
+    sd3i_say_footprints(page, ranked->loop);
     sd3i_new_line(page, 0);
 }
 
@@ -112,6 +128,17 @@ static void say_rest(struct page *page, const struct ranked_loop *loops, size_t 
     sd3i_new_line(page, 0);
 }
 
+static void say_closing(struct page *page)
+{
+    sd3i_new_line(page, 0);
+    sd3i_say(page, "Verdicts hold for the inputs that were run; others may show more dependences.");
+    sd3i_new_line(page, 0);
+    if (!page->profile->has_states) {
+        sd3i_say(page, "--states shows how each loop uses the bytes of each variable and block.");
+        sd3i_new_line(page, 0);
+    }
+}
+
 bool sd3i_write_text(const sd3_profile *profile, FILE *output)
 {
     size_t count = profile->loop_count;
@@ -130,12 +157,8 @@ bool sd3i_write_text(const sd3_profile *profile, FILE *output)
         say_explained(&page, &loops[i]);
     if (count > MOST_EXPLAINED)
         say_rest(&page, loops, count);
-    if (count) {
-        sd3i_new_line(&page, 0);
-        sd3i_say(&page, "Verdicts hold for the inputs that were run; others may show more "
-                        "dependences.");
-        sd3i_new_line(&page, 0);
-    }
+    if (count)
+        say_closing(&page);
     free(loops);
     return !page.out_of_memory;
 }

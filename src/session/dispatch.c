@@ -59,6 +59,8 @@ static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
 static sd3_status apply_to_lane(sd3_session *session, const sd3_event *event)
 {
     struct tally *tally = &session->tally;
+    if (session->lane->states && !sd3i_states_apply(session->lane->states, event))
+        return SD3_E_MEMORY;
     switch (event->kind) {
     case SD3_READ:
     case SD3_WRITE:
@@ -162,6 +164,8 @@ static bool keeps_its_channels(const struct lane *lane, const sd3_strided_loop *
 static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *loop)
 {
     struct lane *lane = session->lane;
+    if (lane->states && !sd3i_states_iterate(lane->states, loop))
+        return SD3_E_MEMORY;
     lane->streams.count = 0;
     for (uint32_t i = 0; i < loop->stream_count; i++) {
         sd3_stream stream = loop->streams[i];

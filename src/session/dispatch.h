@@ -15,7 +15,7 @@ static inline sd3_status session_conclude(sd3_session *session, sd3_status statu
 {
     if (status)
         return sd3i_session_fail(session, status);
-    bool quick = session->lane && !session->lane->pairwise;
+    bool quick = session->lane && !session->lane->pairwise && !session->lane->states;
     /* A quick path takes any site in use, even one that only other threads have used. */
     if (quick && !engine_admit_sites(&session->lane->engine, session->tally.channels.count))
         return sd3i_session_fail(session, SD3_E_MEMORY);

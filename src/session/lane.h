@@ -5,10 +5,12 @@
 #include "engine/engine.h"
 #include "engine/pairwise/pairwise.h"
 #include "session/watch.h"
+#include "states/states.h"
 
 struct lane {
     struct engine engine;      /* Unused with `pairwise`. */
     struct pairwise *pairwise; /* NULL with the sd3 engine. */
+    struct states *states;     /* NULL unless they were asked for. */
     struct watch watch;
     ARRAY_OF(sd3_stream) streams; /* A strided loop's, by channel. */
 };

@@ -3,6 +3,7 @@
 
 #include "advice/verdict.h"
 #include "profile/profile.h"
+#include "states/footprints.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ void sd3_session_destroy(sd3_session *session)
         sd3i_lane_destroy(session->lanes.items[i]);
     free((void *)session->lanes.items);
     sd3i_records_destroy(&session->ended);
+    sd3i_sum_table_destroy(&session->states);
     sd3i_tally_destroy(&session->tally);
     free(session);
 }
@@ -55,7 +57,10 @@ sd3_status sd3i_session_open_lane(sd3_session *session)
         status = sd3i_lane_create(session->options.engine, has_workers ? session->options.jobs : 1,
                                   &session->lanes.items[thread]);
     session->lane = session->lanes.items[thread];
-    return status;
+    if (status || !session->options.states || session->lane->states)
+        return status;
+    session->lane->states = sd3i_states_create(&session->states, UINT32_MAX);
+    return session->lane->states ? SD3_OK : SD3_E_MEMORY;
 }
 
 sd3_status sd3i_session_close_lane(sd3_session *session)
@@ -63,6 +68,8 @@ sd3_status sd3i_session_close_lane(sd3_session *session)
     if (!session->lane)
         return SD3_OK;
     sd3_status status = sd3i_lane_collect(session->lane, &session->ended);
+    if (session->lane->states && !sd3i_states_add_open(session->lane->states, &session->states))
+        status = SD3_E_MEMORY;
     sd3i_lane_destroy(session->lane);
     session->lane = session->lanes.items[session->tally.thread.id] = NULL;
     return status;
@@ -109,6 +116,18 @@ sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
+static bool add_states(const sd3_session *session, sd3_profile *profile)
+{
+    sum_table totals = {0};
+    bool done = sd3i_sum_add_all(&totals, &session->states);
+    for (size_t i = 0; done && i < session->lanes.capacity; i++)
+        if (session->lanes.items[i])
+            done = sd3i_states_add_open(session->lanes.items[i]->states, &totals);
+    done = done && sd3i_add_footprints(profile, &totals);
+    sd3i_sum_table_destroy(&totals);
+    return done;
+}
+
 static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
 {
     sd3i_records_merge(records, &session->ended);
@@ -123,6 +142,7 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
 
     struct evidence evidence = {.tally = &session->tally};
     bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence) &&
+                (!session->options.states || add_states(session, evidence.profile)) &&
                 sd3i_profile_add_objects(&evidence);
     free(evidence.links);
     if (made)

@@ -11,7 +11,7 @@
 
 struct sd3_session {
     /* The quick paths serve sites below this. It is 0 after an error, and unless the current
-       thread has a lane with the sd3 engine. */
+       thread has a lane with the sd3 engine and no byte states. */
     size_t quick_sites;
     /* They serve `iter` while the tally's open iterations are below this: 0 outside every loop, and
        in the same cases. */
@@ -22,6 +22,7 @@ struct sd3_session {
     sd3_options options;
     ARRAY_OF(struct lane *) lanes; /* By thread. */
     struct records ended;          /* Of the lanes that are gone. */
+    sum_table states;              /* Of the invocations that are over. */
 
     struct refusal error;
     bool lost; /* The error left the tables unfit for a profile. */

@@ -16,6 +16,7 @@ enum {
     OPTION_PURE,
     OPTION_WITHOUT,
     OPTION_THREAD,
+    OPTION_STATES,
     OPTION_DUMP,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
     {"pure", required_argument, NULL, OPTION_PURE},
     {"without", required_argument, NULL, OPTION_WITHOUT},
     {"thread", required_argument, NULL, OPTION_THREAD},
+    {"states", no_argument, NULL, OPTION_STATES},
     {"dump", no_argument, NULL, OPTION_DUMP},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -89,6 +91,7 @@ static void print_help(enum command command)
            "      --without NAME   give the verdicts as if a variable, or the state or output of\n"
            "                       a library function, were not there (repeatable)\n"
            "      --thread N       analyze only thread N; the first is 0\n"
+           "      --states         count how each loop uses each variable's bytes (slower)\n"
            "  -h, --help           print this help\n"
            "      --version        print the version\n%s",
            commands[command].introduction, SD3_MAX_JOBS, default_jobs(),
@@ -167,6 +170,9 @@ static bool take_option(enum command command, int option, int index, struct opti
         return add_assumption(options, SD3_ASSUME_ABSENT, optarg);
     case OPTION_THREAD:
         return parse_thread(optarg, &options->session.only_thread);
+    case OPTION_STATES:
+        options->session.states = true;
+        return true;
     case OPTION_DUMP:
         options->dump = true;
         return command == COMMAND_REPLAY ||
@@ -186,7 +192,8 @@ static bool check_combination(enum command command, const struct options *option
         return complain("one trace at a time: '%s' is one too many", options->operands[1]);
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
-    if (options->dump && (options->assumption_count || options->session.only_thread))
+    if (options->dump &&
+        (options->assumption_count || options->session.only_thread || options->session.states))
         return complain("--dump prints the whole trace, so it takes no option of the analysis");
     return true;
 }

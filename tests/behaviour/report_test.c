@@ -27,13 +27,15 @@ Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
         "Loops by share of the work, inner loops included:\n\n"
         " 75.0%  serial     a.c:1:1 in main\n"
         "        2,000 iterations\n"
-        "        RAW on a: 3,997 times, distance 1 to 2\n"
+        "        RAW on a: an iteration reads what an earlier one wrote (3,997 times, distance 1 "
+        "to 2)\n"
         "          write a.c:2:2  | a[i] = 1;\n"
         "          read  a.c:3:7  | x = a[i - 1];\n"
-        "        WAW: 1,999 times, distance 1\n"
+        "        WAW: an iteration overwrites what an earlier one wrote (1,999 times, distance 1)\n"
         "          write tmp\n"
         "          write tmp\n\n"
-        "Verdicts hold for the inputs that were run; others may show more dependences.\n");
+        "Verdicts hold for the inputs that were run; others may show more dependences.\n"
+        "--states shows how each loop uses the bytes of each variable and block.\n");
 }
 
 Test(report, a_parallel_loop_shows_its_pragma_and_warns_of_rounding)

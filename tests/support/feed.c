@@ -29,12 +29,17 @@ static ALWAYS_INLINE sd3_status call(sd3_session *session, const sd3_event *even
         return sd3_work(session, event->size);
     case SD3_HAZARD:
         return sd3_report_hazard(session, event->id, (sd3_hazard_kind)event->size);
+    case SD3_THREAD:
+        return sd3_switch_thread(session, event->id);
+    case SD3_THREAD_END:
+        return sd3_end_thread(session);
     default:
         return sd3_cut_short(session);
     }
 }
 
-/* A tracer has its events in registers. Fetching these ahead keeps their array out of the timing. */
+/* A tracer has its events in registers. Fetching these ahead keeps their array out of the timing.
+ */
 static void feed_calls(sd3_session *session, const sd3_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -15,6 +15,8 @@ enum {
     MOST_DEPTH = 48,
     NO_ARRAY = MOST_ARRAYS,
     LEAST_STRIDED_TRIPS = 16,
+    FIRST_VARIABLE_SITE = 200, /* Above those that make accesses, or far below. */
+    VARIABLE_SITES = 5,
     LEAST_EVENTS = 1000,
     /* No new iteration starts after this much; it bounds the oracle's time. */
     EVENT_BUDGET = 20000,
@@ -440,4 +442,47 @@ event_list scenario_generate(enum scenario_style style, uint64_t seed)
     place_arrays(&g, &random);
     free(g.array_of_event.items);
     return g.events;
+}
+
+/* It starts near some access, but seldom at its edge. */
+static sd3_event variable_near(const sd3_event *access, struct random *random)
+{
+    uint64_t before = (uint64_t)RANDOM_PICK(random, 0, 0, 1, 3, 8, 40, 300, 2048);
+    uint64_t size = (uint64_t)RANDOM_PICK(random, 1, 4, 8, 13, 64, 200, 1024, 5000);
+    uint64_t address = access->address - min_u64(before, access->address);
+    address += min_u64(random_below(random, 3), ~address);
+    return (sd3_event){SD3_ALLOC,
+                       FIRST_VARIABLE_SITE + (uint32_t)random_below(random, VARIABLE_SITES),
+                       address, min_u64(size - 1, ~address) + 1};
+}
+
+/* Births come just before a loop or just after one, which leaves strided loops whole. */
+void scenario_add_variables(event_list *events, uint64_t seed)
+{
+    struct random random = {~seed};
+    uint64_t one_in = (uint64_t)RANDOM_PICK(&random, 2, 10, 100, 1000);
+    event_list all = {0};
+    for (size_t i = 0; i < events->count; i++) {
+        bool is_edge =
+            events->items[i].kind == SD3_BEGIN || (i && events->items[i - 1].kind == SD3_END_LOOP);
+        int64_t births = i == 0 ? 12 : is_edge && random_one_in(&random, one_in);
+        for (; births > 0; births--) {
+            size_t reach = min_u64(events->count - i, random_one_in(&random, 2) ? 100 : SIZE_MAX);
+            const sd3_event *access = &events->items[i + random_below(&random, reach)];
+            if (access->kind <= SD3_WRITE)
+                REQUIRE(ARRAY_PUSH(all, variable_near(access, &random)));
+        }
+        REQUIRE(ARRAY_PUSH(all, events->items[i]));
+    }
+    free(events->items);
+    *events = all;
+}
+
+void scenario_name_variables(sd3_session *session)
+{
+    const uint32_t watched = SD3_SITE_VARIABLE | SD3_SITE_WATCHED;
+    const uint32_t flags[VARIABLE_SITES] = {watched, watched, watched | SD3_SITE_STATIC,
+                                            SD3_SITE_VARIABLE, 0};
+    for (uint32_t i = 0; i < VARIABLE_SITES; i++)
+        sd3_name_site(session, FIRST_VARIABLE_SITE + i, &(sd3_site_info){.flags = flags[i]});
 }

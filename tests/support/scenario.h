@@ -4,6 +4,8 @@
 
 #include "support/harness.h"
 
+#include <sd3/sd3.h>
+
 enum scenario_style {
     /* Long affine loops over aligned elements, as in numerical code: runs meet runs and merge. */
     STYLE_SWEEPS,
@@ -21,5 +23,11 @@ enum scenario_style {
 
 /* Valid events that depend on the arguments alone. The caller frees the items. */
 event_list scenario_generate(enum scenario_style style, uint64_t seed);
+
+/* Adds allocations whose edges cut through accesses and strided loops. */
+void scenario_add_variables(event_list *events, uint64_t seed);
+
+/* Makes those allocations the births of variables, most of them watched. */
+void scenario_name_variables(sd3_session *session);
 
 #endif

@@ -101,6 +101,7 @@ static struct outcome run_session(const event_list *events, struct setup setup)
     FILE *out = open_memstream(&outcome.profiles, &size);
     sd3_session *session = NULL;
     REQUIRE(out && sd3_session_create(&setup.options, &session) == SD3_OK);
+    scenario_name_variables(session);
     for (size_t start = 0, end = 0; end <= events->count; end++) {
         if (end < events->count && events->items[end].kind != TAKE_PROFILE)
             continue;
@@ -254,6 +255,8 @@ static event_list scenario_with_profiles(enum scenario_style style, uint64_t see
 {
     event_list events = scenario_generate(style, seed);
     struct random random = {seed};
+    if (seed % 2)
+        scenario_add_variables(&events, seed);
     for (int64_t left = RANDOM_PICK(&random, 0, 0, 0, 1, 2, 5); left > 0; left--) {
         size_t at = random_below(&random, events.count);
         REQUIRE(ARRAY_RESERVE(events, events.count + 1));

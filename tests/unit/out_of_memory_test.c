@@ -5,10 +5,12 @@
 #include "support/feed.h"
 #include "support/profile_text.h"
 #include "support/scenario.h"
+#include "support/states_oracle.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include <cmocka.h>
@@ -44,6 +46,49 @@ WRAP(void *, mmap, MAP_FAILED,
      (void *at, size_t size, int access, int flags, int file, off_t offset),
      (at, size, access, flags, file, offset))
 
+/* A second thread has a private array, an untraced call and a recurrence, and assumptions match. */
+static void run_advised_loop(sd3_session *session)
+{
+    enum {
+        LOOP = 50,
+        ARRAY = 300,
+        STORE,
+        CALL
+    };
+    sd3_assume(session, SD3_ASSUME_PURE, "f");
+    sd3_assume(session, SD3_ASSUME_ABSENT, "seed");
+    sd3_name_site(session, ARRAY, &(sd3_site_info){.flags = SD3_SITE_VARIABLE | SD3_SITE_WATCHED});
+    sd3_name_site(session, STORE,
+                  &(sd3_site_info){.object = SD3_REF(ARRAY), .loop = SD3_REF(LOOP)});
+    sd3_name_site(session, CALL, &(sd3_site_info){.variable = "f"});
+    sd3_declare_variable(
+        session, LOOP,
+        &(sd3_variable_info){.name = "t", .role = SD3_ROLE_OBSERVED, .object = SD3_REF(ARRAY)});
+    sd3_declare_variable(session, LOOP,
+                         &(sd3_variable_info){.name = "seed", .role = SD3_ROLE_RECURRENCE});
+    sd3_switch_thread(session, 1);
+    sd3_alloc(session, ARRAY, 64, 16);
+    sd3_begin_loop(session, LOOP);
+    for (int i = 0; i < 3; i++) {
+        sd3_iter(session);
+        sd3_access(session, STORE, SD3_WRITE, 64, 8);
+        sd3_report_hazard(session, CALL, SD3_HAZARD_UNTRACED);
+    }
+    sd3_end_loop(session);
+    sd3_free(session, 68, 4);
+    sd3_end_thread(session);
+    sd3_switch_thread(session, 0);
+}
+
+static char *whole_text(const sd3_profile *profile)
+{
+    char *records = profile_text(profile), *states = footprints_text(profile), *text;
+    REQUIRE(asprintf(&text, "%s%s", records, states) >= 0);
+    free(records);
+    free(states);
+    return text;
+}
+
 /* The profile's text, or NULL if memory ran out. `*reached` says whether an allocation failed. */
 static char *analyze(const event_list *events, sd3_options options, long failing, bool *reached)
 {
@@ -57,6 +102,8 @@ static char *analyze(const event_list *events, sd3_options options, long failing
         sd3_declare_variable(
             session, 0,
             &(sd3_variable_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
+        scenario_name_variables(session);
+        run_advised_loop(session);
         feed_events(session, failing % 2 ? FEED_CALLS : FEED_BATCHES, events->items, events->count);
         status = sd3_take_profile(session, &profile);
     }
@@ -67,7 +114,7 @@ static char *analyze(const event_list *events, sd3_options options, long failing
         assert_int_equal(status, SD3_E_MEMORY);
         assert_true(!profile || !profile->complete);
     }
-    char *text = status == SD3_OK ? profile_text(profile) : NULL;
+    char *text = status == SD3_OK ? whole_text(profile) : NULL;
     sd3_profile_destroy(profile);
     return text;
 }
@@ -76,9 +123,10 @@ static void fail_allocations_in_turn(const event_list *events, sd3_options optio
 {
     bool reached;
     char *expected = analyze(events, options, 0, &reached);
-    assert_non_null(expected);
+    assert_non_null(strstr(expected ? expected : "", " private(t)"));
     long refusals = 0;
-    for (long failing = 1; reached; failing += 1 + failing / EVERY_ONE_UP_TO * 8) {
+    for (long failing = 1; reached;
+         failing += 1 + (events->count ? failing / EVERY_ONE_UP_TO * 8 : 0)) {
         char *text = analyze(events, options, failing, &reached);
         if (text)
             assert_string_equal(text, expected);
@@ -94,18 +142,28 @@ static void exhausted_memory_is_an_error(void **state)
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
         event_list events = scenario_generate(seed % 3 ? STYLE_MIXED : STYLE_STRIDES, seed);
+        scenario_add_variables(&events, seed);
         fail_allocations_in_turn(&events, *(const sd3_options *)*state);
         free(events.items);
     }
 }
 
+/* This run is short, so that every one of its allocations is failed. */
+static void exhausted_memory_spoils_no_advice(void **state)
+{
+    sd3_event none = {0};
+    fail_allocations_in_turn(&(event_list){&none, 0}, *(const sd3_options *)*state);
+}
+
 int main(void)
 {
     sd3_options pairwise = {SD3_ENGINE_PAIRWISE, 0}, alone = {SD3_ENGINE_SD3, 0},
-                with_workers = {SD3_ENGINE_SD3, 2};
+                with_workers = {SD3_ENGINE_SD3, 2}, with_states = {.states = true};
     const struct CMUnitTest tests[] = {
         {"pairwise", exhausted_memory_is_an_error, NULL, NULL, &pairwise},
         {"sd3", exhausted_memory_is_an_error, NULL, NULL, &alone},
-        {"sd3 with workers", exhausted_memory_is_an_error, NULL, NULL, &with_workers}};
+        {"sd3 with workers", exhausted_memory_is_an_error, NULL, NULL, &with_workers},
+        {"sd3 with states", exhausted_memory_is_an_error, NULL, NULL, &with_states},
+        {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_states}};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,1 @@
+library_sources += files('footprints.c', 'shadow.c', 'states.c', 'sums.c')
