@@ -31,6 +31,13 @@ enum record_kind {
     FIRST_SEGMENT
 };
 
+/* Segments of one site that the plugin lends to the runtime, in this order. */
+enum lent_segment {
+    LENT_READ, /* [address] [size] */
+    LENT_WRITE,
+    LENT_HAZARD /* Untraced. */
+};
+
 /* A step's kind is an sd3_event_kind or one of these. */
 enum step_kind {
     /* id: loop; address: iterations; size: work. The rest of the segment is its streams, each a

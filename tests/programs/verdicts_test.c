@@ -82,7 +82,7 @@ static void check_pragma(const struct subject *subject, const char *pragma)
 {
     write_file("pragma", pragma);
     succeed("{ head -n %d '%s'; cat pragma; echo; tail -n +%d '%s'; } >pasted.c && "
-            "clang-19 -w -fopenmp pasted.c -lm -o pasted && "
+            "clang-19 -w -fopenmp -I " SUBJECTS " pasted.c -lm -o pasted && "
             "OMP_NUM_THREADS=4 ./pasted | cmp - native.txt # %s",
             subject->line - 1, subject->path, subject->line, subject->path, pragma);
 }
@@ -160,10 +160,13 @@ static void check_program(const char *path, bool is_exact)
 
 SUBJECT(affine)
 SUBJECT(calls)
+SUBJECT(errors)
 SUBJECT(exits)
 SUBJECT(forms)
+SUBJECT(library)
 SUBJECT(memory)
 SUBJECT(scalars)
+SUBJECT(sharing)
 SUBJECT(trip_counts)
 
 Test(verdicts, every_case_is_right)

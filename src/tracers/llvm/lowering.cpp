@@ -1,6 +1,7 @@
 #include "lowering.h"
 
 #include "markers.h"
+#include "stand_ins.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -116,6 +117,8 @@ class FunctionLowering
             return checkCallee(marker);
         case MarkHazardIf:
             return reportHazardIf(marker);
+        case MarkLend:
+            return lendSegments(marker);
         case MarkUnwind:
             return unwind(marker);
         case MarkDeferredWork:
@@ -156,6 +159,25 @@ class FunctionLowering
                     describeHazard(marker.id, cast<ConstantInt>(marker.size)->getZExtValue()));
     }
 
+    void lendSegments(const Marker &marker)
+    {
+        marker.call->getNextNode()->setOperand(0, describe({{SD3_READ, marker.id, 1, 2, 0, 0}}, 2));
+        description.addSegment({{SD3_WRITE, marker.id, 1, 2, 0, 0}}, 3);
+        describeHazard(marker.id, SD3_HAZARD_UNTRACED);
+    }
+
+    // The call that a callee's marker precedes, if a stand-in may take the callee's place in it.
+    static CallBase *findRedirectable(const Marker &marker)
+    {
+        const auto *named = dyn_cast<Function>(marker.address);
+        for (Instruction *next = marker.call->getNextNode(); next && (!named || hasStandIn(*named));
+             next = next->getNextNode())
+            if (auto *call = dyn_cast<CallBase>(next);
+                call && !asMarker(*call) && is_contained(call->operand_values(), marker.address))
+                return call;
+        return nullptr;
+    }
+
     // Each call site remembers the last callee that the runtime found to be traced.
     void checkCallee(const Marker &marker)
     {
@@ -166,9 +188,23 @@ class FunctionLowering
         last->setAtomic(AtomicOrdering::Unordered);
         Value *current = builder.CreateAdd(builder.CreatePtrToInt(marker.address, word),
                                            loadShared(builder, "sd3rt_code_epoch", word));
+        CallBase *call = findRedirectable(marker);
+        BasicBlock *wasKnown = builder.GetInsertBlock();
         enterUnlikely(builder.CreateICmpNE(last, current));
-        callRuntime(builder, "check_callee", builder.getVoidTy(),
-                    {marker.address, known, describeHazard(marker.id, SD3_HAZARD_UNTRACED)});
+        CallInst *chosen =
+            callRuntime(builder, "check_callee", builder.getPtrTy(),
+                        {marker.address, known, describeHazard(marker.id, SD3_HAZARD_UNTRACED),
+                         builder.getInt32(call != nullptr)});
+        if (!call)
+            return;
+        builder.SetInsertPoint(marker.call);
+        PHINode *callee = builder.CreatePHI(builder.getPtrTy(), 2);
+        callee->addIncoming(marker.address, wasKnown);
+        callee->addIncoming(chosen, chosen->getParent());
+        if (call->getCalledOperand() == marker.address)
+            call->setCalledOperand(callee);
+        else
+            call->replaceUsesOfWith(marker.address, callee);
     }
 
     void unwind(const Marker &marker)
@@ -289,9 +325,12 @@ void Lowering::registerModule(ArrayRef<Function *> callable)
     GlobalVariable *described = privateConstant(
         module, ConstantDataArray::getString(module.getContext(), bytes, false), "sd3.description");
     described->setAlignment(Align(sizeof(uint64_t)));
-    SmallVector<Constant *> addresses; // Each pair is a `struct traced_function`.
-    for (Function *function : callable)
-        addresses.append({addressOfBody(function), function});
+    SmallVector<Constant *> addresses; // Each three are a `struct traced_function`.
+    for (Function *function : callable) {
+        Constant *original = originalOf(*function);
+        addresses.append({addressOfBody(function), function,
+                          original ? original : ConstantPointerNull::get(builder.getPtrTy())});
+    }
     GlobalVariable *functions = privateConstant(
         module, ConstantArray::get(ArrayType::get(builder.getPtrTy(), addresses.size()), addresses),
         "sd3.functions");

@@ -20,6 +20,12 @@ bool isVariadicArgument(const Value &object)
                                               object.getName().starts_with("reg_save_area"));
 }
 
+bool isConstantVariable(const Value *object)
+{
+    const auto *global = dyn_cast<GlobalVariable>(object);
+    return global && global->isConstant();
+}
+
 Value *sizeOf(IRBuilderBase &builder, Type *type)
 {
     return builder.CreateTypeSize(builder.getInt64Ty(),
@@ -100,9 +106,8 @@ void Marking::access(IRBuilderBase &builder, const Instruction &at, sd3_event_ki
                      Value *pointer, Value *size)
 {
     const Value *object = getUnderlyingObject(pointer, 0);
-    const auto *global = dyn_cast<GlobalVariable>(object);
     if (variables.inRegister(pointer) || isa<ConstantPointerNull>(pointer) ||
-        (kind == SD3_READ && ((global && global->isConstant()) || isVariadicArgument(*object))))
+        (kind == SD3_READ && (isConstantVariable(object) || isVariadicArgument(*object))))
         return;
     const auto *fixed = dyn_cast<ConstantInt>(size);
     std::string name = nameOfAccess(variables, pointer, fixed ? fixed->getZExtValue() : 0);
@@ -132,7 +137,8 @@ bool markIntrinsic(Marking &marking, IntrinsicInst &call)
         return true;
     }
     // Under a pragma, other threads would use copies that this run says nothing about.
-    if (call.getIntrinsicID() == Intrinsic::threadlocal_address) {
+    if (call.getIntrinsicID() == Intrinsic::threadlocal_address &&
+        !isConstantVariable(call.getArgOperand(0))) {
         std::string name = "thread-local " + nameOfAccess(marking.variables, &call, 0);
         markHazard(builder, marking.description.addSite(call.getDebugLoc(), name),
                    SD3_HAZARD_UNTRACED);

@@ -18,8 +18,9 @@ namespace sd3
 enum MarkerKind : uint8_t {
     MarkCallee = 128, // id: site; address: a function, which is a hazard unless it is traced.
     MarkHazardIf,     // id: site; address: a condition; size: the kind of hazard.
-    MarkUnwind,       // id: site; size: how many of this function's loops stay open.
-    MarkDeferredWork  // size: work to send with the next SD3_WORK, in whatever function.
+    MarkLend,        // id: site. The next call gets the site's lent segments as its first argument.
+    MarkUnwind,      // id: site; size: how many of this function's loops stay open.
+    MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };
 
 struct Marker {

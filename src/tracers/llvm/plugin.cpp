@@ -1,7 +1,10 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
 #include "lowering.h"
+#include "mark_errno.h"
+#include "mark_threads.h"
 #include "marking.h"
 #include "prepare.h"
+#include "stand_ins.h"
 #include "strided_loops.h"
 #include "work.h"
 
@@ -38,8 +41,11 @@ void markFunction(Function &function, Description &description, Objects &objects
     Marking marking = {function, variables, description, objects, {}};
     markLoops(marking, forms);
     markStackLifetimes(marking);
-    for (Instruction *instruction : original)
-        markInstruction(marking, *instruction);
+    for (Instruction *instruction : original) {
+        markSynchronization(marking, *instruction);
+        if (!markErrnoUse(marking, *instruction))
+            markInstruction(marking, *instruction);
+    }
 
     std::vector<AllocaInst *> registers = variables.registers();
     registers.push_back(markWork(function, work));
@@ -52,6 +58,8 @@ void markFunction(Function &function, Description &description, Objects &objects
 void instrument(Module &module)
 {
     prepareModule(module);
+    freezeUnwrittenThreadLocals(module);
+    defineStandIns(module);
     SmallVector<Function *> traced(make_pointer_range(make_filter_range(module, isTraced)));
     SmallVector<Function *> callable(make_filter_range(traced, [](const Function *function) {
         return !function->hasLocalLinkage() || function->hasAddressTaken();

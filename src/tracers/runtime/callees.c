@@ -13,7 +13,7 @@ enum {
 
 struct entry {
     const void *_Atomic function;
-    atomic_bool is_loaded;
+    const void *_Atomic traced_as; /* Itself or its stand-in; NULL once it is unloaded. */
 };
 
 /* Open addressing, at most half full. Mapped, since the program may have its own malloc. */
@@ -56,12 +56,13 @@ static struct entry *find_entry(struct function_set *set, const void *function)
     }
 }
 
-static void insert(struct function_set *set, const void *function)
+static void insert(struct function_set *set, const void *function, const void *traced_as)
 {
     struct entry *entry = find_entry(set, function);
     set->count += !entry->function;
     entry->function = function;
-    entry->is_loaded = true;
+    if (entry->traced_as != function)
+        entry->traced_as = traced_as;
 }
 
 static bool grow(void)
@@ -74,24 +75,24 @@ static bool grow(void)
         return false;
     larger->capacity = capacity;
     for (size_t i = 0; old && i < old->capacity; i++)
-        if (old->entries[i].is_loaded)
-            insert(larger, old->entries[i].function);
+        if (old->entries[i].traced_as)
+            insert(larger, old->entries[i].function, old->entries[i].traced_as);
     traced = larger;
     return true;
 }
 
 /* A function that cannot be added counts as untraced, which is safe. */
-static void add(const void *function)
+static void add(const void *function, const void *traced_as)
 {
     if ((traced && 2 * traced->count < traced->capacity) || grow())
-        insert(traced, function);
+        insert(traced, function, traced_as);
 }
 
-static bool is_traced(const void *function)
+static const void *find_traced(const void *function)
 {
     struct function_set *set = traced;
     const struct entry *entry = set ? find_entry(set, function) : NULL;
-    return entry && entry->function == function && entry->is_loaded;
+    return entry && entry->function == function ? entry->traced_as : NULL;
 }
 
 /* An executable that is not position-independent knows a library's function by its own stub. */
@@ -110,9 +111,11 @@ void sd3rt_add_functions(const struct traced_function *functions, uint64_t count
         /* Asked first, since the loader has a lock of its own. */
         bool has_stub = functions[i].by_name != functions[i].body && is_stub(functions[i].by_name);
         lock();
-        add(functions[i].body);
+        add(functions[i].body, functions[i].body);
+        if (functions[i].original)
+            add(functions[i].original, functions[i].body);
         if (has_stub)
-            add(functions[i].by_name);
+            add(functions[i].by_name, functions[i].by_name);
         unlock();
     }
     errno = saved_errno;
@@ -125,16 +128,21 @@ void sd3rt_remove_functions(const struct traced_function *functions, uint64_t co
         return;
     lock();
     for (uint64_t i = 0; i < count; i++)
-        find_entry(traced, functions[i].body)->is_loaded = false;
+        find_entry(traced, functions[i].body)->traced_as = NULL;
     sd3rt_code_epoch += (uintptr_t)1 << EPOCH_SHIFT;
     unlock();
 }
 
-void sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard)
+const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard,
+                               uint32_t may_redirect)
 {
     uintptr_t epoch = sd3rt_code_epoch;
-    if (!sd3i_ring || is_traced(callee))
+    const void *traced_as = sd3i_ring ? find_traced(callee) : callee;
+    if (traced_as == callee)
         atomic_store_explicit(known, (uintptr_t)callee + epoch, memory_order_relaxed);
+    else if (may_redirect && traced_as && find_traced(traced_as))
+        return traced_as;
     else
         sd3rt_run_segment(hazard);
+    return callee;
 }

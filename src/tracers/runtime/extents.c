@@ -1,7 +1,9 @@
-/* Measures what library calls touch. None reads a byte that the call itself would not. */
+/* Measures what library calls touch. None reads past the end of a string. */
 #include "runtime.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
+#include <langinfo.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,4 +56,43 @@ uint64_t sd3rt_searched_size(const char *start, const char *found, uint64_t most
     if (found)
         return (uint64_t)(found - start) + 1;
     return most == UINT64_MAX ? sd3rt_string_size(start, most) : most;
+}
+
+uint64_t sd3rt_matched_size(const char *start, const char *found, const char *part)
+{
+    return found && is_tracing() ? (uint64_t)(found - start) + strlen(part)
+                                 : sd3rt_string_size(start, UINT64_MAX);
+}
+
+static bool may_continue_number(const char *start, const char *next)
+{
+    if (*next == '+' || *next == '-')
+        return next == start || strchr("eEpP", next[-1]);
+    /* The last three are for "nan(...)". */
+    return *next && (isalnum((unsigned char)*next) || strchr(nl_langinfo(RADIXCHAR), *next) ||
+                     strchr("(_)", *next));
+}
+
+uint64_t sd3rt_number_size(const char *text)
+{
+    if (!is_tracing())
+        return 0;
+    const char *start = text;
+    while (isspace((unsigned char)*start))
+        start++;
+    const char *end = start;
+    while (may_continue_number(start, end))
+        end++;
+    return (uint64_t)(end - text) + 1;
+}
+
+uint64_t sd3rt_token_size(const char *start, const char *token)
+{
+    return token ? (uint64_t)(token - start) + sd3rt_string_size(token, UINT64_MAX)
+                 : sd3rt_string_size(start, UINT64_MAX);
+}
+
+uint64_t sd3rt_cut_size(const char *token, const char *rest)
+{
+    return token && rest && rest > token && rest[-1] == '\0';
 }

@@ -9,8 +9,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-atomic_bool sd3rt_shares_memory;
-
 static pthread_key_t thread_end;
 static atomic_bool has_finished;
 static bool is_forked;

@@ -11,6 +11,7 @@
 
 #include <sd3/status.h>
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define STATIC_TLS _Thread_local __attribute__((tls_model("initial-exec")))
@@ -42,10 +43,16 @@ SD3_API void sd3rt_run_segment(uint64_t segment);
 
 /* Whether another process may be using some of this one's memory. */
 SD3_API extern atomic_bool sd3rt_shares_memory;
+SD3_API void sd3rt_share_memory(uint32_t is_shared);
+
+/* Whether some module may read an errno that another iteration or an earlier loop has set. */
+SD3_API extern atomic_bool sd3rt_errno_is_read;
+SD3_API void sd3rt_watch_errno(void);
 
 struct traced_function {
     const void *body;
-    const void *by_name; /* What the linker made of its name. */
+    const void *by_name;  /* What the linker made of its name. */
+    const void *original; /* The library function that it stands in for, if any. */
 };
 
 SD3_API void sd3rt_add_functions(const struct traced_function *functions, uint64_t count);
@@ -54,14 +61,27 @@ SD3_API void sd3rt_remove_functions(const struct traced_function *functions, uin
 /* Changes when functions are removed, in bits that no address has. */
 SD3_API extern _Atomic uintptr_t sd3rt_code_epoch;
 
-/* If calling `callee` needs no event, stores it in `known`, plus the epoch. Otherwise runs the
-   segment `hazard`. */
-SD3_API void sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard);
+/* Returns what to call. If `callee` needs no event, stores it in `known`, plus the epoch. Otherwise
+   runs the segment `hazard`, unless it may redirect the call and has a stand-in. */
+SD3_API const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known,
+                                       uint64_t hazard, uint32_t may_redirect);
+
+/* Follows a printf format through its arguments. `segments` is the first of the lent segments. */
+SD3_API void sd3rt_format(uint64_t segments, const char *format, ...);
+SD3_API void sd3rt_format_list(uint64_t segments, const char *format, va_list arguments);
+
+SD3_API void sd3rt_pool_alloc(const volatile void *block, size_t size);
+SD3_API void sd3rt_pool_free(const volatile void *block, size_t size);
 
 /* The bytes that library calls touch; see Extent in the plugin's library model. */
 SD3_API uint64_t sd3rt_string_size(const char *text, uint64_t most);
 SD3_API uint64_t sd3rt_compared_size(const char *text, const char *other, uint64_t most);
 SD3_API uint64_t sd3rt_searched_size(const char *start, const char *found, uint64_t most);
+SD3_API uint64_t sd3rt_matched_size(const char *start, const char *found, const char *part);
+SD3_API uint64_t sd3rt_number_size(const char *text);
+/* What was read to find a token, and whether the byte before `rest` was overwritten to end it. */
+SD3_API uint64_t sd3rt_token_size(const char *start, const char *token);
+SD3_API uint64_t sd3rt_cut_size(const char *token, const char *rest);
 SD3_API uint64_t sd3rt_block_size(void *block);
 
 /* The ring, in any process that sd3-run started; otherwise NULL. */

@@ -58,7 +58,8 @@ static void special(void)
         out[i] += atomic_fetch_add(&tickets, 1);
     for (int i = 0; i < N; i++) { // expect: parallel
         int expected = 0;
-        atomic_compare_exchange_strong(&flags[i], &expected, i);
+        atomic_compare_exchange_strong_explicit(&flags[i], &expected, i, memory_order_relaxed,
+                                                memory_order_relaxed);
     }
     for (int i = 0; i < N; i++) { // expect: serial
         int expected = N + i;
