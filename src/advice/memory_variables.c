@@ -204,11 +204,16 @@ static struct conduct observe(const struct inquiry *inquiry)
     return conduct;
 }
 
-/* Only thread 0 is told where static variables are, or sees their birth. */
+/* A thread may use a variable that another made: a static one, or a local from before a fork. */
 static bool has_unseen_birth(const struct inquiry *inquiry)
 {
     const id_set *threads = &inquiry->counts->threads;
-    return (inquiry->object_flags & SD3_SITE_STATIC) && threads->items[threads->count - 1] != 0;
+    const id_set *makers =
+        &tally_site(inquiry->tally, SD3_REF_ID(inquiry->variable->info.object))->makers;
+    for (size_t i = 0; i < threads->count && makers->count; i++)
+        if (!sd3i_id_set_has(makers, threads->items[i]))
+            return true;
+    return false;
 }
 
 /* Whether nothing but members can have touched even the bytes that they leave alone. */
@@ -241,10 +246,12 @@ static bool always_writes_the_same(const struct inquiry *inquiry, const struct c
 static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     bool copies_in = conduct->reads_older || has_unseen_birth(inquiry);
-    /* A static variable is never seen to die. */
+    /* A static variable is never seen to die, and another thread's reads are not seen at all. */
+    bool may_be_read_unseen =
+        (inquiry->object_flags & SD3_SITE_STATIC) || inquiry->evidence->profile->threads > 1;
     bool copies_out =
-        conduct->read_later || ((inquiry->object_flags & SD3_SITE_STATIC) &&
-                                (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));
+        conduct->read_later ||
+        (may_be_read_unseen && (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));
     if (!copies_in && !copies_out)
         return SD3_CLAUSE_PRIVATE;
 

@@ -51,8 +51,10 @@ static void destroy_loop(struct loop_tally *loop)
 
 void sd3i_tally_destroy(struct tally *tally)
 {
-    for (size_t i = 0; i < tally->sites.capacity; i++)
+    for (size_t i = 0; i < tally->sites.capacity; i++) {
         replace_site_info(&tally->sites.items[i].info, &(sd3_site_info){0});
+        free(tally->sites.items[i].makers.items);
+    }
     for (size_t i = 0; i < tally->loops.capacity; i++)
         destroy_loop(&tally->loops.items[i]);
     for (size_t i = 0; i < tally->threads.capacity; i++)

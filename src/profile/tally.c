@@ -77,7 +77,8 @@ sd3_status sd3i_tally_watched(struct tally *tally, uint32_t site, sd3_ref object
 
 sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, uint32_t *channel)
 {
-    if (!ARRAY_RESERVE(tally->uses, (size_t)site + 1))
+    if (!ARRAY_RESERVE(tally->uses, (size_t)site + 1) ||
+        !sd3i_id_set_add(&tally->sites.items[site].makers, tally->thread.id))
         return SD3_E_MEMORY;
     tally->sites.items[site].largest = max_u64(tally->sites.items[site].largest, size);
     return find_channel(tally, (struct channel){.site = site, .is_birth = true}, channel);

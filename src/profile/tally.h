@@ -34,6 +34,7 @@ struct site_tally {
     /* For each kind, `invocations` at the latest hazard: older open invocations have it already. */
     uint64_t hazard_time[SD3_HAZARD_LATE_FREE];
     uint64_t largest; /* Of the variables that it made. */
+    id_set makers;    /* The threads in which it made one. */
 };
 
 struct loop_tally {

@@ -1,6 +1,8 @@
 /* Threads, forked children and concurrent processes, each with a stream of its own. */
 #include "profiles.h"
 
+#include <string.h>
+
 enum {
     ROUNDS = 1500
 };
@@ -89,4 +91,14 @@ Test(threads, a_child_that_does_not_finish_leaves_the_profile_incomplete)
     expect_failure("mkfifo input; exec 3<>input; " PROFILE "./threads outlived <input 3>&-", 0,
                    "still running");
     expect_verdict(read_profile(), "fill", "unknown");
+}
+
+Test(threads, clauses_keep_the_values_that_pass_between_them)
+{
+    succeed(PROFILE "./threads hand-over");
+    expect_part(text_of(loop_in(read_profile(), "hand_over"), "pragma"), "lastprivate(last)");
+    succeed(PROFILE "./threads inherit");
+    json_object *loop = loop_in(read_profile(), "inherit");
+    if (strcmp(text_of(loop, "verdict"), "renamable") != 0)
+        expect_part(text_of(loop, "pragma"), "firstprivate(pair)");
 }

@@ -99,6 +99,34 @@ static int multiply(void)
     return is_child;
 }
 
+static void *peek(void *value)
+{
+    return rows[0] + *(int *)value;
+}
+
+static void hand_over(void)
+{
+    pthread_t thread;
+    int last;
+    for (int i = 0; i < N; i++) {
+        last = i;
+        rows[0][i] = last;
+    }
+    pthread_create(&thread, NULL, peek, &last);
+    pthread_join(thread, NULL);
+}
+
+// The parent makes the variable too, and gives it a value that only the child reads.
+static void inherit(void)
+{
+    int pair[2] = {0, 7};
+    if (fork() == 0)
+        for (int i = 0; i < N; i++) {
+            pair[0] = i;
+            rows[0][i] = pair[0] + pair[1];
+        }
+}
+
 static void reap(void)
 {
     while (wait(NULL) > 0)
@@ -131,6 +159,10 @@ int main(int argc, char **argv)
         start(&thread, 1, repeat);
         pthread_exit(NULL);
     }
+    if (!strcmp(how, "hand-over"))
+        hand_over();
+    if (!strcmp(how, "inherit"))
+        inherit();
     if (!strcmp(how, "children"))
         spawn();
     if (!strcmp(how, "grandchildren"))
