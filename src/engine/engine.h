@@ -56,6 +56,11 @@ static inline bool engine_admit_sites(struct engine *engine, size_t limit)
     return !router_status(&engine->router);
 }
 
+static inline bool engine_expects_stride(const struct engine *engine)
+{
+    return engine->detector.expected;
+}
+
 /*
  * The common cases of sd3i_engine_apply, with no call. They return false, with nothing done, for
  * the rest. The site must have made an access before, but the range need not have been validated.

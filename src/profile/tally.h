@@ -71,6 +71,7 @@ struct thread_tally {
 struct tally {
     struct thread_tally thread; /* The current one. */
     uint64_t invocations;       /* Serves as a clock. */
+    uint64_t invocations_with_objects;
     ARRAY_OF(struct site_use) uses;
     ARRAY_OF(struct site_tally) sites;
     ARRAY_OF(struct loop_tally) loops;
@@ -141,6 +142,7 @@ static inline void tally_begin(struct tally *tally, uint32_t loop)
     thread->stack.items[thread->stack.count++] = (struct invocation_tally){
         loop, tally->invocations++, thread->open_iterations, thread->work, thread->accesses};
     tally->loops.items[loop].open++;
+    tally->invocations_with_objects += tally->loops.items[loop].has_objects;
 }
 
 /* Adds to `totals` what the open invocation at `level`, from 0, has done so far. */

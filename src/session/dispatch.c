@@ -12,9 +12,20 @@ static sd3_status unless_out_of_memory(bool done)
 static sd3_status leading_channel(sd3_session *session, uint32_t site, struct range *range,
                                   uint32_t *channel)
 {
-    sd3_ref object = sd3i_watch_leading(&session->lane->watch, range);
-    *channel = session->tally.uses.items[site].channel;
-    return object ? sd3i_tally_watched(&session->tally, site, object, channel) : SD3_OK;
+    struct lane *lane = session->lane;
+    struct recent_channel found = {.version = session_watch_version(session),
+                                   .channel = session->tally.uses.items[site].channel};
+    sd3_ref object = sd3i_watch_around(&lane->watch, range->first, &found.stretch);
+    sd3_status status =
+        object ? sd3i_tally_watched(&session->tally, site, object, &found.channel) : SD3_OK;
+    range->last = min_u64(range->last, found.stretch.last);
+    *channel = found.channel;
+    if (status || !lane->watch.variables)
+        return status;
+    if (!ARRAY_RESERVE(lane->recent, (size_t)site + 1))
+        return SD3_E_MEMORY;
+    lane->recent.items[site] = found;
+    return SD3_OK;
 }
 
 /* A byte always has the same channel from one site, so summing channels gives the site's records.
@@ -153,9 +164,9 @@ static bool keeps_its_channels(const struct lane *lane, const sd3_strided_loop *
     for (uint32_t i = 0; i < loop->stream_count && lane->watch.variables; i++) {
         if (loop->streams[i].size == 0)
             continue;
-        struct range whole = extent_of(&loop->streams[i], loop->iterations), front = whole;
-        sd3i_watch_leading(&lane->watch, &front);
-        if (front.last != whole.last)
+        struct range extent = extent_of(&loop->streams[i], loop->iterations), stretch;
+        sd3i_watch_around(&lane->watch, extent.first, &stretch);
+        if (stretch.last < extent.last)
             return false;
     }
     return true;

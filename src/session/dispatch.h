@@ -10,6 +10,12 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event);
 /* The loop has been validated, and the session has no error. */
 sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop);
 
+/* Changes when a channel may have moved, or a loop has begun that must be told of it. Never 0. */
+static inline uint64_t session_watch_version(const sd3_session *session)
+{
+    return 1 + session->lane->watch.changes + session->tally.invocations_with_objects;
+}
+
 /* Turns the outcome of accepted input into the call's result, and resets the quick paths. */
 static inline sd3_status session_conclude(sd3_session *session, sd3_status status)
 {

@@ -7,12 +7,20 @@
 #include "session/watch.h"
 #include "states/states.h"
 
+/* Where a site last came near a watched variable, and its channel there. */
+struct recent_channel {
+    struct range stretch;
+    uint64_t version; /* Of session_watch_version. */
+    uint32_t channel;
+};
+
 struct lane {
     struct engine engine;      /* Unused with `pairwise`. */
     struct pairwise *pairwise; /* NULL with the sd3 engine. */
     struct states *states;     /* NULL unless they were asked for. */
     struct watch watch;
-    ARRAY_OF(sd3_stream) streams; /* A strided loop's, by channel. */
+    ARRAY_OF(struct recent_channel) recent; /* By site. */
+    ARRAY_OF(sd3_stream) streams;           /* A strided loop's, by channel. */
 };
 
 _Static_assert((int)WATCH_MARGIN >= WIDE_BYTES,

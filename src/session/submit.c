@@ -17,19 +17,41 @@ static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint
     return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
 }
 
+/* An unused site's narrowest access is 0, and an empty access is narrower than any. */
+static ALWAYS_INLINE bool is_familiar(const sd3_session *session, uint32_t site, uint64_t size)
+{
+    return site < session->quick_sites && session->tally.uses.items[site].narrowest - 1 < size;
+}
+
 /* False, with nothing done, if the access needs the general path. */
 static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32_t kind,
                                      uint64_t address, uint64_t size)
 {
-    if (UNLIKELY(site >= session->quick_sites))
+    if (UNLIKELY(!is_familiar(session, site, size)))
         return false;
-    /* An unused site's narrowest access is 0, and an empty access is narrower than any. */
-    const struct site_use *use = &session->tally.uses.items[site];
-    if (UNLIKELY(use->narrowest - 1 >= size || watch_may_cover(&session->lane->watch, address) ||
-                 !engine_try_access(&session->lane->engine, use->channel, kind, address, size)))
+    struct lane *lane = session->lane;
+    uint32_t channel = session->tally.uses.items[site].channel;
+    if (UNLIKELY(watch_may_cover(&lane->watch, address))) {
+        if (site >= lane->recent.capacity)
+            return false;
+        const struct recent_channel *recent = &lane->recent.items[site];
+        if (recent->version != session_watch_version(session) || address < recent->stretch.first ||
+            address + (size - 1) > recent->stretch.last)
+            return false;
+        channel = recent->channel;
+    }
+    if (UNLIKELY(!engine_try_access(&lane->engine, channel, kind, address, size)))
         return false;
     session->tally.thread.accesses++;
     return true;
+}
+
+static NOINLINE sd3_status submit_access(sd3_session *session, uint32_t site, uint32_t kind,
+                                         uint64_t address, uint64_t size)
+{
+    if (try_access(session, site, kind, address, size))
+        return SD3_OK;
+    return submit_fields(session, site, kind, address, size);
 }
 
 static ALWAYS_INLINE bool try_iter(sd3_session *session)
@@ -71,9 +93,12 @@ sd3_status sd3_access(sd3_session *session, uint32_t site, sd3_event_kind kind, 
 {
     if (UNLIKELY(!session || (uint32_t)kind > SD3_WRITE))
         return refuse_access_kind(session);
-    if (try_access(session, site, kind, address, size))
+    /* In a stride, the call is most of the cost. This case alone needs no stack frame. */
+    if (is_familiar(session, site, size) && engine_expects_stride(&session->lane->engine) &&
+        !watch_may_cover(&session->lane->watch, address) &&
+        try_access(session, site, kind, address, size))
         return SD3_OK;
-    return submit_fields(session, site, kind, address, size);
+    return submit_access(session, site, kind, address, size);
 }
 
 sd3_status sd3_iter(sd3_session *session)

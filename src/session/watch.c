@@ -12,6 +12,7 @@ struct watched {
 /* `change` is 1 or -1. */
 static void count_nearby(struct watch *watch, struct range range, uint32_t change)
 {
+    watch->changes++;
     uint64_t first = (range.first - min_u64(range.first, WATCH_MARGIN)) / WATCH_SLOT_BYTES;
     uint64_t count = min_u64(range.last / WATCH_SLOT_BYTES - first + 1, WATCH_SLOTS);
     for (uint64_t i = 0; i < count; i++)
@@ -63,15 +64,20 @@ void sd3i_watch_destroy(struct watch *watch)
     sd3i_watch_assign(watch, (struct range){0, UINT64_MAX}, 0);
 }
 
-sd3_ref sd3i_watch_leading(const struct watch *watch, struct range *range)
+sd3_ref sd3i_watch_around(const struct watch *watch, uint64_t address, struct range *stretch)
 {
-    const struct watched *first = first_in(watch, *range);
-    if (!first)
-        return 0;
-    if (first->interval.range.first > range->first) {
-        range->last = first->interval.range.first - 1;
-        return 0;
+    *stretch = (struct range){0, UINT64_MAX};
+    for (const struct interval *node = watch->variables; node;) {
+        if (address < node->range.first) {
+            stretch->last = node->range.first - 1;
+            node = node->child[0];
+        } else if (address > node->range.last) {
+            stretch->first = node->range.last + 1;
+            node = node->child[1];
+        } else {
+            *stretch = node->range;
+            return ((const struct watched *)node)->object;
+        }
     }
-    range->last = min_u64(range->last, first->interval.range.last);
-    return first->object;
+    return 0;
 }

@@ -16,6 +16,7 @@ enum {
 /* All zero is an empty watch. Its variables share no byte. */
 struct watch {
     struct interval *variables;
+    uint64_t changes;
     /* The filter: how many variables lie in, or just after, the addresses that hash to each slot.
      */
     uint32_t nearby[WATCH_SLOTS];
@@ -26,8 +27,8 @@ void sd3i_watch_destroy(struct watch *watch);
 /* Makes the range belong to `object`, or to nothing if that is 0. False if memory ran out. */
 bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object);
 
-/* Shortens the range until all its bytes belong to one object, or to none, and returns that. */
-sd3_ref sd3i_watch_leading(const struct watch *watch, struct range *range);
+/* The object at an address, or 0, and the stretch around it of which that is true. */
+sd3_ref sd3i_watch_around(const struct watch *watch, uint64_t address, struct range *stretch);
 
 static inline bool watch_may_cover(const struct watch *watch, uint64_t address)
 {
