@@ -1,4 +1,7 @@
-/* sd3-cc: clang, with the plugin that instruments code and the runtime that the result needs. */
+/*
+ * sd3-cc, sd3-c++ and sd3-fc: clang or flang, with the plugin that instruments code and the runtime
+ * that the result needs.
+ */
 #include "base/array.h"
 #include "tools/compiler_line.h"
 #include "tools/complain.h"
@@ -12,6 +15,12 @@
 #include <unistd.h>
 
 #define ADD(...) add_arguments((const char *const[]){__VA_ARGS__, NULL})
+
+static const enum {
+    C,
+    CXX,
+    FORTRAN
+} language = SD3_LANGUAGE;
 
 static ARRAY_OF(const char *) command;
 
@@ -52,17 +61,45 @@ static void add_plugin(struct compiler_line line)
 {
     static char plugin[PATH_MAX];
     static char as_pass[PATH_MAX + sizeof "-fpass-plugin="];
+    const char *to_front_end = language == FORTRAN ? "-Xflang" : "-Xclang";
     find_support_file("../tracers/llvm", "sd3-plugin.so", plugin);
     snprintf(as_pass, sizeof as_pass, "-fpass-plugin=%s", plugin);
     /* Loading it early as well lets it have -mllvm options. */
-    ADD(as_pass, "-Xclang", "-load", "-Xclang", plugin);
+    ADD(as_pass, to_front_end, "-load", to_front_end, plugin);
+    if (!line.wants_debug_info)
+        ADD(to_front_end, "-mllvm", to_front_end, "-sd3-strip-debug");
+}
+
+/* Any of the wrappers of clang may be given C++. */
+static void add_clang_options(char *const *arguments)
+{
+    static char headers[PATH_MAX];
     /* The plugin reads the source's structure from debug records and the names of blocks. Lifetime
        markers and assignment tracking would make those differ between -O0 and -O2. */
-    ADD("-Xclang", "-debug-info-kind=constructor", "-fno-discard-value-names");
+    ADD("-Xclang", "-debug-info-kind=standalone", "-fno-discard-value-names");
     ADD("-Xclang", "-disable-lifetime-markers");
     ADD("-Xclang", "-fexperimental-assignment-tracking=disabled");
-    if (!line.wants_debug_info)
-        ADD("-Xclang", "-mllvm", "-Xclang", "-sd3-strip-debug");
+    find_support_file("../tracers", "include", headers);
+    ADD("-isystem", headers);
+    for (; *arguments; arguments++) {
+        if (strncmp(*arguments, "-isystem", strlen("-isystem")) != 0)
+            continue;
+        const char *joined = *arguments + strlen("-isystem");
+        const char *folder = *joined ? joined : arguments[1];
+        if (folder)
+            ADD("-Xclang", "-mllvm", "-Xclang", "-sd3-system-folder", "-Xclang", "-mllvm",
+                "-Xclang", folder);
+    }
+}
+
+/* Flang lowers arrays before the plugin sees them, in one way at -O0 and in another above it. */
+static void add_flang_options(char **arguments)
+{
+    static char lowest_level[] = "-O1";
+    ADD("-Xflang", "-debug-info-kind=standalone", lowest_level);
+    for (; *arguments; arguments++)
+        if (strcmp(*arguments, "-O0") == 0)
+            *arguments = lowest_level;
 }
 
 /* It comes before the objects that need it, so the linker is told to keep it. */
@@ -81,12 +118,21 @@ int main(int argc, char **argv)
 {
     char **arguments = argv + (argc > 0);
     struct compiler_line line = read_compiler_line(arguments);
-    ADD(SD3_CLANG, "--start-no-unused-arguments");
+    ADD(SD3_COMPILER);
+    if (language == CXX)
+        ADD("--driver-mode=g++");
+    if (language == FORTRAN) {
+        add_flang_options(arguments);
+    } else {
+        ADD("--start-no-unused-arguments");
+        add_clang_options(arguments);
+    }
     add_plugin(line);
     if (line.has_linkable_input && !line.links_partially)
         add_runtime(line);
-    ADD("--end-no-unused-arguments");
+    if (language != FORTRAN)
+        ADD("--end-no-unused-arguments");
     add_arguments((const char *const *)arguments);
-    execv(SD3_CLANG, (char *const *)command.items);
-    fail("run", SD3_CLANG);
+    execv(SD3_COMPILER, (char *const *)command.items);
+    fail("run", SD3_COMPILER);
 }

@@ -34,16 +34,27 @@ if have_tracer
     get_option('prefix') / support_dir,
     check: true,
   )
-  sd3_cc = executable(
-    'sd3-cc',
-    ['cc.c', 'compiler_line.c'],
-    c_args: [
-      strict_warnings,
-      '-DSD3_CLANG="@0@"'.format(clang.full_path()),
-      '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
-    ],
-    dependencies: command_dep,
-    link_depends: [plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
-    install: true,
-  )
+  # Flang need not be installed until sd3-fc is used.
+  flang = run_command(llvm_config, '--bindir', check: true).stdout().strip() / 'flang-new'
+  wrappers = []
+  foreach wrapper : [
+    ['sd3-cc', 'C', clang.full_path()],
+    ['sd3-c++', 'CXX', clang.full_path()],
+    ['sd3-fc', 'FORTRAN', flang],
+  ]
+    wrappers += executable(
+      wrapper[0],
+      ['cc.c', 'compiler_line.c'],
+      c_args: [
+        strict_warnings,
+        '-DSD3_LANGUAGE=' + wrapper[1],
+        '-DSD3_COMPILER="@0@"'.format(wrapper[2]),
+        '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
+      ],
+      dependencies: command_dep,
+      link_depends: [plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
+      install: true,
+    )
+  endforeach
+  sd3_cc = wrappers[0]
 endif

@@ -25,4 +25,5 @@ if have_tracer
   support_dir = get_option('libdir') / 'sd3'
   subdir('llvm')
   subdir('runtime')
+  subdir('include/bits')
 endif

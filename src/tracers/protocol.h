@@ -43,7 +43,10 @@ enum step_kind {
     /* id: loop; address: iterations; size: work. The rest of the segment is its streams, each a
        read or write and then a STEP_STRIDE. */
     STEP_STRIDED_LOOP = 64,
-    STEP_STRIDE /* address: the step of the stream before. */
+    STEP_STRIDE, /* address: the step of the stream before. */
+    /* Ends a segment of system code. address: a segment whose first step has the site that this
+       one's accesses and allocations take, or 0 if they keep their own. */
+    STEP_CALLER
 };
 
 /* One event of a segment. Each of its values is a constant plus an operand; operand 0 is zero. */
@@ -118,6 +121,7 @@ struct thread_state {
     struct ring_cursor *cursor; /* NULL while the thread is not traced. */
     uint64_t work;              /* Not yet sent. */
     uint64_t depth;             /* Open loops. */
+    uint64_t caller;            /* For STEP_CALLER. */
 };
 
 #endif

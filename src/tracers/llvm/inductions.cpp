@@ -1,6 +1,7 @@
 #include "inductions.h"
 
 #include "names.h"
+#include "system_code.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -68,9 +69,17 @@ bool loadsCurrentValue(Value *value, StoreInst &store)
     });
 }
 
+// It can be a counter, but no `linear` clause takes it.
+bool isIterator(const Variable &variable)
+{
+    return variable.source && isSystemClass(variable.source->getType());
+}
+
 // A pointer stepped through a cast moves by some other type's size.
 bool stepsByElements(const Variable &variable, const GetElementPtrInst &step)
 {
+    if (isIterator(variable))
+        return step.getNumIndices() == 1;
     const auto *pointer =
         variable.source ? dyn_cast_or_null<DIDerivedType>(plainType(variable.source->getType()))
                         : nullptr;
@@ -133,7 +142,9 @@ std::optional<Induction> findVariableStep(const Variables &variables, const Loop
     if (!isInvariant(variables, loop, increment.amount) ||
         sumOnEveryPath(loop, {{store.getParent(), 1}}) != 1)
         return std::nullopt;
-    std::string step = sourceExpression(variables, increment.amount);
+    std::string step = isIterator(*variables.find(store.getPointerOperand()))
+                           ? ""
+                           : sourceExpression(variables, increment.amount);
     // The cast keeps the negation of an unsigned amount negative.
     if (increment.negated && !step.empty())
         step = "-(long)" + step;
@@ -171,7 +182,7 @@ std::optional<Induction> findInduction(const Variables &variables, const Loop &l
     std::optional<int64_t> step = sumOnEveryPath(loop, weights);
     if (!step || *step == 0)
         return std::nullopt;
-    return Induction{step, itostr(*step)};
+    return Induction{step, isIterator(variable) ? "" : itostr(*step)};
 }
 
 } // namespace sd3

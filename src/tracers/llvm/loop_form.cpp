@@ -47,9 +47,17 @@ SmallVector<std::string, 3> splitClauses(StringRef text)
     return {};
 }
 
-bool hasCanonicalText(StringRef text, StringRef counter)
+bool isRangeBased(const LoopShape &shape)
+{
+    return shape.counter->isCompilerTemporary() && shape.counter->name().starts_with("__begin");
+}
+
+bool hasCanonicalText(StringRef text, const LoopShape &shape)
 {
     SmallVector<std::string, 3> clauses = splitClauses(text);
+    if (isRangeBased(shape))
+        return clauses.size() == 1;
+    StringRef counter = shape.counter->name();
     auto matches = [&](const std::string &clause, StringRef pattern) {
         SmallVector<StringRef> pieces;
         pattern.split(pieces, '@');
@@ -63,7 +71,10 @@ bool hasCanonicalText(StringRef text, StringRef counter)
 // The test compares the counter itself with a bound that the step moves it towards.
 bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
 {
-    auto *compare = dyn_cast<ICmpInst>(shape.test->getCondition());
+    Value *condition = shape.test->getCondition();
+    // An iterator's `!=` may be written as `!(a == b)`.
+    bool isNegated = match(condition, m_Not(m_Value(condition)));
+    auto *compare = dyn_cast<ICmpInst>(condition);
     std::optional<Induction> induction = findInduction(variables, *shape.loop, *shape.counter);
     if (!compare || !induction)
         return false;
@@ -74,6 +85,8 @@ bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
         return false;
 
     CmpInst::Predicate relation = side ? compare->getSwappedPredicate() : compare->getPredicate();
+    if (isNegated)
+        relation = CmpInst::getInversePredicate(relation);
     std::optional<int64_t> step = induction->constantStep;
     if (ICmpInst::isEquality(relation))
         return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side));
@@ -99,15 +112,23 @@ bool hasCanonicalStart(const Variables &variables, const LoopShape &shape)
     BasicBlock *block = shape.loop->getLoopPredecessor();
     auto *first =
         block ? dyn_cast_or_null<StoreInst>(block->getTerminator()->getPrevNode()) : nullptr;
-    if (!first || first->getPointerOperand() != shape.counter->storage)
+    auto startsRange = [&](const Instruction &instruction) {
+        const auto *store = dyn_cast<StoreInst>(&instruction);
+        const Variable *hidden = store ? variables.inRegister(store->getPointerOperand()) : nullptr;
+        return isRangeBased(shape) && hidden && hidden->isCompilerTemporary();
+    };
+    if (!first || (first->getPointerOperand() != shape.counter->storage && !startsRange(*first)))
         return false;
+    const DILocation *end = shape.loop->getLocRange().getEnd();
     for (BasicBlock &candidate : *block->getParent())
         for (Instruction &instruction : candidate) {
             const DILocation *where = instruction.getDebugLoc();
             if (&instruction == first)
                 return true;
+            // Landing pads come early in a function, with the place where a scope ends.
             if (!where || where->getFile() != shape.start->getFile() ||
-                !isAtOrBefore(*shape.start, *where))
+                !isAtOrBefore(*shape.start, *where) || (end && !isAtOrBefore(*where, *end)) ||
+                startsRange(instruction))
                 continue;
             auto *load = dyn_cast<LoadInst>(&instruction);
             auto *call = dyn_cast<CallBase>(&instruction);
@@ -166,9 +187,8 @@ sd3_loop_form FormFinder::find(const Variables &variables, const LoopShape &shap
     if (!shape.start || !shape.counter || shape.jumpsOut)
         return SD3_FORM_OTHER;
     StringRef text = textStartingLine(*shape.start, *shape.body->getModule());
-    bool canonical = hasCanonicalText(text, shape.counter->name()) &&
-                     hasCanonicalTest(variables, shape) && isSteppedOnlyByItsClause(shape) &&
-                     hasCanonicalStart(variables, shape) &&
+    bool canonical = hasCanonicalText(text, shape) && hasCanonicalTest(variables, shape) &&
+                     isSteppedOnlyByItsClause(shape) && hasCanonicalStart(variables, shape) &&
                      none_of(shape.loop->blocks(), needsItsFunction);
     return canonical ? SD3_FORM_C_FOR : SD3_FORM_OTHER;
 }

@@ -2,6 +2,7 @@
 
 #include "markers.h"
 #include "stand_ins.h"
+#include "system_code.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -76,6 +77,10 @@ class FunctionLowering
     void run()
     {
         SmallVector<Instruction *> instructions(make_pointer_range(llvm::instructions(function)));
+        if (isSystemCode(function)) {
+            builder.SetInsertPointPastAllocas(&function);
+            caller = builder.CreateLoad(word, threadField(offsetof(thread_state, caller)));
+        }
         for (Instruction *instruction : instructions) {
             if (std::optional<Marker> marker = asMarker(*instruction)) {
                 lowerMarker(*marker);
@@ -109,7 +114,7 @@ class FunctionLowering
     {
         if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_STRIDED_LOOP},
                                    marker.kind) ||
-            pending.steps.size() == MAX_SEGMENT_STEPS)
+            pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS)
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
         switch (marker.kind) {
@@ -119,6 +124,10 @@ class FunctionLowering
             return reportHazardIf(marker);
         case MarkLend:
             return lendSegments(marker);
+        case MarkCaller:
+            return setCaller(describe({{SD3_READ, marker.id, 0, 0, 0, 0}}, 0));
+        case MarkSameCaller:
+            return setCaller(caller);
         case MarkUnwind:
             return unwind(marker);
         case MarkDeferredWork:
@@ -130,6 +139,11 @@ class FunctionLowering
             break;
         }
         pending.add(marker, function.getDataLayout());
+    }
+
+    void setCaller(Value *segment)
+    {
+        builder.CreateStore(segment, threadField(offsetof(thread_state, caller)));
     }
 
     Value *withDeferredWork(Value *work)
@@ -231,6 +245,9 @@ class FunctionLowering
         if (pending.steps.empty())
             return;
         builder.SetInsertPoint(end);
+        if (caller)
+            pending.add({STEP_CALLER, 0, caller, builder.getInt64(0), nullptr},
+                        function.getDataLayout());
         if (pending.depthChange)
             addToThreadField(offsetof(thread_state, depth),
                              ConstantInt::getSigned(word, pending.depthChange));
@@ -281,6 +298,7 @@ class FunctionLowering
     IntegerType *word;
     Segment pending;
     AllocaInst *entryDepth = nullptr;
+    Value *caller = nullptr; // Only in system code.
 };
 
 GlobalVariable *privateConstant(Module &module, Constant *value, StringRef name)
@@ -292,7 +310,7 @@ GlobalVariable *privateConstant(Module &module, Constant *value, StringRef name)
 // The address of this very body, whichever definition the linker chooses for its name.
 Constant *addressOfBody(Function *function)
 {
-    if (function->hasLocalLinkage() || function->hasComdat())
+    if (function->hasLocalLinkage())
         return function;
     return GlobalAlias::create(GlobalValue::PrivateLinkage, function->getName() + ".body",
                                function);

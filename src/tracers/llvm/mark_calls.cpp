@@ -1,6 +1,8 @@
 // A call is traced inside, modelled, checked at run time, or a hazard.
+#include "cxx_model.h"
 #include "marking.h"
 #include "names.h"
+#include "system_code.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
@@ -26,6 +28,37 @@ void markCopiedArguments(Marking &marking, CallBase &call)
             uint64_t size = call.getDataLayout().getTypeAllocSize(call.getParamByValType(i));
             marking.access(builder, call, SD3_READ, call.getArgOperand(i), builder.getInt64(size));
         }
+}
+
+// The object that a method is called on, or the first that a function is given.
+std::string nameOfSubject(const Variables &variables, CallBase &call)
+{
+    for (Use &argument : call.args())
+        if (argument->getType()->isPointerTy() &&
+            !call.paramHasAttr(argument.getOperandNo(), Attribute::StructRet))
+            if (std::string name = nameOfAccess(variables, argument, 0); !name.empty())
+                return name;
+    return nameOfCallee(variables, call.getCalledOperand());
+}
+
+void markCaller(Marking &marking, CallBase &call)
+{
+    const Function *callee = call.getCalledFunction();
+    if (callee ? !isSystemCode(*callee) : !isCxx(*call.getModule()))
+        return;
+    IRBuilder<> builder(&call);
+    if (isSystemCode(marking.function))
+        mark(builder, MarkSameCaller);
+    else
+        mark(builder, MarkCaller,
+             marking.description.addSite(call.getDebugLoc(),
+                                         nameOfSubject(marking.variables, call)));
+}
+
+// Otherwise the linker may choose another object's definition, which need not be traced.
+bool runsThisBody(const Function &function)
+{
+    return isTraced(function) && !function.isWeakForLinker() && !function.isInterposable();
 }
 
 } // namespace
@@ -60,12 +93,15 @@ void markCall(Marking &marking, CallBase &call)
         markLibraryCall(marking, call, *effects);
         return;
     }
+    if (markCxxRuntimeCall(marking, call))
+        return;
+    markCaller(marking, call);
     // Even a `const` function writes to the ring once it is traced.
     call.removeFnAttr(Attribute::Memory);
     auto *function = dyn_cast<Function>(callee);
     if (function)
         function->removeFnAttr(Attribute::Memory);
-    if (!function || !isTraced(*function) || function->isInterposable())
+    if (!function || !runsThisBody(*function))
         mark(builder, MarkCallee, site(nameOfCallee(marking.variables, callee)), callee);
 }
 

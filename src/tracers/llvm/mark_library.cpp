@@ -92,7 +92,7 @@ uint32_t LibraryCall::site(StringRef name)
 
 uint32_t LibraryCall::site()
 {
-    return site(call.getCalledOperand()->getName());
+    return site(nameOfCallee(marking.variables, call.getCalledOperand()));
 }
 
 Value *LibraryCall::operand(int index) const

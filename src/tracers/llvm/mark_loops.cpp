@@ -2,6 +2,7 @@
 #include "marking.h"
 #include "memory_variables.h"
 #include "scalars.h"
+#include "system_code.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -28,7 +29,7 @@ class LoopMarker
     void describeLoops(FormFinder &forms)
     {
         for (const Loop *loop : loops.getLoopsInPreorder()) {
-            if (!isTraceable(*loop))
+            if (!isTraceable(*loop) || isSystemCode(marking.function))
                 continue;
             LoopShape shape = findShape(marking.variables, *loop, dominators);
             SmallVector<const TracedLoop *> around = loopsAround(loop->getHeader());

@@ -19,6 +19,8 @@ enum MarkerKind : uint8_t {
     MarkCallee = 128, // id: site; address: a function, which is a hazard unless it is traced.
     MarkHazardIf,     // id: site; address: a condition; size: the kind of hazard.
     MarkLend,        // id: site. The next call gets the site's lent segments as its first argument.
+    MarkCaller,      // id: site, to which the events of the system code that is called next belong.
+    MarkSameCaller,  // In system code: those events belong where this function's do.
     MarkUnwind,      // id: site; size: how many of this function's loops stay open.
     MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };

@@ -1,6 +1,9 @@
 #include "names.h"
 
+#include "system_code.h"
+
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
@@ -33,13 +36,29 @@ uint64_t bytesOf(const DIType *type)
     return type ? type->getSizeInBits() / 8 : 0;
 }
 
+bool isEmptyBase(const DIDerivedType &member)
+{
+    const auto *base = dyn_cast_or_null<DICompositeType>(plainType(member.getBaseType()));
+    return member.getTag() == dwarf::DW_TAG_inheritance &&
+           (!base || bytesOf(base) <= 1 || member.isVirtual());
+}
+
+// A lambda's captures are members of a class with no name.
+bool isClosure(const DIType *type)
+{
+    type = plainType(type);
+    return type && type->getTag() == dwarf::DW_TAG_class_type && type->getName().empty();
+}
+
 // Of the members of a union, one of the right size is preferred.
 const DIDerivedType *memberAt(const DICompositeType &record, int64_t offset, uint64_t size)
 {
     const DIDerivedType *found = nullptr;
     for (const DINode *element : record.getElements()) {
         const auto *member = dyn_cast<DIDerivedType>(element);
-        if (!member || member->getTag() != dwarf::DW_TAG_member || member->isStaticMember())
+        if (!member || member->isStaticMember() ||
+            !is_contained({dwarf::DW_TAG_member, dwarf::DW_TAG_inheritance}, member->getTag()) ||
+            isEmptyBase(*member))
             continue;
         auto inside = static_cast<uint64_t>(offset) - member->getOffsetInBits() / 8;
         uint64_t bytes = bytesOf(member->getBaseType());
@@ -68,7 +87,13 @@ void enterElement(Place &place, const DIType *element)
 
 void enterMember(Place &place, const DIDerivedType &member, bool inUnion)
 {
-    if (!member.getName().empty()) {
+    if (isSystemClass(place.type) && member.getName().starts_with("_")) {
+        // The user knows only the container, and no expression can name its parts.
+        place.exact = false;
+    } else if (isClosure(place.type) && place.text == "this") {
+        place.text = member.getName() == "__this" ? "this" : member.getName();
+        place.throughPointer = false;
+    } else if (!member.getName().empty()) {
         place.text += (place.throughPointer ? "->" : ".") + member.getName().str();
         place.throughPointer = false;
     }
@@ -99,6 +124,11 @@ Place narrow(Place place, uint64_t size)
     return place;
 }
 
+bool isReferenceTag(unsigned tag)
+{
+    return tag == dwarf::DW_TAG_reference_type || tag == dwarf::DW_TAG_rvalue_reference_type;
+}
+
 class Namer
 {
   public:
@@ -118,7 +148,7 @@ class Namer
         if (auto *element = dyn_cast<GEPOperator>(pointer))
             return placeOfElement(*element, depth);
         if (auto *load = dyn_cast<LoadInst>(pointer))
-            return pointee(loaded(*load, depth));
+            return placeOfLoaded(*load, depth);
         if (auto *local = dyn_cast<IntrinsicInst>(pointer);
             local && local->getIntrinsicID() == Intrinsic::threadlocal_address)
             return placeOf(local->getArgOperand(0), depth + 1);
@@ -148,9 +178,32 @@ class Namer
         return {records[0]->getVariable()->getName().str(), records[0]->getVariable()->getType()};
     }
 
+    // The hidden variables of a range-based `for` go by the name of the range.
+    Place placeOfLoaded(LoadInst &load, unsigned depth) const
+    {
+        const Variable *variable = variables.loadedBy(&load);
+        Place place = pointee(loaded(load, depth));
+        if (!variable || !variable->source || !variable->isCompilerTemporary())
+            return place;
+        StoreInst *first = nullptr;
+        for (User *user : variable->storage->users())
+            if (auto *store = dyn_cast<StoreInst>(user);
+                store &&
+                variables.loadedBy(getUnderlyingObject(store->getValueOperand())) != variable)
+                first = store;
+        if (!first)
+            return place;
+        Place range = placeOf(first->getValueOperand(), depth + 1);
+        range.subscripted |= range.throughPointer && !variable->isReference();
+        range.exact = false;
+        return range;
+    }
+
     static Place pointee(Place pointer)
     {
         const auto *type = dyn_cast_or_null<DIDerivedType>(plainType(pointer.type));
+        if (type && isReferenceTag(type->getTag()))
+            return {pointer.text, type->getBaseType(), 0, false, false, pointer.exact};
         if (StringRef(pointer.text).starts_with("*"))
             pointer.text = "(" + pointer.text + ")";
         return {pointer.text, type ? type->getBaseType() : nullptr, 0, true, false, pointer.exact};
@@ -193,12 +246,25 @@ class Namer
         if (auto *choice = dyn_cast<SelectInst>(pointer))
             return placeOf(choice->getTrueValue(), depth + 1);
         if (auto *call = dyn_cast<CallBase>(pointer); call && call->getCalledFunction())
-            return {demangle(call->getCalledFunction()->getName()) + "()", nullptr, 0, true};
+            return {nameOfSymbol(call->getCalledFunction()->getName()) + "()", nullptr, 0, true};
         return {};
     }
 
     const Variables &variables;
 };
+
+std::string withoutTemplateArguments(StringRef text)
+{
+    std::string plain;
+    int depth = 0;
+    for (char next : text) {
+        depth += int(next == '<');
+        if (depth == 0)
+            plain += next;
+        depth -= int(next == '>' && depth > 0);
+    }
+    return plain;
+}
 
 const char *operatorText(unsigned opcode)
 {
@@ -231,10 +297,28 @@ const DIType *typeOfAccess(const Variables &variables, Value *pointer, uint64_t 
     return narrow(Namer(variables).placeOf(pointer), size).type;
 }
 
+std::string nameOfSymbol(StringRef symbol)
+{
+    std::string name = symbol.ltrim('\1').str();
+    ItaniumPartialDemangler parts;
+    if (parts.partialDemangle(name.c_str()) || !parts.isFunction())
+        return name;
+    using Text = std::unique_ptr<char, decltype(&free)>;
+    Text scope(parts.getFunctionDeclContextName(nullptr, nullptr), free);
+    Text base(parts.getFunctionBaseName(nullptr, nullptr), free);
+    std::string plainScope = withoutTemplateArguments(scope.get());
+    std::string qualified;
+    for (StringRef part : split(plainScope, "::"))
+        // libstdc++ has inline namespaces for its versions.
+        if (!is_contained<StringRef>({"", "__cxx11", "_V2"}, part))
+            qualified.append(part).append("::");
+    return qualified + base.get();
+}
+
 std::string nameOfCallee(const Variables &variables, Value *callee)
 {
     if (isa<GlobalValue>(callee))
-        return demangle(callee->getName().ltrim('\1'));
+        return nameOfSymbol(callee->getName());
     auto *load = dyn_cast<LoadInst>(callee);
     std::string holder = load ? Namer(variables).loaded(*load).text : "";
     return holder.empty() ? "a function pointer" : holder;

@@ -15,6 +15,9 @@ std::string nameOfAccess(const Variables &variables, llvm::Value *pointer, uint6
 // The source's type for that, or null.
 const llvm::DIType *typeOfAccess(const Variables &variables, llvm::Value *pointer, uint64_t size);
 
+// A function's qualified name, without parameters or template arguments.
+std::string nameOfSymbol(llvm::StringRef symbol);
+
 // The function, or the variable that holds a pointer to it.
 std::string nameOfCallee(const Variables &variables, llvm::Value *callee);
 

@@ -1,4 +1,5 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
+#include "linkage.h"
 #include "lowering.h"
 #include "mark_errno.h"
 #include "mark_threads.h"
@@ -62,7 +63,8 @@ void instrument(Module &module)
     defineStandIns(module);
     SmallVector<Function *> traced(make_pointer_range(make_filter_range(module, isTraced)));
     SmallVector<Function *> callable(make_filter_range(traced, [](const Function *function) {
-        return !function->hasLocalLinkage() || function->hasAddressTaken();
+        return !function->hasComdat() &&
+               (!function->hasLocalLinkage() || function->hasAddressTaken());
     }));
     if (traced.empty())
         return;
@@ -76,6 +78,9 @@ void instrument(Module &module)
         markFunction(*function, description, objects, forms);
         lowering.lower(*function);
     }
+    for (Function *function : traced)
+        if (function->hasComdat())
+            registerIfKept(*function);
     if (Function *statics = objects.markStatics())
         lowering.lower(*statics);
     removeMarkerDeclaration(module);

@@ -1,5 +1,8 @@
 #include "prepare.h"
 
+#include "linkage.h"
+#include "system_code.h"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -61,6 +64,9 @@ void prepareModule(Module &module)
         if (function.hasAvailableExternallyLinkage())
             function.deleteBody();
     }
+    if (isCxx(module))
+        foldSystemCode(module);
+    keepOwnCopies(module);
     for (Function &function : module)
         if (!function.isDeclaration()) {
             EliminateUnreachableBlocks(function);

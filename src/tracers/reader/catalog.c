@@ -212,7 +212,8 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
     struct segment segment = {.first_step = (uint32_t)catalog->steps.count,
                               .step_count = (uint16_t)described.step_count,
                               .record_words = (uint16_t)described.record_words,
-                              .is_strided = steps[0].kind == STEP_STRIDED_LOOP};
+                              .is_strided = steps[0].kind == STEP_STRIDED_LOOP,
+                              .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
     for (uint32_t i = 0; i < described.step_count; i++) {
         struct described_step step = steps[i];
         if (step.address_operand >= described.record_words ||

@@ -35,6 +35,7 @@ struct segment {
     uint16_t loops_needed; /* Open loops without which its events are unbalanced. */
     int16_t depth_change;
     bool is_strided;
+    bool has_caller; /* Its last step is a STEP_CALLER. */
 };
 
 /* All zero is an empty catalog. */

@@ -47,6 +47,19 @@ static ALWAYS_INLINE void decode_steps(const struct described_step *steps, size_
     } while (steps < end);
 }
 
+/* Moves a segment's events to the site that its STEP_CALLER, which is dropped, leads to. */
+static void blame_caller(const struct catalog *catalog, sd3_event *events, size_t count)
+{
+    uint64_t caller = events[count].address - FIRST_SEGMENT;
+    if (caller >= catalog->segments.count)
+        return;
+    uint32_t site = catalog->steps.items[catalog->segments.items[caller].first_step].id;
+    for (size_t i = 0; i < count; i++)
+        if (events[i].kind == SD3_READ || events[i].kind == SD3_WRITE ||
+            events[i].kind == SD3_ALLOC)
+            events[i].id = site;
+}
+
 /* The hot loop. Returns at the end, with a full batch, or at a record that needs more care. */
 static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
                                       const uint64_t *end)
@@ -64,6 +77,8 @@ static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
         record[0] = 0;
         decode_steps(steps + segment.first_step, segment.step_count, record,
                      decoder->batch + batched);
+        if (UNLIKELY(segment.has_caller))
+            blame_caller(&decoder->catalog, decoder->batch + batched, --segment.step_count);
         batched += segment.step_count;
         depth += segment.depth_change;
         record += segment.record_words;

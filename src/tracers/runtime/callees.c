@@ -95,6 +95,11 @@ static const void *find_traced(const void *function)
     return entry && entry->function == function ? entry->traced_as : NULL;
 }
 
+bool sd3i_is_traced(const void *function)
+{
+    return function && find_traced(function) == function;
+}
+
 /* An executable that is not position-independent knows a library's function by its own stub. */
 static bool is_stub(const void *address)
 {

@@ -84,6 +84,10 @@ SD3_API uint64_t sd3rt_token_size(const char *start, const char *token);
 SD3_API uint64_t sd3rt_cut_size(const char *token, const char *rest);
 SD3_API uint64_t sd3rt_block_size(void *block);
 
+/* The bytes that `delete` frees unseen, and the header of the red-black tree that has a node. */
+SD3_API uint64_t sd3rt_deleted_size(void *block);
+SD3_API const void *sd3rt_tree_header(const void *start);
+
 /* The ring, in any process that sd3-run started; otherwise NULL. */
 extern struct ring *sd3i_ring;
 
@@ -129,6 +133,7 @@ void sd3i_write_record(const uint64_t *words, size_t count);
 /* Writes a record whose one operand is the work that has not been sent. */
 void sd3i_send_work_with(uint64_t segment);
 void sd3i_inspect_allocator(void);
+bool sd3i_is_traced(const void *function);
 void sd3i_guard_functions_from_fork(void);
 
 #endif

@@ -1,0 +1,6 @@
+configure_file(
+  input: 'c++config.h',
+  output: 'c++config.h',
+  copy: true,
+  install_dir: support_dir / 'include/bits',
+)
