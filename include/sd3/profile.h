@@ -65,7 +65,11 @@ typedef enum sd3_obstacle {
      */
     SD3_OBSTACLE_PARTLY_ASSIGNED = 5,
     SD3_OBSTACLE_OTHER_NAMES = 6, /**< The loop may also reach it other than by its name. */
-    SD3_OBSTACLE_RECURSION = 7    /**< The loop runs inside itself, and the variable is shared. */
+    SD3_OBSTACLE_RECURSION = 7,   /**< The loop runs inside itself, and the variable is shared. */
+    SD3_OBSTACLE_TOO_LARGE = 8,   /**< No thread's stack would hold a copy. */
+    /** It is only updated, but a reduction would not take its type or would change other elements.
+     */
+    SD3_OBSTACLE_UNREDUCIBLE = 9
 } sd3_obstacle;
 
 /** What to know of a variable's clause, as bits. */

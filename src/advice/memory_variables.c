@@ -346,11 +346,16 @@ static sd3_obstacle find_obstacle(const struct inquiry *inquiry, const struct co
         return SD3_OBSTACLE_UNNAMEABLE;
     if (conduct->meets_others)
         return SD3_OBSTACLE_OTHER_NAMES;
+    if (conduct->carries_value && !conduct->only_updates)
+        return SD3_OBSTACLE_CARRIES_VALUE;
+    if (inquiry->variable->size > LARGEST_COPY)
+        return SD3_OBSTACLE_TOO_LARGE;
     if (!can_be_covered(inquiry))
         return is_around(inquiry, inquiry->loop->id) ? SD3_OBSTACLE_RECURSION
                                                      : SD3_OBSTACLE_UNCLASSIFIED;
     if (conduct->carries_value)
-        return conduct->only_updates ? SD3_OBSTACLE_OTHER_NAMES : SD3_OBSTACLE_CARRIES_VALUE;
+        return is_sealed(inquiry) || is_one_element(inquiry, conduct) ? SD3_OBSTACLE_UNREDUCIBLE
+                                                                      : SD3_OBSTACLE_OTHER_NAMES;
     return SD3_OBSTACLE_PARTLY_ASSIGNED;
 }
 

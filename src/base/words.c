@@ -110,8 +110,9 @@ const char *sd3_assumption_name(sd3_assumption_kind kind)
 
 const char *sd3_obstacle_name(sd3_obstacle obstacle)
 {
-    static const char *const words[] = {"none", "unclassified",    "carries-value", "unnameable",
-                                        "step", "partly-assigned", "other-names",   "recursion"};
+    static const char *const words[] = {
+        "none",        "unclassified", "carries-value", "unnameable", "step", "partly-assigned",
+        "other-names", "recursion",    "too-large",     "unreducible"};
     return WORD(words, obstacle);
 }
 

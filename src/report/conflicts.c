@@ -125,8 +125,8 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
 
 bool sd3i_conflict_implies(const struct conflict *shown, const struct conflict *other)
 {
-    const char *name = shown->sink->info.variable;
-    if (!is_known(name) || compare_texts(name, other->sink->info.variable) != 0)
+    const char *name = writer_of(shown)->info.variable;
+    if (!is_known(name) || compare_texts(name, writer_of(other)->info.variable) != 0)
         return false;
     /* Each RAW without a remedy is a separate obstacle. Beside one, reuse hardly matters. */
     if (shown->type == SD3_RAW && !shown->remedy)

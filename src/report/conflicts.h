@@ -17,6 +17,12 @@ struct conflict {
     bool repeats_variable; /* A more frequent conflict has the same type and variable. */
 };
 
+/* Of two writes, the later. */
+static inline const sd3_site *writer_of(const struct conflict *conflict)
+{
+    return conflict->type == SD3_RAW ? conflict->source : conflict->sink;
+}
+
 struct conflicts {
     struct conflict *items; /* To be freed. */
     size_t count;

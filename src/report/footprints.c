@@ -11,21 +11,23 @@ enum {
     COLUMN_WIDTH = 13
 };
 
-static bool is_variable(const sd3_site *object)
+/* Otherwise it is a heap block, or a local that the loop reaches through a pointer. */
+static bool goes_by_its_own_name(const sd3_profile *profile, const sd3_footprint *footprint)
 {
-    return object && (object->info.flags & (SD3_SITE_VARIABLE | SD3_SITE_STATIC));
+    const sd3_site *object = sd3_find_object(profile, footprint->object);
+    return object && is_known(object->info.variable) &&
+           ((object->info.flags & (SD3_SITE_VARIABLE | SD3_SITE_STATIC)) ||
+            sd3_find_site(profile, footprint->site)->info.object == footprint->object);
 }
 
 const char *sd3i_footprint_name(const sd3_profile *profile, const sd3_footprint *footprint)
 {
-    const sd3_site *object = sd3_find_object(profile, footprint->object);
-    const char *declared = object ? object->info.variable : NULL;
-    const char *used = sd3_find_site(profile, footprint->site)->info.variable;
-    if (is_known(declared) && (is_variable(object) || !is_known(used)))
-        return declared;
-    if (is_known(used))
-        return used;
-    return object ? "block" : "other";
+    if (goes_by_its_own_name(profile, footprint))
+        return sd3_find_object(profile, footprint->object)->info.variable;
+    const char *expression = sd3_find_site(profile, footprint->site)->info.variable;
+    if (is_known(expression))
+        return expression;
+    return footprint->object ? "block" : "other";
 }
 
 static __uint128_t bytes_used(const sd3_footprint *footprint)
@@ -54,6 +56,15 @@ static void say_cell(struct page *page, uint64_t total, const sd3_loop *loop)
     sd3i_say(page, "%*s ", COLUMN_WIDTH - 1, total && !shown ? "<1" : sd3i_group(shown).text);
 }
 
+static void say_origin(struct page *page, const sd3_site *object)
+{
+    struct place place = sd3i_place_of_site(object);
+    sd3i_say(page, " (%s at ",
+             is_known(object->info.variable) ? object->info.variable : "allocated");
+    sd3i_say_place(page, &place);
+    sd3i_say(page, ")");
+}
+
 static void say_footprint(struct page *page, const sd3_loop *loop, const sd3_footprint *footprint)
 {
     const sd3_site *object = sd3_find_object(page->profile, footprint->object);
@@ -63,13 +74,10 @@ static void say_footprint(struct page *page, const sd3_loop *loop, const sd3_foo
     for (size_t state = object ? SD3_NO_ACCESS : SD3_READ_ONLY; state < SD3_BYTE_STATES; state++)
         say_cell(page, footprint->bytes[state], loop);
     sd3i_say(page, " %s", sd3i_footprint_name(page->profile, footprint));
+    if (object && !goes_by_its_own_name(page->profile, footprint))
+        say_origin(page, object);
     if (mean(footprint->blocks, loop) > 1)
         sd3i_say(page, ", %s blocks", sd3i_group(mean(footprint->blocks, loop)).text);
-    if (object && !is_variable(object)) {
-        struct place place = sd3i_place_of_site(object);
-        sd3i_say(page, ", allocated at ");
-        sd3i_say_place(page, &place);
-    }
 }
 
 static void say_header(struct page *page, const sd3_loop *loop)

@@ -63,6 +63,9 @@ static const char *describe_obstacle(sd3_obstacle obstacle)
         [SD3_OBSTACLE_OTHER_NAMES] =
             "can have no clause: the loop may also reach it through a pointer or a call",
         [SD3_OBSTACLE_RECURSION] = "can have no clause: the loop runs inside itself",
+        [SD3_OBSTACLE_TOO_LARGE] = "can have no clause: a copy would not fit on a thread's stack",
+        [SD3_OBSTACLE_UNREDUCIBLE] =
+            "is only updated, but no reduction clause suits its type and operator",
     };
     return descriptions[obstacle];
 }
@@ -72,13 +75,13 @@ static const char *describe_obstacle(sd3_obstacle obstacle)
 static void say_why_no_clause(struct page *page, const sd3_loop *loop,
                               const struct conflict *conflict)
 {
-    sd3_ref object = conflict->sink->info.object;
-    if (!object || conflict->remedy == SD3_REMEDY_COPY ||
-        (conflict->type == SD3_RAW && !conflict->remedy))
+    sd3_ref object = writer_of(conflict)->info.object;
+    if (!object || conflict->remedy == SD3_REMEDY_COPY)
         return;
     for (size_t i = 0; i < loop->variable_count; i++) {
         const sd3_variable *variable = &loop->variables[i];
-        if (variable->info.object == object && variable->obstacle) {
+        if (variable->info.object == object && variable->obstacle &&
+            variable->obstacle != SD3_OBSTACLE_CARRIES_VALUE) {
             sd3i_new_line(page, DETAIL_INDENT);
             sd3i_say(page, "%s %s", variable->info.name, describe_obstacle(variable->obstacle));
             return;
@@ -97,7 +100,7 @@ static void say_names(struct page *page, const char *source, const char *sink)
 /* The variable itself if the access goes through its name, or else the expression. */
 static const char *name_of_storage(const struct page *page, const struct conflict *conflict)
 {
-    const sd3_site *site = conflict->type == SD3_RAW ? conflict->source : conflict->sink;
+    const sd3_site *site = writer_of(conflict);
     const sd3_site *object = sd3_find_object(page->profile, site->info.object);
     return object && is_known(object->info.variable) ? object->info.variable : site->info.variable;
 }
@@ -128,16 +131,17 @@ static void say_conflicts(struct page *page, const sd3_loop *loop,
 {
     const struct conflict *shown[MOST_CONFLICTS];
     size_t count = 0;
-    for (size_t i = 0; i < conflicts->count && count < MOST_CONFLICTS; i++) {
+    for (size_t i = 0; i < conflicts->count; i++) {
         bool adds = true;
-        for (size_t k = 0; k < count; k++)
+        for (size_t k = 0; k < count && k < MOST_CONFLICTS; k++)
             adds &= !sd3i_conflict_implies(shown[k], &conflicts->items[i]);
-        if (adds) {
-            shown[count++] = &conflicts->items[i];
-            say_conflict(page, loop, &conflicts->items[i]);
+        if (adds && count < MOST_CONFLICTS) {
+            shown[count] = &conflicts->items[i];
+            say_conflict(page, loop, shown[count]);
         }
+        count += adds;
     }
-    sd3i_say_left_out(page, conflicts->count, count, "more carried dependence",
+    sd3i_say_left_out(page, count, MOST_CONFLICTS, "more carried dependence",
                       "more carried dependences");
 }
 

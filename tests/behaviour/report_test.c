@@ -100,3 +100,67 @@ Test(report, many_loops_are_ranked_and_capped)
     expect_part(text, "... and 6 more carried dependences\n");
     expect_part(text, "l226: 2 iterations\n... and 225 more loops: 225 renamable\n");
 }
+
+Test(report, a_remedy_is_said_once_and_what_a_clause_removes_is_not_said)
+{
+    const char *text = report_of(
+        "loop l\nsite t variable=tmp flags=variable\nsite w variable=tmp[] object=t loop=l\n"
+        "variable l name=tmp role=observed object=t\nsite u variable=hits[] update=+\n"
+        "alloc t 0 8\nstrided l 3\nwrite w 0 8\nread u 64 8\nwrite u 64 8\nend\n");
+    expect_part(text, "          read  u\n"
+                      "          remedy: make each update of hits[] atomic (omp atomic)\n\n");
+    cr_expect(!strstr(text, "tmp"));
+    expect_part(expect_success("sd3-replay --format json t"), "\"remedy\": \"clause\"");
+}
+
+Test(report, a_large_copy_is_flagged)
+{
+    expect_part(report_of("loop l form=for\nsite t flags=variable\nsite w object=t loop=l\n"
+                          "variable l name=tmp role=observed object=t\nalloc t 0 2000000\n"
+                          "strided l 3\nwrite w 0 8\nend\n"),
+                "note: each thread's copy of tmp takes 2,000,000 bytes of stack");
+    expect_part(expect_success("sd3-replay --format json t"), "\"cautions\": [\"stack\"]");
+}
+
+Test(report, assumptions_are_offered_marked_and_checked)
+{
+    expect_part(report_of("loop l form=for\nsite s variable=\"f(it's)\"\n"
+                          "begin l\niter\niter\nhazard s untraced\nend\n"),
+                "or pass --pure 'f(it'\\''s)' if it has no effects\n");
+    expect_part(expect_success("sd3-replay --pure 'f(it'\\''s)' t"),
+                "parallel   l (conditional)\n        2 iterations\n"
+                "        assuming that f(it's) is pure\n        #pragma omp parallel for\n");
+    const char *json = expect_success("sd3-replay --pure f --format json t");
+    expect_part(json, "\"conditional\": true");
+    expect_part(json, "\"remedy\": \"assumed\", \"assumption\": 0");
+    expect_failure("sd3-replay --pure f --without seed t", 0, "--without seed matched nothing");
+    expect_failure("sd3-replay --pure '' t", 2, "--pure needs a name");
+    expect_failure("sd3-replay --dump --states t", 2, "no option of the analysis");
+}
+
+Test(report, threads_are_counted_and_can_be_picked)
+{
+    expect_part(report_of("strided l 2\nend\nthread 3\nstrided l 5\nend\n"),
+                "5 in the longest, on 2 threads\n");
+    expect_part(expect_success("sd3-replay --thread 3 t"), "        5 iterations\n");
+    expect_failure("sd3-replay --thread 1 t", 0, "thread 1 did nothing");
+    expect_failure("sd3-replay --thread -1 t", 2, "--thread takes a number from 0 to 999999");
+}
+
+Test(report, byte_states_name_variables_blocks_and_the_rest)
+{
+    write_file("t", "site m name=\"\" variable=malloc file=a.c line=4\nsite r variable=p[]\n"
+                    "site g variable=total flags=static\nalloc m 0 8000\nalloc g 0x10000 8\n"
+                    "strided l 100\nread r 0 8 step=8\nread u 0x10000 8\nwrite u 0x10000 8\n"
+                    "write w 0x20000 1 step=1\nend\n");
+    expect_part(
+        expect_success("sd3-replay --states t"),
+        "           no access    read only  write first   read/write  (bytes)\n"
+        "               7,200          800            0            0  p[] (malloc at a.c:4)\n"
+        "                   -            0          100            0  other\n"
+        "                   0            0            0            8  total\n");
+    expect_part(expect_success("sd3-replay --states --format json t"),
+                "\"states\": [{\"name\": \"p[]\", \"object\": 0, \"site\": 0, \"blocks\": 1, "
+                "\"no_access\": 7200, \"read_only\": 800, \"write_first\": 0, \"read_write\": 0}");
+    cr_expect(!strstr(expect_success("sd3-replay --format json t"), "\"states\""));
+}

@@ -25,6 +25,19 @@ bool mayBeReadOnEntry(GlobalVariable &global, ArrayRef<Mention> mentions)
     return Flow(describeStatic(global)).findReader(entries.getArrayRef(), nullptr);
 }
 
+// One that nothing here uses may be dead, and must not keep what it points to in the link. One
+// that is local to a comdat may be discarded with it.
+bool isOwnObject(GlobalVariable &global)
+{
+    if (global.isDeclarationForLinker() || global.isThreadLocal() || global.getAddressSpace() != 0)
+        return false;
+    if ((global.use_empty() && global.getInitializer()->needsRelocation()) ||
+        (global.hasComdat() && global.hasLocalLinkage()))
+        return false;
+    return isStaticVariable(global) ||
+           (!global.hasPrivateLinkage() && describeStatic(global).source);
+}
+
 } // namespace
 
 AccessPath::AccessPath(Value *pointer) : base(pointer), first(nullptr)
@@ -37,9 +50,12 @@ AccessPath::AccessPath(Value *pointer) : base(pointer), first(nullptr)
 Objects::Objects(Module &module, Description &description)
     : addresses(module), module(module), description(description)
 {
-    for (GlobalVariable &global : module.globals())
+    for (GlobalVariable &global : module.globals()) {
         if (isStaticVariable(global) && mayBeReadOnEntry(global, addresses.mentionsOf(global)))
             readOnEntry.insert(&global);
+        if (isOwnObject(global))
+            ownStatics.push_back(&global);
+    }
 }
 
 void Objects::enterFunction(Function &function, const Variables &variables)
@@ -112,14 +128,16 @@ AccessFacts Objects::describeAccess(const Variables &variables, const Instructio
 
 Function *Objects::markStatics()
 {
-    if (declaredStatics.empty())
+    SetVector<GlobalVariable *> statics = declaredStatics;
+    statics.insert(ownStatics.begin(), ownStatics.end());
+    if (statics.empty())
         return nullptr;
     IRBuilder<> builder(module.getContext());
     Function *function = Function::Create(FunctionType::get(builder.getVoidTy(), false),
                                           GlobalValue::InternalLinkage, "sd3.statics", module);
     builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
-    for (GlobalVariable *global : declaredStatics)
-        mark(builder, SD3_ALLOC, staticSites.at(global), global,
+    for (GlobalVariable *global : statics)
+        mark(builder, SD3_ALLOC, siteOf(describeStatic(*global)), global,
              builder.getInt64(module.getDataLayout().getTypeAllocSize(global->getValueType())));
     builder.CreateRetVoid();
     appendToGlobalCtors(module, function, staticsPriority);

@@ -46,7 +46,8 @@ class Objects
         return readOnEntry.contains(&global);
     }
 
-    // Adds a constructor that marks the birth of each declared static. Null if there is none.
+    // Adds a constructor that marks the birth of each static that the module defines or a loop
+    // declares. Null if there is none.
     llvm::Function *markStatics();
 
     Addresses addresses;
@@ -57,6 +58,7 @@ class Objects
     llvm::DenseSet<const llvm::Value *> readOnEntry;
     llvm::DenseMap<const llvm::Value *, uint32_t> staticSites;
     llvm::SetVector<llvm::GlobalVariable *> declaredStatics;
+    llvm::SmallVector<llvm::GlobalVariable *> ownStatics;
 
     // Of the current function.
     llvm::DenseMap<const llvm::Value *, uint32_t> localSites;
