@@ -40,9 +40,11 @@ static struct span *span_from(const struct shadow *shadow, uint64_t address)
     return (struct span *)sd3i_interval_from(shadow->spans, address);
 }
 
+/* Neighbouring pages get neighbouring slots, but arrays a power of two apart must not collide. */
 static struct span **recent_slot(const struct shadow *shadow, uint64_t address)
 {
-    return &shadow->recent[address / PAGE_BYTES & (shadow->recent_count - 1)];
+    uint64_t scatter = (address >> (PAGE_BITS + 4)) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    return &shadow->recent[(address / PAGE_BYTES + scatter) & (shadow->recent_count - 1)];
 }
 
 static bool grow_recent(struct shadow *shadow)

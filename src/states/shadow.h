@@ -20,7 +20,7 @@ struct past {
 struct shadow {
     struct interval *spans;
     size_t span_count;
-    struct span **recent; /* Spans of one page, by the low bits of its number. */
+    struct span **recent; /* Spans of one page, by a hash of its number. */
     size_t recent_count;  /* 0 or a power of two. */
 };
 

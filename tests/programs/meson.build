@@ -6,6 +6,7 @@ if json_c.found() and have_tracer
       'build_test.c',
       'profiles.c',
       'run_test.c',
+      'states_test.c',
       'threads_test.c',
       'verdicts_test.c',
     ),
@@ -15,7 +16,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'run', 'threads', 'verdicts']
+  foreach suite : ['build', 'run', 'states', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
