@@ -7,6 +7,7 @@ if json_c.found() and have_tracer
       'profiles.c',
       'run_test.c',
       'states_test.c',
+      'systems_test.c',
       'threads_test.c',
       'verdicts_test.c',
     ),
@@ -16,7 +17,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'run', 'states', 'threads', 'verdicts']
+  foreach suite : ['build', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
