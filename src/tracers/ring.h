@@ -86,6 +86,7 @@ struct ring {
     pthread_mutex_t analyzer_alive;
     atomic_uint gaps;
     atomic_uint tickets;
+    atomic_uint unborn;       /* Children that are being forked, and have no stream yet. */
     atomic_uint streams_used; /* None from here on has been claimed. */
     atomic_uint freed;        /* Streams so far. Threads that want one sleep on this. */
     atomic_uint doorbell;     /* The analyzer sleeps on this. */

@@ -275,8 +275,9 @@ std::vector<LibcRow> threadRows()
          "pthread_cond_signal pthread_cond_broadcast pthread_barrier_wait pthread_detach "
          "pthread_cancel pthread_kill sem_wait sem_trywait sem_timedwait sem_clockwait sem_post "
          "semop mtx_lock mtx_trylock mtx_timedlock mtx_unlock cnd_wait cnd_timedwait cnd_signal "
-         "cnd_broadcast thrd_detach thrd_yield sched_yield flockfile funlockfile fork kill pause",
+         "cnd_broadcast thrd_detach thrd_yield sched_yield flockfile funlockfile kill pause",
          {synchronizes}},
+        {"fork", {synchronizes, {Action::Fork}}},
         {"pthread_create thrd_create", {synchronizes, writesOne<pthread_t>(0)}},
         {"pthread_join", {synchronizes, writesOne<void *>(1)}},
         {"thrd_join waitpid", {synchronizes, writesOne<int>(1)}},

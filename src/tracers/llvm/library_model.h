@@ -53,6 +53,7 @@ enum class Action : uint8_t {
     HiddenState,
     Synchronize,
     Untraced,
+    Fork,
     Jump,
     Land,       // Ends a Jump, if the result is not zero.
     EndProcess, // With no exit handlers.

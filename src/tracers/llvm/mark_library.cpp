@@ -78,6 +78,9 @@ void LibraryCall::tellRuntime(const Effect &effect)
     case Action::ReplaceProcess:
         tell(before, "replace_process", before.getInt32(1));
         return tell(after, "replace_process", after.getInt32(0));
+    case Action::Fork:
+        tell(before, "expect_child", {});
+        return tell(after, "forked", after.CreateSExtOrTrunc(&call, after.getInt64Ty()));
     case Action::Jump:
         return tell(before, "jump", {});
     default:

@@ -83,6 +83,8 @@ static enum read_status read_stream(struct sweeper *sweeper, size_t index, bool 
 enum read_status sweep_streams(struct sweeper *sweeper, bool is_last)
 {
     enum read_status status = READ_OK;
+    if (is_last && sweeper->reader->ring->unborn)
+        sweeper->reader->ring->gaps |= GAP_OUTLIVED;
     size_t count = ring_reader_streams(sweeper->reader);
     for (size_t i = 0; i < count && !status; i++)
         status = read_stream(sweeper, i, is_last);

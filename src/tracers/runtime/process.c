@@ -85,6 +85,22 @@ static void start_child(void)
     sd3rt_thread.work = 0;
 }
 
+/* If the parent ends at once, the analyzer still knows that there was more to come. */
+void sd3rt_expect_child(void)
+{
+    if (sd3i_ring)
+        sd3i_ring->unborn++;
+}
+
+void sd3rt_forked(int64_t result)
+{
+    if (!sd3i_ring || result > 0)
+        return;
+    if (sd3rt_thread.cursor == &sd3i_unnoticed)
+        sd3i_notice_thread();
+    sd3i_ring->unborn--;
+}
+
 static void attach(void)
 {
     struct ring *ring = map_ring();

@@ -35,6 +35,10 @@ SD3_API void sd3rt_land(int64_t result);
 /* Precedes _exit. The loop that it is written in has already been closed. */
 SD3_API void sd3rt_end_process(uint32_t has_left_loop);
 
+/* Precedes fork, and follows it with its result. */
+SD3_API void sd3rt_expect_child(void);
+SD3_API void sd3rt_forked(int64_t result);
+
 /* Precedes exec with 1, and follows it with 0. */
 SD3_API void sd3rt_replace_process(uint32_t is_leaving);
 

@@ -137,7 +137,6 @@ int main(int argc, char **argv)
 {
     const char *how = argv[argc - 1];
     pthread_t thread;
-    int ends[2];
     if (!strcmp(how, "workers"))
         run(WORKERS, repeat);
     if (!strcmp(how, "many"))
@@ -169,10 +168,10 @@ int main(int argc, char **argv)
         fill(rows[multiply()]);
     if (!strcmp(how, "child-killed") && fork() == 0)
         raise(fill(rows[0]) ? 0 : SIGKILL);
-    if (!strcmp(how, "outlived") && pipe(ends) == 0) {
-        if (fork() == 0 && !fill(rows[0]) && write(ends[1], "", 1) == 1)
-            _exit(read(0, ends, 1) < 0);
-        return read(ends[0], ends, 1) != 1;
+    if (!strcmp(how, "outlived")) {
+        char input;
+        fill(rows[0]);
+        return fork() == 0 && read(0, &input, 1) < 0;
     }
     reap();
     return 0;
