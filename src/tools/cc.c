@@ -133,6 +133,10 @@ int main(int argc, char **argv)
     if (language != FORTRAN)
         ADD("--end-no-unused-arguments");
     add_arguments((const char *const *)arguments);
+    /* Bitcode objects need an archiver and a linker of the compiler's own version, which build
+       systems seldom find. The profile is the same without them. */
+    if (line.only_compiles && line.wants_lto && !line.needs_lto && language != FORTRAN)
+        ADD("-fno-lto");
     execv(SD3_COMPILER, (char *const *)command.items);
     fail("run", SD3_COMPILER);
 }

@@ -57,6 +57,14 @@ static void scan_option(struct scan *scan, const char *option)
     else if (strcmp(option, "-static") == 0 || strcmp(option, "--static") == 0 ||
              strcmp(option, "-static-pie") == 0)
         scan->line.links_statically = true;
+    else if (strcmp(option, "-c") == 0)
+        scan->line.only_compiles = true;
+    else if (strcmp(option, "-flto") == 0 || starts_with(option, "-flto="))
+        scan->line.wants_lto = true;
+    else if (starts_with(option, "-fwhole-program-vtables") ||
+             starts_with(option, "-fvirtual-function-elimination") ||
+             (starts_with(option, "-fsanitize=") && strstr(option, "cfi")))
+        scan->line.needs_lto = true;
     else if (strcmp(option, "-r") == 0 || strcmp(option, "-Wl,-r") == 0)
         scan->line.links_partially = true;
     else if (starts_with(option, "-l") || starts_with(option, "-Wl,"))

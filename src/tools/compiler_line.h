@@ -7,6 +7,9 @@
 struct compiler_line {
     bool has_linkable_input; /* Without one, naming a library would make the compiler link. */
     bool wants_debug_info;
+    bool only_compiles;
+    bool wants_lto;
+    bool needs_lto; /* Some option works only with it. */
     bool links_statically;
     bool links_partially;
 };

@@ -15,7 +15,7 @@ static const struct {
 } gap_causes[] = {
     {GAP_THREADS, "more than 2047 threads ran at once"},
     {GAP_SIGNAL_HANDLER, "a signal handler ran, and handlers are not traced"},
-    {GAP_CLONE, "a process made by clone or vfork ran, and only those made by fork are traced"},
+    {GAP_CLONE, "a process that was made without fork, as by clone, ran traced code"},
     {GAP_OUTLIVED, "a traced process was still running when the program ended"},
     {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},

@@ -81,6 +81,8 @@ Test(threads, concurrent_programs_count_as_threads)
 {
     succeed(PROFILE "sh -c './threads workers & ./threads workers & ./threads workers; wait'");
     expect_fills(12, INT64_C(12) * ROUNDS);
+    succeed(PROFILE "./threads vfork");
+    cr_expect_eq(number_of(loop_in(expect_fills(16, 16), "launch"), "iterations"), 4);
 }
 
 Test(threads, a_child_that_does_not_finish_leaves_the_profile_incomplete)

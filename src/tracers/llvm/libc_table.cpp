@@ -278,6 +278,7 @@ std::vector<LibcRow> threadRows()
          "cnd_broadcast thrd_detach thrd_yield sched_yield flockfile funlockfile kill pause",
          {synchronizes}},
         {"fork", {synchronizes, {Action::Fork}}},
+        {"vfork", {synchronizes, {Action::LendThread}}},
         {"pthread_create thrd_create", {synchronizes, writesOne<pthread_t>(0)}},
         {"pthread_join", {synchronizes, writesOne<void *>(1)}},
         {"thrd_join waitpid", {synchronizes, writesOne<int>(1)}},

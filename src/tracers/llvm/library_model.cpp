@@ -27,6 +27,7 @@ bool impliedOperandsFit(const CallBase &call, const Effect &effect)
     switch (effect.action) {
     case Action::AllocateInto:
     case Action::Fork:
+    case Action::LendThread:
     case Action::Scan:
         return operandFits(call, Result, false);
     case Action::Reallocate:

@@ -54,6 +54,7 @@ enum class Action : uint8_t {
     Synchronize,
     Untraced,
     Fork,
+    LendThread, // As vfork does.
     Jump,
     Land,       // Ends a Jump, if the result is not zero.
     EndProcess, // With no exit handlers.

@@ -14,10 +14,11 @@ namespace sd3
 namespace
 {
 
-// An empty template is a compiler barrier, and does nothing when it runs.
+// A compiler barrier or an alignment directive does nothing when it runs.
 bool isHarmless(const InlineAsm &assembly)
 {
-    return StringRef(assembly.getAsmString()).trim().empty();
+    StringRef text = StringRef(assembly.getAsmString()).trim();
+    return text.empty() || (text.consume_front(".p2align") && text.ltrim(" ,0123456789").empty());
 }
 
 void markCopiedArguments(Marking &marking, CallBase &call)

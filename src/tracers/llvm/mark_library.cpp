@@ -81,6 +81,9 @@ void LibraryCall::tellRuntime(const Effect &effect)
     case Action::Fork:
         tell(before, "expect_child", {});
         return tell(after, "forked", after.CreateSExtOrTrunc(&call, after.getInt64Ty()));
+    case Action::LendThread:
+        tell(before, "lend_thread", {});
+        return tell(after, "vforked", after.CreateSExtOrTrunc(&call, after.getInt64Ty()));
     case Action::Jump:
         return tell(before, "jump", {});
     default:

@@ -139,6 +139,8 @@ static enum read_status decode_outside_loops(struct decoder *decoder, struct seg
     record[0] = 0;
     decode_steps(decoder->catalog.steps.items + segment.first_step, segment.step_count, record,
                  events);
+    if (segment.has_caller)
+        blame_caller(&decoder->catalog, events, --segment.step_count);
     for (const sd3_event *event = events; event < events + segment.step_count; event++) {
         if (position->depth == 0 && needs_open_loop(event->kind, event->size)) {
             position->inherited_loops -= event->kind == SD3_END_LOOP;

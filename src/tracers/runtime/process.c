@@ -11,7 +11,9 @@
 
 static pthread_key_t thread_end;
 static atomic_bool has_finished;
+static pid_t process;
 static bool is_forked;
+static STATIC_TLS struct thread_state lender;
 static STATIC_TLS uint64_t inherited_loops;
 
 static struct ring *map_ring(void)
@@ -78,6 +80,7 @@ static void before_fork(void)
 
 static void start_child(void)
 {
+    process = getpid();
     is_forked = true;
     has_finished = false;
     inherited_loops = sd3rt_thread.depth;
@@ -101,6 +104,18 @@ void sd3rt_forked(int64_t result)
     sd3i_ring->unborn--;
 }
 
+void sd3rt_lend_thread(void)
+{
+    lender = sd3rt_thread;
+    sd3rt_thread.cursor = NULL;
+}
+
+void sd3rt_vforked(int64_t result)
+{
+    if (result != 0)
+        sd3rt_thread = lender;
+}
+
 static void attach(void)
 {
     struct ring *ring = map_ring();
@@ -110,6 +125,7 @@ static void attach(void)
     sd3i_inspect_allocator();
     sd3i_guard_functions_from_fork();
     pthread_atfork(before_fork, NULL, start_child);
+    process = getpid();
     sd3i_ring = ring;
     open_stream(true);
 }
@@ -123,9 +139,8 @@ void sd3i_attach(void)
 /* The end of a process is an orderly end for all its threads, wherever they have got to. */
 static void set_finished(bool finished)
 {
-    pid_t process = getpid();
     /* A child of vfork has only borrowed its parent's memory. */
-    if (!sd3i_ring || (has_stream() && own_stream()->process != process))
+    if (!sd3i_ring || getpid() != process)
         return;
     if (has_stream())
         sd3i_send_work_with(RECORD_WORK);

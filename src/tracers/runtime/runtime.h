@@ -39,6 +39,10 @@ SD3_API void sd3rt_end_process(uint32_t has_left_loop);
 SD3_API void sd3rt_expect_child(void);
 SD3_API void sd3rt_forked(int64_t result);
 
+/* The same for vfork. Its child may only exec or exit, and runs untraced until then. */
+SD3_API void sd3rt_lend_thread(void);
+SD3_API void sd3rt_vforked(int64_t result);
+
 /* Precedes exec with 1, and follows it with 0. */
 SD3_API void sd3rt_replace_process(uint32_t is_leaving);
 

@@ -67,6 +67,8 @@ int main(void)
         __asm__ volatile("nop");
     for (int i = 0; i < N; i++) // expect: parallel
         __asm__ volatile("" ::: "memory");
+    for (int i = 0; i < N; i++) // expect: parallel
+        __asm__ volatile(".p2align 4");
     for (int i = 0; i < N; i++) // expect: serial hidden-state=rand
         a[i] += rand() % 2;
     vectors();

@@ -90,6 +90,15 @@ static void spawn(void)
         }
 }
 
+static void launch(const char *program)
+{
+    for (int i = 0; i < WORKERS; i++)
+        if (vfork() == 0) {
+            execl(program, program, "leave", (char *)NULL);
+            _exit(1);
+        }
+}
+
 // Each child goes on with the loop that it was born in.
 static int multiply(void)
 {
@@ -162,6 +171,8 @@ int main(int argc, char **argv)
         hand_over();
     if (!strcmp(how, "inherit"))
         inherit();
+    if (!strcmp(how, "vfork"))
+        launch(argv[0]);
     if (!strcmp(how, "children"))
         spawn();
     if (!strcmp(how, "grandchildren"))
