@@ -170,6 +170,65 @@ typedef struct sd3_variable_info {
     sd3_ref object;      /**< None if it is in a register. */
 } sd3_variable_info;
 
+/** What a fact about OpenMP code states. A range runs from line:column to end_line:end_column. */
+typedef enum sd3_openmp_kind {
+    /** A loop directive. name: its text; value: its `safelen`. The facts up to SD3_OPENMP_BUFFER
+        belong to the pragma that has their id. */
+    SD3_OPENMP_PRAGMA = 0,
+    SD3_OPENMP_LOOP = 1, /**< The range of a loop that it divides, outermost first. */
+    /** This and the next three: each thread has a copy of `name`, declared at line:column. */
+    SD3_OPENMP_COUNTER = 2,
+    SD3_OPENMP_PRIVATE = 3,   /**< detail: "conditional", if `lastprivate` says so. */
+    SD3_OPENMP_LINEAR = 4,    /**< detail: the step. */
+    SD3_OPENMP_REDUCTION = 5, /**< value: an sd3_operator. */
+    /** A reduction on the elements of `name`, which are updated in place. value: an sd3_operator;
+        detail: a variable that is written on this line if an index is outside the section. */
+    SD3_OPENMP_SECTION = 6,
+    SD3_OPENMP_BUFFER = 7,        /**< `name` points to a block that the thread allocated. */
+    SD3_OPENMP_THREADPRIVATE = 8, /**< In the range, `name` is the thread's own. */
+    SD3_OPENMP_CRITICAL = 9,      /**< The range is a critical section called `name`. */
+    SD3_OPENMP_ORDERED = 10,      /**< The range is `ordered`. value: its pragma's line. */
+    SD3_OPENMP_ATOMIC = 11        /**< Accesses in the range are atomic. */
+} sd3_openmp_kind;
+
+/** "Assigned" means by the pragma's loop. */
+enum {
+    SD3_OPENMP_THREADS = 1 << 0,    /**< Pragma: iterations go to different threads. */
+    SD3_OPENMP_LANES = 1 << 1,      /**< Pragma: to SIMD lanes. */
+    SD3_OPENMP_TEAMS = 1 << 2,      /**< Pragma: to teams, which share no critical section. */
+    SD3_OPENMP_PER_THREAD = 1 << 3, /**< Pragma: a pointer may differ between threads. */
+    SD3_OPENMP_NUMBERED = 1 << 4,   /**< Pragma: its region asks for the thread's number. */
+    SD3_OPENMP_CALLS = 1 << 5,      /**< The pragma's loop, or the range, calls the program. */
+    /** The run cannot show what it does. Of a range: other code may have the same place. */
+    SD3_OPENMP_OPAQUE = 1 << 6,
+    SD3_OPENMP_ORPHANED = 1 << 7,    /**< Range: it is in the text of no other construct. */
+    SD3_OPENMP_FIRST = 1 << 8,       /**< Copy: it starts with the original's value. */
+    SD3_OPENMP_LAST = 1 << 9,        /**< Copy: its last value goes to the original. */
+    SD3_OPENMP_INHERITED = 1 << 10,  /**< Copy: it belongs to the enclosing parallel region. */
+    SD3_OPENMP_UNSET = 1 << 11,      /**< Copy: it is read, and nothing assigns it. */
+    SD3_OPENMP_READ_NEXT = 1 << 12,  /**< Copy: assigned, and the same block then reads the name. */
+    SD3_OPENMP_USED_LATER = 1 << 13, /**< Copy: assigned, and later code may read the name. */
+    SD3_OPENMP_MERGED = 1 << 14,     /**< Copy: later code uses it under `critical` or `atomic`. */
+    SD3_OPENMP_GLOBAL = 1 << 15,     /**< Copy: assigned, and the original is global. */
+    SD3_OPENMP_ALIASED = 1 << 16,    /**< Copy: assigned, and a pointer may lead to the original. */
+    SD3_OPENMP_POINTER = 1 << 17,    /**< It is about what `name` points to, not `name` itself. */
+    SD3_OPENMP_ALL_FLAGS = (1 << 18) - 1
+};
+
+/** One fact about OpenMP code that runs serially. It meets sites and loops by their places. */
+typedef struct sd3_openmp_info {
+    const char *name;
+    const char *file;
+    const char *detail;
+    uint32_t line;
+    uint32_t column;
+    uint32_t end_line;
+    uint32_t end_column;
+    sd3_openmp_kind kind;
+    uint32_t value;
+    uint32_t flags; /**< SD3_OPENMP_ bits. */
+} sd3_openmp_info;
+
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
 typedef struct sd3_stream {
     uint32_t kind; /**< SD3_READ or SD3_WRITE. */
@@ -193,13 +252,14 @@ typedef enum sd3_message_kind {
     SD3_MESSAGE_STRIDED_LOOP = 1,
     SD3_MESSAGE_SITE = 2,
     SD3_MESSAGE_LOOP = 3,
-    SD3_MESSAGE_VARIABLE = 4
+    SD3_MESSAGE_VARIABLE = 4,
+    SD3_MESSAGE_OPENMP = 5
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
 typedef struct sd3_message {
     sd3_message_kind kind;
-    uint32_t id; /**< The site or loop being named, or the loop that has the variable. */
+    uint32_t id; /**< The site or loop being named, the variable's loop, or the fact's pragma. */
     union {
         struct {
             const sd3_event *items;
@@ -209,6 +269,7 @@ typedef struct sd3_message {
         sd3_site_info site;
         sd3_loop_info loop;
         sd3_variable_info variable;
+        sd3_openmp_info openmp;
     } as;
 } sd3_message;
 

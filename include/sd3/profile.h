@@ -192,6 +192,34 @@ typedef struct sd3_assumption {
     bool used; /**< Something in a loop matched it. */
 } sd3_assumption;
 
+/** What a run shows of a pragma, from best to worst. */
+typedef enum sd3_outcome {
+    SD3_CONFIRMED = 0, /**< Its iterations do not race, and its clauses suit them. */
+    SD3_UNDECIDED = 1,
+    SD3_REFUTED = 2
+} sd3_outcome;
+
+/** Something that keeps a pragma from being confirmed. */
+typedef struct sd3_finding {
+    sd3_outcome outcome;
+    const char *reason;               /**< In words. */
+    const char *variable;             /**< Or the function that is called, or NULL. */
+    const char *clause;               /**< The one that the variable needs, or NULL. */
+    const sd3_dependence *dependence; /**< One that shows it, or NULL. */
+} sd3_finding;
+
+/** An OpenMP loop directive that the program has. */
+typedef struct sd3_pragma {
+    uint32_t id;
+    const char *text;
+    const char *file;
+    uint32_t line;
+    sd3_ref loop; /**< The outermost that it divides; none if that did not run. */
+    sd3_outcome outcome;
+    const sd3_finding *findings; /**< The worst first; one for each variable. */
+    size_t finding_count;
+} sd3_pragma;
+
 typedef struct sd3_profile {
     bool complete; /**< False if events are missing or loops were open. */
     uint64_t work;
@@ -208,7 +236,9 @@ typedef struct sd3_profile {
     size_t dependence_count;
     const sd3_site *objects; /**< The sites that any `object` field refers to, by id. */
     size_t object_count;
-    bool has_states; /**< The loops have their footprints. */
+    bool has_states;           /**< The loops have their footprints. */
+    const sd3_pragma *pragmas; /**< By file and line. */
+    size_t pragma_count;
 } sd3_profile;
 
 /** NULL is fine. */
@@ -248,6 +278,8 @@ SD3_API const char *sd3_role_name(sd3_variable_role role);
 SD3_API const char *sd3_operator_name(sd3_operator op);
 SD3_API const char *sd3_remedy_name(sd3_remedy remedy);
 SD3_API const char *sd3_form_name(sd3_loop_form form);
+SD3_API const char *sd3_outcome_name(sd3_outcome outcome);
+SD3_API const char *sd3_openmp_kind_name(sd3_openmp_kind kind);
 SD3_API const char *sd3_assumption_name(sd3_assumption_kind kind);
 SD3_API const char *sd3_obstacle_name(sd3_obstacle obstacle);
 SD3_API const char *sd3_no_pragma_name(sd3_no_pragma cause);
@@ -256,6 +288,7 @@ SD3_API const char *sd3_no_pragma_name(sd3_no_pragma cause);
 SD3_API const char *sd3_site_flag_name(unsigned bit);
 SD3_API const char *sd3_variable_flag_name(unsigned bit);
 SD3_API const char *sd3_caution_name(unsigned bit);
+SD3_API const char *sd3_openmp_flag_name(unsigned bit);
 
 #ifdef __cplusplus
 }

@@ -128,6 +128,11 @@ SD3_API sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_
 SD3_API sd3_status sd3_declare_variable(sd3_session *session, uint32_t loop,
                                         const sd3_variable_info *info);
 
+/** States a fact about OpenMP code, before or after its events. @p pragma is any number that the
+    facts of one pragma share. */
+SD3_API sd3_status sd3_declare_openmp(sd3_session *session, uint32_t pragma,
+                                      const sd3_openmp_info *info);
+
 /** Asks for verdicts under an assumption about a function or variable. Those that it improves are
     marked conditional. Dependences and hazards are reported all the same. */
 SD3_API sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char *name);

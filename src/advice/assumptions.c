@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Whether an expression is the name, or leads from it: `*seed`, `counts[]` or `rng->state`. */
-static bool starts_from(const char *expression, const char *name)
+bool sd3i_starts_from(const char *expression, const char *name)
 {
     if (!expression)
         return false;
@@ -19,7 +18,7 @@ static sd3_ref find_assumption(sd3_profile *profile, sd3_assumption_kind kind,
     sd3_ref first = 0;
     for (size_t i = profile->assumption_count; i--;) {
         sd3_assumption *assumption = (sd3_assumption *)&profile->assumptions[i];
-        if (assumption->kind == kind && starts_from(expression, assumption->name)) {
+        if (assumption->kind == kind && sd3i_starts_from(expression, assumption->name)) {
             assumption->used = true;
             first = SD3_REF(i);
         }

@@ -2,22 +2,8 @@
 
 #include "profile/profile.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A text that the profile owns, or NULL. */
-__attribute__((format(printf, 2, 3))) static const char *format(sd3_profile *profile,
-                                                                const char *pattern, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, pattern);
-    int length = vasprintf(&text, pattern, arguments);
-    va_end(arguments);
-    return length < 0 ? NULL : sd3i_profile_keep(profile, text);
-}
 
 static const char *spell_operator(sd3_operator op, sd3_loop_form form)
 {
@@ -29,21 +15,21 @@ static const char *spell_operator(sd3_operator op, sd3_loop_form form)
     return form == SD3_FORM_FORTRAN_DO && fortran[op] ? fortran[op] : sd3_operator_name(op);
 }
 
-/* `clause` is one SD3_CLAUSE_ bit. */
-static const char *write_clause(sd3_profile *profile, const sd3_variable_info *variable,
-                                uint32_t clause, sd3_loop_form form)
+const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *variable,
+                              uint32_t clause, sd3_loop_form form)
 {
     if (clause == SD3_CLAUSE_REDUCTION)
-        return format(profile, "reduction(%s:%s)", spell_operator(variable->op, form),
-                      variable->name);
+        return sd3i_profile_format(profile, "reduction(%s:%s)", spell_operator(variable->op, form),
+                                   variable->name);
     if (clause == SD3_CLAUSE_PRIVATE)
-        return format(profile, "private(%s)", variable->name);
+        return sd3i_profile_format(profile, "private(%s)", variable->name);
     if (clause != SD3_CLAUSE_LINEAR)
-        return format(profile, "%sprivate(%s)",
-                      clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last", variable->name);
+        return sd3i_profile_format(profile, "%sprivate(%s)",
+                                   clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last",
+                                   variable->name);
     if (strcmp(variable->step, "1") == 0)
-        return format(profile, "linear(%s)", variable->name);
-    return format(profile, "linear(%s:%s)", variable->name, variable->step);
+        return sd3i_profile_format(profile, "linear(%s)", variable->name);
+    return sd3i_profile_format(profile, "linear(%s:%s)", variable->name, variable->step);
 }
 
 static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
@@ -88,7 +74,7 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
             loop->no_pragma = SD3_NO_PRAGMA_EMPTY;
         for (uint32_t left = variable->clauses; left; left &= left - 1) {
             clauses[loop->clause_count] =
-                write_clause(profile, &variable->info, left & -left, loop->info.form);
+                sd3i_write_clause(profile, &variable->info, left & -left, loop->info.form);
             if (!clauses[loop->clause_count++])
                 return false;
         }

@@ -8,4 +8,8 @@
  */
 bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written);
 
+/* `clause` is one SD3_CLAUSE_ bit. NULL if memory ran out. */
+const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *variable,
+                              uint32_t clause, sd3_loop_form form);
+
 #endif

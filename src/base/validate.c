@@ -157,6 +157,20 @@ static struct refusal check_variable_info(const sd3_variable_info *info)
     return check_texts(texts, COUNT_OF(texts));
 }
 
+static struct refusal check_openmp_info(const sd3_openmp_info *info)
+{
+    bool has_operator = info->kind == SD3_OPENMP_REDUCTION || info->kind == SD3_OPENMP_SECTION;
+    if (!sd3_openmp_kind_name(info->kind) || info->flags > SD3_OPENMP_ALL_FLAGS ||
+        (has_operator && info->value > SD3_OP_OR))
+        return (struct refusal){SD3_E_ARGUMENT,
+                                "an OpenMP fact has an unknown kind, operator or flag"};
+    if (info->kind != SD3_OPENMP_LOOP && info->kind < SD3_OPENMP_CRITICAL &&
+        (!info->name || !*info->name))
+        return (struct refusal){SD3_E_ARGUMENT, "this kind of OpenMP fact needs a name"};
+    const char *const texts[] = {info->name, info->file, info->detail};
+    return check_texts(texts, COUNT_OF(texts));
+}
+
 struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
 {
     switch (message->kind) {
@@ -171,6 +185,10 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
         return either(check_loop(message->id), check_loop_info(&message->as.loop));
     case SD3_MESSAGE_VARIABLE:
         return either(check_loop(message->id), check_variable_info(&message->as.variable));
+    case SD3_MESSAGE_OPENMP:
+        return either(unless(message->id < SD3_MAX_SITES, SD3_E_LIMIT,
+                             "too many pragmas: ids must be below 4000000"),
+                      check_openmp_info(&message->as.openmp));
     }
     return (struct refusal){SD3_E_ARGUMENT, "unknown kind of message"};
 }

@@ -127,3 +127,26 @@ const char *sd3_caution_name(unsigned bit)
     static const char *const words[] = {"rounding", "stack"};
     return WORD(words, bit);
 }
+
+const char *sd3_outcome_name(sd3_outcome outcome)
+{
+    static const char *const words[] = {"confirmed", "undecided", "refuted"};
+    return WORD(words, outcome);
+}
+
+const char *sd3_openmp_kind_name(sd3_openmp_kind kind)
+{
+    static const char *const words[] = {"pragma",        "loop",      "counter", "private",
+                                        "linear",        "reduction", "section", "buffer",
+                                        "threadprivate", "critical",  "ordered", "atomic"};
+    return WORD(words, kind);
+}
+
+const char *sd3_openmp_flag_name(unsigned bit)
+{
+    static const char *const words[] = {
+        "threads",   "lanes",      "teams",  "per-thread", "numbered",  "calls",
+        "opaque",    "orphaned",   "first",  "last",       "inherited", "unset",
+        "read-next", "used-later", "merged", "global",     "aliased",   "pointer"};
+    return WORD(words, bit);
+}

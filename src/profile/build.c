@@ -13,15 +13,6 @@ struct builder {
     sd3_loop *loops;
 };
 
-/* Replaces a borrowed text by the profile's own copy. */
-static bool own_text(sd3_profile *profile, const char **text)
-{
-    if (!*text)
-        return true;
-    *text = sd3i_profile_keep(profile, strdup(*text));
-    return *text;
-}
-
 static int compare_variables(const void *a, const void *b)
 {
     const sd3_variable_info *x = &((const sd3_variable *)a)->info,
@@ -38,8 +29,8 @@ static bool add_variables(sd3_profile *profile, const struct loop_tally *tally, 
         return false;
     for (size_t i = 0; i < tally->variables.count; i++) {
         variables[i].info = tally->variables.items[i];
-        if (!own_text(profile, &variables[i].info.name) ||
-            !own_text(profile, &variables[i].info.step))
+        if (!sd3i_profile_own_text(profile, &variables[i].info.name) ||
+            !sd3i_profile_own_text(profile, &variables[i].info.step))
             return false;
     }
     qsort(variables, tally->variables.count, sizeof *variables, compare_variables);
@@ -71,8 +62,9 @@ static bool add_loops(struct builder *builder)
         *loop = tally->loops.items[id].totals;
         loop->id = id;
         loop->threads = (uint32_t)tally->loops.items[id].threads.count;
-        if (!own_text(profile, &loop->info.name) || !own_text(profile, &loop->info.file) ||
-            !own_text(profile, &loop->info.function) ||
+        if (!sd3i_profile_own_text(profile, &loop->info.name) ||
+            !sd3i_profile_own_text(profile, &loop->info.file) ||
+            !sd3i_profile_own_text(profile, &loop->info.function) ||
             !add_variables(profile, &tally->loops.items[id], loop))
             return false;
     }
@@ -118,7 +110,7 @@ static bool add_assumptions(struct builder *builder)
     builder->profile->assumption_count = count;
     for (size_t i = 0; assumptions && i < count; i++) {
         assumptions[i] = builder->tally->assumptions.items[i];
-        if (!own_text(builder->profile, &assumptions[i].name))
+        if (!sd3i_profile_own_text(builder->profile, &assumptions[i].name))
             return false;
     }
     return assumptions;
@@ -238,8 +230,10 @@ bool sd3i_profile_describe_site(const struct evidence *evidence, uint32_t id, sd
     sd3_profile *profile = evidence->profile;
     *site =
         (sd3_site){id, tally_site(evidence->tally, id)->info, narrowest_of(evidence->tally, id)};
-    return own_text(profile, &site->info.name) && own_text(profile, &site->info.file) &&
-           own_text(profile, &site->info.function) && own_text(profile, &site->info.variable);
+    return sd3i_profile_own_text(profile, &site->info.name) &&
+           sd3i_profile_own_text(profile, &site->info.file) &&
+           sd3i_profile_own_text(profile, &site->info.function) &&
+           sd3i_profile_own_text(profile, &site->info.variable);
 }
 
 static bool add_sites(struct builder *builder)

@@ -35,6 +35,12 @@ static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
            replace_text(&info->function, from->function);
 }
 
+static bool replace_openmp_texts(sd3_openmp_info *info, const sd3_openmp_info *from)
+{
+    return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
+           replace_text(&info->detail, from->detail);
+}
+
 static void destroy_loop(struct loop_tally *loop)
 {
     replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
@@ -61,6 +67,9 @@ void sd3i_tally_destroy(struct tally *tally)
         free(tally->threads.items[i].stack.items);
     for (size_t i = 0; i < tally->assumptions.count; i++)
         replace_text(&tally->assumptions.items[i].name, NULL);
+    for (size_t i = 0; i < tally->openmp.count; i++)
+        replace_openmp_texts(&tally->openmp.items[i].info, &(sd3_openmp_info){0});
+    free(tally->openmp.items);
     free(tally->thread.stack.items);
     free(tally->uses.items);
     free(tally->sites.items);
@@ -92,6 +101,16 @@ bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_inf
 {
     return ARRAY_RESERVE(tally->loops, (size_t)loop + 1) &&
            replace_loop_info(&tally->loops.items[loop].totals.info, info);
+}
+
+bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info)
+{
+    struct openmp_fact fact = {pragma, tally->openmp.count, *info};
+    fact.info.name = fact.info.file = fact.info.detail = NULL;
+    if (replace_openmp_texts(&fact.info, info) && ARRAY_PUSH(tally->openmp, fact))
+        return true;
+    replace_openmp_texts(&fact.info, &(sd3_openmp_info){0});
+    return false;
 }
 
 static void join_variable(sd3_variable_info *variable, const sd3_variable_info *other)

@@ -1,7 +1,10 @@
 /* profile.c - a profile's memory, and the queries. */
 #include "profile/profile.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct owning_profile {
     sd3_profile profile;
@@ -26,6 +29,24 @@ void *sd3i_profile_keep(sd3_profile *profile, void *block)
 void *sd3i_profile_array(sd3_profile *profile, size_t count, size_t item_size)
 {
     return sd3i_profile_keep(profile, calloc(count ? count : 1, item_size));
+}
+
+bool sd3i_profile_own_text(sd3_profile *profile, const char **text)
+{
+    if (!*text)
+        return true;
+    *text = sd3i_profile_keep(profile, strdup(*text));
+    return *text;
+}
+
+const char *sd3i_profile_format(sd3_profile *profile, const char *pattern, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, pattern);
+    int length = vasprintf(&text, pattern, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : sd3i_profile_keep(profile, text);
 }
 
 void sd3_profile_destroy(sd3_profile *profile)

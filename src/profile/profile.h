@@ -39,6 +39,13 @@ void *sd3i_profile_keep(sd3_profile *profile, void *block);
 /* Zeroed items that the profile owns, or NULL. */
 void *sd3i_profile_array(sd3_profile *profile, size_t count, size_t item_size);
 
+/* Replaces a borrowed text by the profile's own copy. False if memory ran out. */
+bool sd3i_profile_own_text(sd3_profile *profile, const char **text);
+
+/* A text that the profile owns, or NULL. */
+__attribute__((format(printf, 2, 3))) const char *sd3i_profile_format(sd3_profile *profile,
+                                                                      const char *pattern, ...);
+
 /* The order of sd3_profile.dependences. */
 int sd3i_compare_dependences(const void *a, const void *b);
 

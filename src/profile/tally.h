@@ -50,6 +50,12 @@ struct loop_tally {
     ARRAY_OF(sd3_variable_info) variables;
 };
 
+struct openmp_fact {
+    uint32_t id;
+    size_t order; /* In which it was declared. */
+    sd3_openmp_info info;
+};
+
 /* An open invocation, and the tally's counters when it began. */
 struct invocation_tally {
     uint32_t loop;
@@ -78,6 +84,7 @@ struct tally {
     ARRAY_OF(struct channel) channels;
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
     ARRAY_OF(sd3_assumption) assumptions;
+    ARRAY_OF(struct openmp_fact) openmp;
     bool cut_short;
 };
 
@@ -97,6 +104,7 @@ bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info);
+bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info);
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
 sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_variable_info *info);
 

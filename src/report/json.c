@@ -291,6 +291,35 @@ static void emit_dependence(struct json *json, size_t index)
     emit(json, "}");
 }
 
+static void emit_finding(struct json *json, const sd3_finding *finding)
+{
+    emit(json, "{\"outcome\": \"%s\"", sd3_outcome_name(finding->outcome));
+    emit_text_if_known(json, "reason", finding->reason);
+    emit_text_if_known(json, "variable", finding->variable);
+    emit_text_if_known(json, "clause", finding->clause);
+    if (finding->dependence)
+        emit(json, ", \"dependence\": %td", finding->dependence - json->profile->dependences);
+    emit(json, "}");
+}
+
+static void emit_pragma(struct json *json, size_t index)
+{
+    const sd3_pragma *pragma = &json->profile->pragmas[index];
+    emit(json, "%s{\"outcome\": \"%s\"", new_line(index), sd3_outcome_name(pragma->outcome));
+    emit_text_if_known(json, "text", pragma->text);
+    emit_text_if_known(json, "file", pragma->file);
+    emit_number_if_known(json, "line", pragma->line);
+    if (pragma->loop)
+        emit(json, ", \"loop\": %td",
+             sd3_find_loop(json->profile, SD3_REF_ID(pragma->loop)) - json->profile->loops);
+    emit(json, ", \"findings\": [");
+    for (size_t i = 0; i < pragma->finding_count; i++) {
+        emit(json, "%s", comma(i));
+        emit_finding(json, &pragma->findings[i]);
+    }
+    emit(json, "]}");
+}
+
 static void emit_array(struct json *json, const char *key, size_t count,
                        void (*emit_record)(struct json *, size_t))
 {
@@ -310,6 +339,8 @@ bool sd3i_write_json(const sd3_profile *profile, FILE *output)
     emit_array(&json, "sites", profile->site_count, emit_site);
     emit_array(&json, "objects", profile->object_count, emit_object);
     emit_array(&json, "loops", profile->loop_count, emit_loop);
+    if (profile->pragma_count)
+        emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
     emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
     emit(&json, "}\n");
     return !json.out_of_memory;

@@ -5,6 +5,7 @@ report_sources = files(
   'json.c',
   'page.c',
   'place.c',
+  'pragmas.c',
   'reasons.c',
   'report.c',
   'text.c',

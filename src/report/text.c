@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "report/footprints.h"
+#include "report/pragmas.h"
 #include "report/reasons.h"
 
 #include <stdlib.h>
@@ -152,6 +153,7 @@ bool sd3i_write_text(const sd3_profile *profile, FILE *output)
     qsort(loops, count, sizeof *loops, by_weight);
 
     struct page page = {.profile = profile, .output = output};
+    sd3i_say_pragmas(&page);
     say_summary(&page, loops);
     for (size_t i = 0; i < count && i < MOST_EXPLAINED; i++)
         say_explained(&page, &loops[i]);

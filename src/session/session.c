@@ -1,6 +1,7 @@
 /* session.c - a session's life, its errors and its results. */
 #include "session/session.h"
 
+#include "advice/openmp.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
 #include "states/footprints.h"
@@ -143,7 +144,7 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
     struct evidence evidence = {.tally = &session->tally};
     bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence) &&
                 (!session->options.states || add_states(session, evidence.profile)) &&
-                sd3i_profile_add_objects(&evidence);
+                sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);
     free(evidence.links);
     if (made)
         *profile = evidence.profile;

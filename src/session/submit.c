@@ -192,6 +192,8 @@ static sd3_status declare(sd3_session *session, const sd3_message *message)
     else if (message->kind == SD3_MESSAGE_LOOP)
         status =
             sd3i_tally_name_loop(tally, message->id, &message->as.loop) ? SD3_OK : SD3_E_MEMORY;
+    else if (message->kind == SD3_MESSAGE_OPENMP)
+        status = sd3i_tally_openmp(tally, message->id, &message->as.openmp) ? SD3_OK : SD3_E_MEMORY;
     else
         status = sd3i_tally_variable(tally, message->id, &message->as.variable);
 
@@ -250,4 +252,10 @@ sd3_status sd3_declare_variable(sd3_session *session, uint32_t loop, const sd3_v
 {
     return sd3_apply(
         session, info ? &(sd3_message){SD3_MESSAGE_VARIABLE, loop, .as.variable = *info} : NULL);
+}
+
+sd3_status sd3_declare_openmp(sd3_session *session, uint32_t pragma, const sd3_openmp_info *info)
+{
+    return sd3_apply(session,
+                     info ? &(sd3_message){SD3_MESSAGE_OPENMP, pragma, .as.openmp = *info} : NULL);
 }

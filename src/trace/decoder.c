@@ -312,7 +312,7 @@ static bool take_record(struct decoder *decoder, sd3_message *message)
         return false;
     if (kind == SD3_MESSAGE_EVENTS)
         return malformed(decoder);
-    if (kind > SD3_MESSAGE_VARIABLE)
+    if (kind > SD3_MESSAGE_OPENMP)
         return too_new(decoder, "a record of kind", kind);
 
     clear_message(message, (sd3_message_kind)kind, 0);

@@ -39,8 +39,24 @@ static const struct field variable_fields[] = {
     {0},
 };
 
+static const struct field openmp_fields[] = {
+    {"name", FIELD_TEXT, AT(openmp.name)},
+    {"kind", FIELD_OPENMP_KIND, AT(openmp.kind)},
+    {"file", FIELD_TEXT, AT(openmp.file)},
+    {"line", FIELD_NUMBER, AT(openmp.line)},
+    {"column", FIELD_NUMBER, AT(openmp.column)},
+    {"end-line", FIELD_NUMBER, AT(openmp.end_line)},
+    {"end-column", FIELD_NUMBER, AT(openmp.end_column)},
+    {"value", FIELD_NUMBER, AT(openmp.value)},
+    {"detail", FIELD_TEXT, AT(openmp.detail)},
+    {"flags", FIELD_OPENMP_FLAGS, AT(openmp.flags)},
+    {0},
+};
+
 const struct field *sd3i_fields_of(sd3_message_kind kind)
 {
+    if (kind == SD3_MESSAGE_OPENMP)
+        return openmp_fields;
     if (kind == SD3_MESSAGE_VARIABLE)
         return variable_fields;
     return kind == SD3_MESSAGE_SITE ? site_fields : loop_fields;
@@ -59,6 +75,10 @@ const char *sd3i_field_word(enum field_type type, uint32_t value)
         return sd3_site_flag_name(value);
     case FIELD_VARIABLE_FLAGS:
         return sd3_variable_flag_name(value);
+    case FIELD_OPENMP_KIND:
+        return sd3_openmp_kind_name((sd3_openmp_kind)value);
+    case FIELD_OPENMP_FLAGS:
+        return sd3_openmp_flag_name(value);
     default:
         return NULL;
     }

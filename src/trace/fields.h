@@ -16,6 +16,8 @@ enum field_type {
     FIELD_OPERATOR,
     FIELD_SITE_FLAGS,
     FIELD_VARIABLE_FLAGS,
+    FIELD_OPENMP_KIND,
+    FIELD_OPENMP_FLAGS,
     FIELD_SITE, /* An sd3_ref, which a text trace gives by its label. */
     FIELD_LOOP
 };
@@ -38,7 +40,8 @@ const char *sd3i_field_word(enum field_type type, uint32_t value);
 
 static inline bool holds_flags(const struct field *field)
 {
-    return field->type == FIELD_SITE_FLAGS || field->type == FIELD_VARIABLE_FLAGS;
+    return field->type == FIELD_SITE_FLAGS || field->type == FIELD_VARIABLE_FLAGS ||
+           field->type == FIELD_OPENMP_FLAGS;
 }
 
 static inline bool holds_reference(const struct field *field)

@@ -187,15 +187,26 @@ static void parse_naming(struct parser *parser, sd3_message_kind kind)
         sd3i_reject_word(&parser->scanner, "the id of", label, " was set by its first mention");
 }
 
+static void parse_declaration(struct parser *parser, sd3_message_kind kind, uint32_t id)
+{
+    clear_message(&parser->held, kind, id);
+    parser->holding = sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held) &&
+                      admit(parser, &parser->held);
+}
+
 static void parse_variable(struct parser *parser)
 {
     uint32_t loop;
     parser->scanner.usage = "variable LOOP name=NAME KEY=VALUE...";
     if (!take_label(parser, SD3_MESSAGE_LOOP, &loop))
         return;
-    clear_message(&parser->held, SD3_MESSAGE_VARIABLE, loop);
-    parser->holding = sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held) &&
-                      admit(parser, &parser->held);
+    parse_declaration(parser, SD3_MESSAGE_VARIABLE, loop);
+}
+
+static void parse_openmp(struct parser *parser)
+{
+    parser->scanner.usage = "openmp id=PRAGMA KEY=VALUE...";
+    parse_declaration(parser, SD3_MESSAGE_OPENMP, 0);
 }
 
 static sd3_message strided_message(sd3_strided_loop loop)
@@ -285,6 +296,8 @@ static void parse_line(struct parser *parser)
         parse_naming(parser, SD3_MESSAGE_LOOP);
     else if (word_is(keyword, "variable"))
         parse_variable(parser);
+    else if (word_is(keyword, "openmp"))
+        parse_openmp(parser);
     else if (word_is(keyword, "strided"))
         parse_strided_loop(parser);
     else

@@ -259,6 +259,13 @@ static void put_variable(struct printer *printer, const sd3_message *message)
     put_fields(printer, message, sd3i_fields_of(SD3_MESSAGE_VARIABLE));
 }
 
+static void put_openmp(struct printer *printer, const sd3_message *message)
+{
+    start_line(printer, "openmp");
+    put_number(printer, " id=", message->id, 10);
+    put_fields(printer, message, sd3i_fields_of(SD3_MESSAGE_OPENMP));
+}
+
 void sd3i_printer_put(struct printer *printer, const sd3_message *message)
 {
     switch (message->kind) {
@@ -279,6 +286,9 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
     case SD3_MESSAGE_VARIABLE:
         mention_references(printer, message);
         put_variable(printer, message);
+        break;
+    case SD3_MESSAGE_OPENMP:
+        put_openmp(printer, message);
         break;
     }
     if (ferror(printer->output))
