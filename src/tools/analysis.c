@@ -19,6 +19,7 @@ struct recording {
 
 struct analysis {
     sd3_session *session; /* NULL with --dump. */
+    const struct gate *gate;
     sd3_ref only_thread;
     sd3_report_format format;
     struct output report;
@@ -81,6 +82,7 @@ static bool start_session(struct analysis *analysis, const struct options *optio
     for (size_t i = 0; i < options->assumption_count && !status; i++)
         status = sd3_assume(analysis->session, options->assumptions[i].kind,
                             options->assumptions[i].name);
+    analysis->gate = &options->gate;
     analysis->only_thread = options->session.only_thread;
     return started(status);
 }
@@ -208,6 +210,8 @@ enum outcome analysis_finish(struct analysis *analysis)
     enum outcome outcome = profile && !profile->complete ? OUTCOME_INCOMPLETE : OUTCOME_COMPLETE;
     if ((profile && !write_report(analysis, profile)) || analysis->failed)
         outcome = OUTCOME_FAILED;
+    else if (profile && !gate_passes(analysis->gate, profile))
+        outcome = OUTCOME_REJECTED;
     if (profile)
         warn_of_idle_options(analysis, profile);
     sd3_profile_destroy(profile);

@@ -13,7 +13,7 @@
 struct analysis;
 
 /*
- * Opens the outputs, so call it before the work starts. NULL on failure.
+ * Opens the outputs, so call it before the work starts. NULL on failure. Borrows `options`.
  *
  * `input` is the path of a file that must not be overwritten, "-" for standard input, or NULL.
  * `standard` is stdout or stderr, and takes the report if there is no -o.
@@ -29,6 +29,7 @@ void analysis_cut_short(struct analysis *analysis);
 enum outcome {
     OUTCOME_COMPLETE,
     OUTCOME_INCOMPLETE, /* All was written, but events are missing or loops are open. */
+    OUTCOME_REJECTED,   /* All was written, but the profile does not pass the gate. */
     OUTCOME_FAILED
 };
 

@@ -102,6 +102,13 @@ static void add_flang_options(char **arguments)
             *arguments = lowest_level;
 }
 
+static void add_openmp_plugin(void)
+{
+    static char plugin[PATH_MAX];
+    find_support_file("../tracers/openmp", "sd3-openmp.so", plugin);
+    ADD("-Xclang", "-load", "-Xclang", plugin);
+}
+
 /* It comes before the objects that need it, so the linker is told to keep it. */
 static void add_runtime(struct compiler_line line)
 {
@@ -128,6 +135,8 @@ int main(int argc, char **argv)
         add_clang_options(arguments);
     }
     add_plugin(line);
+    if (line.uses_openmp && language != FORTRAN)
+        add_openmp_plugin();
     if (line.has_linkable_input && !line.links_partially)
         add_runtime(line);
     if (language != FORTRAN)

@@ -65,6 +65,9 @@ static void scan_option(struct scan *scan, const char *option)
              starts_with(option, "-fvirtual-function-elimination") ||
              (starts_with(option, "-fsanitize=") && strstr(option, "cfi")))
         scan->line.needs_lto = true;
+    else if (strcmp(option, "-fopenmp") == 0 || starts_with(option, "-fopenmp=") ||
+             strcmp(option, "-fopenmp-simd") == 0)
+        scan->line.uses_openmp = true;
     else if (strcmp(option, "-r") == 0 || strcmp(option, "-Wl,-r") == 0)
         scan->line.links_partially = true;
     else if (starts_with(option, "-l") || starts_with(option, "-Wl,"))

@@ -10,6 +10,7 @@ struct compiler_line {
     bool only_compiles;
     bool wants_lto;
     bool needs_lto; /* Some option works only with it. */
+    bool uses_openmp;
     bool links_statically;
     bool links_partially;
 };

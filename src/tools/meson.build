@@ -1,6 +1,6 @@
 command_library = static_library(
   'sd3-command',
-  files('analysis.c', 'complain.c', 'options.c', 'output.c'),
+  files('analysis.c', 'complain.c', 'gate.c', 'options.c', 'output.c'),
   c_args: strict_warnings,
   include_directories: [public_include, private_include],
 )
@@ -52,7 +52,7 @@ if have_tracer
         '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
       ],
       dependencies: command_dep,
-      link_depends: [plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
+      link_depends: [plugin, openmp_plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
       install: true,
     )
   endforeach

@@ -17,6 +17,8 @@ enum {
     OPTION_WITHOUT,
     OPTION_THREAD,
     OPTION_STATES,
+    OPTION_FAIL_ON_REFUTED,
+    OPTION_REQUIRE_PARALLEL,
     OPTION_DUMP,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
@@ -32,6 +34,8 @@ static const struct option long_options[] = {
     {"without", required_argument, NULL, OPTION_WITHOUT},
     {"thread", required_argument, NULL, OPTION_THREAD},
     {"states", no_argument, NULL, OPTION_STATES},
+    {"fail-on-refuted", no_argument, NULL, OPTION_FAIL_ON_REFUTED},
+    {"require-parallel", required_argument, NULL, OPTION_REQUIRE_PARALLEL},
     {"dump", no_argument, NULL, OPTION_DUMP},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -92,6 +96,10 @@ static void print_help(enum command command)
            "                       a library function, were not there (repeatable)\n"
            "      --thread N       analyze only thread N; the first is 0\n"
            "      --states         count how each loop uses each variable's bytes (slower)\n"
+           "      --fail-on-refuted\n"
+           "                       exit with 3 if an OpenMP pragma is refuted\n"
+           "      --require-parallel FILE:LINE\n"
+           "                       exit with 3 unless that loop ran and is parallel (repeatable)\n"
            "  -h, --help           print this help\n"
            "      --version        print the version\n%s",
            commands[command].introduction, SD3_MAX_JOBS, default_jobs(),
@@ -173,6 +181,11 @@ static bool take_option(enum command command, int option, int index, struct opti
     case OPTION_STATES:
         options->session.states = true;
         return true;
+    case OPTION_FAIL_ON_REFUTED:
+        options->gate.fails_on_refuted = true;
+        return true;
+    case OPTION_REQUIRE_PARALLEL:
+        return gate_require_loop(&options->gate, optarg);
     case OPTION_DUMP:
         options->dump = true;
         return command == COMMAND_REPLAY ||
@@ -193,7 +206,8 @@ static bool check_combination(enum command command, const struct options *option
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
     if (options->dump &&
-        (options->assumption_count || options->session.only_thread || options->session.states))
+        (options->assumption_count || options->session.only_thread ||
+         options->gate.fails_on_refuted || options->gate.loop_count || options->session.states))
         return complain("--dump prints the whole trace, so it takes no option of the analysis");
     return true;
 }

@@ -2,6 +2,8 @@
 #ifndef SD3_TOOLS_OPTIONS_H
 #define SD3_TOOLS_OPTIONS_H
 
+#include "tools/gate.h"
+
 #include <sd3/report.h>
 #include <sd3/sd3.h>
 
@@ -21,6 +23,7 @@ struct options {
     sd3_options session;
     sd3_assumption assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;
+    struct gate gate;
     bool dump;
     char **operands; /* The trace, or the program and its arguments. Ends with NULL. */
 };

@@ -18,7 +18,8 @@ static bool is_worth_reporting(sd3_status status, bool read_any)
     return read_any || status == SD3_E_TRUNCATED || status == SD3_E_CORRUPT;
 }
 
-static bool replay(sd3_reader *reader, struct analysis *analysis, const char *name)
+/* Like replay_path, returns the exit status. */
+static int replay(sd3_reader *reader, struct analysis *analysis, const char *name)
 {
     sd3_message message;
     sd3_status status;
@@ -32,34 +33,38 @@ static bool replay(sd3_reader *reader, struct analysis *analysis, const char *na
         (void)fprintf(stderr, "%s\n", sd3_reader_error(reader));
         if (!is_worth_reporting(status, read_any)) {
             analysis_discard(analysis);
-            return false;
+            return EXIT_FAILURE;
         }
         analysis_cut_short(analysis);
     }
     enum outcome outcome = analysis_finish(analysis);
     if (status == SD3_END && outcome == OUTCOME_INCOMPLETE)
         complain("%s: the profile is incomplete: the recorded run was cut short", name);
-    return status == SD3_END && outcome == OUTCOME_COMPLETE;
+    if (status == SD3_END && outcome == OUTCOME_REJECTED)
+        return EXIT_GATE_FAILED;
+    return status == SD3_END && outcome == OUTCOME_COMPLETE ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static bool replay_path(const struct options *options, const char *path)
+static int replay_path(const struct options *options, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "<stdin>" : path;
     FILE *input = is_stdin ? stdin : fopen(path, "re");
-    if (!input)
-        return complain("cannot read %s: %s", path, strerror(errno));
+    if (!input) {
+        complain("cannot read %s: %s", path, strerror(errno));
+        return EXIT_FAILURE;
+    }
 
     sd3_reader *reader;
     sd3_status status = sd3_reader_create(input, name, &reader);
     if (status != SD3_OK)
         complain("%s", sd3_status_text(status));
     struct analysis *analysis = reader ? analysis_open(options, path, stdout) : NULL;
-    bool succeeded = analysis && replay(reader, analysis, name);
+    int exit_status = analysis ? replay(reader, analysis, name) : EXIT_FAILURE;
     sd3_reader_destroy(reader);
     if (!is_stdin)
         (void)fclose(input);
-    return succeeded;
+    return exit_status;
 }
 
 int main(int argc, char **argv)
@@ -68,5 +73,5 @@ int main(int argc, char **argv)
     enum parse_result parsed = parse_options(COMMAND_REPLAY, argc, argv, &options);
     if (parsed != PARSE_PROCEED)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
-    return replay_path(&options, options.operands[0]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return replay_path(&options, options.operands[0]);
 }

@@ -94,8 +94,11 @@ static int run(char **arguments, struct analysis *analysis)
     }
     if (are_events_missing(reader.ring, status))
         analysis_cut_short(analysis);
-    bool failed = analysis_finish(analysis) == OUTCOME_FAILED || status == READ_NO_MEMORY;
-    return failed ? EXIT_OWN_FAILURE : program_mimic_end();
+    enum outcome outcome = analysis_finish(analysis);
+    if (outcome == OUTCOME_FAILED || status == READ_NO_MEMORY)
+        return EXIT_OWN_FAILURE;
+    failure = program_mimic_end();
+    return !failure && outcome == OUTCOME_REJECTED ? EXIT_GATE_FAILED : failure;
 }
 
 int main(int argc, char **argv)

@@ -15,15 +15,18 @@ have_tracer = (
 )
 if have_tracer
   llvm_include = run_command(llvm_config, '--includedir', check: true).stdout().strip()
-  have_tracer = meson.get_compiler('cpp').has_header(
-    'llvm/Passes/PassPlugin.h',
-    args: ['-isystem', llvm_include],
-    required: get_option('llvm'),
-  )
+  foreach header : ['llvm/Passes/PassPlugin.h', 'clang/Frontend/FrontendPluginRegistry.h']
+    have_tracer = have_tracer and meson.get_compiler('cpp').has_header(
+      header,
+      args: ['-isystem', llvm_include],
+      required: get_option('llvm'),
+    )
+  endforeach
 endif
 if have_tracer
   support_dir = get_option('libdir') / 'sd3'
   subdir('llvm')
+  subdir('openmp')
   subdir('runtime')
   subdir('include/bits')
 endif

@@ -100,6 +100,26 @@ struct described_scalar {
     sd3_ref object;
 };
 
+/* As in sd3_openmp_info. */
+struct openmp_numbers {
+    uint32_t line;
+    uint32_t column;
+    uint32_t end_line;
+    uint32_t end_column;
+    uint32_t kind;
+    uint32_t value;
+    uint32_t flags;
+};
+
+/* The facts of one construct are adjacent, and have one identity in every module. */
+struct described_openmp {
+    uint32_t identity;
+    uint32_t file;
+    uint32_t name;
+    uint32_t detail;
+    struct openmp_numbers numbers;
+};
+
 /* A description is this header, then these arrays in this order, with no padding. */
 struct description_header {
     uint32_t step_count;
@@ -107,7 +127,9 @@ struct description_header {
     uint32_t site_count;
     uint32_t loop_count;
     uint32_t scalar_count;
+    uint32_t openmp_count;
     uint32_t string_bytes;
+    uint32_t unused; /* Aligns the steps. */
 };
 
 /* Where the next record goes. One of any size fits while `next` is below `limit`. */

@@ -4,6 +4,7 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'openmp_test.c',
       'profiles.c',
       'run_test.c',
       'states_test.c',
@@ -17,7 +18,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

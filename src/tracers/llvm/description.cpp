@@ -138,6 +138,16 @@ void Description::addScalar(uint32_t loop, const Scalar &scalar)
                        scalar.flags, scalar.writeLine, scalar.readLine, scalar.object});
 }
 
+void Description::addOpenMp(const DILocation *where, StringRef content, ArrayRef<OpenMpFact> facts)
+{
+    size_t known = strings.size();
+    described_place place = describePlace(where, "openmp " + content);
+    if (place.identity >= known)
+        for (const OpenMpFact &fact : facts)
+            openMp.push_back(
+                {place.identity, place.file, intern(fact.name), intern(fact.detail), fact.numbers});
+}
+
 uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t recordWords)
 {
     append_range(steps, segmentSteps);
@@ -147,8 +157,9 @@ uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t
 
 std::string Description::serialize() const
 {
-    description_header header = {countOf(steps), countOf(segments), countOf(sites),
-                                 countOf(loops), countOf(scalars),  countOf(strings)};
+    description_header header = {
+        countOf(steps),   countOf(segments), countOf(sites),   countOf(loops),
+        countOf(scalars), countOf(openMp),   countOf(strings), 0};
     std::string bytes;
     appendBytes(bytes, ArrayRef(header));
     appendBytes(bytes, ArrayRef(steps));
@@ -156,6 +167,7 @@ std::string Description::serialize() const
     appendBytes(bytes, ArrayRef(sites));
     appendBytes(bytes, ArrayRef(loops));
     appendBytes(bytes, ArrayRef(scalars));
+    appendBytes(bytes, ArrayRef(openMp));
     bytes += strings;
     bytes.resize(alignTo(bytes.size(), sizeof(uint64_t)));
     return bytes;

@@ -32,6 +32,12 @@ struct AccessFacts {
     sd3_operator update;
 };
 
+struct OpenMpFact {
+    llvm::StringRef name;
+    llvm::StringRef detail;
+    openmp_numbers numbers;
+};
+
 std::string absolutePath(const llvm::DIFile &file);
 
 class Description
@@ -48,6 +54,9 @@ class Description
     void addSiteFlags(uint32_t site, uint32_t flags);
     uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form, sd3_ref parent = 0);
     void addScalar(uint32_t loop, const Scalar &scalar);
+    // Copies of a construct that have the same `content` are added once.
+    void addOpenMp(const llvm::DILocation *where, llvm::StringRef content,
+                   llvm::ArrayRef<OpenMpFact> facts);
     uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords);
 
     // Padded to whole words.
@@ -65,6 +74,7 @@ class Description
     std::vector<described_site> sites;
     std::vector<described_loop> loops;
     std::vector<described_scalar> scalars;
+    std::vector<described_openmp> openMp;
     std::string strings = std::string(1, '\0');
     llvm::StringMap<uint32_t> offsets;
 };

@@ -31,6 +31,7 @@ plugin = shared_module(
     'memory_variables.cpp',
     'names.cpp',
     'objects.cpp',
+    'openmp.cpp',
     'plugin.cpp',
     'prepare.cpp',
     'reductions.cpp',

@@ -4,6 +4,7 @@
 #include "mark_errno.h"
 #include "mark_threads.h"
 #include "marking.h"
+#include "openmp.h"
 #include "prepare.h"
 #include "stand_ins.h"
 #include "strided_loops.h"
@@ -70,6 +71,8 @@ void instrument(Module &module)
         return;
 
     Description description;
+    for (Function *function : traced)
+        takeOpenMpAnnotations(*function, description);
     Objects objects(module, description);
     FormFinder forms;
     Lowering lowering(module, description);

@@ -1,5 +1,7 @@
 #include "variables.h"
 
+#include "tracers/openmp_facts.h"
+
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -23,8 +25,8 @@ Variable describe(Value &storage, Type *type)
     variable.storage = &storage;
     variable.type = type;
     const auto *slot = dyn_cast<AllocaInst>(&storage);
-    variable.inRegister =
-        slot && slot->isStaticAlloca() && !slot->isArrayAllocation() && isAllocaPromotable(slot);
+    variable.inRegister = slot && slot->isStaticAlloca() && !slot->isArrayAllocation() &&
+                          isAllocaPromotable(slot) && !slot->hasMetadata(TRACED_ANNOTATION);
     for (DbgVariableRecord *declaration : findDVRDeclares(&storage)) {
         variable.source = declaration->getVariable();
         variable.location = declaration->getDebugLoc();

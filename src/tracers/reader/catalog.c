@@ -12,6 +12,7 @@ struct module {
     const struct described_site *sites;
     const struct described_loop *loops;
     const struct described_scalar *scalars;
+    const struct described_openmp *openmp;
     const char *strings;
     uint32_t *site_ids;
     uint32_t *loop_ids;
@@ -43,6 +44,7 @@ static bool open_module(struct module *module, const char *bytes, size_t size)
     module->sites = take(bytes, &offset, counts->site_count, sizeof *module->sites, size);
     module->loops = take(bytes, &offset, counts->loop_count, sizeof *module->loops, size);
     module->scalars = take(bytes, &offset, counts->scalar_count, sizeof *module->scalars, size);
+    module->openmp = take(bytes, &offset, counts->openmp_count, sizeof *module->openmp, size);
     module->strings = take(bytes, &offset, counts->string_bytes, 1, size);
     return offset <= size && counts->string_bytes && bytes[offset - 1] == '\0';
 }
@@ -172,6 +174,40 @@ static enum read_status add_scalar(const struct module *module, uint32_t index, 
                                            .as.variable = info});
 }
 
+static sd3_openmp_info openmp_info(const struct module *module, const struct described_openmp *fact)
+{
+    const struct openmp_numbers *numbers = &fact->numbers;
+    return (sd3_openmp_info){text_at(module, fact->name),
+                             text_at(module, fact->file),
+                             text_at(module, fact->detail),
+                             numbers->line,
+                             numbers->column,
+                             numbers->end_line,
+                             numbers->end_column,
+                             (sd3_openmp_kind)numbers->kind,
+                             numbers->value,
+                             numbers->flags};
+}
+
+static enum read_status add_openmp(struct catalog *catalog, const struct module *module,
+                                   struct sink sink)
+{
+    uint32_t first_new = catalog->construct_count;
+    enum read_status status = READ_OK;
+    for (uint32_t i = 0; i < module->counts.openmp_count && !status; i++) {
+        const struct described_openmp *fact = &module->openmp[i];
+        const struct known_place *known = intern_place(
+            &catalog->constructs, &catalog->construct_count, text_at(module, fact->identity));
+        if (!known)
+            return READ_NO_MEMORY;
+        if (known->id >= first_new)
+            status = sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_OPENMP,
+                                                     .id = known->id,
+                                                     .as.openmp = openmp_info(module, fact)});
+    }
+    return status;
+}
+
 static bool translate_id(const struct module *module, struct described_step *step)
 {
     switch (step->kind) {
@@ -229,7 +265,7 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
 static enum read_status add_module(struct catalog *catalog, struct module *module, struct sink sink)
 {
     const struct description_header *counts = &module->counts;
-    enum read_status status = READ_OK;
+    enum read_status status = add_openmp(catalog, module, sink);
     for (uint32_t i = 0; i < counts->loop_count && !status; i++)
         status = add_loop(catalog, module, i, sink);
     for (uint32_t i = 0; i < counts->site_count && !status; i++)
@@ -271,4 +307,5 @@ void catalog_free(struct catalog *catalog)
     free(catalog->steps.items);
     tdestroy(catalog->sites, free);
     tdestroy(catalog->loops, free);
+    tdestroy(catalog->constructs, free);
 }

@@ -46,6 +46,8 @@ struct catalog {
     void *loops;
     uint32_t site_count;
     uint32_t loop_count;
+    void *constructs; /* Of OpenMP. */
+    uint32_t construct_count;
 };
 
 /* Validates a module's description, adds its segments, and names what is new to the sink. */
