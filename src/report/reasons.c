@@ -58,8 +58,7 @@ static const char *describe_obstacle(sd3_obstacle obstacle)
         [SD3_OBSTACLE_UNNAMEABLE] = "needs a clause, but no clause can name it",
         [SD3_OBSTACLE_STEP] = "is an induction whose type or step `linear` does not take",
         [SD3_OBSTACLE_PARTLY_ASSIGNED] =
-            "cannot be private: not every iteration assigns all of it, "
-            "and its value outside the loop may matter",
+            "cannot be private: not every iteration assigns all of it, and it may be used outside",
         [SD3_OBSTACLE_OTHER_NAMES] =
             "can have no clause: the loop may also reach it through a pointer or a call",
         [SD3_OBSTACLE_RECURSION] = "can have no clause: the loop runs inside itself",

@@ -72,6 +72,11 @@ static void transcribe(FILE *out, const sd3_message *message)
         fprintf(out, "variable %u [%s] [%s] %d %d %u %u %u %u\n", message->id, variable->name,
                 or_dash(variable->step), variable->role, variable->op, variable->flags,
                 variable->write_line, variable->read_line, variable->object);
+    } else if (message->kind == SD3_MESSAGE_OPENMP) {
+        const sd3_openmp_info *fact = &message->as.openmp;
+        fprintf(out, "openmp %u [%s] [%s]:%u:%u-%u:%u [%s] %d %u %u\n", message->id,
+                or_dash(fact->name), or_dash(fact->file), fact->line, fact->column, fact->end_line,
+                fact->end_column, or_dash(fact->detail), fact->kind, fact->value, fact->flags);
     }
 }
 
@@ -475,7 +480,7 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
         const char *error;
     } cases[] = {
         {BLOCK("\14\0\0", "", "\0\0", ""), SD3_E_VERSION, "t: the trace has an event of kind 12"},
-        {BLOCK("", "\0\5\0", "", ""), SD3_E_VERSION, "t: the trace has a record of kind 5"},
+        {BLOCK("", "\0\77\0", "", ""), SD3_E_VERSION, "t: the trace has a record of kind 63"},
         {BLOCK("\4\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'end' without"},
         {BLOCK("\2\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'iter' outside"},
         {BLOCK("\3\0\0\12\1\0\2\0\0", "", "\0\0\10\0\20\0", ""), SD3_E_UNBALANCED,
@@ -632,6 +637,8 @@ static void the_stored_trace_of_format_1_still_reads(void **state)
     assert_int_equal(text.status, SD3_END);
     assert_int_equal(binary.status, SD3_END);
     assert_non_null(strstr(binary.transcript.data, "strided 1 1000 4000 (0 "));
+    assert_non_null(
+        strstr(binary.transcript.data, "openmp 3 [k] [solver.c]:9:5-15:6 [2] 4 1 768\n"));
     assert_string_equal(binary.transcript.data, text.transcript.data);
     free(text.transcript.data);
     free(binary.transcript.data);
