@@ -85,6 +85,7 @@ struct tally {
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
     ARRAY_OF(sd3_assumption) assumptions;
     ARRAY_OF(struct openmp_fact) openmp;
+    bool ran_untraced_code; /* In a loop or not. */
     bool cut_short;
 };
 

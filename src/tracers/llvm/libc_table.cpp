@@ -215,7 +215,7 @@ std::vector<LibcRow> inputOutputRows()
         {"fwrite", {io, reads(0, count, Result, 1)}},
         {"fread", {io, writes(0, count, Result, 1)}},
         {"__fread_chk __fread_unlocked_chk", {io, writes(0, count, Result, 2)}},
-        {"write pwrite send sendto", {io, reads(1, count, Result)}},
+        {"write pwrite send", {io, reads(1, count, Result)}},
         {"read pread recv", {io, writes(1, count, Result)}},
         {"getrandom", {io, writes(0, count, Result)}},
         {"fgets getcwd", {io, writes(Result, string)}},
@@ -257,7 +257,7 @@ std::vector<LibcRow> stateRows()
         {"getrusage", {hiddenState, writesOne<rusage>(1)}},
         {"_exit _Exit quick_exit", {{Action::EndProcess}}},
         {"execl execle execlp execv execve execvp execvpe execveat fexecve",
-         {io, {Action::ReplaceProcess}}},
+         {io, {Action::Untraced}, {Action::ReplaceProcess}}},
         {"longjmp _longjmp siglongjmp", {{Action::Jump}}},
         {"setjmp _setjmp __sigsetjmp", {{Action::Land, Nothing, Extent::None, Result}}},
         {"swapcontext setcontext", {{Action::SwitchStack}}},
@@ -267,16 +267,22 @@ std::vector<LibcRow> stateRows()
 std::vector<LibcRow> threadRows()
 {
     return {
-        {"pthread_mutex_lock pthread_mutex_trylock pthread_mutex_timedlock pthread_mutex_clocklock "
+        {"pthread_mutex_lock pthread_mutex_trylock "
          "pthread_mutex_unlock pthread_spin_lock pthread_spin_trylock pthread_spin_unlock "
-         "pthread_rwlock_rdlock pthread_rwlock_tryrdlock pthread_rwlock_timedrdlock "
-         "pthread_rwlock_wrlock pthread_rwlock_trywrlock pthread_rwlock_timedwrlock "
-         "pthread_rwlock_unlock pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait "
+         "pthread_rwlock_rdlock pthread_rwlock_tryrdlock "
+         "pthread_rwlock_wrlock pthread_rwlock_trywrlock "
+         "pthread_rwlock_unlock pthread_cond_wait "
          "pthread_cond_signal pthread_cond_broadcast pthread_barrier_wait pthread_detach "
-         "pthread_cancel pthread_kill sem_wait sem_trywait sem_timedwait sem_clockwait sem_post "
-         "semop mtx_lock mtx_trylock mtx_timedlock mtx_unlock cnd_wait cnd_timedwait cnd_signal "
+         "pthread_cancel pthread_kill sem_wait sem_trywait sem_post "
+         "mtx_lock mtx_trylock mtx_unlock cnd_wait cnd_signal "
          "cnd_broadcast thrd_detach thrd_yield sched_yield flockfile funlockfile kill pause",
          {synchronizes}},
+        {"pthread_mutex_timedlock pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock "
+         "sem_timedwait mtx_timedlock",
+         {synchronizes, readsOne<timespec>(1)}},
+        {"pthread_mutex_clocklock pthread_cond_timedwait sem_clockwait cnd_timedwait",
+         {synchronizes, readsOne<timespec>(2)}},
+        {"pthread_cond_clockwait", {synchronizes, readsOne<timespec>(3)}},
         {"fork", {synchronizes, {Action::Fork}}},
         {"vfork", {synchronizes, {Action::LendThread}}},
         {"pthread_create thrd_create", {synchronizes, writesOne<pthread_t>(0)}},

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -50,6 +51,17 @@ static void vectors(void)
 #endif
 }
 
+static void read_unseen(void)
+{
+    char last[2];
+    for (int i = 0; i < N; i++) { // expect: parallel lastprivate(last)
+        last[0] = (char)('A' + i);
+        last[1] = '\n';
+        a[i] += last[0];
+    }
+    writev(STDOUT_FILENO, &(struct iovec){last, sizeof last}, 1);
+}
+
 int main(void)
 {
     apply_traced(twice);
@@ -72,6 +84,7 @@ int main(void)
     for (int i = 0; i < N; i++) // expect: serial hidden-state=rand
         a[i] += rand() % 2;
     vectors();
+    read_unseen();
     for (int i = 0; i < N; i++) // expect: serial ordered-io=printf
         printf("%d\n", a[i]);
     return 0;
