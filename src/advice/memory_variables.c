@@ -23,6 +23,9 @@ struct inquiry {
     const struct loop_tally *counts;
     uint32_t *encloses; /* By loop: 1 + the id of the last loop found to have run inside it. */
     ARRAY_OF(uint32_t) queue;
+    uint64_t *read_older; /* By channel: the last `round` in which it read a value from before the
+                             loop. */
+    uint64_t round;       /* Counts the variables. */
 
     sd3_variable *variable;
     uint32_t object_flags;
@@ -35,6 +38,7 @@ struct conduct {
     bool carries;            /* The loop carries some dependence between members, */
     bool carries_value;      /* and one is a RAW. */
     bool reads_older;        /* A member reads a value from before the loop. */
+    bool overwrites_older;   /* One of those values may be overwritten later in the iteration. */
     bool read_later;         /* A member's value is read after the loop. */
     bool changed_by_address; /* A member that does not spell the name is a write. */
     bool only_updates;       /* Every member is an update by `op`. */
@@ -176,7 +180,10 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
     if (from_member != to_member && link->record && is_in_text(inquiry, SD3_REF(dependence->loop)))
         conduct->meets_others = true;
     if (is_around(inquiry, dependence->loop) || !link->record) {
-        conduct->reads_older |= to_member && dependence->type == SD3_RAW;
+        if (to_member && dependence->type == SD3_RAW) {
+            conduct->reads_older = true;
+            inquiry->read_older[link->sink_channel] = inquiry->round;
+        }
         conduct->read_later |= from_member && dependence->type == SD3_RAW;
         conduct->first_writes += to_member && dependence->type == SD3_WAW ? dependence->bytes : 0;
     }
@@ -188,6 +195,15 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
     }
 }
 
+static bool overwrites_older(const struct inquiry *inquiry, const struct link *link)
+{
+    const sd3_dependence *dependence = &link->dependence;
+    return dependence->type == SD3_WAR &&
+           inquiry->read_older[link->source_channel] == inquiry->round &&
+           (dependence->loop == inquiry->loop->id ? !dependence->carried
+                                                  : !is_around(inquiry, dependence->loop));
+}
+
 static struct conduct observe(const struct inquiry *inquiry)
 {
     struct conduct conduct = {.only_updates = true, .narrowest = UINT64_MAX};
@@ -195,6 +211,8 @@ static struct conduct observe(const struct inquiry *inquiry)
     size_t count = find_mentions(inquiry, &mentions);
     for (size_t i = 0; i < count; i++)
         note_link(inquiry, mentions[i].link, &conduct);
+    for (size_t i = 0; i < count; i++)
+        conduct.overwrites_older |= overwrites_older(inquiry, mentions[i].link);
 
     /* Watching also shows accesses that share no byte with a member. */
     const id_set *channels = &inquiry->counts->channels;
@@ -231,8 +249,11 @@ static bool is_sealed(const struct inquiry *inquiry)
 static bool always_writes_all(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     const sd3_loop *loop = inquiry->loop;
-    uint64_t followers = loop->iterations - (loop->invocations - loop->empty_invocations);
-    return conduct->rewrites == (__uint128_t)inquiry->variable->size * followers;
+    __uint128_t size = inquiry->variable->size;
+    uint64_t firsts = loop->invocations - loop->empty_invocations;
+    /* An invocation of one iteration has no rewrite to show for it. */
+    return conduct->rewrites == size * (loop->iterations - firsts) &&
+           (loop->fewest_iterations > 1 || conduct->first_writes == size * firsts);
 }
 
 static bool always_writes_the_same(const struct inquiry *inquiry, const struct conduct *conduct)
@@ -258,6 +279,8 @@ static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *c
         return SD3_CLAUSE_PRIVATE;
 
     /* Otherwise a thread's copy must not depend on which iterations the thread has run. */
+    if (conduct->overwrites_older)
+        return 0;
     if (!always_writes_all(inquiry, conduct)) {
         if (!always_writes_the_same(inquiry, conduct) || (copies_out && !is_sealed(inquiry)))
             return 0;
@@ -367,6 +390,7 @@ static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
     bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
     variable->size = is_pointee ? 0 : object->largest;
     inquiry->variable = variable;
+    inquiry->round++;
     inquiry->object_flags = object->info.flags;
     inquiry->watched =
         !is_pointee && (object->info.flags & SD3_SITE_WATCHED) && !has_unseen_birth(inquiry);
@@ -412,18 +436,21 @@ static void mark_records(const struct inquiry *inquiry)
 
 bool sd3i_cover_memory_variables(const struct evidence *evidence)
 {
-    struct inquiry inquiry = {.evidence = evidence,
-                              .tally = evidence->tally,
-                              .removed = calloc(evidence->link_count + 1, sizeof(bool)),
-                              .encloses =
-                                  calloc(evidence->tally->loops.capacity + 1, sizeof(uint32_t))};
-    bool done = inquiry.removed && inquiry.encloses && list_mentions(&inquiry);
+    struct inquiry inquiry = {
+        .evidence = evidence,
+        .tally = evidence->tally,
+        .removed = calloc(evidence->link_count + 1, sizeof(bool)),
+        .read_older = calloc(evidence->tally->channels.count + 1, sizeof(uint64_t)),
+        .encloses = calloc(evidence->tally->loops.capacity + 1, sizeof(uint32_t))};
+    bool done =
+        inquiry.removed && inquiry.read_older && inquiry.encloses && list_mentions(&inquiry);
     for (size_t i = 0; done && i < evidence->profile->loop_count; i++)
         done = cover_loop(&inquiry, &evidence->profile->loops[i]);
     if (done)
         mark_records(&inquiry);
     free(inquiry.mentions.items);
     free(inquiry.queue.items);
+    free(inquiry.read_older);
     free(inquiry.encloses);
     free(inquiry.removed);
     return done;

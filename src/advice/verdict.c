@@ -77,6 +77,16 @@ static void judge_declared_roles(const sd3_loop *loop)
     }
 }
 
+/* After a loop with no iteration, `lastprivate` alone leaves the value unspecified. */
+static void keep_values_through_empty_runs(const sd3_loop *loop)
+{
+    for (size_t i = 0; i < loop->variable_count && loop->empty_invocations; i++) {
+        sd3_variable *variable = (sd3_variable *)&loop->variables[i];
+        if ((variable->clauses & SD3_CLAUSE_LASTPRIVATE) && variable->info.role != SD3_ROLE_COUNTER)
+            variable->clauses |= SD3_CLAUSE_FIRSTPRIVATE;
+    }
+}
+
 bool sd3_remedy_removes(sd3_remedy remedy)
 {
     return remedy == SD3_REMEDY_CLAUSE || remedy == SD3_REMEDY_ASSUMED;
@@ -116,6 +126,7 @@ bool sd3i_judge_loops(const struct evidence *evidence)
         return false;
 
     for (sd3_loop *loop = loops; loop < end; loop++) {
+        keep_values_through_empty_runs(loop);
         sd3_verdict as_run = judge_loop(loop, profile->complete);
         bool as_written = sd3i_apply_assumptions(evidence, loop);
         loop->verdict = judge_loop(loop, profile->complete);

@@ -4,6 +4,8 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'generated_test.c',
+      'loop_generator.c',
       'openmp_test.c',
       'profiles.c',
       'run_test.c',
@@ -18,7 +20,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'generated', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

@@ -3,8 +3,8 @@
  *
  *     // expect: VERDICT CLAUSE... FACT...; and so on for another loop on the same line
  *
- * The facts are iterations=N, invocations=N, form=other, strided, and hazards as KIND or
- * KIND=VARIABLE. Each pragma is pasted in, and the program must then print the same on four
+ * The facts are iterations=N, invocations=N, form=other, strided, [no-]remedy=NAME, and hazards as
+ * KIND or KIND=VARIABLE. Each pragma is pasted in, and the program must then print the same on four
  * threads. The profile must be the same at -O0, at -O2, and without strided loops.
  */
 #include "profiles.h"
@@ -68,11 +68,33 @@ static bool is_strided(json_object *loop)
                     (int)number_of(loop, "line"));
 }
 
+/* Whether something that the loop carries has this remedy. */
+static bool has_remedy(json_object *profile, json_object *loop, const char *wanted)
+{
+    json_object *item;
+    FOR_EACH(item, member(loop, "variables"))
+    {
+        if (strcmp(text_of(item, "remedy"), wanted) == 0)
+            return true;
+    }
+    FOR_EACH(item, member(profile, "dependences"))
+    {
+        if (number_of(item, "loop") == number_of(loop, "id") &&
+            strcmp(text_of(item, "remedy"), wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool holds(const struct subject *subject, json_object *loop, char *fact)
 {
     const char *key = strsep(&fact, "=");
     if (strcmp(key, "strided") == 0)
         return is_strided(loop);
+    if (strcmp(key, "remedy") == 0)
+        return fact && has_remedy(subject->profile, loop, fact);
+    if (strcmp(key, "no-remedy") == 0)
+        return fact && !has_remedy(subject->profile, loop, fact);
     if (member(loop, key))
         return fact && strcmp(text_of(loop, key), fact) == 0;
     return has_hazard(subject->profile, loop, key, fact);
@@ -165,6 +187,8 @@ SUBJECT(exits)
 SUBJECT(forms)
 SUBJECT(library)
 SUBJECT(memory)
+SUBJECT(private_memory)
+SUBJECT(reduced_memory)
 SUBJECT(scalars)
 SUBJECT(sharing)
 SUBJECT(trip_counts)

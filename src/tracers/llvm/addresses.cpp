@@ -130,6 +130,7 @@ class Pursuit
             fate.written |=
                 isThis && effect.action != Action::Read && effect.action != Action::Format;
             fate.passedOn |= effect.action == Action::CallBack;
+            fate.kept |= !isThis && effect.action == Action::Tokenize;
             fate.kept |= effect.action == Action::HiddenState && call.getType()->isPointerTy();
             fate.kept |= !isThis && effect.action == Action::Write && effect.pointer >= 0 &&
                          effect.extent == Extent::Constant && effect.a == sizeof(void *) &&

@@ -136,19 +136,135 @@ std::optional<int64_t> sumOnEveryPath(const Loop &loop,
     return onArrival.lookup(header);
 }
 
-std::optional<Induction> findVariableStep(const Variables &variables, const Loop &loop,
-                                          StoreInst &store, Increment increment)
+Induction constantInduction(int64_t step)
 {
-    if (!isInvariant(variables, loop, increment.amount) ||
-        sumOnEveryPath(loop, {{store.getParent(), 1}}) != 1)
+    return {step, itostr(step), {}};
+}
+
+std::optional<Induction> findStep(const Variables &variables, const Loop &loop,
+                                  const Variable &variable, StoreInst &store)
+{
+    std::optional<Increment> increment = asIncrement(variable, store);
+    if (!increment || !isInvariant(variables, loop, increment->amount))
         return std::nullopt;
-    std::string step = isIterator(*variables.find(store.getPointerOperand()))
-                           ? ""
-                           : sourceExpression(variables, increment.amount);
+    if (auto *constant = dyn_cast<ConstantInt>(increment->amount);
+        constant && constant->getValue().isSignedIntN(32))
+        return constantInduction((increment->negated ? -1 : 1) * constant->getSExtValue());
+    std::string step = sourceExpression(variables, increment->amount);
     // The cast keeps the negation of an unsigned amount negative.
-    if (increment.negated && !step.empty())
+    if (increment->negated && !step.empty())
         step = "-(long)" + step;
-    return Induction{std::nullopt, step};
+    return Induction{std::nullopt, step, {increment->amount}};
+}
+
+// The values that a counter runs through, one at a time.
+struct Span {
+    Value *low;
+    Value *high;
+    bool isInclusive;
+};
+
+// Of `for (j = a; j < b; j++)` and its like, with no other way out.
+std::optional<Span> findSpan(const Variables &variables, const Loop &loop)
+{
+    BasicBlock *header = loop.getHeader();
+    BasicBlock *before = loop.getLoopPreheader();
+    auto *test = dyn_cast<BranchInst>(header->getTerminator());
+    if (!before || loop.getExitingBlock() != header || !test ||
+        !loop.contains(test->getSuccessor(0)) || any_of(*header, IsaPred<StoreInst>))
+        return std::nullopt;
+    auto *compare = dyn_cast<ICmpInst>(test->getCondition());
+    auto *first = dyn_cast_or_null<StoreInst>(before->getTerminator()->getPrevNode());
+    const Variable *counter = first ? variables.inRegister(first->getPointerOperand()) : nullptr;
+    if (!compare || compare->isEquality() || !counter || !counter->type->isIntegerTy() ||
+        !match(compare->getOperand(0), m_SExtOrSelf(m_Load(m_Specific(counter->storage)))))
+        return std::nullopt;
+
+    CmpInst::Predicate relation = compare->getPredicate();
+    bool rises = ICmpInst::isLT(relation) || ICmpInst::isLE(relation);
+    std::optional<Induction> induction = findInduction(variables, loop, *counter);
+    Value *start = first->getValueOperand();
+    if (!induction || induction->constantStep != (rises ? 1 : -1) ||
+        (compare->isUnsigned() && !(rises && match(start, m_NonNegative()))))
+        return std::nullopt;
+    Value *bound = compare->getOperand(1);
+    return Span{rises ? start : bound, rises ? bound : start, compare->isTrueWhenEqual()};
+}
+
+// What a whole run of an inner loop adds, if that is the same all through `outer`.
+std::optional<Induction> findTotalStep(const Variables &variables, const Loop &outer,
+                                       const Loop &inner, const Variable &variable)
+{
+    std::optional<Induction> each = findInduction(variables, inner, variable);
+    std::optional<Span> span = each ? findSpan(variables, inner) : std::nullopt;
+    if (!span)
+        return std::nullopt;
+    each->inputs.append({span->low, span->high});
+    if (!all_of(each->inputs,
+                [&](const Value *input) { return isInvariant(variables, outer, input); }))
+        return std::nullopt;
+
+    const APInt *low = nullptr;
+    const APInt *high = nullptr;
+    if (each->constantStep && isInt<30>(*each->constantStep) && match(span->low, m_APInt(low)) &&
+        match(span->high, m_APInt(high)) && low->isSignedIntN(30) && high->isIntN(30))
+        return constantInduction(
+            *each->constantStep *
+            std::max<int64_t>(0, high->getSExtValue() - low->getSExtValue() + span->isInclusive));
+
+    std::string from = sourceExpression(variables, span->low);
+    std::string to = sourceExpression(variables, span->high);
+    // Mixed signedness would change what the spelled comparison means.
+    if (from.empty() || to.empty() || each->step.empty() || isa<ZExtInst>(span->high) ||
+        isa<ZExtInst>(span->low))
+        return std::nullopt;
+    std::string count =
+        "(long)" + to + (from == "0" ? "" : "-(long)" + from) + (span->isInclusive ? "+1" : "");
+    std::string trips = "(" + count + ">0?" + count + ":0)";
+    return Induction{std::nullopt, each->constantStep == 1 ? trips : each->step + "*" + trips,
+                     each->inputs};
+}
+
+// One store of a loop's own, or one run of an inner loop, and the block that it counts in.
+struct Contribution {
+    const BasicBlock *block;
+    std::optional<Induction> step;
+};
+
+SmallVector<Contribution> findContributions(const Variables &variables, const Loop &loop,
+                                            const Variable &variable)
+{
+    SmallVector<Contribution> found;
+    SmallPtrSet<const Loop *, 2> seen;
+    for (StoreInst *store : accessesIn<StoreInst>(loop, variable)) {
+        auto inner =
+            find_if(loop, [&](const Loop *candidate) { return candidate->contains(store); });
+        if (inner == loop.end())
+            found.push_back({store->getParent(), findStep(variables, loop, variable, *store)});
+        else if (seen.insert(*inner).second)
+            found.push_back(
+                {(*inner)->getLoopPreheader(), findTotalStep(variables, loop, **inner, variable)});
+    }
+    return found;
+}
+
+std::optional<Induction> sumContributions(const Variables &variables, const Loop &loop, const Variable &variable)
+{
+    SmallVector<Contribution> contributions = findContributions(variables, loop, variable);
+    DenseMap<const BasicBlock *, int64_t> weights;
+    for (const auto &[block, step] : contributions) {
+        if (!step)
+            return std::nullopt;
+        if (!step->constantStep)
+            return contributions.size() == 1 && sumOnEveryPath(loop, {{block, 1}}) == 1
+                       ? step
+                       : std::nullopt;
+        weights[block] += *step->constantStep;
+    }
+    std::optional<int64_t> step = sumOnEveryPath(loop, weights);
+    if (!step || *step == 0)
+        return std::nullopt;
+    return constantInduction(*step);
 }
 
 } // namespace
@@ -167,22 +283,10 @@ bool isInvariant(const Variables &variables, const Loop &loop, const Value *valu
 std::optional<Induction> findInduction(const Variables &variables, const Loop &loop,
                                        const Variable &variable)
 {
-    SmallVector<StoreInst *> stores = accessesIn<StoreInst>(loop, variable);
-    DenseMap<const BasicBlock *, int64_t> weights;
-    for (StoreInst *store : stores) {
-        std::optional<Increment> increment = asIncrement(variable, *store);
-        if (!increment)
-            return std::nullopt;
-        auto *constant = dyn_cast<ConstantInt>(increment->amount);
-        if (!constant || !constant->getValue().isSignedIntN(32))
-            return stores.size() == 1 ? findVariableStep(variables, loop, *store, *increment)
-                                      : std::nullopt;
-        weights[store->getParent()] += (increment->negated ? -1 : 1) * constant->getSExtValue();
-    }
-    std::optional<int64_t> step = sumOnEveryPath(loop, weights);
-    if (!step || *step == 0)
-        return std::nullopt;
-    return Induction{step, isIterator(variable) ? "" : itostr(*step)};
+    std::optional<Induction> induction = sumContributions(variables, loop, variable);
+    if (induction && isIterator(variable))
+        induction->step.clear();
+    return induction;
 }
 
 } // namespace sd3

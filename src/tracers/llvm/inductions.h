@@ -21,6 +21,7 @@ bool isAssignedByName(const Variables &variables, const llvm::Loop &loop, const 
 struct Induction {
     std::optional<int64_t> constantStep;
     std::string step; // In the source's terms; empty if it cannot be written.
+    llvm::SmallVector<llvm::Value *, 2> inputs; // The invariants that it is computed from.
 };
 
 std::optional<Induction> findInduction(const Variables &variables, const llvm::Loop &loop,

@@ -16,6 +16,8 @@ namespace
 
 // No thread's stack would hold a copy of more.
 constexpr uint64_t largestVariable = uint64_t(16) << 20;
+// The most that is worth copying for the sake of one element.
+constexpr uint64_t largestStandIn = uint64_t(1) << 20;
 // Watching a larger static only for `lastprivate` would slow many accesses for a rare gain.
 constexpr uint64_t largestWatchedScratch = uint64_t(64) << 10;
 
@@ -134,9 +136,9 @@ class Declarer
         else if (shape.test)
             pin(shape.test);
         for (const Variable &variable : variables.all())
-            if (SmallVector<StoreInst *> stores = accessesIn<StoreInst>(loop, variable);
-                stores.size() == 1 && findInduction(variables, loop, variable))
-                pin(stores[0]->getValueOperand(), variable.storage);
+            if (std::optional<Induction> induction = findInduction(variables, loop, variable))
+                for (const Value *input : induction->inputs)
+                    pin(input);
         if (const BasicBlock *before = loop.getLoopPredecessor(); before && shape.counter)
             if (const auto *first =
                     dyn_cast_or_null<StoreInst>(before->getTerminator()->getPrevNode());
@@ -144,17 +146,17 @@ class Declarer
                 pin(first->getValueOperand());
     }
 
-    void pin(const Value *value, const Value *except = nullptr)
+    void pin(const Value *value)
     {
-        if (value == except || !pinned.insert(value).second || isa<GlobalValue, AllocaInst>(value))
+        if (!pinned.insert(value).second || isa<GlobalValue, AllocaInst>(value))
             return;
         if (const auto *choice = dyn_cast<PHINode>(value))
             for (const BasicBlock *arm : choice->blocks())
                 if (const BasicBlock *fork = arm->getSinglePredecessor())
-                    pin(fork->getTerminator(), except);
+                    pin(fork->getTerminator());
         if (const auto *user = dyn_cast<User>(value))
             for (const Value *operand : user->operand_values())
-                pin(operand, except);
+                pin(operand);
     }
 
     bool onlyUpdates(ArrayRef<Instruction *> accesses) const
@@ -208,7 +210,11 @@ class Declarer
                 return std::nullopt;
             scalar.name = name;
         }
-        scalar.flags |= SD3_VARIABLE_POINTEE;
+        // Clang accepts a section of a global, but leaves it shared. A whole array is safe.
+        if (variable.isStatic() && !isPointer && variable.size() <= largestStandIn)
+            return std::nullopt;
+        scalar.flags |=
+            SD3_VARIABLE_POINTEE | (variable.isStatic() ? uint32_t(SD3_VARIABLE_UNNAMEABLE) : 0);
         scalar.object =
             SD3_REF(isPointer || variable.isReference() ? objects.siteOfPointee(variable)
                                                         : objects.siteOf(variable));
@@ -323,9 +329,9 @@ class Declarer
     bool hasNoOlderPointer(const Variable &variable) const
     {
         // Each module has its own copy of a header's static, and they share a site.
-        bool isFromHeader =
-            variable.isStatic() && variable.source && function.getSubprogram() &&
-            variable.source->getFilename() != function.getSubprogram()->getUnit()->getFilename();
+        bool isFromHeader = variable.isStatic() && variable.source && function.getSubprogram() &&
+                            absolutePath(*variable.source->getFile()) !=
+                                absolutePath(*function.getSubprogram()->getUnit()->getFile());
         return isOnlyKnownHere(variable) && !isFromHeader &&
                none_of(objects.addresses.mentionsOf(*variable.storage),
                        [&](const Mention &mention) {

@@ -22,7 +22,7 @@ class SubscriptSpeller
     std::string spell(Value *value, bool factor = false) const
     {
         if (auto *constant = dyn_cast<ConstantInt>(value))
-            return toString(constant->getValue(), 10, true);
+            return constant->isNegative() ? "" : toString(constant->getValue(), 10, true);
         if (isa<SExtInst, ZExtInst>(value))
             return spellWidened(*cast<CastInst>(value), factor);
         if (const Variable *variable = variables.namedBy(value))
@@ -37,8 +37,8 @@ class SubscriptSpeller
         if (left.empty() || right.empty())
             return "";
         if (multiplies)
-            return left + " * " + right;
-        std::string sum = left + (opcode == Instruction::Add ? " + " : " - ") + right;
+            return left + "*" + right;
+        std::string sum = left + (opcode == Instruction::Add ? "+" : "-") + right;
         return factor ? "(" + sum + ")" : sum;
     }
 
@@ -130,7 +130,7 @@ std::string spellElement(const Variables &variables, const Variable &variable, V
         if (terms.empty() || offset >= stride)
             terms.push_back(utostr(offset / stride));
         offset %= stride;
-        text += "[" + join(terms, " + ") + (dimension + 1 == strides.size() ? ":1]" : "]");
+        text += "[" + join(terms, "+") + (dimension + 1 == strides.size() ? ":1]" : "]");
     }
     return offset == 0 && all_of(make_second_range(subscripts), std::mem_fn(&APInt::isZero)) ? text
                                                                                              : "";
