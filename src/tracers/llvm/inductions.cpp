@@ -248,7 +248,8 @@ SmallVector<Contribution> findContributions(const Variables &variables, const Lo
     return found;
 }
 
-std::optional<Induction> sumContributions(const Variables &variables, const Loop &loop, const Variable &variable)
+std::optional<Induction> sumContributions(const Variables &variables, const Loop &loop,
+                                          const Variable &variable)
 {
     SmallVector<Contribution> contributions = findContributions(variables, loop, variable);
     DenseMap<const BasicBlock *, int64_t> weights;
