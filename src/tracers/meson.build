@@ -1,6 +1,7 @@
 reader_sources = files(
   'reader/catalog.c',
   'reader/decoder.c',
+  'reader/loans.c',
   'reader/modules.c',
   'reader/ring_reader.c',
   'reader/sweep.c',

@@ -100,6 +100,24 @@ struct described_scalar {
     sd3_ref object;
 };
 
+/* About a parameter or a global that other modules know by the same name. */
+enum loan_kind {
+    LOAN_KEPT,     /* The function may store or return the pointer. */
+    LOAN_RECEIVED, /* It does neither, though it may forward it. */
+    LOAN_FORWARDS, /* other: the name of a parameter that it is passed to. */
+    LOAN_OWNED,    /* The module defines the global. */
+    LOAN_LENT,     /* The module passes the global's address on. */
+    /* other: a scalar whose flags hold only if the name's address is kept or lent nowhere else. */
+    LOAN_EXCLUSIVE_IF,
+    LOAN_NAMEABLE_IF
+};
+
+struct described_loan {
+    uint32_t kind;
+    uint32_t name;
+    uint32_t other;
+};
+
 /* As in sd3_openmp_info. */
 struct openmp_numbers {
     uint32_t line;
@@ -128,8 +146,8 @@ struct description_header {
     uint32_t loop_count;
     uint32_t scalar_count;
     uint32_t openmp_count;
+    uint32_t loan_count;
     uint32_t string_bytes;
-    uint32_t unused; /* Aligns the steps. */
 };
 
 /* Where the next record goes. One of any size fits while `next` is below `limit`. */

@@ -5,6 +5,7 @@ if json_c.found() and have_tracer
       '../behaviour/shell.c',
       'build_test.c',
       'generated_test.c',
+      'loans_test.c',
       'loop_generator.c',
       'openmp_test.c',
       'profiles.c',
@@ -20,7 +21,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'generated', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

@@ -109,7 +109,8 @@ uint32_t Description::addStatic(const GlobalVariable &global, const DIVariable *
     described_place place{};
     std::string home = global.getParent()->getSourceFileName();
     if (source && source->getFile()) {
-        place.file = intern(displayedPath(*source->getFile(), function->getSubprogram()));
+        place.file = intern(
+            displayedPath(*source->getFile(), function ? function->getSubprogram() : nullptr));
         place.line = source->getLine();
         SmallString<256> path(absolutePath(*source->getFile()));
         sys::path::remove_dots(path, true);
@@ -132,8 +133,15 @@ uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form, sd3_r
     return countOf(loops) - 1;
 }
 
+void Description::addLoan(loan_kind kind, StringRef name, StringRef other)
+{
+    loans.push_back({kind, intern(name), intern(other)});
+}
+
 void Description::addScalar(uint32_t loop, const Scalar &scalar)
 {
+    for (const auto &[kind, name] : scalar.conditions)
+        loans.push_back({kind, intern(name), countOf(scalars)});
     scalars.push_back({loop, intern(scalar.name), intern(scalar.step), scalar.role, scalar.op,
                        scalar.flags, scalar.writeLine, scalar.readLine, scalar.object});
 }
@@ -157,9 +165,9 @@ uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t
 
 std::string Description::serialize() const
 {
-    description_header header = {
-        countOf(steps),   countOf(segments), countOf(sites),   countOf(loops),
-        countOf(scalars), countOf(openMp),   countOf(strings), 0};
+    description_header header = {countOf(steps), countOf(segments), countOf(sites),
+                                 countOf(loops), countOf(scalars),  countOf(openMp),
+                                 countOf(loans), countOf(strings)};
     std::string bytes;
     appendBytes(bytes, ArrayRef(header));
     appendBytes(bytes, ArrayRef(steps));
@@ -168,6 +176,7 @@ std::string Description::serialize() const
     appendBytes(bytes, ArrayRef(loops));
     appendBytes(bytes, ArrayRef(scalars));
     appendBytes(bytes, ArrayRef(openMp));
+    appendBytes(bytes, ArrayRef(loans));
     bytes += strings;
     bytes.resize(alignTo(bytes.size(), sizeof(uint64_t)));
     return bytes;

@@ -23,6 +23,7 @@ struct Scalar {
     uint32_t writeLine = 0;
     uint32_t readLine = 0;
     sd3_ref object = 0;
+    std::vector<std::pair<loan_kind, std::string>> conditions; // That other modules must meet.
 };
 
 // As in sd3_site_info, but numbered within the module.
@@ -54,6 +55,7 @@ class Description
     void addSiteFlags(uint32_t site, uint32_t flags);
     uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form, sd3_ref parent = 0);
     void addScalar(uint32_t loop, const Scalar &scalar);
+    void addLoan(loan_kind kind, llvm::StringRef name, llvm::StringRef other = "");
     // Copies of a construct that have the same `content` are added once.
     void addOpenMp(const llvm::DILocation *where, llvm::StringRef content,
                    llvm::ArrayRef<OpenMpFact> facts);
@@ -75,6 +77,7 @@ class Description
     std::vector<described_loop> loops;
     std::vector<described_scalar> scalars;
     std::vector<described_openmp> openMp;
+    std::vector<described_loan> loans;
     std::string strings = std::string(1, '\0');
     llvm::StringMap<uint32_t> offsets;
 };

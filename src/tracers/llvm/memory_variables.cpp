@@ -2,6 +2,7 @@
 
 #include "flow.h"
 #include "inductions.h"
+#include "loans.h"
 #include "sections.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -241,8 +242,7 @@ class Declarer
         Type *element = elementOf(variable.type);
         Scalar scalar = describe(variable, usage.accesses, element);
         scalar.object = SD3_REF(objects.siteOf(variable));
-        bool isExclusive = hasNoOlderPointer(variable);
-        if (isExclusive)
+        if (hasNoOlderPointer(variable, usage))
             scalar.flags |= SD3_VARIABLE_EXCLUSIVE;
         if (isLiveAfter(variable))
             scalar.flags |= SD3_VARIABLE_LIVE_AFTER;
@@ -251,12 +251,32 @@ class Declarer
             scalar.flags |= SD3_VARIABLE_MIXED;
         findRole(variable, usage, scalar);
 
-        if (!canBeNamed(variable, usage))
+        if (!canBeNamed(variable, usage)) {
             scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
-        else
-            objects.declare(variable,
-                            mayBeParallel && needsWatching(variable, usage, scalar.flags));
+            return scalar;
+        }
+        addConditions(variable, usage, scalar);
+        objects.declare(variable, mayBeParallel && needsWatching(variable, usage, scalar.flags));
         return scalar;
+    }
+
+    // Fortran keeps no pointer to an argument.
+    void addConditions(const Variable &variable, const Usage &usage, Scalar &scalar) const
+    {
+        bool isExclusive = scalar.flags & SD3_VARIABLE_EXCLUSIVE;
+        if (isExclusive && isExported(variable))
+            scalar.conditions.emplace_back(LOAN_EXCLUSIVE_IF, loanName(*variable.storage));
+        if (isFortran(variable))
+            return;
+        for (Parameter parameter : usage.fate.foreign)
+            scalar.conditions.emplace_back(LOAN_NAMEABLE_IF, loanName(*parameter));
+        SmallSetVector<Parameter, 2> borrowers;
+        for (const Mention &mention : objects.addresses.mentionsOf(*variable.storage))
+            if (isExclusive && !mention.fate.foreign.empty() && !isInside(mention) &&
+                mayRunFirst(variable, mention))
+                borrowers.insert(mention.fate.foreign.begin(), mention.fate.foreign.end());
+        for (Parameter parameter : borrowers)
+            scalar.conditions.emplace_back(LOAN_EXCLUSIVE_IF, loanName(*parameter));
     }
 
     void findRole(const Variable &variable, const Usage &usage, Scalar &scalar) const
@@ -320,19 +340,20 @@ class Declarer
                ((flags & SD3_VARIABLE_LIVE_AFTER) && variable.size() <= largestWatchedScratch);
     }
 
-    bool isOnlyKnownHere(const Variable &variable) const
+    static bool isExported(const Variable &variable)
     {
-        const auto *global = dyn_cast<GlobalVariable>(variable.storage);
-        return !global || (global->hasLocalLinkage() && !objects.addresses.isInData(*global));
+        return variable.isStatic() && isExportedVariable(*cast<GlobalVariable>(variable.storage));
     }
 
-    bool hasNoOlderPointer(const Variable &variable) const
+    // As far as this module can tell. Others only hear of a global that is passed on here.
+    bool hasNoOlderPointer(const Variable &variable, const Usage &usage) const
     {
         // Each module has its own copy of a header's static, and they share a site.
         bool isFromHeader = variable.isStatic() && variable.source && function.getSubprogram() &&
                             absolutePath(*variable.source->getFile()) !=
                                 absolutePath(*function.getSubprogram()->getUnit()->getFile());
-        return isOnlyKnownHere(variable) && !isFromHeader &&
+        return (!isExported(variable) || usage.fate.passedOn) &&
+               !objects.addresses.isInData(*variable.storage) && !isFromHeader &&
                none_of(objects.addresses.mentionsOf(*variable.storage),
                        [&](const Mention &mention) {
                            return mention.fate.passedOn && !isInside(mention) &&
@@ -340,10 +361,10 @@ class Declarer
                        });
     }
 
-    // Fortran keeps no pointer to an argument.
-    static bool mayBeKept(const Variable &variable, const Fate &fate)
+    bool mayRunFirst(const Variable &variable, const Mention &mention) const
     {
-        return fate.kept || fate.returned || (!fate.foreign.empty() && !isFortran(variable));
+        return variable.isStatic() || objects.addresses.mayCall(function, function) ||
+               precedesLoop(variable, *mention.at);
     }
 
     // Whether the pointer that a mention outside the loop makes may be used while the loop runs.
@@ -351,9 +372,7 @@ class Declarer
     {
         Addresses &addresses = objects.addresses;
         const Fate &fate = mention.fate;
-        if (mayBeKept(variable, fate) &&
-            (variable.isStatic() || addresses.mayCall(function, function) ||
-             precedesLoop(variable, *mention.at)))
+        if ((fate.kept || fate.returned) && mayRunFirst(variable, mention))
             return true;
         if (any_of(fate.callees, [&](const Function *callee) {
                 return callee == &function ||
@@ -384,8 +403,11 @@ class Declarer
             &variable == shape.counter)
             return false;
         ArrayRef<Mention> mentions = objects.addresses.mentionsOf(*variable.storage);
-        if (!isOnlyKnownHere(variable) || any_of(mentions, [&](const Mention &mention) {
-                return !isInside(mention) && mayBeKept(variable, mention.fate);
+        if (isExported(variable) || objects.addresses.isInData(*variable.storage) ||
+            any_of(mentions, [&](const Mention &mention) {
+                const Fate &fate = mention.fate;
+                return !isInside(mention) && (fate.kept || fate.returned ||
+                                              (!fate.foreign.empty() && !isFortran(variable)));
             }))
             return true;
         if (all_of(mentions, [&](const Mention &mention) { return isInside(mention); }))

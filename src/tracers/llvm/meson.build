@@ -15,6 +15,7 @@ plugin = shared_module(
     'libc_table.cpp',
     'library_model.cpp',
     'linkage.cpp',
+    'loans.cpp',
     'loop_form.cpp',
     'loop_shape.cpp',
     'lowering.cpp',

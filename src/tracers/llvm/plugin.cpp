@@ -1,5 +1,6 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
 #include "linkage.h"
+#include "loans.h"
 #include "lowering.h"
 #include "mark_errno.h"
 #include "mark_threads.h"
@@ -67,13 +68,14 @@ void instrument(Module &module)
         return !function->hasComdat() &&
                (!function->hasLocalLinkage() || function->hasAddressTaken());
     }));
-    if (traced.empty())
+    if (traced.empty() && none_of(module.globals(), isExportedVariable))
         return;
 
     Description description;
     for (Function *function : traced)
         takeOpenMpAnnotations(*function, description);
     Objects objects(module, description);
+    describeLoans(module, objects.addresses, description);
     FormFinder forms;
     Lowering lowering(module, description);
     for (Function *function : traced) {

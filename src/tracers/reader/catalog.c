@@ -13,6 +13,7 @@ struct module {
     const struct described_loop *loops;
     const struct described_scalar *scalars;
     const struct described_openmp *openmp;
+    const struct described_loan *loans;
     const char *strings;
     uint32_t *site_ids;
     uint32_t *loop_ids;
@@ -45,6 +46,7 @@ static bool open_module(struct module *module, const char *bytes, size_t size)
     module->loops = take(bytes, &offset, counts->loop_count, sizeof *module->loops, size);
     module->scalars = take(bytes, &offset, counts->scalar_count, sizeof *module->scalars, size);
     module->openmp = take(bytes, &offset, counts->openmp_count, sizeof *module->openmp, size);
+    module->loans = take(bytes, &offset, counts->loan_count, sizeof *module->loans, size);
     module->strings = take(bytes, &offset, counts->string_bytes, 1, size);
     return offset <= size && counts->string_bytes && bytes[offset - 1] == '\0';
 }
@@ -154,11 +156,13 @@ static enum read_status add_loop(struct catalog *catalog, struct module *module,
                       &(sd3_message){.kind = SD3_MESSAGE_LOOP, .id = known->id, .as.loop = info});
 }
 
-static enum read_status add_scalar(const struct module *module, uint32_t index, struct sink sink)
+static bool read_scalar(const struct module *module, uint32_t index, sd3_message *message)
 {
+    if (index >= module->counts.scalar_count)
+        return false;
     const struct described_scalar *scalar = &module->scalars[index];
     if (scalar->loop >= module->counts.loop_count)
-        return READ_INVALID;
+        return false;
     sd3_variable_info info = {.name = text_at(module, scalar->name),
                               .step = text_at(module, scalar->step),
                               .role = (sd3_variable_role)scalar->role,
@@ -167,11 +171,29 @@ static enum read_status add_scalar(const struct module *module, uint32_t index, 
                               .write_line = scalar->write_line,
                               .read_line = scalar->read_line,
                               .object = scalar->object};
-    if (!translate_ref(&info.object, module->site_ids, module->counts.site_count))
+    *message = (sd3_message){
+        .kind = SD3_MESSAGE_VARIABLE, .id = module->loop_ids[scalar->loop], .as.variable = info};
+    return translate_ref(&message->as.variable.object, module->site_ids, module->counts.site_count);
+}
+
+static enum read_status add_scalar(const struct module *module, uint32_t index, struct sink sink)
+{
+    sd3_message message;
+    return read_scalar(module, index, &message) ? sink_apply(sink, &message) : READ_INVALID;
+}
+
+static enum read_status add_loan(struct catalog *catalog, const struct module *module,
+                                 const struct described_loan *loan)
+{
+    const char *name = text_at(module, loan->name), *other = text_at(module, loan->other);
+    bool is_hope = loan->kind >= LOAN_EXCLUSIVE_IF;
+    sd3_message variable;
+    if (!name || loan->kind > LOAN_NAMEABLE_IF || (loan->kind == LOAN_FORWARDS && !other) ||
+        (is_hope && !read_scalar(module, loan->other, &variable)))
         return READ_INVALID;
-    return sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_VARIABLE,
-                                           .id = module->loop_ids[scalar->loop],
-                                           .as.variable = info});
+    bool added = is_hope ? loans_add_hope(&catalog->loans, loan->kind, name, &variable)
+                         : loans_add_fact(&catalog->loans, loan->kind, name, other);
+    return added ? READ_OK : READ_NO_MEMORY;
 }
 
 static sd3_openmp_info openmp_info(const struct module *module, const struct described_openmp *fact)
@@ -272,6 +294,9 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
         status = add_site(catalog, module, i, sink);
     for (uint32_t i = 0; i < counts->scalar_count && !status; i++)
         status = add_scalar(module, i, sink);
+    for (uint32_t i = 0; i < counts->loan_count && !status; i++)
+        status = add_loan(catalog, module, &module->loans[i]);
+    catalog->loans.module++;
     uint32_t steps_left = counts->step_count;
     for (uint32_t i = 0; i < counts->segment_count && !status; i++)
         status =
@@ -301,8 +326,17 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
     return status;
 }
 
+enum read_status catalog_finish(struct catalog *catalog, struct sink sink)
+{
+    enum read_status status = loans_settle(&catalog->loans) ? READ_OK : READ_NO_MEMORY;
+    for (size_t i = 0; i < catalog->loans.hopes.count && !status; i++)
+        status = sink_apply(sink, &catalog->loans.hopes.items[i].otherwise);
+    return status;
+}
+
 void catalog_free(struct catalog *catalog)
 {
+    loans_free(&catalog->loans);
     free(catalog->segments.items);
     free(catalog->steps.items);
     tdestroy(catalog->sites, free);

@@ -8,7 +8,7 @@
 #define SD3_READER_CATALOG_H
 
 #include "base/array.h"
-#include "tracers/protocol.h"
+#include "tracers/reader/loans.h"
 
 /* Takes a message; false if no more are of use. */
 struct sink {
@@ -44,6 +44,7 @@ struct catalog {
     ARRAY_OF(struct described_step) steps; /* With the run's ids. */
     void *sites;                           /* Search trees, by identity. */
     void *loops;
+    struct loans loans;
     uint32_t site_count;
     uint32_t loop_count;
     void *constructs; /* Of OpenMP. */
@@ -53,6 +54,9 @@ struct catalog {
 /* Validates a module's description, adds its segments, and names what is new to the sink. */
 enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
                              struct sink sink);
+
+/* Says what only all the modules together can tell. Call it once, at the end of the run. */
+enum read_status catalog_finish(struct catalog *catalog, struct sink sink);
 
 void catalog_free(struct catalog *catalog);
 

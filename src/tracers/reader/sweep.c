@@ -88,7 +88,8 @@ enum read_status sweep_streams(struct sweeper *sweeper, bool is_last)
     size_t count = ring_reader_streams(sweeper->reader);
     for (size_t i = 0; i < count && !status; i++)
         status = read_stream(sweeper, i, is_last);
-    return status;
+    return status || !is_last ? status
+                              : catalog_finish(&sweeper->decoder.catalog, sweeper->decoder.sink);
 }
 
 void sweeper_free(struct sweeper *sweeper)
