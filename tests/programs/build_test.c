@@ -146,3 +146,18 @@ Test(build, code_that_replaces_an_unloaded_library_is_not_taken_for_it)
             "sd3-cc host.c && " PROFILE "./a.out");
     expect_verdict(read_profile(), "use", "unknown");
 }
+
+Test(build, a_library_function_can_be_passed_to_another_module)
+{
+    write_file("giver.c", "#include <string.h>\n"
+                          "void shift(char *(*put)(char *, const char *));\n"
+                          "int main(void) { shift(strcpy); }\n");
+    write_file("taker.c", "static char rows[4][2];\n"
+                          "void shift(char *(*put)(char *, const char *)) {\n"
+                          "    for (int i = 0; i < 3; i++)\n"
+                          "        put(rows[i + 1], rows[i]);\n"
+                          "}\n");
+    const char *report = succeed("sd3-cc -O2 giver.c taker.c && sd3-run ./a.out 2>&1");
+    expect_part(report, "serial");
+    expect_part(report, "write taker.c:4:9");
+}

@@ -104,3 +104,16 @@ Test(threads, clauses_keep_the_values_that_pass_between_them)
     if (strcmp(text_of(loop, "verdict"), "renamable") != 0)
         expect_part(text_of(loop, "pragma"), "firstprivate(pair)");
 }
+
+Test(threads, those_of_cxx_synchronize_too)
+{
+    write_file("join.cpp", "#include <thread>\n"
+                           "int main() {\n"
+                           "    for (int i = 0; i < 2; i++)\n"
+                           "        std::thread([] {}).join();\n"
+                           "}\n");
+    succeed("sd3-c++ join.cpp && " PROFILE "./a.out");
+    json_object *profile = read_profile();
+    cr_expect(has_hazard(profile, loop_in(profile, "main"), "synchronizes", NULL));
+    cr_expect(!has_hazard(profile, loop_in(profile, "main"), "untraced", "std::thread::join"));
+}

@@ -157,6 +157,10 @@ std::vector<CxxRow> languageRows()
         {"__cxa_atexit,__cxa_thread_atexit,std::chrono::system_clock::now,"
          "std::chrono::steady_clock::now,std::random_device::*",
          0, [](RuntimeCall &c) { c.apply({Action::HiddenState}); }},
+        {"std::thread::_M_start_thread,std::thread::join,std::thread::detach,"
+         "std::condition_variable::wait,std::condition_variable::notify_one,"
+         "std::condition_variable::notify_all,std::__atomic_futex_unsigned_base::*",
+         0, [](RuntimeCall &c) { c.apply({Action::Synchronize}); }},
     };
 }
 

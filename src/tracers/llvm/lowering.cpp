@@ -77,7 +77,7 @@ class FunctionLowering
     void run()
     {
         SmallVector<Instruction *> instructions(make_pointer_range(llvm::instructions(function)));
-        if (isSystemCode(function)) {
+        if (isSystemCode(function) || originalOf(function)) {
             builder.SetInsertPointPastAllocas(&function);
             caller = builder.CreateLoad(word, threadField(offsetof(thread_state, caller)));
         }

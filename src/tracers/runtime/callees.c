@@ -143,11 +143,14 @@ const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uin
 {
     uintptr_t epoch = sd3rt_code_epoch;
     const void *traced_as = sd3i_ring ? find_traced(callee) : callee;
-    if (traced_as == callee)
+    if (traced_as == callee) {
         atomic_store_explicit(known, (uintptr_t)callee + epoch, memory_order_relaxed);
-    else if (may_redirect && traced_as && find_traced(traced_as))
+    } else if (may_redirect && traced_as && find_traced(traced_as)) {
+        /* The stand-in's accesses are reported at the call's site. */
+        sd3rt_thread.caller = hazard;
         return traced_as;
-    else
+    } else {
         sd3rt_run_segment(hazard);
+    }
     return callee;
 }
