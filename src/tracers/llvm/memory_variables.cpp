@@ -256,7 +256,7 @@ class Declarer
             return scalar;
         }
         addConditions(variable, usage, scalar);
-        objects.declare(variable, mayBeParallel && needsWatching(variable, usage, scalar.flags));
+        objects.declare(variable, mayBeParallel && needsWatching(variable, usage, scalar));
         return scalar;
     }
 
@@ -328,16 +328,26 @@ class Declarer
                       [&](const BasicBlock *block) { return loop.contains(block); });
     }
 
-    // Only watching shows that nothing else touches the bytes that the loop's text leaves alone.
-    bool needsWatching(const Variable &variable, const Usage &usage, uint32_t flags) const
+    // The loop's own text uses the value that an iteration starts with, and assigns another.
+    bool isPlainRecurrence(const Variable &variable) const
     {
+        const Instruction *reader = Flow(variable).findReader(loop.getHeader(), &loop);
+        return isa_and_nonnull<LoadInst>(reader) && !variable.isAggregate() &&
+               objects.updateBy(*reader) == SD3_OP_NONE;
+    }
+
+    // Only watching shows that nothing else touches the bytes that the loop's text leaves alone.
+    bool needsWatching(const Variable &variable, const Usage &usage, const Scalar &scalar) const
+    {
+        uint32_t flags = scalar.flags;
         bool isExclusive = flags & SD3_VARIABLE_EXCLUSIVE;
         if (usage.fate.passedOn && isExclusive)
-            return true;
+            return scalar.role != SD3_ROLE_OBSERVED || !isPlainRecurrence(variable);
         if (!variable.isAggregate() || usage.fate.passedOn || (isExclusive && !variable.isStatic()))
             return false;
         return onlyUpdates(usage.accesses) ||
-               ((flags & SD3_VARIABLE_LIVE_AFTER) && variable.size() <= largestWatchedScratch);
+               (variable.isStatic() && (flags & SD3_VARIABLE_LIVE_AFTER) &&
+                variable.size() <= largestWatchedScratch);
     }
 
     static bool isExported(const Variable &variable)
