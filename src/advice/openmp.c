@@ -71,6 +71,22 @@ static bool find_loops(struct trial *trial)
     return trial->loops.count > 0;
 }
 
+static void mark_inner_loops(const struct trial *trial, bool *inside)
+{
+    const sd3_profile *profile = trial->evidence->profile;
+    inside[trial->loops.items[0]->id] = true;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (size_t i = 0; i < profile->loop_count; i++) {
+            uint32_t id = profile->loops[i].id;
+            const id_set *parents = &trial->evidence->tally->loops.items[id].parents;
+            for (size_t k = 0; k < parents->count && !inside[id]; k++)
+                if (inside[parents->items[k]])
+                    inside[id] = grew = true;
+        }
+    }
+}
+
 static void try_run(struct trial *trial)
 {
     bool too_short = true;
@@ -84,6 +100,12 @@ static void try_run(struct trial *trial)
     }
     if (trial->pragma->flags & SD3_OPENMP_OPAQUE)
         trial->doubt = "`ordered` with `depend` may allow it";
+    trial->inside = calloc(trial->evidence->tally->loops.capacity, sizeof *trial->inside);
+    if (!trial->inside) {
+        trial->out_of_memory = true;
+        return;
+    }
+    mark_inner_loops(trial, trial->inside);
     sd3i_try_copies(trial);
     sd3i_try_conflicts(trial);
 }
@@ -118,6 +140,7 @@ static bool check_pragma(const struct evidence *evidence, struct facts ranges, s
     bool done = !trial.out_of_memory && conclude(&trial, pragma);
     free((void *)trial.loops.items);
     free(trial.findings.items);
+    free(trial.inside);
     return done;
 }
 

@@ -180,14 +180,43 @@ static bool has_prefix(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Thread-local variables are hazards to a loop's own verdict. Here their accesses are judged. */
-static bool is_thread_local(const struct trial *trial, const sd3_site_info *site)
+static bool is_copied_in(const struct trial *trial, const sd3_openmp_info *variable)
+{
+    FOR_EACH_FACT(fact, trial->own)
+    {
+        if (fact->info.kind == SD3_OPENMP_PRIVATE && (fact->info.flags & SD3_OPENMP_FIRST) &&
+            strcmp(fact->info.name, variable->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool reads_older_value(const struct trial *trial, const sd3_openmp_info *variable,
+                              uint32_t line)
+{
+    const sd3_profile *profile = trial->evidence->profile;
+    for (size_t i = 0; i < profile->dependence_count; i++) {
+        const sd3_dependence *dependence = &profile->dependences[i];
+        const sd3_site_info *sink = site_at(trial, dependence->sink);
+        if (dependence->type == SD3_RAW && !is_inside(trial, dependence) && sink->line == line &&
+            sd3i_copy_by_name(trial, sink) == variable)
+            return true;
+    }
+    return false;
+}
+
+/* A thread-local variable is a hazard to a loop's own verdict. Here its accesses are judged, if a
+   fact covers them. Returns whether one does. */
+static bool try_thread_local(struct trial *trial, const sd3_site_info *site)
 {
     sd3_site_info access = *site;
-    if (!has_prefix(name_of(site), thread_local_prefix))
-        return false;
     access.variable += strlen(thread_local_prefix);
-    return sd3i_copy_by_name(trial, &access);
+    const sd3_openmp_info *variable = sd3i_copy_by_name(trial, &access);
+    if (variable && !is_copied_in(trial, variable) && reads_older_value(trial, variable, site->line))
+        sd3i_find(trial, (sd3_finding){.outcome = SD3_UNDECIDED, .variable = variable->name},
+                  "line %u reads a value of `%s` from before the loop, which other threads may lack",
+                  site->line, variable->name);
+    return variable;
 }
 
 static bool is_effect(const sd3_hazard *hazard)
@@ -214,13 +243,14 @@ static void try_hazard(struct trial *trial, const sd3_hazard *hazard)
         [SD3_HAZARD_SYNCHRONIZES] = "synchronizes with another thread",
         [SD3_HAZARD_LATE_FREE] = "is freed by a later iteration"};
     const sd3_site_info *site = site_at(trial, hazard->site);
+    bool is_thread_local = has_prefix(name_of(site), thread_local_prefix);
     /* No jump may leave an OpenMP loop: this is a test that was not known to give a trip count. */
-    if (hazard->kind == SD3_HAZARD_EARLY_EXIT || is_thread_local(trial, site))
+    if (hazard->kind == SD3_HAZARD_EARLY_EXIT || (is_thread_local && try_thread_local(trial, site)))
         return;
     if (hazard->kind == SD3_HAZARD_SYNCHRONIZES ||
         (hazard->kind == SD3_HAZARD_UNTRACED && strstr(name_of(site), "lock")))
         trial->doubt = "a lock may protect both";
-    else if (has_prefix(name_of(site), thread_local_prefix))
+    else if (is_thread_local)
         trial->doubt = "each thread may have its own";
     sd3i_find(trial, (sd3_finding){.outcome = SD3_UNDECIDED, .variable = name_of(site)},
               "`%s` at line %u %s", name_of(site), site->line, effects[hazard->kind]);

@@ -69,32 +69,15 @@ bool sd3i_may_be_guarded(const struct trial *trial, const sd3_site_info *site)
     return false;
 }
 
-/* Marks, by id, the pragma's loop and those that have run inside it. */
-static void mark_inner_loops(const struct trial *trial, bool *inside)
+static void narrow_along_dependences(const struct trial *trial, uint64_t *guards)
 {
     const sd3_profile *profile = trial->evidence->profile;
-    inside[trial->loops.items[0]->id] = true;
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (size_t i = 0; i < profile->loop_count; i++) {
-            uint32_t id = profile->loops[i].id;
-            const id_set *parents = &trial->evidence->tally->loops.items[id].parents;
-            for (size_t k = 0; k < parents->count && !inside[id]; k++)
-                if (inside[parents->items[k]])
-                    inside[id] = grew = true;
-        }
-    }
-}
-
-static void narrow_along_dependences(const sd3_profile *profile, const bool *inside,
-                                     uint64_t *guards)
-{
     for (bool narrowed = true; narrowed;) {
         narrowed = false;
         for (size_t i = 0; i < profile->dependence_count; i++) {
             const sd3_dependence *dependence = &profile->dependences[i];
             uint64_t *source = &guards[dependence->source], *sink = &guards[dependence->sink];
-            if (dependence->loop != SD3_NO_LOOP && inside[dependence->loop] && *source != *sink) {
+            if (is_inside(trial, dependence) && *source != *sink) {
                 *source = *sink &= *source;
                 narrowed = true;
             }
@@ -107,16 +90,11 @@ uint64_t *sd3i_common_guards(const struct trial *trial)
     const sd3_profile *profile = trial->evidence->profile;
     const struct tally *tally = trial->evidence->tally;
     uint64_t *guards = calloc(tally->uses.capacity + 1, sizeof *guards);
-    bool *inside = guards ? calloc(tally->loops.capacity, sizeof *inside) : NULL;
-    if (!inside) {
-        free(guards);
+    if (!guards)
         return NULL;
-    }
     for (size_t i = 0; i < profile->site_count; i++)
         if (profile->sites[i].narrowest)
             guards[profile->sites[i].id] = sd3i_guards_of(trial, &profile->sites[i].info);
-    mark_inner_loops(trial, inside);
-    narrow_along_dependences(profile, inside, guards);
-    free(inside);
+    narrow_along_dependences(trial, guards);
     return guards;
 }

@@ -24,6 +24,7 @@ struct trial {
     const sd3_openmp_info *pragma;
     const sd3_openmp_info *text; /* The range of its outermost loop. */
     ARRAY_OF(const sd3_loop *) loops;
+    bool *inside; /* By loop: it is the outermost of those, or has run inside it. */
     ARRAY_OF(sd3_finding) findings;
     const char *doubt; /* If set, why no dependence can refute the pragma. */
     bool out_of_memory;
@@ -62,6 +63,11 @@ static inline bool is_site_in(const sd3_openmp_info *range, const sd3_site_info 
 static inline const sd3_site_info *site_at(const struct trial *trial, uint32_t site)
 {
     return &tally_site(trial->evidence->tally, site)->info;
+}
+
+static inline bool is_inside(const struct trial *trial, const sd3_dependence *dependence)
+{
+    return dependence->loop != SD3_NO_LOOP && trial->inside[dependence->loop];
 }
 
 #endif

@@ -210,6 +210,15 @@ class Witness
                has(construct.body, copy.variable, [](const Mention &) { return true; });
     }
 
+    // The loop's own clauses start it and step it.
+    bool isChangedByTheBody(const VarDecl *counter) const
+    {
+        return llvm::count_if(mentionsIn(construct.body), [&](const Mention &use) {
+                   return use.variable == counter &&
+                          (use.kind == Mention::Assigned || use.kind == Mention::Updated);
+               }) > 2;
+    }
+
     uint32_t flagsOfOriginal(const VarDecl &original) const
     {
         uint32_t flags = original.isFileVarDecl() ? SD3_OPENMP_GLOBAL : 0;
@@ -239,6 +248,8 @@ class Witness
             flags |= SD3_OPENMP_MERGED;
         if (isSection && copy.variable->getType().getNonReferenceType()->isPointerType())
             flags |= SD3_OPENMP_POINTER;
+        if (copy.kind == SD3_OPENMP_COUNTER && isChangedByTheBody(copy.variable))
+            flags |= SD3_OPENMP_OPAQUE;
         if (isSection && hasNamesake(construct.body, *copy.variable))
             flags |= SD3_OPENMP_OPAQUE;
         state(copy.kind, copy.variable->getName(),
@@ -315,6 +326,16 @@ class Witness
                });
     }
 
+    void stateCopyins(const Construct &region)
+    {
+        if (!region.directive)
+            return;
+        for (const auto *clause : region.directive->getClausesOfKind<OMPCopyinClause>())
+            for (const Expr *item : clause->varlists())
+                state(SD3_OPENMP_PRIVATE, namedVariable(item)->getName(), item->getExprLoc(),
+                      SD3_OPENMP_FIRST | SD3_OPENMP_INHERITED);
+    }
+
     void statePragma()
     {
         const OMPExecutableDirective &directive = *construct.directive;
@@ -328,8 +349,9 @@ class Witness
             flags |= SD3_OPENMP_TEAMS;
         if (isOpenMPSimdDirective(kind))
             flags |= SD3_OPENMP_LANES;
-        if (const Construct *region = bindingRegion();
-            (region ? *region : construct).asksThreadNumber)
+        const Construct &region = bindingRegion() ? *bindingRegion() : construct;
+        stateCopyins(region);
+        if (region.asksThreadNumber)
             flags |= SD3_OPENMP_NUMBERED;
         if (construct.hasCalls)
             flags |= SD3_OPENMP_CALLS;

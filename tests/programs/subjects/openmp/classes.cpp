@@ -1,5 +1,4 @@
 // As pragmas.c, for what only C++ has.
-// NOLINTBEGIN: these loops are wrong on purpose.
 #include <cstdio>
 
 struct Buffer {
@@ -62,4 +61,3 @@ int main()
     shift();
     std::printf("%g %d %g\n", total(solver.values, 16), total(integers, 16), solver.temporary);
 }
-// NOLINTEND

@@ -2,7 +2,6 @@
  * Each `expect` comment gives the outcome of the next pragma, and then part of a reason or clause.
  * Everything is printed, so that the output can be compared with that of a real one-thread run.
  */
-// NOLINTBEGIN: these loops are wrong on purpose.
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -326,7 +325,7 @@ static void other_constructs(void)
     show(x + y);
 }
 
-/* A real run of these has no defined result. */
+/* Left out of the comparison: a real run of most of these has no defined result. */
 static void undefined(int *bins)
 {
     double factor = 2, row[4] = {0};
@@ -345,6 +344,19 @@ static void undefined(int *bins)
 #pragma omp parallel for reduction(+ : bins[0 : 4])
     for (int i = 0; i < N; i++)
         bins[i % 5]++;
+    // expect undecided cannot follow this use of `i`
+#pragma omp parallel for
+    for (int i = 0; i < N; i++)
+        b[i++] = 0;
+    scratch[0] = 1;
+    // expect undecided other threads may lack
+#pragma omp parallel for
+    for (int i = 0; i < N; i++)
+        b[i] = scratch[0];
+    // expect confirmed
+#pragma omp parallel for copyin(scratch)
+    for (int i = 0; i < N; i++)
+        b[i] = scratch[0];
     // expect refuted linear(k:2)
 #pragma omp parallel for linear(k)
     for (int i = 0; i < N / 2; i++) {
@@ -366,4 +378,3 @@ int main(int argc, char **argv)
         undefined(counts);
     return argv == NULL;
 }
-// NOLINTEND
