@@ -15,7 +15,32 @@ namespace sd3
 namespace
 {
 
-constexpr unsigned maxExpressionDepth = 24;
+constexpr unsigned maxExpressionDepth = 48;
+
+const BranchInst *findForkWithin(const PHINode &choice, unsigned depth)
+{
+    // An arm that holds other choices ends where the last of them does.
+    auto forkOfArm = [&](const BasicBlock *arm) -> const BasicBlock * {
+        for (unsigned left = depth; left > 0; left--) {
+            const auto *inner = dyn_cast<PHINode>(&arm->front());
+            if (!inner)
+                return arm->getSinglePredecessor();
+            const BranchInst *fork = arm->getName().starts_with("cond.end")
+                                         ? findForkWithin(*inner, depth - 1)
+                                         : nullptr;
+            if (!fork)
+                break;
+            arm = fork->getParent();
+        }
+        return nullptr;
+    };
+    const BasicBlock *fork =
+        choice.getNumIncomingValues() == 2 ? forkOfArm(choice.getIncomingBlock(0)) : nullptr;
+    const auto *branch = fork ? dyn_cast<BranchInst>(fork->getTerminator()) : nullptr;
+    return branch && branch->isConditional() && forkOfArm(choice.getIncomingBlock(1)) == fork
+               ? branch
+               : nullptr;
+}
 
 bool isInvariantWithin(const Variables &variables, const Loop &loop, const Value *value,
                        unsigned depth)
@@ -39,12 +64,8 @@ bool isInvariantWithin(const Variables &variables, const Loop &loop, const Value
         return isInvariantWithin(variables, loop, operand, depth - 1);
     };
     if (const auto *choice = dyn_cast<PHINode>(instruction)) {
-        // Only a plain `c ? a : b`, as in a MIN macro.
-        const BasicBlock *fork = choice->getIncomingBlock(0)->getSinglePredecessor();
-        const auto *branch = fork ? dyn_cast<BranchInst>(fork->getTerminator()) : nullptr;
-        if (!branch || !branch->isConditional() || choice->getNumIncomingValues() != 2 ||
-            choice->getIncomingBlock(1)->getSinglePredecessor() != fork ||
-            !invariant(branch->getCondition()))
+        const BranchInst *fork = findFork(*choice);
+        if (!fork || !invariant(fork->getCondition()))
             return false;
     }
     return all_of(instruction->operand_values(), invariant);
@@ -269,6 +290,11 @@ std::optional<Induction> sumContributions(const Variables &variables, const Loop
 }
 
 } // namespace
+
+const BranchInst *findFork(const PHINode &choice)
+{
+    return findForkWithin(choice, maxExpressionDepth);
+}
 
 bool isAssignedByName(const Variables &variables, const Loop &loop, const Value *value)
 {

@@ -27,6 +27,9 @@ struct Induction {
 std::optional<Induction> findInduction(const Variables &variables, const llvm::Loop &loop,
                                        const Variable &variable);
 
+// The branch that decides a `c ? a : b`, as in a MIN macro. Null for any other join.
+const llvm::BranchInst *findFork(const llvm::PHINode &choice);
+
 } // namespace sd3
 
 #endif

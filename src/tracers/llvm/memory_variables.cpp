@@ -151,10 +151,13 @@ class Declarer
     {
         if (!pinned.insert(value).second || isa<GlobalValue, AllocaInst>(value))
             return;
-        if (const auto *choice = dyn_cast<PHINode>(value))
+        if (const auto *choice = dyn_cast<PHINode>(value)) {
+            if (const BranchInst *fork = findFork(*choice))
+                pin(fork);
             for (const BasicBlock *arm : choice->blocks())
                 if (const BasicBlock *fork = arm->getSinglePredecessor())
                     pin(fork->getTerminator());
+        }
         if (const auto *user = dyn_cast<User>(value))
             for (const Value *operand : user->operand_values())
                 pin(operand);

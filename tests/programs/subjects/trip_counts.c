@@ -52,6 +52,10 @@ static void bounds(int n, const char *text)
         b[i]++;
     for (int i = 0; i < MIN(n, 25); i++) // expect: parallel iterations=25
         b[i]++;
+    for (int i = 0; i < MIN(MIN(n, 25), MIN(n, 30) - MIN(n, 8)); i++) // expect: parallel iterations=22
+        b[i]++;
+    for (int i = 0; i < (a[i] == 9 ? MIN(n, 2) : MIN(n, 30)); i++) // expect: serial iterations=8 early-exit
+        b[i]++;
     for (int i = 0; i < shape->n; i++) // expect: parallel iterations=40
         b[i]++;
     for (int i = 0; i < size(); i++) // expect: parallel iterations=40
