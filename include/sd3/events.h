@@ -196,8 +196,9 @@ enum {
     SD3_OPENMP_THREADS = 1 << 0,    /**< Pragma: iterations go to different threads. */
     SD3_OPENMP_LANES = 1 << 1,      /**< Pragma: to SIMD lanes. */
     SD3_OPENMP_TEAMS = 1 << 2,      /**< Pragma: to teams, which share no critical section. */
-    SD3_OPENMP_PER_THREAD = 1 << 3, /**< Pragma: a pointer may differ between threads. */
-    SD3_OPENMP_NUMBERED = 1 << 4,   /**< Pragma: its region asks for the thread's number. */
+    /** Pragma: a pointer may differ between threads. Copy: an object that may own memory. */
+    SD3_OPENMP_PER_THREAD = 1 << 3,
+    SD3_OPENMP_NUMBERED = 1 << 4,   /**< Pragma: its loop may use the thread's number. */
     SD3_OPENMP_CALLS = 1 << 5,      /**< The pragma's loop, or the range, calls the program. */
     /** The run cannot show what it does. Of a range: other code may have the same place. */
     SD3_OPENMP_OPAQUE = 1 << 6,

@@ -1,6 +1,8 @@
 /* openmp_conflicts.c - the dependences that a pragma's loops carry, and their hazards. */
 #include "advice/openmp_guards.h"
 
+#include "advice/assumptions.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,10 +70,10 @@ static void try_private_conflict(struct trial *trial, const struct conflict *con
             report(trial, conflict, false, "only one of them names the reduction");
     } else if (conflict->link->dependence.type == SD3_RAW) {
         bool is_the_loops =
-            copy->kind == SD3_OPENMP_PRIVATE && !(copy->flags & SD3_OPENMP_INHERITED);
+            copy->kind == SD3_OPENMP_PRIVATE && !(copy->flags & (SD3_OPENMP_INHERITED | SD3_OPENMP_PER_THREAD));
         if (!joins_updates(conflict) || !(copy->flags & SD3_OPENMP_MERGED))
             report(trial, conflict, is_the_loops,
-                   "each thread has its own, so the value depends on the schedule");
+                   is_the_loops ? "each thread has its own, so the value depends on the schedule" : "each thread has its own, so the value may depend on the schedule");
     } else if (conflict->link->record->remedy == SD3_REMEDY_COPY) {
         report(trial, conflict, false,
                "each thread has its own, but needs its iterations in order");
@@ -86,6 +88,17 @@ static bool points_forward(const struct trial *trial, const struct conflict *con
            from < to || (from == to && conflict->link->dependence.type == SD3_WAR);
 }
 
+static bool is_in_private_object(const struct trial *trial, const sd3_site_info *site)
+{
+    FOR_EACH_FACT(fact, trial->own)
+    {
+        if (fact->info.kind == SD3_OPENMP_PRIVATE && (fact->info.flags & SD3_OPENMP_PER_THREAD) &&
+            sd3i_starts_from(site->variable, fact->info.name))
+            return true;
+    }
+    return false;
+}
+
 /* Scratch storage and accumulators are what programs give each thread for itself. */
 static bool may_be_per_thread(const struct trial *trial, const struct conflict *conflict)
 {
@@ -95,8 +108,8 @@ static bool may_be_per_thread(const struct trial *trial, const struct conflict *
         variable && variable->size == trial->evidence->tally->uses.items[record->sink].narrowest;
     bool is_reused = conflict->link->dependence.type != SD3_RAW ? record->remedy != SD3_REMEDY_COPY
                                                                 : joins_updates(conflict);
-    return !is_scalar && ((trial->pragma->flags & SD3_OPENMP_NUMBERED) ||
-                          (is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD)));
+    return is_in_private_object(trial, conflict->sink) ||
+(!is_scalar && is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD));
 }
 
 /* Why a dependence on shared memory may yet be harmless, or NULL. */
@@ -109,6 +122,8 @@ static const char *find_doubt(const struct trial *trial, const struct conflict *
     if ((source_in_doubt && (sink_in_doubt || sd3i_guards_of(trial, conflict->sink))) ||
         (sink_in_doubt && sd3i_guards_of(trial, conflict->source)))
         return "`critical`, `atomic` or `ordered` may protect both";
+    if ((trial->pragma->flags & SD3_OPENMP_THREADS) && (trial->pragma->flags & SD3_OPENMP_NUMBERED))
+        return "the thread's number may keep them apart";
     if (trial->pragma->flags & SD3_OPENMP_THREADS)
         return may_be_per_thread(trial, conflict) ? "each thread may have its own" : NULL;
     if (trial->pragma->value && conflict->loop != trial->loops.items[trial->loops.count - 1])

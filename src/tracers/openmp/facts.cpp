@@ -250,6 +250,8 @@ class Witness
             flags |= SD3_OPENMP_POINTER;
         if (copy.kind == SD3_OPENMP_COUNTER && isChangedByTheBody(copy.variable))
             flags |= SD3_OPENMP_OPAQUE;
+        if (copy.variable->getType()->getBaseElementTypeUnsafe()->isRecordType() && copy.variable->hasInit() && holdsPointers(copy.variable->getType()))
+            flags |= SD3_OPENMP_PER_THREAD;
         if (isSection && hasNamesake(construct.body, *copy.variable))
             flags |= SD3_OPENMP_OPAQUE;
         state(copy.kind, copy.variable->getName(),
@@ -326,6 +328,15 @@ class Witness
                });
     }
 
+    // Whether the loop uses a variable that the region has set before it.
+    bool usesValueOf(const Construct &region) const
+    {
+        auto isMentioned = [](const Mention &) { return true; };
+        return llvm::any_of(mentionsIn({region.body.begin, construct.body.begin}), [&](const Mention &use) {
+            return changes(use) && has(construct.body, use.variable, isMentioned);
+        });
+    }
+
     void stateCopyins(const Construct &region)
     {
         if (!region.directive)
@@ -351,7 +362,7 @@ class Witness
             flags |= SD3_OPENMP_LANES;
         const Construct &region = bindingRegion() ? *bindingRegion() : construct;
         stateCopyins(region);
-        if (region.asksThreadNumber)
+        if (construct.asksThreadNumber || (region.asksThreadNumber && usesValueOf(region)))
             flags |= SD3_OPENMP_NUMBERED;
         if (construct.hasCalls)
             flags |= SD3_OPENMP_CALLS;

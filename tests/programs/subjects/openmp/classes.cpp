@@ -1,5 +1,6 @@
 // As pragmas.c, for what only C++ has.
 #include <cstdio>
+#include <vector>
 
 struct Buffer {
     double items[4] = {1, 2, 3, 4};
@@ -59,5 +60,20 @@ int main()
             integers[i] += integers[i - 1];
     };
     shift();
+    std::vector<int> list(16);
+    // expect confirmed
+#pragma omp parallel for
+    for (auto item = list.begin(); item < list.end(); ++item)
+        *item += 1;
+    // expect undecided each thread
+#pragma omp parallel for private(list)
+    for (int i = 0; i < 16; i++) {
+        list.assign(2, i);
+        integers[i] += list[1];
+    }
+    // expect refuted `list`
+#pragma omp parallel for
+    for (int i = 0; i < 16; i++)
+        list.push_back(i);
     std::printf("%g %d %g\n", total(solver.values, 16), total(integers, 16), solver.temporary);
 }

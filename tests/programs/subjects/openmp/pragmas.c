@@ -296,7 +296,7 @@ static void regions(void)
 #pragma omp parallel
     {
         int thread = omp_get_thread_num();
-        // expect undecided may have its own
+        // expect undecided thread's number
 #pragma omp for
         for (int i = 0; i < N; i++)
             parts[thread] += i;
