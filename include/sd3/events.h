@@ -193,13 +193,13 @@ typedef enum sd3_openmp_kind {
 
 /** "Assigned" means by the pragma's loop. */
 enum {
-    SD3_OPENMP_THREADS = 1 << 0,    /**< Pragma: iterations go to different threads. */
-    SD3_OPENMP_LANES = 1 << 1,      /**< Pragma: to SIMD lanes. */
-    SD3_OPENMP_TEAMS = 1 << 2,      /**< Pragma: to teams, which share no critical section. */
+    SD3_OPENMP_THREADS = 1 << 0, /**< Pragma: iterations go to different threads. */
+    SD3_OPENMP_LANES = 1 << 1,   /**< Pragma: to SIMD lanes. */
+    SD3_OPENMP_TEAMS = 1 << 2,   /**< Pragma: to teams, which share no critical section. */
     /** Pragma: a pointer may differ between threads. Copy: an object that may own memory. */
     SD3_OPENMP_PER_THREAD = 1 << 3,
-    SD3_OPENMP_NUMBERED = 1 << 4,   /**< Pragma: its loop may use the thread's number. */
-    SD3_OPENMP_CALLS = 1 << 5,      /**< The pragma's loop, or the range, calls the program. */
+    SD3_OPENMP_NUMBERED = 1 << 4, /**< Pragma: its loop may use the thread's number. */
+    SD3_OPENMP_CALLS = 1 << 5,    /**< The pragma's loop, or the range, calls the program. */
     /** The run cannot show what it does. Of a range: other code may have the same place. */
     SD3_OPENMP_OPAQUE = 1 << 6,
     SD3_OPENMP_ORPHANED = 1 << 7,    /**< Range: it is in the text of no other construct. */

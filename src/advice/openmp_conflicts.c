@@ -69,11 +69,13 @@ static void try_private_conflict(struct trial *trial, const struct conflict *con
             copy_at(trial, conflict->link->sink_channel))
             report(trial, conflict, false, "only one of them names the reduction");
     } else if (conflict->link->dependence.type == SD3_RAW) {
-        bool is_the_loops =
-            copy->kind == SD3_OPENMP_PRIVATE && !(copy->flags & (SD3_OPENMP_INHERITED | SD3_OPENMP_PER_THREAD));
+        bool is_the_loops = copy->kind == SD3_OPENMP_PRIVATE &&
+                            !(copy->flags & (SD3_OPENMP_INHERITED | SD3_OPENMP_PER_THREAD));
         if (!joins_updates(conflict) || !(copy->flags & SD3_OPENMP_MERGED))
             report(trial, conflict, is_the_loops,
-                   is_the_loops ? "each thread has its own, so the value depends on the schedule" : "each thread has its own, so the value may depend on the schedule");
+                   is_the_loops
+                       ? "each thread has its own, so the value depends on the schedule"
+                       : "each thread has its own, so the value may depend on the schedule");
     } else if (conflict->link->record->remedy == SD3_REMEDY_COPY) {
         report(trial, conflict, false,
                "each thread has its own, but needs its iterations in order");
@@ -109,7 +111,7 @@ static bool may_be_per_thread(const struct trial *trial, const struct conflict *
     bool is_reused = conflict->link->dependence.type != SD3_RAW ? record->remedy != SD3_REMEDY_COPY
                                                                 : joins_updates(conflict);
     return is_in_private_object(trial, conflict->sink) ||
-(!is_scalar && is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD));
+           (!is_scalar && is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD));
 }
 
 /* Why a dependence on shared memory may yet be harmless, or NULL. */
@@ -227,10 +229,12 @@ static bool try_thread_local(struct trial *trial, const sd3_site_info *site)
     sd3_site_info access = *site;
     access.variable += strlen(thread_local_prefix);
     const sd3_openmp_info *variable = sd3i_copy_by_name(trial, &access);
-    if (variable && !is_copied_in(trial, variable) && reads_older_value(trial, variable, site->line))
-        sd3i_find(trial, (sd3_finding){.outcome = SD3_UNDECIDED, .variable = variable->name},
-                  "line %u reads a value of `%s` from before the loop, which other threads may lack",
-                  site->line, variable->name);
+    if (variable && !is_copied_in(trial, variable) &&
+        reads_older_value(trial, variable, site->line))
+        sd3i_find(
+            trial, (sd3_finding){.outcome = SD3_UNDECIDED, .variable = variable->name},
+            "line %u reads a value of `%s` from before the loop, which other threads may lack",
+            site->line, variable->name);
     return variable;
 }
 

@@ -12,13 +12,13 @@ static bool is_same_text(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
-static bool is_outweighed(const struct trial *trial, const sd3_finding *finding, const char *reason)
+static bool is_outweighed(const struct trial *trial, const sd3_finding *finding)
 {
     for (size_t i = 0; i < trial->findings.count; i++) {
         const sd3_finding *known = &trial->findings.items[i];
         if (known->outcome >= finding->outcome &&
             (is_same_text(known->variable, finding->variable) ||
-             (!finding->variable && is_same_text(known->reason, reason))))
+             is_same_text(known->reason, finding->reason)))
             return true;
     }
     return false;
@@ -42,7 +42,7 @@ void sd3i_find(struct trial *trial, sd3_finding finding, const char *reason, ...
     int length = vasprintf(&text, reason, arguments);
     va_end(arguments);
     finding.reason = length < 0 ? NULL : sd3i_profile_keep(profile, text);
-    if (finding.reason && is_outweighed(trial, &finding, finding.reason))
+    if (finding.reason && is_outweighed(trial, &finding))
         return;
     drop_findings_of(trial, finding.variable);
     trial->out_of_memory |= !finding.reason || !sd3i_profile_own_text(profile, &finding.variable) ||

@@ -108,12 +108,13 @@ class Witness
         return variables;
     }
 
-    // Accesses are matched to some facts by name.
-    bool hasNamesake(Span span, const VarDecl &variable) const
+    // Accesses are matched to some facts by name, which must then stand for nothing else.
+    bool isNameAmbiguous(Span span, const VarDecl &variable) const
     {
         return llvm::any_of(mentionsIn(span), [&](const Mention &use) {
-            return use.variable != &variable &&
-                   use.variable->getIdentifier() == variable.getIdentifier();
+            return use.variable == &variable
+                       ? use.isLent
+                       : use.variable->getIdentifier() == variable.getIdentifier();
         });
     }
 
@@ -127,7 +128,7 @@ class Witness
     {
         for (const VarDecl *variable : variablesIn(construct.body))
             if (isThreadPrivate(*variable) && !holdsPointers(variable->getType()) &&
-                !hasNamesake(construct.body, *variable))
+                !isNameAmbiguous(construct.body, *variable))
                 state(SD3_OPENMP_THREADPRIVATE, variable->getName(), function.getSourceRange(),
                       isMergedAfter(0, variable) ? SD3_OPENMP_MERGED : 0);
     }
@@ -250,9 +251,10 @@ class Witness
             flags |= SD3_OPENMP_POINTER;
         if (copy.kind == SD3_OPENMP_COUNTER && isChangedByTheBody(copy.variable))
             flags |= SD3_OPENMP_OPAQUE;
-        if (copy.variable->getType()->getBaseElementTypeUnsafe()->isRecordType() && copy.variable->hasInit() && holdsPointers(copy.variable->getType()))
+        if (copy.variable->getType()->getBaseElementTypeUnsafe()->isRecordType() &&
+            copy.variable->hasInit() && holdsPointers(copy.variable->getType()))
             flags |= SD3_OPENMP_PER_THREAD;
-        if (isSection && hasNamesake(construct.body, *copy.variable))
+        if (isSection && isNameAmbiguous(construct.body, *copy.variable))
             flags |= SD3_OPENMP_OPAQUE;
         state(copy.kind, copy.variable->getName(),
               isSection ? copy.place : copy.variable->getLocation(), flags, copy.op, copy.detail);
@@ -267,7 +269,7 @@ class Witness
         return pointer.getType()->isPointerType() && !isa<ParmVarDecl>(pointer) &&
                !holdsPointers(pointer.getType()->getPointeeType()) &&
                has(life, &pointer, changes) && !has(life, &pointer, isOtherChange) &&
-               !hasNamesake(construct.body, pointer);
+               !isNameAmbiguous(construct.body, pointer);
     }
 
     // Returns whether the variable may lead each thread to different memory.
@@ -294,6 +296,13 @@ class Witness
               SD3_OPENMP_INHERITED | SD3_OPENMP_POINTER |
                   (isMergedAfter(construct.after, variable) ? SD3_OPENMP_MERGED : 0));
         return false;
+    }
+
+    bool isCounter(const VarDecl *variable) const
+    {
+        return llvm::any_of(construct.copies, [&](const Copy &copy) {
+            return copy.variable == variable && copy.kind == SD3_OPENMP_COUNTER;
+        });
     }
 
     // Returns whether a pointer that the loop uses may differ between threads.
@@ -324,7 +333,8 @@ class Witness
                 builder.keepInMemory(*variable);
         }
         return perThread || llvm::any_of(mentionsIn(construct.body), [&](const Mention &use) {
-                   return use.kind == Mention::Escapes && covered.contains(use.variable);
+                   return use.kind == Mention::Escapes && covered.contains(use.variable) &&
+                          !isCounter(use.variable);
                });
     }
 
@@ -332,9 +342,10 @@ class Witness
     bool usesValueOf(const Construct &region) const
     {
         auto isMentioned = [](const Mention &) { return true; };
-        return llvm::any_of(mentionsIn({region.body.begin, construct.body.begin}), [&](const Mention &use) {
-            return changes(use) && has(construct.body, use.variable, isMentioned);
-        });
+        return llvm::any_of(
+            mentionsIn({region.body.begin, construct.body.begin}), [&](const Mention &use) {
+                return changes(use) && has(construct.body, use.variable, isMentioned);
+            });
     }
 
     void stateCopyins(const Construct &region)

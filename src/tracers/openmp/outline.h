@@ -26,6 +26,9 @@ struct Mention {
     Kind kind;
     bool isGuarded;     // By `critical`, `atomic` or `ordered`.
     bool isByOneThread; // In `single`, `master`, a section or a task.
+    // In an argument that lets a system header's C++ reach it. All that such a call touches may be
+    // traced under its name.
+    bool isLent;
 };
 
 // A stretch of the function's mentions.

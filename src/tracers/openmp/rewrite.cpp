@@ -7,6 +7,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
+#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
@@ -124,7 +125,8 @@ class Rewriter
 
     void mention(VarDecl *variable, Mention::Kind kind)
     {
-        outline.mentions.push_back({variable->getCanonicalDecl(), kind, isGuarded, isByOneThread});
+        outline.mentions.push_back(
+            {variable->getCanonicalDecl(), kind, isGuarded, isByOneThread, isLent});
     }
 
     void visit(Stmt *&node, Mention::Kind use = Mention::Escapes)
@@ -152,11 +154,26 @@ class Rewriter
         if (auto *binary = dyn_cast<BinaryOperator>(&node); binary && binary->isAssignmentOp())
             std::swap(operands[0], operands[1]);
         for (Stmt **operand : operands)
-            if (*operand)
+            if (*operand) {
+                llvm::SaveAndRestore lent(isLent, isLent || lends(node, **operand));
                 visit(*operand, useOf(node, *operand, use));
+            }
         if (isa<CompoundStmt>(node))
             for (Construct &inside : llvm::drop_begin(outline.constructs, firstInside))
                 inside.blockEnd = inside.blockEnd ? inside.blockEnd : outline.mentions.size();
+    }
+
+    bool lends(const Stmt &node, const Stmt &operand) const
+    {
+        const auto *call = dyn_cast<CallExpr>(&node);
+        const auto *construction = dyn_cast<CXXConstructExpr>(&node);
+        const FunctionDecl *callee = call           ? call->getDirectCallee()
+                                     : construction ? construction->getConstructor()
+                                                    : nullptr;
+        return callee && context.getLangOpts().CPlusPlus && !callee->isExternC() &&
+               context.getSourceManager().isInSystemHeader(callee->getLocation()) &&
+               !(cast<Expr>(operand).isPRValue() &&
+                 cast<Expr>(operand).getType()->isArithmeticType());
     }
 
     // The lengths of variable arrays hang from types.
@@ -184,6 +201,9 @@ class Rewriter
                 serialize(sema, *declaration);
                 continue;
             }
+            // Debug information gives a static the scope of its context.
+            if (isa<CapturedDecl>(variable->getDeclContext()))
+                variable->setDeclContext(&function);
             visitType(variable->getType());
             mention(variable, Mention::Declared);
             if (variable->hasInit()) {
@@ -390,6 +410,7 @@ class Rewriter
     bool isInDirective = false;
     bool isGuarded = false;
     bool isByOneThread = false;
+    bool isLent = false;
     bool isIndexed = false; // The next reference is the base of a subscript.
 };
 

@@ -1,4 +1,5 @@
 // As pragmas.c, for what only C++ has.
+#include <algorithm>
 #include <cstdio>
 #include <vector>
 
@@ -40,10 +41,25 @@ struct Solver {
     }
 };
 
+// The call's write of the shared array is traced under the name of its first argument.
+static void copy_from_own_buffer(double *shared)
+{
+#pragma omp parallel
+    {
+        double *own = new double[8]();
+        // expect undecided each thread may have its own
+#pragma omp for
+        for (int i = 0; i < 16; i++)
+            std::partial_sort_copy(own, own + 8, shared, shared + 8);
+        delete[] own;
+    }
+}
+
 int main()
 {
     Solver solver;
     solver.run();
+    copy_from_own_buffer(solver.values);
     Buffer buffer;
     int integers[16];
     double scale = 3;
@@ -60,16 +76,16 @@ int main()
             integers[i] += integers[i - 1];
     };
     shift();
-    std::vector<int> list(16);
+    std::vector<int> list(16), scratch;
     // expect confirmed
 #pragma omp parallel for
     for (auto item = list.begin(); item < list.end(); ++item)
         *item += 1;
     // expect undecided each thread
-#pragma omp parallel for private(list)
+#pragma omp parallel for private(scratch)
     for (int i = 0; i < 16; i++) {
-        list.assign(2, i);
-        integers[i] += list[1];
+        scratch.assign(2, i);
+        integers[i] += scratch[1];
     }
     // expect refuted `list`
 #pragma omp parallel for

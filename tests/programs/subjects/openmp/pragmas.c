@@ -71,6 +71,12 @@ static void dependences(void)
 #pragma omp parallel for
         for (i = 0; i < N; i++)
             a[0] += 1;
+    // expect refuted overwrites `kept`
+#pragma omp parallel for
+    for (i = 0; i < N; i++) {
+        static int kept;
+        b[i] = kept = i;
+    }
     // expect undecided `rand`
 #pragma omp parallel for
     for (i = 0; i < N; i++)
