@@ -14,8 +14,8 @@
 extern "C" {
 #endif
 
-__attribute__((weak)) void sd3rt_pool_alloc(const volatile void *block, size_t size);
-__attribute__((weak)) void sd3rt_pool_free(const volatile void *block, size_t size);
+__attribute__((weak)) void sd3rt_pool_alloc(void *block, size_t size);
+__attribute__((weak)) void sd3rt_pool_free(void *block, size_t size);
 
 #ifdef __cplusplus
 }

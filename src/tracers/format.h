@@ -35,20 +35,20 @@ static inline uint64_t take_format_number(const char **text, bool *is_star)
     return number;
 }
 
-static inline bool is_one_of(char letter, const char *letters)
+static inline bool is_letter_among(char letter, const char *letters)
 {
     return letter && strchr(letters, letter);
 }
 
 static inline enum conversion_kind kind_of_conversion(char letter, bool is_long, bool scans)
 {
-    if (is_one_of(letter, scans ? "diouxXp" : "diouxXpcbB"))
+    if (is_letter_among(letter, scans ? "diouxXp" : "diouxXpcbB"))
         return CONVERTS_INTEGER;
-    if (is_one_of(letter, "aAeEfFgG"))
+    if (is_letter_among(letter, "aAeEfFgG"))
         return CONVERTS_REAL;
-    if (is_one_of(letter, scans ? "s[c" : "s") && !is_long)
+    if (is_letter_among(letter, scans ? "s[c" : "s") && !is_long)
         return letter == 'c' ? CONVERTS_CHARACTERS : CONVERTS_STRING;
-    if (is_one_of(letter, scans ? "%" : "%m"))
+    if (is_letter_among(letter, scans ? "%" : "%m"))
         return CONVERTS_NOTHING;
     return letter == 'n' ? CONVERTS_COUNT : CONVERTS_UNKNOWN;
 }

@@ -16,12 +16,12 @@ void sd3rt_watch_errno(void)
 }
 
 /* The plugin makes the events where these are called. */
-void sd3rt_pool_alloc(const volatile void *block, size_t size)
+void sd3rt_pool_alloc(void *block, size_t size)
 {
     (void)block, (void)size;
 }
 
-void sd3rt_pool_free(const volatile void *block, size_t size)
+void sd3rt_pool_free(void *block, size_t size)
 {
     (void)block, (void)size;
 }

@@ -78,8 +78,8 @@ SD3_API const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *kn
 SD3_API void sd3rt_format(uint64_t segments, const char *format, ...);
 SD3_API void sd3rt_format_list(uint64_t segments, const char *format, va_list arguments);
 
-SD3_API void sd3rt_pool_alloc(const volatile void *block, size_t size);
-SD3_API void sd3rt_pool_free(const volatile void *block, size_t size);
+SD3_API void sd3rt_pool_alloc(void *block, size_t size);
+SD3_API void sd3rt_pool_free(void *block, size_t size);
 
 /* The bytes that library calls touch; see Extent in the plugin's library model. */
 SD3_API uint64_t sd3rt_string_size(const char *text, uint64_t most);
