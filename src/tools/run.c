@@ -16,6 +16,7 @@ static const struct {
     {GAP_THREADS, "more than 2047 threads ran at once"},
     {GAP_SIGNAL_HANDLER, "a signal handler ran, and handlers are not traced"},
     {GAP_CLONE, "a process that was made without fork, as by clone, ran traced code"},
+    {GAP_ADDRESS_SPACE, "a process ran untraced, since its address space is limited (ulimit -v)"},
     {GAP_OUTLIVED, "a traced process was still running when the program ended"},
     {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
@@ -85,7 +86,7 @@ static int run(char **arguments, struct analysis *analysis)
     }
 
     enum read_status status = follow_program(&reader, analysis);
-    if (!reader.ring->streams_used) {
+    if (!reader.ring->streams_used && !reader.ring->gaps) {
         complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
                  arguments[0]);
         analysis_discard(analysis);

@@ -48,7 +48,8 @@ enum gap {
     GAP_NESTING = 1 << 4,
     GAP_VERSION = 1 << 5,
     GAP_CUT_SHORT = 1 << 6,
-    GAP_OUTLIVED = 1 << 7
+    GAP_OUTLIVED = 1 << 7,
+    GAP_ADDRESS_SPACE = 1 << 8
 };
 
 enum stream_state {

@@ -84,6 +84,12 @@ Test(run, follows_shells_and_exec)
     expect_fills(2, true);
 }
 
+Test(run, says_that_a_program_had_no_room_for_the_ring)
+{
+    expect_failure(PROFILE "sh -c './endings; ulimit -v 100000; ./endings'", 0, "ulimit -v");
+    expect_fills(1, false);
+}
+
 Test(run, lets_the_program_finish_if_the_analyzer_dies)
 {
     cr_expect_str_eq(shell("sd3-run ./endings orphan | cat").out, "done\n");

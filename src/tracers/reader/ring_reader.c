@@ -101,6 +101,9 @@ void ring_reader_wait(struct ring_reader *reader, unsigned doorbell)
 void ring_reader_abandon(struct ring_reader *reader)
 {
     pthread_mutex_unlock(&reader->ring->analyzer_alive);
-    for (size_t i = 0; i < ring_reader_streams(reader); i++)
+    for (size_t i = 0; i < ring_reader_streams(reader); i++) {
         futex_wake(&reader->ring->streams[i].released);
+        futex_wake(&reader->ring->streams[i].first_segment);
+    }
+    futex_wake(&reader->ring->freed);
 }

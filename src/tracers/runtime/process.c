@@ -16,6 +16,29 @@ static bool is_forked;
 static STATIC_TLS struct thread_state lender;
 static STATIC_TLS uint64_t inherited_loops;
 
+static struct ring *map_front(int file, size_t size)
+{
+    struct ring *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (ring == MAP_FAILED)
+        return NULL;
+    if (ring->magic == RING_MAGIC)
+        return ring;
+    munmap(ring, size);
+    return NULL;
+}
+
+/* A process that lacks the address space for the whole ring can still say so. */
+static struct ring *map_or_report(int file)
+{
+    struct ring *ring = map_front(file, sizeof *ring);
+    struct ring *header = ring ? NULL : map_front(file, offsetof(struct ring, streams));
+    if (header) {
+        header->gaps |= GAP_ADDRESS_SPACE;
+        munmap(header, offsetof(struct ring, streams));
+    }
+    return ring;
+}
+
 static struct ring *map_ring(void)
 {
     const char *path = secure_getenv(RING_VARIABLE);
@@ -23,16 +46,10 @@ static struct ring *map_ring(void)
     if (file < 0)
         return NULL;
     struct stat status;
-    struct ring *ring = MAP_FAILED;
-    if (fstat(file, &status) == 0 && status.st_size == sizeof *ring)
-        ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    bool fits = fstat(file, &status) == 0 && status.st_size == sizeof(struct ring);
+    struct ring *ring = fits ? map_or_report(file) : NULL;
     close(file);
-    if (ring == MAP_FAILED)
-        return NULL;
-    if (ring->magic == RING_MAGIC)
-        return ring;
-    munmap(ring, sizeof *ring);
-    return NULL;
+    return ring;
 }
 
 static void open_stream(bool starts_program)
