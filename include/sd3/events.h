@@ -63,9 +63,11 @@ typedef enum sd3_hazard_kind {
     SD3_HAZARD_HIDDEN_STATE = 2, /**< A library's own state: every open loop is serial. */
     SD3_HAZARD_UNTRACED = 3, /**< Code that the tracer cannot see: every open loop is unknown. */
     SD3_HAZARD_SYNCHRONIZES = 4, /**< Meets another thread: every open loop is serial. */
+    /** Names a variable of which other threads have their own: every open loop is unknown. */
+    SD3_HAZARD_THREAD_LOCAL = 5,
     /** Found by the analysis, never submitted: the loop frees what the site accessed in an earlier
         iteration. */
-    SD3_HAZARD_LATE_FREE = 5
+    SD3_HAZARD_LATE_FREE = 6
 } sd3_hazard_kind;
 
 typedef enum sd3_operator {

@@ -190,13 +190,6 @@ static void try_dependences(struct trial *trial, const sd3_loop *loop, uint64_t 
     }
 }
 
-static const char thread_local_prefix[] = "thread-local ";
-
-static bool has_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_copied_in(const struct trial *trial, const sd3_openmp_info *variable)
 {
     FOR_EACH_FACT(fact, trial->own)
@@ -226,9 +219,7 @@ static bool reads_older_value(const struct trial *trial, const sd3_openmp_info *
    fact covers them. Returns whether one does. */
 static bool try_thread_local(struct trial *trial, const sd3_site_info *site)
 {
-    sd3_site_info access = *site;
-    access.variable += strlen(thread_local_prefix);
-    const sd3_openmp_info *variable = sd3i_copy_by_name(trial, &access);
+    const sd3_openmp_info *variable = sd3i_copy_by_name(trial, site);
     if (variable && !is_copied_in(trial, variable) &&
         reads_older_value(trial, variable, site->line))
         sd3i_find(
@@ -260,9 +251,10 @@ static void try_hazard(struct trial *trial, const sd3_hazard *hazard)
         [SD3_HAZARD_HIDDEN_STATE] = "has hidden state that the threads share",
         [SD3_HAZARD_UNTRACED] = "is not traced",
         [SD3_HAZARD_SYNCHRONIZES] = "synchronizes with another thread",
+        [SD3_HAZARD_THREAD_LOCAL] = "is thread-local",
         [SD3_HAZARD_LATE_FREE] = "is freed by a later iteration"};
     const sd3_site_info *site = site_at(trial, hazard->site);
-    bool is_thread_local = has_prefix(name_of(site), thread_local_prefix);
+    bool is_thread_local = hazard->kind == SD3_HAZARD_THREAD_LOCAL;
     /* No jump may leave an OpenMP loop: this is a test that was not known to give a trip count. */
     if (hazard->kind == SD3_HAZARD_EARLY_EXIT || (is_thread_local && try_thread_local(trial, site)))
         return;

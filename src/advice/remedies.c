@@ -1,5 +1,7 @@
 #include "advice/remedies.h"
 
+#include "advice/assumptions.h"
+
 #include <stdlib.h>
 
 /* What one site's accesses do in the loop at hand. */
@@ -37,6 +39,18 @@ static bool names_static_object(const struct tally *tally, uint32_t site)
     return object && (tally_site(tally, SD3_REF_ID(object))->info.flags & SD3_SITE_STATIC);
 }
 
+/* Threads would not share it, so no remedy for sharing applies. */
+static bool is_thread_local(const struct tally *tally, const sd3_loop *loop, uint32_t site)
+{
+    for (size_t i = 0; i < loop->hazard_count; i++) {
+        const char *name = tally_site(tally, loop->hazards[i].site)->info.variable;
+        if (loop->hazards[i].kind == SD3_HAZARD_THREAD_LOCAL && name &&
+            sd3i_starts_from(tally_site(tally, site)->info.variable, name))
+            return true;
+    }
+    return false;
+}
+
 static sd3_remedy suggest(const struct tally *tally, const sd3_dependence *dependence,
                           const uint8_t *conduct)
 {
@@ -69,7 +83,8 @@ bool sd3i_suggest_remedies(const struct evidence *evidence)
             if (dependence->remedy == SD3_REMEDY_NONE)
                 note_conduct(evidence->tally, dependence, conduct);
         for (sd3_dependence *dependence = first; dependence < end; dependence++)
-            if (dependence->carried && dependence->remedy == SD3_REMEDY_NONE)
+            if (dependence->carried && dependence->remedy == SD3_REMEDY_NONE &&
+                !is_thread_local(evidence->tally, loop, dependence->sink))
                 dependence->remedy = suggest(evidence->tally, dependence, conduct);
         for (const sd3_dependence *dependence = first; dependence < end; dependence++)
             conduct[dependence->source] = conduct[dependence->sink] = 0;

@@ -97,6 +97,12 @@ static bool stands(sd3_remedy remedy)
     return !sd3_remedy_removes(remedy);
 }
 
+static sd3_verdict judge_hazard(sd3_hazard_kind kind)
+{
+    return kind == SD3_HAZARD_UNTRACED || kind == SD3_HAZARD_THREAD_LOCAL ? SD3_UNKNOWN
+                                                                          : SD3_SERIAL;
+}
+
 static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
 {
     sd3_verdict verdict = complete && !loop->too_short ? SD3_PARALLEL : SD3_UNKNOWN;
@@ -106,8 +112,7 @@ static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
                 worse(verdict, loop->dependences[i].type == SD3_RAW ? SD3_SERIAL : SD3_RENAMABLE);
     for (size_t i = 0; i < loop->hazard_count; i++)
         if (stands(loop->hazards[i].remedy))
-            verdict = worse(verdict, loop->hazards[i].kind == SD3_HAZARD_UNTRACED ? SD3_UNKNOWN
-                                                                                  : SD3_SERIAL);
+            verdict = worse(verdict, judge_hazard(loop->hazards[i].kind));
     for (size_t i = 0; i < loop->variable_count; i++)
         if (stands(loop->variables[i].remedy))
             verdict = worse(verdict, loop->variables[i].verdict);

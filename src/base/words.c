@@ -57,8 +57,8 @@ const char *sd3_verdict_name(sd3_verdict verdict)
 
 const char *sd3_hazard_name(sd3_hazard_kind kind)
 {
-    static const char *const words[] = {"early-exit", "ordered-io",   "hidden-state",
-                                        "untraced",   "synchronizes", "late-free"};
+    static const char *const words[] = {"early-exit",   "ordered-io",   "hidden-state", "untraced",
+                                        "synchronizes", "thread-local", "late-free"};
     return WORD(words, kind);
 }
 

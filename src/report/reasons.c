@@ -15,9 +15,6 @@ enum {
     MOST_HAZARDS_OF_A_KIND = 2
 };
 
-/* How the compiler tracer names the hazard of such a variable. */
-static const char thread_local_prefix[] = "thread-local ";
-
 static void say_detail(struct page *page, const char *text)
 {
     sd3i_new_line(page, DETAIL_INDENT);
@@ -164,6 +161,7 @@ static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const cha
         [SD3_HAZARD_ORDERED_IO] = "do it before or after the loop",
         [SD3_HAZARD_HIDDEN_STATE] = "use a variant that takes its state as an argument",
         [SD3_HAZARD_UNTRACED] = "build that code with the tracer too",
+        [SD3_HAZARD_THREAD_LOCAL] = "use a local copy in the loop",
         [SD3_HAZARD_LATE_FREE] = "free it after the loop",
     };
     if (!remedies[kind])
@@ -186,17 +184,12 @@ static void say_hazard(struct page *page, const sd3_hazard *hazard)
         [SD3_HAZARD_HIDDEN_STATE] = "it calls a function that keeps state between calls",
         [SD3_HAZARD_UNTRACED] = "it runs code that was not traced",
         [SD3_HAZARD_SYNCHRONIZES] = "it synchronizes with another thread",
+        [SD3_HAZARD_THREAD_LOCAL] =
+            "it uses a thread-local variable, which other threads would not see",
         [SD3_HAZARD_LATE_FREE] = "it frees memory that an earlier iteration used",
     };
     const sd3_site *site = sd3_find_site(page->profile, hazard->site);
     const char *name = site->info.variable;
-    if (hazard->kind == SD3_HAZARD_UNTRACED && name &&
-        strncmp(name, thread_local_prefix, sizeof thread_local_prefix - 1) == 0) {
-        sd3i_say_line(page, "it uses ");
-        sd3i_say(page, "%s, which would be a different variable in each thread", name);
-        say_evidence(page, "at", sd3i_place_of_site(site));
-        return;
-    }
     sd3i_say_line(page, descriptions[hazard->kind]);
     if (is_known(name))
         sd3i_say(page, ": %s", name);

@@ -122,7 +122,8 @@ static bool take_hazard(struct parser *parser, uint64_t *kind)
         if (word_is(word, sd3_hazard_name((sd3_hazard_kind)*kind)))
             return true;
     return sd3i_reject_word(&parser->scanner, "unknown hazard", word,
-                            ": use early-exit, ordered-io, hidden-state, untraced or synchronizes");
+                            ": use early-exit, ordered-io, hidden-state, untraced, synchronizes "
+                            "or thread-local");
 }
 
 static bool take_operands(struct parser *parser, sd3_event *event)

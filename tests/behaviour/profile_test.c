@@ -108,7 +108,8 @@ Test(profile, each_hazard_reaches_the_loops_that_it_concerns)
     } cases[] = {{SD3_HAZARD_EARLY_EXIT, SD3_PARALLEL, SD3_SERIAL},
                  {SD3_HAZARD_ORDERED_IO, SD3_SERIAL, SD3_SERIAL},
                  {SD3_HAZARD_HIDDEN_STATE, SD3_SERIAL, SD3_SERIAL},
-                 {SD3_HAZARD_UNTRACED, SD3_UNKNOWN, SD3_UNKNOWN}};
+                 {SD3_HAZARD_UNTRACED, SD3_UNKNOWN, SD3_UNKNOWN},
+                 {SD3_HAZARD_THREAD_LOCAL, SD3_UNKNOWN, SD3_UNKNOWN}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         start_default_session();
         begin_and_iterate(LOOP, 2);

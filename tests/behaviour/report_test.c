@@ -68,6 +68,19 @@ Test(report, every_other_reason_is_in_words)
     expect_part(text, "the run is incomplete");
 }
 
+Test(report, a_thread_local_variable_gets_no_remedy_for_sharing)
+{
+    const char *text =
+        report_of("site own variable=own update=+\nsite all variable=owners update=+\n"
+                  "begin l\nhazard own thread-local\niter\n"
+                  "read own 0 8\nwrite own 0 8\niter\n"
+                  "read own 0 8\nwrite own 0 8\nread all 8 8\nwrite all 8 8\niter\n"
+                  "read all 8 8\nwrite all 8 8\nend\n");
+    expect_part(text, "it uses a thread-local variable, which other threads would not see: own\n");
+    expect_part(text, "make each update of owners atomic");
+    cr_expect(!strstr(text, "update of own atomic"), "%s", text);
+}
+
 Test(report, control_characters_never_reach_the_terminal)
 {
     write_file("a.c", "x\x1b[2J\xc2\x9b\xff caf\xc3\xa9\n");

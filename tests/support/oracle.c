@@ -383,7 +383,8 @@ static sd3_verdict verdict_of(const sd3_loop *loop, bool complete)
 {
     bool untraced = false, reuses = false;
     for (size_t i = 0; i < loop->hazard_count; i++) {
-        if (loop->hazards[i].kind != SD3_HAZARD_UNTRACED)
+        if (loop->hazards[i].kind != SD3_HAZARD_UNTRACED &&
+            loop->hazards[i].kind != SD3_HAZARD_THREAD_LOCAL)
             return SD3_SERIAL;
         untraced = true;
     }

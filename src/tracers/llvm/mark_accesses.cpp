@@ -139,9 +139,9 @@ bool markIntrinsic(Marking &marking, IntrinsicInst &call)
     // Under a pragma, other threads would use copies that this run says nothing about.
     if (call.getIntrinsicID() == Intrinsic::threadlocal_address &&
         !isConstantVariable(call.getArgOperand(0))) {
-        std::string name = "thread-local " + nameOfAccess(marking.variables, &call, 0);
+        std::string name = nameOfAccess(marking.variables, &call, 0);
         markHazard(builder, marking.description.addSite(call.getDebugLoc(), name),
-                   SD3_HAZARD_UNTRACED);
+                   SD3_HAZARD_THREAD_LOCAL);
     }
     return hasNoVisibleEffect(call) || markMasked(marking, call);
 }

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <threads.h>
 
-enum { N = 16 };
+enum {
+    N = 16
+};
 static int a[N], produced[N];
 static volatile int scale = 2, ready[N];
 static atomic_int level = 1;
@@ -48,7 +50,7 @@ static void thread_locals(void)
         a[i] += never_set[i % 2];
     for (int i = 0; i < N; i++) // expect: not-parallel
         total += a[i];
-    for (int i = 0; i < N; i++) // expect: unknown untraced
+    for (int i = 0; i < N; i++) // expect: unknown thread-local=slots
         slots[i] = a[i];
     int *own = slots;
     for (int i = 0; i < N; i++) // expect: parallel
