@@ -6,6 +6,7 @@ report_sources = files(
   'page.c',
   'place.c',
   'pragmas.c',
+  'quote.c',
   'reasons.c',
   'report.c',
   'text.c',

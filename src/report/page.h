@@ -42,7 +42,4 @@ void sd3i_say_count(struct page *page, uint64_t count, const char *singular, con
 /* The name and the location, as far as they are known. */
 void sd3i_say_place(struct page *page, const struct place *place);
 
-/* The place, and then its line of source if the file can be read. */
-void sd3i_say_place_and_source(struct page *page, const struct place *place);
-
 #endif

@@ -3,6 +3,7 @@
 #include "report/advice.h"
 #include "report/conflicts.h"
 #include "report/formats.h"
+#include "report/quote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 enum {
     DETAIL_INDENT = LOOP_INDENT + 2,
+    QUOTE_INDENT = DETAIL_INDENT + 6,
     MOST_CONFLICTS = 4,
     MOST_VARIABLES = 4,
     MOST_HAZARDS_OF_A_KIND = 2
@@ -24,7 +26,20 @@ static void say_detail(struct page *page, const char *text)
 static void say_evidence(struct page *page, const char *what, struct place place)
 {
     say_detail(page, what);
-    sd3i_say_place_and_source(page, &place);
+    sd3i_say_place(page, &place);
+    sd3i_quote_source(page, &place, QUOTE_INDENT);
+}
+
+/* Two places on one line share their quote. */
+static void say_accesses(struct page *page, sd3_dependence_type type, struct place source,
+                         struct place sink)
+{
+    say_detail(page, type == SD3_WAR ? "read" : "write");
+    sd3i_say_place(page, &source);
+    if (source.line != sink.line || !source.file || !sink.file ||
+        strcmp(source.file, sink.file) != 0)
+        sd3i_quote_source(page, &source, QUOTE_INDENT);
+    say_evidence(page, type == SD3_RAW ? "read" : "write", sink);
 }
 
 static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
@@ -114,9 +129,7 @@ static void say_conflict(struct page *page, const sd3_loop *loop, const struct c
     if (conflict->max_distance != conflict->min_distance)
         sd3i_say(page, " to %" PRIu64, conflict->max_distance);
     sd3i_say(page, ")");
-    say_evidence(page, conflict->type == SD3_WAR ? "read" : "write",
-                 sd3i_place_of_site(conflict->source));
-    say_evidence(page, conflict->type == SD3_RAW ? "read" : "write",
+    say_accesses(page, conflict->type, sd3i_place_of_site(conflict->source),
                  sd3i_place_of_site(conflict->sink));
     say_why_no_clause(page, loop, conflict);
     say_remedy(page, conflict->remedy, name_of_storage(page, conflict));
@@ -215,11 +228,16 @@ static void say_hazards(struct page *page, const sd3_loop *loop)
     sd3i_say_left_out(page, standing, shown, "more such place", "more such places");
 }
 
-static void say_variable_line(struct page *page, const sd3_loop *loop, const char *what,
-                              uint32_t line)
+static void say_variable_lines(struct page *page, const char *file, const sd3_variable_info *info)
 {
-    if (line && is_known(loop->info.file))
-        say_evidence(page, what, (struct place){.file = loop->info.file, .line = line});
+    struct place write = {.file = file, .line = info->write_line};
+    struct place read = {.file = file, .line = info->read_line};
+    if (write.line && read.line)
+        say_accesses(page, SD3_RAW, write, read);
+    else if (write.line)
+        say_evidence(page, "write", write);
+    else if (read.line)
+        say_evidence(page, "read", read);
 }
 
 static void say_variable(struct page *page, const sd3_loop *loop, const sd3_variable *variable)
@@ -227,8 +245,8 @@ static void say_variable(struct page *page, const sd3_loop *loop, const sd3_vari
     const sd3_variable_info *info = &variable->info;
     sd3i_say_line(page, variable->obstacle == SD3_OBSTACLE_CARRIES_VALUE ? "RAW: " : "");
     sd3i_say(page, "%s %s", info->name, describe_obstacle(variable->obstacle));
-    say_variable_line(page, loop, "write", info->write_line);
-    say_variable_line(page, loop, "read", info->read_line);
+    if (is_known(loop->info.file))
+        say_variable_lines(page, loop->info.file, info);
     say_remedy(page, variable->remedy, info->name);
 }
 

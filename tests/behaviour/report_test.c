@@ -29,13 +29,26 @@ Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
         "        2,000 iterations\n"
         "        RAW on a: an iteration reads what an earlier one wrote (3,997 times, distance 1 "
         "to 2)\n"
-        "          write a.c:2:2  | a[i] = 1;\n"
-        "          read  a.c:3:7  | x = a[i - 1];\n"
+        "          write a.c:2:2\n"
+        "                | a[i] = 1;\n"
+        "          read  a.c:3:7\n"
+        "                | x = a[i - 1];\n"
         "        WAW: an iteration overwrites what an earlier one wrote (1,999 times, distance 1)\n"
         "          write tmp\n"
         "          write tmp\n\n"
         "Verdicts hold for the inputs that were run; others may show more dependences.\n"
         "--states shows how each loop uses the bytes of each variable and block.\n");
+}
+
+Test(report, one_line_with_both_accesses_is_quoted_once)
+{
+    write_file("a.c", "  a[i] = a[i - 1];\n");
+    expect_part(report_of("site w name=\"\" file=a.c line=1 column=8\n"
+                          "site r name=\"\" file=a.c line=1 column=10\n"
+                          "strided l 2\nread r 0 8 step=8\nwrite w 8 8 step=8\nend\n"),
+                "          write a.c:1:8\n"
+                "          read  a.c:1:10\n"
+                "                | a[i] = a[i - 1];\n\n");
 }
 
 Test(report, a_parallel_loop_shows_its_pragma_and_warns_of_rounding)
