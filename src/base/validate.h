@@ -16,13 +16,6 @@ struct refusal {
     const char *cause;
 };
 
-/* A quick test for the common case. If it fails, sd3i_validate_event decides. */
-static inline bool is_plain_access(uint32_t kind, uint32_t site, uint64_t address, uint64_t size)
-{
-    return kind <= SD3_WRITE && site < SD3_MAX_SITES && size - 1 < SD3_MAX_ACCESS_SIZE &&
-           size - 1 <= ~address;
-}
-
 /* `depth` is the number of invocations open before the event or message. */
 struct refusal sd3i_validate_event(const sd3_event *event, size_t depth);
 
