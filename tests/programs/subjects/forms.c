@@ -1,9 +1,7 @@
 // Independent loops that OpenMP takes as written, and ones that it does not.
 #include <stdio.h>
 
-enum {
-    N = 48
-};
+enum { N = 48 };
 static int a[N + 1], start[2] = {1, 0};
 static _Thread_local int own;
 
@@ -54,10 +52,9 @@ int main(int argc, char **argv)
     for (i = 0; i < N; i++) // expect: unknown thread-local=own
         a[i] += own;
     EACH(k) // expect: parallel form=other
-    a[k]++;
-    if (argc)
-        for (i = 0; i < N; i++) // expect: parallel form=other
-            a[i]++;
+        a[k]++;
+    if (argc) for (i = 0; i < N; i++) // expect: parallel form=other
+        a[i]++;
     unsigned h = 0;
     for (i = 0; i <= N; i++)
         h = h * 31 + a[i];

@@ -5,9 +5,7 @@
 #include <stdio.h>
 #include <threads.h>
 
-enum {
-    N = 16
-};
+enum { N = 16 };
 static int a[N], produced[N];
 static volatile int scale = 2, ready[N];
 static atomic_int level = 1;
