@@ -218,7 +218,8 @@ std::vector<LibcRow> inputOutputRows()
         {"write pwrite send", {io, reads(1, count, Result)}},
         {"read pread recv", {io, writes(1, count, Result)}},
         {"getrandom", {io, writes(0, count, Result)}},
-        {"fgets getcwd", {io, writes(Result, string)}},
+        {"fgets", {io, writes(0, Extent::Returned)}},
+        {"getcwd", {io, writes(Result, string)}},
         {"readlink", {io, reads(0, string), writes(1, count, Result)}},
         {"getline getdelim __getdelim", {io, {Action::Refill, 0, Extent::Span}}},
         {"puts fputs perror open __open_2 __open64_2 creat opendir remove unlink mkdir rmdir chdir "

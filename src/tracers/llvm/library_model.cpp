@@ -50,12 +50,13 @@ bool impliedOperandsFit(const CallBase &call, const Effect &effect)
 // A program may use a library function's name for something else.
 bool fits(const CallBase &call, const Effect &effect)
 {
-    bool searches = effect.extent == Extent::UpToResult || effect.extent == Extent::UpToMatch;
+    bool returnsPointer =
+        is_contained({Extent::Returned, Extent::UpToResult, Extent::UpToMatch}, effect.extent);
     return operandFits(call, effect.pointer, true) &&
            (effect.extent == Extent::Constant || operandFits(call, effect.a, false)) &&
            operandFits(call, effect.b, effect.extent != Extent::Count) &&
            (effect.extent != Extent::Span || operandFits(call, Result, false)) &&
-           (!searches || operandFits(call, Result, true)) && impliedOperandsFit(call, effect);
+           (!returnsPointer || operandFits(call, Result, true)) && impliedOperandsFit(call, effect);
 }
 
 } // namespace

@@ -23,6 +23,7 @@ enum class Extent : uint8_t {
     Wide,       // a wide characters
     Number,     // white space, what may be a number, and the byte that ends it
     String,     // through the terminator, but at most a if given
+    Returned,   // the string that the call returns; nothing if it returns null
     Compared,   // through the first difference from string b, but at most a if given
     UpToResult, // through the byte returned; if none, a bytes if given, or else the string
     UpToMatch,  // through string b, found at the result; if none, the string

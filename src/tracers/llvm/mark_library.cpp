@@ -145,6 +145,8 @@ Value *LibraryCall::extent(const Effect &effect, IRBuilderBase &builder)
         return effect.b == Nothing ? a : builder.CreateMul(a, number(builder, effect.b));
     case Extent::Wide:
         return builder.CreateMul(a, builder.getInt64(sizeof(wchar_t)));
+    case Extent::Returned:
+        return measure(builder, "string_size", {&call, a});
     case Extent::Compared:
         return measure(builder, "compared_size", {pointer, operand(effect.b), a});
     case Extent::UpToResult:

@@ -1,4 +1,5 @@
 // Each line that says `names:` has sites with just these variables.
+#include <stdio.h>
 #include <stdlib.h>
 
 struct image {
@@ -31,11 +32,21 @@ static void touch(struct image *s, int *p, int **table, int i)
     images[0] = *s;          // names: *s images
 }
 
+static void read_lines(void)
+{
+    static char text[] = "one", line[8];
+    FILE *input = fmemopen(text, 3, "r");
+    fgets(line, 8, input);   // names: line
+    fgets(line, 8, input);   // names:
+    fclose(input);
+}
+
 int main(void)
 {
     static unsigned char bytes[2];
     int *row = grid[0];
     images[0] = (struct image){.data = bytes, .next = images};
     touch(images, row, &row, 1);
+    read_lines();
     return EXIT_SUCCESS;
 }
