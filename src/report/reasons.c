@@ -192,7 +192,8 @@ static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const cha
 static void say_hazard(struct page *page, const sd3_hazard *hazard)
 {
     static const char *const descriptions[] = {
-        [SD3_HAZARD_EARLY_EXIT] = "it was left early",
+        [SD3_HAZARD_EARLY_EXIT] =
+            "it stopped on a condition, so its trip count is not known in advance",
         [SD3_HAZARD_ORDERED_IO] = "it does input or output, whose order matters",
         [SD3_HAZARD_HIDDEN_STATE] = "it calls a function that keeps state between calls",
         [SD3_HAZARD_UNTRACED] = "it runs code that was not traced",

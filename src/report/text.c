@@ -18,6 +18,13 @@ struct ranked_loop {
     uint64_t weight;
 };
 
+/* A tracer may send a loop's work only as it ends, so the loops that a crash left open have none.
+ */
+static bool ranks_by_work(const sd3_profile *profile)
+{
+    return profile->work && profile->complete;
+}
+
 static int by_weight(const void *first, const void *second)
 {
     const struct ranked_loop *a = first;
@@ -67,14 +74,14 @@ static void say_summary(struct page *page, const struct ranked_loop *loops)
     sd3i_new_line(page, 0);
     if (profile->loop_count) {
         sd3i_say(page, "Loops by share of the %s, inner loops included:",
-                 profile->work ? "work" : "accesses");
+                 ranks_by_work(profile) ? "work" : "accesses");
         sd3i_new_line(page, 0);
     }
 }
 
 static void say_heading(struct page *page, const struct ranked_loop *ranked)
 {
-    uint64_t total = page->profile->work ? page->profile->work : page->profile->accesses;
+    uint64_t total = ranks_by_work(page->profile) ? page->profile->work : page->profile->accesses;
     double share = total ? 100 * (double)ranked->weight / (double)total : 0;
     struct place place = sd3i_place_of_loop(ranked->loop);
     sd3i_new_line(page, 0);
@@ -148,7 +155,7 @@ bool sd3i_write_text(const sd3_profile *profile, FILE *output)
         return false;
     for (size_t i = 0; i < count; i++) {
         const sd3_loop *loop = &profile->loops[i];
-        loops[i] = (struct ranked_loop){loop, profile->work ? loop->work : loop->accesses};
+        loops[i] = (struct ranked_loop){loop, ranks_by_work(profile) ? loop->work : loop->accesses};
     }
     qsort(loops, count, sizeof *loops, by_weight);
 

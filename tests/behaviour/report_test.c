@@ -69,6 +69,7 @@ Test(report, every_other_reason_is_in_words)
     expect_part(report_of("begin l\niter\nend\n"), "it never ran two iterations");
     expect_part(report_of("site s variable=dgemm\nbegin l\niter\niter\nhazard s untraced\nend\n"),
                 "it runs code that was not traced: dgemm\n");
+    expect_part(report_of("begin l\nhazard s early-exit\nend\n"), "it stopped on a condition");
     expect_part(report_of("begin l\nwrite w 0 8\niter\nfree 0 8\nend\n"),
                 "it frees memory that an earlier iteration used\n          used  w\n");
     expect_part(report_of("loop l file=a.c\nvariable l name=x role=recurrence write-line=4 "
@@ -92,6 +93,14 @@ Test(report, a_thread_local_variable_gets_no_remedy_for_sharing)
     expect_part(text, "it uses a thread-local variable, which other threads would not see: own\n");
     expect_part(text, "make each update of owners atomic");
     cr_expect(!strstr(text, "update of own atomic"), "%s", text);
+}
+
+Test(report, the_loop_that_a_crash_left_open_keeps_its_rank)
+{
+    write_file("t", "strided small 2 work=10\nread r 0 1\nend\n"
+                    "begin hot\nread r 0 1\nread r 0 1\niter\nread r 0 1\ncut-short\n");
+    expect_part(shell("sd3-replay t").out,
+                "share of the accesses, inner loops included:\n\n 60.0%  unknown    hot\n");
 }
 
 Test(report, control_characters_never_reach_the_terminal)
