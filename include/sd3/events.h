@@ -145,8 +145,8 @@ enum {
     SD3_VARIABLE_UNNAMEABLE = 1 << 3,  /**< No clause can name it: a member, or out of scope. */
     /** No pointer to it from before the loop can be used in the loop. */
     SD3_VARIABLE_EXCLUSIVE = 1 << 4,
-    /** It is one element, such as `p[0:1]`, that a name leads to. Its object is a site that never
-        allocates, and only a reduction can cover it. */
+    /** It is an element or section, such as `p[0:1]`, that a name leads to. Its object need not
+        allocate, and only a reduction can cover it. If CONDITIONAL, it may not always exist. */
     SD3_VARIABLE_POINTEE = 1 << 5,
     /** It is not just numbers of one type, so no reduction can name it: a struct, say. */
     SD3_VARIABLE_MIXED = 1 << 6,
@@ -162,7 +162,9 @@ enum {
  */
 typedef struct sd3_variable_info {
     const char *name; /**< As a clause would spell it. */
-    const char *step; /**< Of an induction: an expression in the source's terms. */
+    /** Of an induction: an expression in the source's terms. Of a section: its length, in decimal.
+     */
+    const char *step;
     sd3_variable_role role;
     sd3_operator
         op; /**< Of a reduction, or of a recurrence that would be one if it were not used. */

@@ -45,6 +45,7 @@ struct conduct {
     sd3_operator op;
     uint64_t first_writes; /* Bytes that an invocation wrote, summed over the invocations. */
     uint64_t rewrites;     /* Bytes that an iteration wrote which the one before had written too. */
+    uint64_t updated;      /* The bytes of WARs less those of WAWs, in the loop. */
     uint64_t narrowest;
 };
 
@@ -187,6 +188,9 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
         conduct->read_later |= from_member && dependence->type == SD3_RAW;
         conduct->first_writes += to_member && dependence->type == SD3_WAW ? dependence->bytes : 0;
     }
+    if (from_member && to_member && dependence->type != SD3_RAW &&
+        is_in_text(inquiry, SD3_REF(dependence->loop)))
+        conduct->updated += dependence->type == SD3_WAR ? dependence->bytes : -dependence->bytes;
     if (from_member && to_member && dependence->loop == inquiry->loop->id && dependence->carried) {
         conduct->carries = true;
         conduct->carries_value |= dependence->type == SD3_RAW;
@@ -301,17 +305,40 @@ static bool confirm_steps(sd3_variable *variable, const struct conduct *conduct)
 
 static bool is_one_element(const struct inquiry *inquiry, const struct conduct *conduct)
 {
-    return (inquiry->variable->info.flags & SD3_VARIABLE_POINTEE) ||
-           inquiry->variable->size == conduct->narrowest;
+    const sd3_variable *variable = inquiry->variable;
+    return variable->info.flags & SD3_VARIABLE_POINTEE ? !variable->info.step
+                                                       : variable->size == conduct->narrowest;
+}
+
+/*
+ * The clause reads and writes a whole section, so each invocation must show that it exists, and
+ * that nothing else uses it. An arithmetic update makes one WAR, and a WAW unless it is the byte's
+ * first.
+ */
+static bool is_all_updated(const struct inquiry *inquiry, const struct conduct *conduct)
+{
+    const sd3_variable_info *variable = &inquiry->variable->info;
+    bool may_be_absent =
+        (variable->flags & SD3_VARIABLE_CONDITIONAL) && inquiry->loop->invocations > 1;
+    if (!variable->step && !may_be_absent)
+        return true;
+    uint64_t length = variable->step ? strtoull(variable->step, NULL, 10) : 1, bytes;
+    bool may_only_read = conduct->op == SD3_OP_MIN || conduct->op == SD3_OP_MAX ||
+                         conduct->op == SD3_OP_AND || conduct->op == SD3_OP_OR;
+    return !may_only_read && !__builtin_mul_overflow(length, conduct->narrowest, &bytes) &&
+           conduct->updated == (__uint128_t)bytes * inquiry->loop->invocations;
 }
 
 /* A reduction also combines the elements that no iteration touched. */
 static bool can_reduce(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     bool changes_untouched = conduct->op == SD3_OP_AND || conduct->op == SD3_OP_OR;
-    return conduct->only_updates && conduct->op != SD3_OP_NONE &&
-           !(inquiry->variable->info.flags & SD3_VARIABLE_MIXED) &&
-           (is_one_element(inquiry, conduct) || (is_sealed(inquiry) && !changes_untouched));
+    uint32_t flags = inquiry->variable->info.flags;
+    if (!conduct->only_updates || conduct->op == SD3_OP_NONE || (flags & SD3_VARIABLE_MIXED))
+        return false;
+    if (flags & SD3_VARIABLE_POINTEE)
+        return is_all_updated(inquiry, conduct);
+    return is_one_element(inquiry, conduct) || (is_sealed(inquiry) && !changes_untouched);
 }
 
 /* Sets the variable's role and clauses. False if it must stay shared, or may. */

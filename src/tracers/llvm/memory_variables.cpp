@@ -191,7 +191,7 @@ class Declarer
         return scalar;
     }
 
-    // The loop's only use of the name is to update one fixed element.
+    // The loop's only use of the name is to update one fixed element, or those of a fixed section.
     std::optional<Scalar> declarePointee(const Variable &variable, const Usage &usage)
     {
         bool isPointer = variable.type->isPointerTy() && !isa<Argument>(variable.storage);
@@ -204,16 +204,11 @@ class Declarer
             return std::nullopt;
 
         Scalar scalar = describe(variable, accesses, getLoadStoreType(accesses[0]));
-        for (Instruction *access : accesses) {
-            Value *address = getLoadStorePointerOperand(access);
-            Value *base = AccessPath(address).base;
-            std::string name = spellElement(variables, variable, address, getLoadStoreType(access),
-                                            [&](const Variable &v) { return isFixed(v); });
-            if (name.empty() || (access != accesses[0] && name != scalar.name) ||
-                (isPointer ? getLoadStorePointerOperand(base) : base) != variable.storage)
-                return std::nullopt;
-            scalar.name = name;
-        }
+        if (!nameElement(variable, accesses, scalar) &&
+            !(isPointer && nameSection(variable, accesses, scalar)))
+            return std::nullopt;
+        if (hasInvariantBranch())
+            scalar.flags |= SD3_VARIABLE_CONDITIONAL;
         // Clang accepts a section of a global, but leaves it shared. A whole array is safe.
         if (variable.isStatic() && !isPointer && variable.size() <= largestStandIn)
             return std::nullopt;
@@ -223,6 +218,49 @@ class Declarer
             SD3_REF(isPointer || variable.isReference() ? objects.siteOfPointee(variable)
                                                         : objects.siteOf(variable));
         return scalar;
+    }
+
+    bool nameElement(const Variable &variable, ArrayRef<Instruction *> accesses,
+                     Scalar &scalar) const
+    {
+        for (Instruction *access : accesses) {
+            Value *address = getLoadStorePointerOperand(access);
+            Value *base = AccessPath(address).base;
+            std::string name = spellElement(variables, variable, address, getLoadStoreType(access),
+                                            [&](const Variable &v) { return isFixed(v); });
+            if (name.empty() || (access != accesses[0] && name != scalar.name) ||
+                (base != variable.storage && getLoadStorePointerOperand(base) != variable.storage))
+                return false;
+            scalar.name = name;
+        }
+        return true;
+    }
+
+    bool nameSection(const Variable &pointer, ArrayRef<Instruction *> accesses,
+                     Scalar &scalar) const
+    {
+        uint64_t first = UINT64_MAX;
+        uint64_t end = 0;
+        for (Instruction *access : accesses) {
+            std::optional<Section> section = findBounds(variables, pointer, *access);
+            if (!section)
+                return false;
+            first = std::min(first, section->first);
+            end = std::max(end, section->first + section->count);
+        }
+        scalar.step = std::to_string(end - first);
+        scalar.name = (pointer.name() + "[" + Twine(first) + ":" + scalar.step + "]").str();
+        return true;
+    }
+
+    // As in `if (wanted) *total += x`, where the pointer need not be valid otherwise.
+    bool hasInvariantBranch() const
+    {
+        return any_of(loop.blocks(), [&](const BasicBlock *block) {
+            const Instruction *end = block->getTerminator();
+            return isa<BranchInst, SwitchInst>(end) && end->getNumSuccessors() > 1 &&
+                   isInvariant(variables, loop, end->getOperand(0));
+        });
     }
 
     static SmallVector<Instruction *> throughPointer(const Usage &usage)

@@ -2,6 +2,7 @@
 // at one leaf of each arm of a choice. Then every load in the loop must be such a leaf.
 #include "reductions.h"
 
+#include "flow.h"
 #include "library_model.h"
 #include "names.h"
 
@@ -88,6 +89,16 @@ bool followsUndisturbed(const Instruction &first, const Instruction &second,
     return true;
 }
 
+// The same, but `first` may also lie in one arm of a choice that `second` comes after.
+bool sharesPastWith(const Instruction &first, const Instruction &second,
+                    function_ref<bool(const Instruction &)> disturbs)
+{
+    const BasicBlock *fork = first.getParent()->getSinglePredecessor();
+    return followsUndisturbed(first, second, disturbs) ||
+           (fork && followsUndisturbed(*fork->getTerminator(), first, disturbs) &&
+            followsUndisturbed(*fork->getTerminator(), second, disturbs));
+}
+
 // Whether two copies of an address expression agree, whichever runs first.
 bool isSameAddress(const Variables &variables, const Value *first, const Value *second)
 {
@@ -105,8 +116,8 @@ bool isSameAddress(const Variables &variables, const Value *first, const Value *
         const Variable *target = variables.inRegister(getLoadStorePointerOperand(&between));
         return hasEffect(between) && target == variable;
     };
-    return !isa<LoadInst>(a) || followsUndisturbed(*a, *b, disturbs) ||
-           followsUndisturbed(*b, *a, disturbs);
+    return !isa<LoadInst>(a) || sharesPastWith(*a, *b, disturbs) ||
+           sharesPastWith(*b, *a, disturbs);
 }
 
 sd3_operator operatorOf(const Instruction &operation, unsigned operand)
@@ -174,13 +185,31 @@ class UpdateMatcher
         return found != SD3_OP_NONE;
     }
 
+    // Looks through a local that only hands a value on, as in `t = x + e; x = t`.
+    Value *handedOn(Value *value) const
+    {
+        const Variable *local = variables.loadedBy(value);
+        if (!local || local->storage == target || !value->hasOneUse())
+            return value;
+        for (Instruction *at = cast<Instruction>(value); at; at = at->getPrevNode()) {
+            auto *store = dyn_cast<StoreInst>(at);
+            const Variable *assigned =
+                store ? variables.inRegister(store->getPointerOperand()) : nullptr;
+            if (assigned == local)
+                return loadsReachedBy(*store).size() == 1 ? store->getValueOperand() : value;
+            if (hasEffect(*at) && (!assigned || assigned->storage == target))
+                break;
+        }
+        return value;
+    }
+
     // The load of the variable behind `value`, looking through widening, if nothing else uses it.
     LoadInst *oldValue(Value *value) const
     {
         while (value->hasOneUse() &&
                (isa<SExtInst, ZExtInst, FPExtInst>(value) || (isBoolean && isa<TruncInst>(value))))
             value = cast<Instruction>(value)->getOperand(0);
-        auto *load = dyn_cast<LoadInst>(value);
+        auto *load = dyn_cast<LoadInst>(handedOn(value));
         bool isOld = load && isUnshared(*load) && load->isSimple() && load->getType() == type &&
                      isSameAddress(variables, load->getPointerOperand(), target);
         return isOld ? load : nullptr;
@@ -205,7 +234,7 @@ class UpdateMatcher
     {
         if (LoadInst *load = oldValue(value))
             return leaves.insert(load).second;
-        auto *operation = dyn_cast<Instruction>(value);
+        auto *operation = dyn_cast<Instruction>(handedOn(value));
         if (!operation || !isUnshared(*operation))
             return false;
         if (keepsValue(*operation))

@@ -1,7 +1,9 @@
 #include "sections.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/ConstantRange.h>
 
 using namespace llvm;
 
@@ -9,6 +11,8 @@ namespace sd3
 {
 namespace
 {
+
+constexpr unsigned maxDepth = 6;
 
 class SubscriptSpeller
 {
@@ -96,6 +100,24 @@ bool isArrayOrPointer(const Variable &variable)
     return !isa_and_nonnull<DIBasicType>(type);
 }
 
+// Follows a local that is assigned once.
+ConstantRange rangeOf(const Variables &variables, Value *subscript, unsigned depth = 0)
+{
+    if (auto *widening = dyn_cast<CastInst>(subscript); isa<SExtInst, ZExtInst>(subscript))
+        return rangeOf(variables, widening->getOperand(0), depth)
+            .castOp(widening->getOpcode(), widening->getType()->getIntegerBitWidth());
+    if (const Variable *local = variables.loadedBy(subscript); local && depth < maxDepth) {
+        auto users = local->storage->users();
+        if (count_if(users, IsaPred<StoreInst>) == 1)
+            return rangeOf(variables, find_if(users, IsaPred<StoreInst>)->getOperand(0), depth + 1);
+    }
+    if (auto *operation = dyn_cast<BinaryOperator>(subscript); operation && depth < maxDepth)
+        return rangeOf(variables, operation->getOperand(0), depth + 1)
+            .binaryOp(operation->getOpcode(),
+                      rangeOf(variables, operation->getOperand(1), depth + 1));
+    return computeConstantRange(subscript, false);
+}
+
 } // namespace
 
 std::string spellElement(const Variables &variables, const Variable &variable, Value *address,
@@ -134,6 +156,27 @@ std::string spellElement(const Variables &variables, const Variable &variable, V
     }
     return offset == 0 && all_of(make_second_range(subscripts), std::mem_fn(&APInt::isZero)) ? text
                                                                                              : "";
+}
+
+std::optional<Section> findBounds(const Variables &variables, const Variable &pointer,
+                                  Instruction &access)
+{
+    Type *element = getLoadStoreType(&access);
+    Value *address = getLoadStorePointerOperand(&access);
+    if (isFortran(pointer) || pointer.isReference() ||
+        stridesOf(pointer, variables.layout().getTypeAllocSize(element)).size() != 1)
+        return std::nullopt;
+    if (variables.namedBy(address) == &pointer)
+        return Section{0, 1};
+    auto *step = dyn_cast<GetElementPtrInst>(address);
+    if (!step || step->getSourceElementType() != element ||
+        variables.namedBy(step->getPointerOperand()) != &pointer)
+        return std::nullopt;
+    ConstantRange range = rangeOf(variables, step->getOperand(1));
+    if (range.isEmptySet() || !range.getUnsignedMax().isIntN(16))
+        return std::nullopt;
+    uint64_t first = range.getUnsignedMin().getZExtValue();
+    return Section{first, range.getUnsignedMax().getZExtValue() + 1 - first};
 }
 
 } // namespace sd3

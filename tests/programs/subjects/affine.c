@@ -29,7 +29,7 @@ static void kernels(int n, double *a, double *b, double (*c)[n])
             a[i] = 1;
     for (int i = 0; i < n; i++) // expect: parallel
         b[i * i] += 1;
-    for (int i = 0; i < 300; i++) // expect: serial
+    for (int i = 0; i < 300; i++) // expect: parallel reduction(+:b[0:256])
         b[(unsigned char)i] += 1;
 }
 

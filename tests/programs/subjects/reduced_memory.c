@@ -105,6 +105,50 @@ static void pointees(unsigned *sum, unsigned (*rows)[W], unsigned *same, int n)
         sum[i % W] += in[i];
 }
 
+static void sections(unsigned *p, unsigned *optional, bool wanted)
+{
+    for (int i = 0; i < N; i++) { // expect: parallel reduction(+:p[1:2])
+        p[1] += in[i];
+        p[2] += in[i] * in[i];
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel reduction(+:p[0:8])
+        unsigned bin = (unsigned)in[i] % W;
+        p[bin]++;
+    }
+    // Nothing shows that the array is as long as the mask allows.
+    for (int i = 0; i < N; i++) // expect: serial remedy=atomic
+        p[i % 4 & 63]++;
+    for (int i = 0; i < N; i++) // expect: serial remedy=atomic
+        if (wanted)
+            *optional += in[i];
+}
+
+static void add_in_steps(unsigned *target, unsigned value)
+{
+    unsigned old = *target;
+    *target = old + value;
+}
+
+static void raise_to(double *top, double value) { *top = value > *top ? value : *top; }
+
+static void through_temporaries(void)
+{
+    unsigned in_memory = 0, in_register = 0, shown = 0;
+    double top = 0;
+    for (int i = 0; i < N; i++) { // expect: parallel reduction(+:in_memory) reduction(^:in_register) reduction(max:top)
+        add_in_steps(&in_memory, in[i]);
+        unsigned next = in_register ^ in[i];
+        in_register = next;
+        raise_to(&top, in[i]);
+    }
+    for (int i = 0; i < N; i++) { // expect: serial
+        unsigned next = shown + in[i];
+        shown = next;
+        out[i] += next;
+    }
+    out[2] += in_memory + in_register + (unsigned)top;
+}
+
 static void arrays(int n)
 {
     unsigned local[W] = {0}, sized[n], flags[W] = {5, 5, 5, 5, 5, 5, 5, 5};
@@ -161,6 +205,9 @@ int main(void)
     scalars();
     spoiled();
     pointees(heap, grid, heap, 4);
+    sections(heap, heap + 3, true);
+    sections(heap, NULL, false);
+    through_temporaries();
     arrays(5);
     running_totals();
     unsigned hash = total + highest;
