@@ -30,4 +30,5 @@ if have_tracer
   subdir('openmp')
   subdir('runtime')
   subdir('include/bits')
+  subdir('include/sd3')
 endif

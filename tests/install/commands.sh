@@ -7,4 +7,5 @@ trap 'rm -rf "$scratch"' EXIT
 
 meson install -C "$1" --no-rebuild --quiet --destdir "$scratch/installed"
 bin=$(find "$scratch/installed" -type d -name bin)
+"$bin/sd3-cc" -fsyntax-only -x c - <<<'#include <sd3/pool.h>'
 "$root/tests/examples/program.sh" "$bin/sd3-cc" "$bin/sd3-run"
