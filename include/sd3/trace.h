@@ -3,8 +3,10 @@
  *
  *     while ((status = sd3_reader_next(reader, &message)) == SD3_OK)
  *         sd3_apply(session, &message);
- *     if (status != SD3_END)
+ *     if (status != SD3_END) {
  *         puts(sd3_reader_error(reader));
+ *         sd3_cut_short(session);
+ *     }
  *
  * Errors stick, as in a session. Use a reader or a writer from one thread at a time.
  */
