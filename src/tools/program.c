@@ -6,8 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
@@ -16,6 +19,23 @@ static struct ring *_Atomic watched_ring;
 static _Atomic pid_t running; /* 0 once it has been reaped. */
 static atomic_int interruption;
 static int wait_status;
+
+const char *program_find(const char *name, char found[PATH_MAX])
+{
+    if (strchr(name, '/'))
+        return name;
+    for (const char *folder = getenv("PATH"); folder;) {
+        int length = (int)strcspn(folder, ":");
+        struct stat file;
+        /* An empty entry is the current directory. */
+        if (snprintf(found, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "", name) <
+                PATH_MAX &&
+            access(found, X_OK) == 0 && stat(found, &file) == 0 && S_ISREG(file.st_mode))
+            return found;
+        folder = folder[length] ? folder + length + 1 : NULL;
+    }
+    return NULL;
+}
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {

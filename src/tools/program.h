@@ -5,12 +5,17 @@
 
 #include "tracers/ring.h"
 
+#include <limits.h>
+
 /* As env has them. */
 enum {
     EXIT_OWN_FAILURE = 125,
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127
 };
+
+/* The file that a name stands for, as execvp would find it, or NULL. It may be put in `found`. */
+const char *program_find(const char *name, char found[PATH_MAX]);
 
 /*
  * Starts the program with the signal dispositions and mask that sd3-run was given. From then on,

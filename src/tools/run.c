@@ -108,8 +108,8 @@ int main(int argc, char **argv)
     enum parse_result parsed = parse_options(COMMAND_RUN, argc, argv, &options);
     if (parsed != PARSE_PROCEED)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_OWN_FAILURE;
-    const char *program = options.operands[0];
+    char found[PATH_MAX];
     struct analysis *analysis =
-        analysis_open(&options, strchr(program, '/') ? program : NULL, stderr);
+        analysis_open(&options, program_find(options.operands[0], found), stderr);
     return analysis ? run(options.operands, analysis) : EXIT_OWN_FAILURE;
 }

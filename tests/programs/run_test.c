@@ -110,6 +110,15 @@ Test(run, fails_as_env_does)
     expect_failure("sd3-run", 125, "sd3-run");
 }
 
+Test(run, never_writes_over_the_program)
+{
+    succeed("mkdir bin && cp endings bin/tool");
+    expect_failure("sd3-run -o bin/tool ./bin/tool", 125, "it is also the input");
+    expect_failure("PATH=$PATH:bin sd3-run -o bin/tool tool", 125, "it is also the input");
+    expect_failure("cd bin; PATH=$PATH: sd3-run --record tool tool", 125, "it is also the input");
+    succeed("cmp endings bin/tool");
+}
+
 Test(run, has_no_effect_on_a_program_that_it_did_not_start)
 {
     succeed("./endings thread && ./endings fork && ./endings handler && ./endings errno");
