@@ -5,7 +5,7 @@
 static void say_clauses(struct page *page, const sd3_loop *loop)
 {
     static const char *const causes[] = {
-        [SD3_NO_PRAGMA_FORM] = "the loop is not known to have a form that OpenMP takes",
+        [SD3_NO_PRAGMA_FORM] = "its form might not suit OpenMP, or it does not start its line",
         [SD3_NO_PRAGMA_ASSUMPTION] = "the code must first be changed to match the assumption",
         [SD3_NO_PRAGMA_COPIES_DIFFER] = "its compiled copies need different clauses",
         [SD3_NO_PRAGMA_EMPTY] = "OpenMP would not set its counter when it has no iteration",

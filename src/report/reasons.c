@@ -212,17 +212,30 @@ static void say_hazard(struct page *page, const sd3_hazard *hazard)
     say_hazard_remedy(page, hazard->kind, name);
 }
 
+/* A second place with the same kind and name would only repeat the first one's remedy. */
+static bool repeats(const struct page *page, const sd3_hazard *shown, const sd3_hazard *hazard)
+{
+    if (!shown || shown->kind != hazard->kind)
+        return false;
+    const char *first = sd3_find_site(page->profile, shown->site)->info.variable;
+    const char *second = sd3_find_site(page->profile, hazard->site)->info.variable;
+    return is_known(first) && is_known(second) && strcmp(first, second) == 0;
+}
+
 static void say_hazards(struct page *page, const sd3_loop *loop)
 {
     size_t of_kind[SD3_HAZARD_LATE_FREE + 1] = {0};
+    const sd3_hazard *last_shown = NULL;
     size_t standing = 0, shown = 0;
     for (const sd3_hazard *hazard = loop->hazards; hazard < loop->hazards + loop->hazard_count;
          hazard++) {
         if (sd3_remedy_removes(hazard->remedy))
             continue;
         standing++;
-        if (of_kind[hazard->kind]++ < MOST_HAZARDS_OF_A_KIND) {
+        if (!repeats(page, last_shown, hazard) &&
+            of_kind[hazard->kind]++ < MOST_HAZARDS_OF_A_KIND) {
             say_hazard(page, hazard);
+            last_shown = hazard;
             shown++;
         }
     }

@@ -103,6 +103,17 @@ Test(report, the_loop_that_a_crash_left_open_keeps_its_rank)
                 "share of the accesses, inner loops included:\n\n 60.0%  unknown    hot\n");
 }
 
+Test(report, a_repeated_call_leaves_room_for_another)
+{
+    const char *text =
+        report_of("site a variable=puts\nsite b variable=puts\nsite c variable=getc\n"
+                  "begin l\nhazard a ordered-io\nhazard b ordered-io\n"
+                  "hazard c ordered-io\nend\n");
+    expect_part(text, "matters: puts\n          at    a\n");
+    expect_part(text, "matters: getc\n          at    c\n");
+    expect_part(text, "... and 1 more such place\n");
+}
+
 Test(report, control_characters_never_reach_the_terminal)
 {
     write_file("a.c", "x\x1b[2J\xc2\x9b\xff caf\xc3\xa9\n");
