@@ -150,7 +150,9 @@ enum {
     SD3_VARIABLE_POINTEE = 1 << 5,
     /** It is not just numbers of one type, so no reduction can name it: a struct, say. */
     SD3_VARIABLE_MIXED = 1 << 6,
-    SD3_VARIABLE_ALL_FLAGS = (1 << 7) - 1
+    /** An induction of 64 bits, such as a pointer. In C its clause gives the step as a `long`. */
+    SD3_VARIABLE_WIDE = 1 << 7,
+    SD3_VARIABLE_ALL_FLAGS = (1 << 8) - 1
 };
 
 /**

@@ -15,6 +15,23 @@ static const char *spell_operator(sd3_operator op, sd3_loop_form form)
     return form == SD3_FORM_FORTRAN_DO && fortran[op] ? fortran[op] : sd3_operator_name(op);
 }
 
+/* Clang multiplies the step by the iteration's number, which may be an `unsigned`. Unless the step
+   is as wide as the variable, a negative or large product comes out wrong. */
+static const char *write_linear(sd3_profile *profile, const sd3_variable_info *variable,
+                                sd3_loop_form form)
+{
+    const char *name = variable->name, *step = variable->step;
+    if (strcmp(step, "1") == 0)
+        return sd3i_profile_format(profile, "linear(%s)", name);
+    const char *magnitude = step + (*step == '-');
+    bool is_long = strncmp(magnitude + strspn(magnitude, "("), "long)", strlen("long)")) == 0;
+    if (!(variable->flags & SD3_VARIABLE_WIDE) || is_long || form == SD3_FORM_FORTRAN_DO)
+        return sd3i_profile_format(profile, "linear(%s:%s)", name, step);
+    if (magnitude[strspn(magnitude, "0123456789")] == '\0')
+        return sd3i_profile_format(profile, "linear(%s:%sL)", name, step);
+    return sd3i_profile_format(profile, "linear(%s:(long)%s)", name, step);
+}
+
 const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *variable,
                               uint32_t clause, sd3_loop_form form)
 {
@@ -27,9 +44,7 @@ const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *var
         return sd3i_profile_format(profile, "%sprivate(%s)",
                                    clause == SD3_CLAUSE_FIRSTPRIVATE ? "first" : "last",
                                    variable->name);
-    if (strcmp(variable->step, "1") == 0)
-        return sd3i_profile_format(profile, "linear(%s)", variable->name);
-    return sd3i_profile_format(profile, "linear(%s:%s)", variable->name, variable->step);
+    return write_linear(profile, variable, form);
 }
 
 static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
@@ -48,6 +63,19 @@ static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
         end = stpcpy(stpcpy(end, " "), loop->clauses[i]);
     loop->pragma = pragma;
     return true;
+}
+
+/* Stacks have 8 MiB by default, and the program needs some of that. */
+static bool overflows_stack(const sd3_loop *loop)
+{
+    uint64_t room = UINT64_C(7) << 20;
+    for (size_t i = 0; i < loop->variable_count; i++) {
+        uint64_t size = loop->variables[i].clauses ? loop->variables[i].size : 0;
+        if (size > room)
+            return true;
+        room -= size;
+    }
+    return false;
 }
 
 bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
@@ -79,6 +107,8 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
                 return false;
         }
     }
+    if (overflows_stack(loop))
+        loop->no_pragma = SD3_NO_PRAGMA_STACK;
     if (loop->info.form == SD3_FORM_OTHER)
         loop->no_pragma = SD3_NO_PRAGMA_FORM;
     if (!as_written)

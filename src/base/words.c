@@ -97,7 +97,7 @@ const char *sd3_site_flag_name(unsigned bit)
 const char *sd3_variable_flag_name(unsigned bit)
 {
     static const char *const words[] = {"live-after", "conditional", "floating", "unnameable",
-                                        "exclusive",  "pointee",     "mixed"};
+                                        "exclusive",  "pointee",     "mixed",    "wide"};
     _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_VARIABLE_ALL_FLAGS, "each flag needs a word");
     return WORD(words, bit);
 }
@@ -118,7 +118,8 @@ const char *sd3_obstacle_name(sd3_obstacle obstacle)
 
 const char *sd3_no_pragma_name(sd3_no_pragma cause)
 {
-    static const char *const words[] = {"none", "form", "assumption", "copies-differ", "empty"};
+    static const char *const words[] = {"none",          "form",  "assumption",
+                                        "copies-differ", "empty", "stack"};
     return WORD(words, cause);
 }
 

@@ -109,6 +109,13 @@ static void add_openmp_plugin(void)
     ADD("-Xclang", "-load", "-Xclang", plugin);
 }
 
+static void add_syntax_plugin(void)
+{
+    static char plugin[PATH_MAX];
+    find_support_file("../tracers/syntax", "sd3-syntax.so", plugin);
+    ADD("-Xclang", "-load", "-Xclang", plugin);
+}
+
 /* It comes before the objects that need it, so the linker is told to keep it. */
 static void add_runtime(struct compiler_line line)
 {
@@ -135,6 +142,8 @@ int main(int argc, char **argv)
         add_clang_options(arguments);
     }
     add_plugin(line);
+    if (language != FORTRAN)
+        add_syntax_plugin();
     if (line.uses_openmp && language != FORTRAN)
         add_openmp_plugin();
     if (line.has_linkable_input && !line.links_partially)

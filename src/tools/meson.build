@@ -52,7 +52,13 @@ if have_tracer
         '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
       ],
       dependencies: command_dep,
-      link_depends: [plugin, openmp_plugin, runtime.get_shared_lib(), runtime.get_static_lib()],
+      link_depends: [
+        plugin,
+        openmp_plugin,
+        syntax_plugin,
+        runtime.get_shared_lib(),
+        runtime.get_static_lib(),
+      ],
       install: true,
     )
   endforeach

@@ -29,6 +29,7 @@ if have_tracer
   subdir('llvm')
   subdir('openmp')
   subdir('runtime')
+  subdir('syntax')
   subdir('include/bits')
   subdir('include/sd3')
 endif

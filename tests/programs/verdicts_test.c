@@ -45,9 +45,13 @@ static json_object *find_loop(const struct subject *subject, int skip)
 
 static bool is_same_clause(const struct subject *subject, const char *clause, const char *wanted)
 {
-    size_t stem = strlen(wanted) - 1;
-    return strncmp(clause, wanted, stem) == 0 && clause[stem] &&
-           strchr(subject->is_exact ? ")" : ")[:", clause[stem]);
+    /* An expectation is one word, so it leaves out the blanks. */
+    for (; wanted[1]; wanted++, clause++) {
+        clause += strspn(clause, " ");
+        if (*clause != *wanted)
+            return false;
+    }
+    return *clause && strchr(subject->is_exact ? ")" : ")[:", *clause);
 }
 
 static bool has_clause(const struct subject *subject, json_object *loop, const char *wanted)
@@ -111,7 +115,8 @@ static void check_pragma(const struct subject *subject, const char *pragma)
 
 static void check_loop(const struct subject *subject, json_object *loop, char *expectation)
 {
-    bool wants_pragma = subject->is_exact ? !strstr(expectation, "form=other") : subject->is_for;
+    bool is_excused = strstr(expectation, "form=other") || strstr(expectation, "no_pragma=");
+    bool wants_pragma = subject->is_exact ? !is_excused : subject->is_for;
     char *rest = NULL;
     const char *verdict = strtok_r(expectation, " ", &rest);
     bool is_parallel = strcmp(text_of(loop, "verdict"), "parallel") == 0;
@@ -191,6 +196,7 @@ SUBJECT(private_memory)
 SUBJECT(reduced_memory)
 SUBJECT(scalars)
 SUBJECT(sharing)
+SUBJECT(traps)
 SUBJECT(trip_counts)
 
 Test(verdicts, every_case_is_right)

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/PatternMatch.h>
+#include <sd3/events.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -294,6 +295,12 @@ std::optional<Induction> sumContributions(const Variables &variables, const Loop
 const BranchInst *findFork(const PHINode &choice)
 {
     return findForkWithin(choice, maxExpressionDepth);
+}
+
+uint32_t inductionFlags(const Variable &variable)
+{
+    return variable.size() >= sizeof(int64_t) && !isFortran(variable) ? uint32_t(SD3_VARIABLE_WIDE)
+                                                                      : 0;
 }
 
 bool isAssignedByName(const Variables &variables, const Loop &loop, const Value *value)

@@ -30,6 +30,9 @@ std::optional<Induction> findInduction(const Variables &variables, const llvm::L
 // The branch that decides a `c ? a : b`, as in a MIN macro. Null for any other join.
 const llvm::BranchInst *findFork(const llvm::PHINode &choice);
 
+// The flags that an induction has by its type.
+uint32_t inductionFlags(const Variable &variable);
+
 } // namespace sd3
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -259,8 +260,9 @@ std::vector<LibcRow> stateRows()
         {"_exit _Exit quick_exit", {{Action::EndProcess}}},
         {"execl execle execlp execv execve execvp execvpe execveat fexecve",
          {io, {Action::Untraced}, {Action::ReplaceProcess}}},
-        {"longjmp _longjmp siglongjmp", {{Action::Jump}}},
-        {"setjmp _setjmp __sigsetjmp", {{Action::Land, Nothing, Extent::None, Result}}},
+        {"longjmp _longjmp siglongjmp", {{Action::Jump, 0, Extent::Constant, sizeof(jmp_buf)}}},
+        {"setjmp _setjmp __sigsetjmp",
+         {{Action::Land, Nothing, Extent::None, Result}, writesOne<jmp_buf>(0)}},
         {"swapcontext setcontext", {{Action::SwitchStack}}},
     };
 }

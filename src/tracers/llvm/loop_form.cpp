@@ -4,8 +4,10 @@
 #include "inductions.h"
 #include "library_model.h"
 #include "names.h"
+#include "tracers/unfit_loops.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -20,6 +22,9 @@ namespace sd3
 {
 namespace
 {
+
+// NOLINTNEXTLINE(cert-err58-cpp): LLVM registers options this way, and has no exceptions.
+cl::list<std::string> unfitLoops(unfitLoopOption, cl::Hidden);
 
 // The three clauses of `for (...)`, without blanks or comments. Empty if one has a comma operator.
 SmallVector<std::string, 3> splitClauses(StringRef text)
@@ -54,6 +59,8 @@ bool isRangeBased(const LoopShape &shape)
 
 bool hasCanonicalText(StringRef text, const LoopShape &shape)
 {
+    if (is_contained(unfitLoops, loopKey(shape.start->getFilename(), shape.start->getLine())))
+        return false;
     SmallVector<std::string, 3> clauses = splitClauses(text);
     if (isRangeBased(shape))
         return clauses.size() == 1;
@@ -66,6 +73,14 @@ bool hasCanonicalText(StringRef text, const LoopShape &shape)
     return clauses.size() == 3 && matches(clauses[0], "[[:alnum:]_*:<>]*@=.+") &&
            matches(clauses[1], "@(<|>|!=).+|.+(<|>|<=|>=|!=)@") &&
            matches(clauses[2], R"(\+\+@|--@|@\+\+|@--|@[-+]=.+|@=@[-+].+|@=.+\+@)");
+}
+
+// OpenMP reads `!=` as `<` or `>`, so it runs no iteration of `for (size_t i = n - 1; i != -1;
+// i--)`.
+bool mayWrapToBound(const Variable &counter, int64_t step, const Value *bound)
+{
+    return step < 0 && counter.hasEncoding(dwarf::DW_ATE_unsigned) &&
+           !match(bound, m_NonNegative());
 }
 
 // The test compares the counter itself with a bound that the step moves it towards.
@@ -89,7 +104,8 @@ bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
         relation = CmpInst::getInversePredicate(relation);
     std::optional<int64_t> step = induction->constantStep;
     if (ICmpInst::isEquality(relation))
-        return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side));
+        return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side)) &&
+               !mayWrapToBound(*shape.counter, *step, compare->getOperand(1 - side));
     return !step || (*step > 0) == (ICmpInst::isLT(relation) || ICmpInst::isLE(relation));
 }
 

@@ -85,6 +85,8 @@ void LibraryCall::tellRuntime(const Effect &effect)
         tell(before, "lend_thread", {});
         return tell(after, "vforked", after.CreateSExtOrTrunc(&call, after.getInt64Ty()));
     case Action::Jump:
+        // Unlike other reads, this one cannot wait for the call to return.
+        marking.access(before, call, SD3_READ, operand(effect.pointer), extent(effect, before));
         return tell(before, "jump", {});
     default:
         return tell(after, "land", after.CreateSExtOrTrunc(&call, after.getInt64Ty()));

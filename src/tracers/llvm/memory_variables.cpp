@@ -328,6 +328,7 @@ class Declarer
                    induction && !onlyUpdates(usage.accesses)) {
             scalar.role = SD3_ROLE_INDUCTION;
             scalar.step = induction->step;
+            scalar.flags |= inductionFlags(variable);
         }
     }
 

@@ -328,8 +328,13 @@ std::string sourceExpression(const Variables &variables, Value *value)
 {
     if (auto *constant = dyn_cast<ConstantInt>(value))
         return toString(constant->getValue(), 10, true);
-    if (isa<SExtInst, ZExtInst>(value))
-        return sourceExpression(variables, cast<CastInst>(value)->getOperand(0));
+    if (isa<SExtInst, ZExtInst>(value)) {
+        Value *narrow = cast<CastInst>(value)->getOperand(0);
+        auto *load = dyn_cast<LoadInst>(narrow);
+        return !load || keepsSign(*cast<CastInst>(value), Namer(variables).loaded(*load).type)
+                   ? sourceExpression(variables, narrow)
+                   : "";
+    }
     if (auto *load = dyn_cast<LoadInst>(value)) {
         Place place = Namer(variables).loaded(*load);
         const DIType *type = plainType(place.type);
@@ -340,10 +345,22 @@ std::string sourceExpression(const Variables &variables, Value *value)
     auto *operation = dyn_cast<BinaryOperator>(value);
     if (!operation || !operatorText(operation->getOpcode()))
         return "";
+    auto isUnsigned = [&](Value *operand) {
+        auto *load = dyn_cast<LoadInst>(operand);
+        return load && hasEncoding(Namer(variables).loaded(*load).type, dwarf::DW_ATE_unsigned);
+    };
+    // As in `(int)u - 1`, where the cast leaves no instruction.
+    if (isa<OverflowingBinaryOperator>(operation) && operation->hasNoSignedWrap() &&
+        any_of(operation->operand_values(), isUnsigned))
+        return "";
     std::string left = sourceExpression(variables, operation->getOperand(0));
     std::string right = sourceExpression(variables, operation->getOperand(1));
     if (left.empty() || right.empty())
         return "";
+    // The operands' widening was not spelled, and without it the operation could wrap.
+    if (operation->getType()->isIntegerTy(64) &&
+        all_of(operation->operand_values(), IsaPred<SExtInst, ZExtInst, ConstantInt>))
+        left.insert(0, "(long)");
     return "(" + left + operatorText(operation->getOpcode()) + right + ")";
 }
 

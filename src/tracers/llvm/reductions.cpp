@@ -345,7 +345,7 @@ class UpdateMatcher
     {
         if (auto *widened = dyn_cast<CastInst>(oldSide)) {
             auto *other = dyn_cast<CastInst>(candidate);
-            return other && other->isSameOperationAs(widened) &&
+            return other && other->isSameOperationAs(widened) && keepsSign(*widened, declared) &&
                    (!isa<SExtInst>(widened) || CmpInst::isSigned(predicate));
         }
         return type->isFloatingPointTy() ||

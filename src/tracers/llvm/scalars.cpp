@@ -35,6 +35,7 @@ void classifyCarried(const Variables &variables, const Loop &loop, const Variabl
     } else if (std::optional<Induction> induction = findInduction(variables, loop, variable)) {
         scalar.role = SD3_ROLE_INDUCTION;
         scalar.step = induction->step;
+        scalar.flags |= inductionFlags(variable);
         if (scalar.step.empty())
             scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
     } else {

@@ -65,6 +65,13 @@ bool hasEncoding(const DIType *type, unsigned encoding)
     return basic && basic->getEncoding() == encoding;
 }
 
+bool keepsSign(const CastInst &widening, const DIType *type)
+{
+    const auto *basic = dyn_cast_or_null<DIBasicType>(plainType(type));
+    std::optional<DIBasicType::Signedness> sign = basic ? basic->getSignedness() : std::nullopt;
+    return !sign || (*sign == DIBasicType::Signedness::Signed) == isa<SExtInst>(widening);
+}
+
 StringRef Variable::name() const
 {
     if (source && !source->getName().empty())

@@ -86,6 +86,8 @@ const llvm::DIType *plainType(const llvm::DIType *type);
 // Null unless the plain type is an array.
 const llvm::DICompositeType *asArray(const llvm::DIType *type);
 bool hasEncoding(const llvm::DIType *type, unsigned encoding);
+// False if a value of the type is widened as if it had the other signedness, as after a cast.
+bool keepsSign(const llvm::CastInst &widening, const llvm::DIType *type);
 
 } // namespace sd3
 

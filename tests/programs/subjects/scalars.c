@@ -110,7 +110,7 @@ static void inductions(int step, unsigned back)
 {
     int k = 0, *p = out;
     float x = 0;
-    for (int i = 0; i < N; i++) { // expect: parallel linear(k:3) linear(p:2)
+    for (int i = 0; i < N; i++) { // expect: parallel linear(k:3) linear(p:2L)
         *p++ = k++;
         *p++ = i;
         k += 2;

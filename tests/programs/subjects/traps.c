@@ -1,0 +1,143 @@
+// Loops for which the obvious pragma would not compile, or would change the result.
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 64, DEBUG = 0 };
+static int a[4 * N], b[N];
+static signed char bytes[N];
+static int huge[3 << 20];
+static jmp_buf handler;
+
+#define CHECK(condition) \
+    if (DEBUG && !(condition)) \
+    return
+
+static void show(long extra)
+{
+    unsigned long hash = 0;
+    for (int i = 0; i < 4 * N; i++)
+        hash = 31 * hash + a[i];
+    printf("%lu %ld\n", hash, extra);
+}
+
+static void dead_jumps(void)
+{
+    for (int i = 0; i < N; i++) { // expect: parallel form=other
+        CHECK(b[i] < 100);
+        a[i]++;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel form=other
+        if (b[i] > 100) {
+            exit(1);
+            break;
+        }
+        a[i]++;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel form=other
+        if (DEBUG)
+            goto out;
+        a[i]++;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel
+        switch (i % 3) {
+        case 0:
+            goto next;
+            break;
+        default:
+            a[i]++;
+        }
+    next:
+        a[i] *= 2;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel lastprivate(declared_late) form=other
+        extern int declared_late;
+        declared_late = i;
+        a[i] += declared_late;
+    }
+out:
+    show(0);
+}
+
+static void wrapping_counters(size_t n)
+{
+    for (size_t i = n - 1; i != (size_t)-1; i--) // expect: parallel form=other
+        a[i]++;
+    for (size_t i = n; i != 0; i--) // expect: parallel
+        a[i]++;
+    show(0);
+}
+
+static void wide_steps(int back, int large)
+{
+    int *p = a + 2 * N;
+    for (int i = 0; i < N; i += 2) // expect: parallel linear(p:-1L)
+        *p-- = i;
+    long k = 0;
+    for (unsigned i = 0; i < N; i++) { // expect: parallel linear(k:(long)back)
+        a[i] += k < 0;
+        k += back;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel linear(k:1000000000L)
+        a[i] += (int)(k >> 30);
+        k += 1000000000;
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel linear(k:((long)large*large))
+        a[i] += (int)(k >> 30);
+        k += (long)large * large;
+    }
+    for (int i = 0; i < N; i++) { // expect: not-parallel
+        a[i] += (int)(k >> 30);
+        k += (unsigned)back;
+    }
+    unsigned none = 0;
+    for (int i = 0; i < N; i++) { // expect: not-parallel
+        a[i] += (int)(k >> 30);
+        for (int j = 0; j < (int)none - 1; j++)
+            k++;
+    }
+    show(k + (p - a));
+}
+
+static void orders_of_another_type(void)
+{
+    signed char most = 0;
+    for (int i = 0; i < N; i++) // expect: serial
+        if ((unsigned char)bytes[i] > (unsigned char)most)
+            most = bytes[i];
+    unsigned char least = 0;
+    for (int i = 0; i < N; i++) // expect: serial
+        if (bytes[i] < (signed char)least)
+            least = bytes[i];
+    show(most + least);
+}
+
+static void fail_if_odd(int i)
+{
+    if (i % 2)
+        longjmp(handler, 1);
+}
+
+static void one_handler(void)
+{
+    for (int i = 0; i < N; i++) // expect: renamable
+        if (!setjmp(handler))
+            fail_if_odd(i);
+}
+
+int declared_late;
+
+int main(void)
+{
+    for (int i = 0; i < N; i++)
+        bytes[i] = (signed char)(5 * (b[i] = i * 37 % 23 - 5));
+    dead_jumps();
+    wrapping_counters(N);
+    wide_steps(-3, 100000);
+    orders_of_another_type();
+    one_handler();
+    for (int i = 0; i < N; i++) // expect: parallel reduction(+:huge) no_pragma=stack
+        huge[b[i] + 5]++;
+    show(huge[3]);
+    return 0;
+}
