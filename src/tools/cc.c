@@ -96,7 +96,7 @@ static void add_clang_options(char *const *arguments)
 static void add_flang_options(char **arguments)
 {
     static char lowest_level[] = "-O1";
-    ADD("-Xflang", "-debug-info-kind=standalone", lowest_level);
+    ADD(lowest_level);
     for (; *arguments; arguments++)
         if (strcmp(*arguments, "-O0") == 0)
             *arguments = lowest_level;
@@ -123,9 +123,12 @@ static void add_runtime(struct compiler_line line)
     static char folder[PATH_MAX];
     find_support_file("../tracers/runtime",
                       line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
-    ADD("-Wl,--push-state,--no-as-needed,--whole-archive", "-Xlinker", runtime, "-Wl,--pop-state");
+    ADD("-Wl,--push-state,--no-as-needed,--whole-archive");
+    if (language != FORTRAN)
+        ADD("-Xlinker");
+    ADD(runtime, "-Wl,--pop-state");
     if (!line.links_statically)
-        ADD("-Xlinker", "-rpath", "-Xlinker", dirname(memcpy(folder, runtime, sizeof folder)));
+        ADD("-rpath", dirname(memcpy(folder, runtime, sizeof folder)));
 }
 
 int main(int argc, char **argv)
@@ -146,11 +149,16 @@ int main(int argc, char **argv)
         add_syntax_plugin();
     if (line.uses_openmp && language != FORTRAN)
         add_openmp_plugin();
-    if (line.has_linkable_input && !line.links_partially)
+    /* Flang cannot be told to say nothing of unused arguments. */
+    bool would_warn = language == FORTRAN && (line.only_compiles || line.makes_no_object);
+    if (line.has_linkable_input && !line.links_partially && !would_warn)
         add_runtime(line);
     if (language != FORTRAN)
         ADD("--end-no-unused-arguments");
     add_arguments((const char *const *)arguments);
+    /* Last, since only full debug records tell the user's variables from flang's own. */
+    if (language == FORTRAN)
+        ADD("-g");
     /* Bitcode objects need an archiver and a linker of the compiler's own version, which build
        systems seldom find. The profile is the same without them. */
     if (line.only_compiles && line.wants_lto && !line.needs_lto && language != FORTRAN)

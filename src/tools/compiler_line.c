@@ -59,6 +59,9 @@ static void scan_option(struct scan *scan, const char *option)
         scan->line.links_statically = true;
     else if (strcmp(option, "-c") == 0)
         scan->line.only_compiles = true;
+    else if (strcmp(option, "-S") == 0 || strcmp(option, "-E") == 0 ||
+             strcmp(option, "-fsyntax-only") == 0)
+        scan->line.makes_no_object = true;
     else if (strcmp(option, "-flto") == 0 || starts_with(option, "-flto="))
         scan->line.wants_lto = true;
     else if (starts_with(option, "-fwhole-program-vtables") ||

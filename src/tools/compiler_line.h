@@ -8,6 +8,7 @@ struct compiler_line {
     bool has_linkable_input; /* Without one, naming a library would make the compiler link. */
     bool wants_debug_info;
     bool only_compiles;
+    bool makes_no_object;
     bool wants_lto;
     bool needs_lto; /* Some option works only with it. */
     bool uses_openmp;

@@ -1,6 +1,7 @@
 #include "addresses.h"
 
 #include "flow.h"
+#include "fortran/fortran.h"
 #include "library_model.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -89,12 +90,29 @@ class Pursuit
             return;
         }
         fate.passedOn = true;
+        if (SmallVector<Instruction *> borrowers = findBorrowers(store); !borrowers.empty())
+            return visitBorrowers(borrowers);
         const auto *holder = dyn_cast<AllocaInst>(store.getPointerOperand());
         if (!holder || !isAllocaPromotable(holder))
             fate.kept = fate.written = true;
         else if (seen.insert(&store).second)
             for (LoadInst *load : loadsReachedBy(store))
                 follow(*load);
+    }
+
+    void visitBorrowers(ArrayRef<Instruction *> borrowers)
+    {
+        fate.written = true;
+        for (Instruction *borrower : borrowers) {
+            fate.blocks.insert(borrower->getParent());
+            const auto *call = dyn_cast<CallBase>(borrower);
+            if (!call)
+                follow(*borrower);
+            else if (const Function *callee = call->getCalledFunction())
+                fate.callees.insert(callee);
+            else
+                fate.kept = true;
+        }
     }
 
     void visitCall(CallBase &call, const Use &use)
@@ -220,13 +238,15 @@ void Addresses::summarizeParameters(Module &module)
 
 void Addresses::listCalls(Function &function)
 {
-    if (function.hasAddressTaken() || (!function.hasLocalLinkage() && function.getName() != "main"))
+    if (function.hasAddressTaken() ||
+        (!function.hasLocalLinkage() &&
+         !is_contained<StringRef>({"main", "_QQmain"}, function.getName())))
         calls[nullptr].insert(&function);
     if (isForeign(function))
         calls[&function].insert(nullptr);
     for (Instruction &instruction : instructions(function)) {
         auto *call = dyn_cast<CallBase>(&instruction);
-        if (!call || isa<IntrinsicInst>(call))
+        if (!call || isa<IntrinsicInst>(call) || isFortranRuntimeCall(*call))
             continue;
         const Effects *effects = findLibraryEffects(*call);
         if (!effects || any_of(*effects, [](const Effect &effect) {

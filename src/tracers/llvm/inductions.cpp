@@ -1,5 +1,6 @@
 #include "inductions.h"
 
+#include "fortran/fortran.h"
 #include "names.h"
 #include "system_code.h"
 
@@ -175,7 +176,7 @@ std::optional<Induction> findStep(const Variables &variables, const Loop &loop,
     std::string step = sourceExpression(variables, increment->amount);
     // The cast keeps the negation of an unsigned amount negative.
     if (increment->negated && !step.empty())
-        step = "-(long)" + step;
+        step = (isFortran(variables.module()) ? "-" : "-(long)") + step;
     return Induction{std::nullopt, step, {increment->amount}};
 }
 

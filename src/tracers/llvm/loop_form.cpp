@@ -1,6 +1,7 @@
 #include "loop_form.h"
 
-#include "description.h"
+#include "fortran/do_form.h"
+#include "fortran/fortran.h"
 #include "inductions.h"
 #include "library_model.h"
 #include "names.h"
@@ -11,8 +12,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
 using namespace llvm;
@@ -173,36 +172,24 @@ bool needsItsFunction(const BasicBlock *block)
            });
 }
 
-} // namespace
-
-StringRef FormFinder::textStartingLine(const DILocation &where, const Module &module)
+// The text from `where` on, if only blanks precede it on its line.
+StringRef textStartingLine(SourceText &sources, const DILocation &where)
 {
-    auto [entry, isNew] = buffers.try_emplace(where.getFile(), 0);
-    if (isNew) {
-        // A prefix map changes the path in the debug records, but not the module's own.
-        std::string path = absolutePath(*where.getFile());
-        if (!sys::fs::exists(path) &&
-            sys::path::filename(path) == sys::path::filename(module.getSourceFileName()))
-            path = module.getSourceFileName();
-        if (sys::fs::is_regular_file(path))
-            if (auto buffer = MemoryBuffer::getFile(path))
-                entry->second = sources.AddNewSourceBuffer(std::move(*buffer), SMLoc());
-    }
-    if (!entry->second || !where.getColumn())
-        return "";
-    SMLoc line = sources.FindLocForLineAndColumn(entry->second, where.getLine(), 1);
-    if (!line.isValid())
-        return "";
-    const char *end = sources.getMemoryBuffer(entry->second)->getBufferEnd();
-    StringRef text(line.getPointer(), static_cast<size_t>(end - line.getPointer()));
-    return text.find_first_not_of(" \t") == where.getColumn() - 1 ? text.ltrim() : "";
+    StringRef text = sources.from(where.getFile(), where.getLine());
+    return where.getColumn() && text.find_first_not_of(" \t") == where.getColumn() - 1
+               ? text.ltrim()
+               : "";
 }
 
-sd3_loop_form FormFinder::find(const Variables &variables, const LoopShape &shape)
+} // namespace
+
+sd3_loop_form findForm(const Variables &variables, const LoopShape &shape, SourceText &sources)
 {
     if (!shape.start || !shape.counter || shape.jumpsOut)
         return SD3_FORM_OTHER;
-    StringRef text = textStartingLine(*shape.start, *shape.body->getModule());
+    if (isFortran(variables.module()))
+        return isCanonicalDo(variables, shape, sources) ? SD3_FORM_FORTRAN_DO : SD3_FORM_OTHER;
+    StringRef text = textStartingLine(sources, *shape.start);
     bool canonical = hasCanonicalText(text, shape) && hasCanonicalTest(variables, shape) &&
                      isSteppedOnlyByItsClause(shape) && hasCanonicalStart(variables, shape) &&
                      none_of(shape.loop->blocks(), needsItsFunction);

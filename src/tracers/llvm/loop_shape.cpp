@@ -2,6 +2,7 @@
 // them, as `goto` makes, are judged by their branches.
 #include "loop_shape.h"
 
+#include "fortran/fortran.h"
 #include "inductions.h"
 
 #include <llvm/IR/DebugProgramInstruction.h>
@@ -158,23 +159,32 @@ bool liesWithin(const BasicBlock &block, const Loop::LocRange &range)
            });
 }
 
+// An exception that was never thrown keeps no pragma from working.
+bool isReachedNormally(const BasicBlock *block)
+{
+    return !block->isEHPad() && !isNamed(block, "eh.resume") && !isNamed(block, "ehcleanup") &&
+           !isNamed(block, "catch.dispatch");
+}
+
 void followExits(LoopShape &shape)
 {
     SmallVector<Loop::Edge> edges;
     SmallVector<const BasicBlock *> pending;
     shape.loop->getExitEdges(edges);
     for (auto [from, to] : edges)
-        if (from->getTerminator() != shape.test && !to->isEHPad())
+        if (from->getTerminator() != shape.test && isReachedNormally(to))
             pending.push_back(to);
 
     Loop::LocRange range = shape.loop->getLocRange();
     while (!pending.empty()) {
         const BasicBlock *block = pending.pop_back_val();
+        if (isa<UnreachableInst>(block->front()))
+            continue;
         if (!liesWithin(*block, range) || isa<ReturnInst>(block->getTerminator()) ||
             (shape.test && is_contained(successors(shape.test), block)))
             shape.jumpsOut = true;
         else if (shape.deadEnds.insert(block).second)
-            append_range(pending, successors(block));
+            append_range(pending, make_filter_range(successors(block), isReachedNormally));
     }
 }
 
@@ -216,7 +226,9 @@ LoopShape findShape(const Variables &variables, const Loop &loop, const Dominato
     shape.start = findStart(loop);
     shape.test = findTest(loop, dominators);
     shape.body = findBody(loop, shape.test);
-    if (shape.test)
+    if (const StoreInst *step = findDoStep(loop))
+        shape.counter = variables.find(step->getPointerOperand());
+    else if (shape.test)
         shape.counter = TripCountCheck(variables, loop, dominators).findCounter(*shape.test);
     followExits(shape);
     return shape;

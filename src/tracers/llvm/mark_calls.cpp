@@ -1,5 +1,6 @@
 // A call is traced inside, modelled, checked at run time, or a hazard.
 #include "cxx_model.h"
+#include "fortran/fortran.h"
 #include "marking.h"
 #include "names.h"
 #include "system_code.h"
@@ -94,6 +95,8 @@ void markCall(Marking &marking, CallBase &call)
         markLibraryCall(marking, call, *effects);
         return;
     }
+    if (isFortranRuntimeCall(call))
+        return markFortranRuntimeCall(marking, call);
     if (markCxxRuntimeCall(marking, call))
         return;
     markCaller(marking, call);

@@ -1,10 +1,13 @@
 // Loop events go on the edges that enter and leave a loop, and at the top of its body.
+#include "fortran/do_form.h"
+#include "fortran/fortran.h"
 #include "marking.h"
 #include "memory_variables.h"
 #include "scalars.h"
 #include "system_code.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -26,22 +29,26 @@ class LoopMarker
     {
     }
 
-    void describeLoops(FormFinder &forms)
+    void describeLoops(SourceText &sources)
     {
         for (const Loop *loop : loops.getLoopsInPreorder()) {
             if (!isTraceable(*loop) || isSystemCode(marking.function))
                 continue;
             LoopShape shape = findShape(marking.variables, *loop, dominators);
             SmallVector<const TracedLoop *> around = loopsAround(loop->getHeader());
-            uint32_t id =
-                marking.description.addLoop(shape.start, forms.find(marking.variables, shape),
-                                            around.empty() ? 0 : SD3_REF(around.front()->id));
+            uint32_t id = marking.description.addLoop(
+                shape.start, findForm(marking.variables, shape, sources),
+                around.empty() ? 0 : SD3_REF(around.front()->id));
             marking.objects.enterLoop(*loop, id);
             std::vector<Scalar> scalars = classifyScalars(marking.variables, *loop, shape.counter);
             append_range(scalars, declareMemoryVariables(marking.objects, marking.variables, shape,
                                                          scalars));
-            for (const Scalar &scalar : scalars)
+            for (Scalar &scalar : scalars) {
+                if (isFortran(marking.variables.module()) &&
+                    !spellsName(*loop, scalar.name, sources))
+                    scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
                 marking.description.addScalar(id, scalar);
+            }
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());
             traced.insert({loop, {shape, id}});
         }
@@ -139,11 +146,47 @@ class LoopMarker
 
 } // namespace
 
-void markLoops(Marking &marking, FormFinder &forms)
+void markLoops(Marking &marking, SourceText &sources)
 {
     LoopMarker marker(marking);
-    marker.describeLoops(forms);
+    marker.describeLoops(sources);
     marker.markAll();
+}
+
+// The handler may be in untraced code, which would leave the loops open.
+void closeLoopsOnThrow(Marking &marking, ArrayRef<Instruction *> original)
+{
+    Function &function = marking.function;
+    if (!isCxx(*function.getParent()) || isSystemCode(function) || function.doesNotThrow())
+        return;
+    DominatorTree dominators(function);
+    LoopInfo loops(dominators);
+    SmallVector<CallInst *> calls;
+    for (Instruction *instruction : original) {
+        if (auto *pad = dyn_cast<LandingPadInst>(instruction); pad && !loops.empty())
+            pad->setCleanup(true);
+        auto *call = dyn_cast<CallInst>(instruction);
+        if (call && !call->doesNotThrow() && !call->isInlineAsm() && !call->isMustTailCall() &&
+            loops.getLoopFor(call->getParent()))
+            calls.push_back(call);
+    }
+    if (calls.empty())
+        return;
+
+    IRBuilder<> builder(BasicBlock::Create(function.getContext(), "sd3.unwind", &function));
+    if (!function.hasPersonalityFn())
+        function.setPersonalityFn(
+            cast<Constant>(function.getParent()
+                               ->getOrInsertFunction("__gxx_personality_v0",
+                                                     FunctionType::get(builder.getInt32Ty(), true))
+                               .getCallee()));
+    LandingPadInst *pad =
+        builder.CreateLandingPad(StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0);
+    pad->setCleanup(true);
+    mark(builder, MarkUnwind, marking.description.addSite(calls.front()->getDebugLoc(), "throw"));
+    builder.CreateResume(pad);
+    for (CallInst *call : calls)
+        changeToInvokeAndSplitBasicBlock(call, pad->getParent());
 }
 
 } // namespace sd3

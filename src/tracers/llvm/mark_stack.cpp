@@ -12,17 +12,29 @@ namespace sd3
 namespace
 {
 
-// The use of a temporary that precedes all the others, if there is one.
+// Computing an address does not count, and a choice between addresses is made on the way to it.
+void collectUses(Value &address, SmallVector<Instruction *> &uses)
+{
+    for (Use &use : address.uses()) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (auto *choice = dyn_cast<PHINode>(user))
+            uses.push_back(choice->getIncomingBlock(use)->getTerminator());
+        else if (isa<GetElementPtrInst>(user))
+            collectUses(*user, uses);
+        else
+            uses.push_back(user);
+    }
+}
+
+// The last point that precedes all of a temporary's uses. It holds no value before that.
 Instruction *firstUse(const Variable &temporary, const DominatorTree &dominators)
 {
+    SmallVector<Instruction *> uses;
+    collectUses(*temporary.storage, uses);
     Instruction *first = nullptr;
-    for (User *user : temporary.storage->users()) {
-        auto *use = cast<Instruction>(user);
-        if (isa<PHINode>(use))
-            return nullptr;
+    for (Instruction *use : uses)
         first = first ? dominators.findNearestCommonDominator(first, use) : use;
-    }
-    return is_contained(temporary.storage->users(), first) ? first : nullptr;
+    return first;
 }
 
 class Frame

@@ -30,7 +30,9 @@ struct Marking {
 bool isTraced(const llvm::Function &function);
 
 // Describes the loops and their scalars. Runs first, since it analyzes unmarked code.
-void markLoops(Marking &marking, FormFinder &forms);
+void markLoops(Marking &marking, SourceText &sources);
+// Runs last, since it replaces calls among the function's `original` instructions.
+void closeLoopsOnThrow(Marking &marking, llvm::ArrayRef<llvm::Instruction *> original);
 
 void markInstruction(Marking &marking, llvm::Instruction &instruction);
 void markCall(Marking &marking, llvm::CallBase &call);

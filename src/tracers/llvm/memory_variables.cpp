@@ -1,6 +1,7 @@
 #include "memory_variables.h"
 
 #include "flow.h"
+#include "fortran/fortran.h"
 #include "inductions.h"
 #include "loans.h"
 #include "sections.h"
@@ -34,7 +35,7 @@ bool isPlainData(const DIType *type)
     }
     const auto *composite = dyn_cast_or_null<DICompositeType>(type);
     if (!composite)
-        return isa_and_nonnull<DIBasicType>(type);
+        return isa_and_nonnull<DIBasicType, DIStringType>(type);
     if (const DICompositeType *array = asArray(type))
         return !array->getRawDataLocation() && isPlainData(array->getBaseType());
     return !composite->isForwardDecl() && !composite->isTypePassByReference() &&
@@ -363,8 +364,8 @@ class Declarer
                                                 none_of(usage.accesses, [](const Instruction *i) {
                                                     return i->isVolatile() || i->isAtomic();
                                                 });
-        return isCopyable && variables.isUnambiguous(variable) && !usage.fate.kept &&
-               !usage.fate.returned &&
+        return isCopyable && !(isFortran(variable) && holdsPointer(variable.type)) &&
+               variables.isUnambiguous(variable) && !usage.fate.kept && !usage.fate.returned &&
                (&variable == shape.counter || !pinned.contains(variable.storage)) &&
                all_of(usage.fate.blocks,
                       [&](const BasicBlock *block) { return loop.contains(block); });

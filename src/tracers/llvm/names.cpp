@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include "fortran/fortran.h"
 #include "system_code.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -284,6 +285,8 @@ const char *operatorText(unsigned opcode)
 
 std::string nameOfAccess(const Variables &variables, Value *pointer, uint64_t size)
 {
+    if (isFortran(variables.module()))
+        return nameInFortran(variables, pointer);
     Place whole = Namer(variables).placeOf(pointer);
     if (whole.text.empty())
         return "";
@@ -317,9 +320,12 @@ std::string nameOfSymbol(StringRef symbol)
 
 std::string nameOfCallee(const Variables &variables, Value *callee)
 {
-    if (isa<GlobalValue>(callee))
-        return nameOfSymbol(callee->getName());
+    if (auto *symbol = dyn_cast<GlobalValue>(callee))
+        return isFortran(variables.module()) ? demangleFortran(*symbol)
+                                             : nameOfSymbol(symbol->getName());
     auto *load = dyn_cast<LoadInst>(callee);
+    if (load && load->getPointerOperand()->getName().rtrim("0123456789") == "vfn")
+        return "a virtual function";
     std::string holder = load ? Namer(variables).loaded(*load).text : "";
     return holder.empty() ? "a function pointer" : holder;
 }
@@ -336,6 +342,9 @@ std::string sourceExpression(const Variables &variables, Value *value)
                    : "";
     }
     if (auto *load = dyn_cast<LoadInst>(value)) {
+        // Flang describes a derived type as if it were an integer.
+        if (isFortran(variables.module()) && isa<GEPOperator>(load->getPointerOperand()))
+            return "";
         Place place = Namer(variables).loaded(*load);
         const DIType *type = plainType(place.type);
         bool isWhole = isa_and_nonnull<DIBasicType>(type) && place.offset == 0 &&

@@ -33,7 +33,8 @@ cl::opt<bool> stripDebug("sd3-strip-debug", cl::desc("Drop debug information onc
 
 constexpr StringLiteral instrumentedFlag = "sd3.instrumented";
 
-void markFunction(Function &function, Description &description, Objects &objects, FormFinder &forms)
+void markFunction(Function &function, Description &description, Objects &objects,
+                  SourceText &sources)
 {
     Variables variables(function);
     BlockWork work = measureWork(function, variables);
@@ -42,13 +43,14 @@ void markFunction(Function &function, Description &description, Objects &objects
     description.enterFunction(function);
     objects.enterFunction(function, variables);
     Marking marking = {function, variables, description, objects, {}};
-    markLoops(marking, forms);
+    markLoops(marking, sources);
     markStackLifetimes(marking);
     for (Instruction *instruction : original) {
         markSynchronization(marking, *instruction);
         if (!markErrnoUse(marking, *instruction))
             markInstruction(marking, *instruction);
     }
+    closeLoopsOnThrow(marking, original);
 
     std::vector<AllocaInst *> registers = variables.registers();
     registers.push_back(markWork(function, work));
@@ -76,11 +78,11 @@ void instrument(Module &module)
         takeOpenMpAnnotations(*function, description);
     Objects objects(module, description);
     describeLoans(module, objects.addresses, description);
-    FormFinder forms;
+    SourceText sources(module);
     Lowering lowering(module, description);
     for (Function *function : traced) {
         function->removeFnAttr(Attribute::Memory);
-        markFunction(*function, description, objects, forms);
+        markFunction(*function, description, objects, sources);
         lowering.lower(*function);
     }
     for (Function *function : traced)

@@ -1,6 +1,8 @@
 #include "prepare.h"
 
+#include "fortran/fortran.h"
 #include "linkage.h"
+#include "references.h"
 #include "system_code.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -21,6 +23,10 @@ namespace
 // belong to the line that calls them.
 bool isWrapper(const Function &function)
 {
+    // So do those of the intrinsics that flang writes out.
+    if (!function.isDeclaration() &&
+        (function.getName().starts_with("_FortranA") || function.getName().starts_with("__mlir_")))
+        return function.hasLinkOnceLinkage();
     return !function.isDeclaration() && function.hasFnAttribute(Attribute::AlwaysInline) &&
            (!function.getSubprogram() || function.hasAvailableExternallyLinkage() ||
             function.getName().ends_with(".inline"));
@@ -66,11 +72,15 @@ void prepareModule(Module &module)
     }
     if (isCxx(module))
         foldSystemCode(module);
+    if (isFortran(module))
+        prepareFortran(module);
     keepOwnCopies(module);
     for (Function &function : module)
         if (!function.isDeclaration()) {
             EliminateUnreachableBlocks(function);
             giveInvokesTheirOwnSuccessor(function);
+            if (!isSystemCode(function))
+                referToUpdatedMembers(function);
         }
 }
 

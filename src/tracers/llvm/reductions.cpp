@@ -3,6 +3,7 @@
 #include "reductions.h"
 
 #include "flow.h"
+#include "fortran/fortran.h"
 #include "library_model.h"
 #include "names.h"
 
@@ -120,6 +121,29 @@ bool isSameAddress(const Variables &variables, const Value *first, const Value *
            sharesPastWith(*b, *a, disturbs);
 }
 
+// Fortran's `max` and `min`: a choice between the two values that are compared.
+sd3_operator extremeOf(const User &user)
+{
+    const auto *choice = dyn_cast<SelectInst>(&user);
+    const auto *compare = choice ? dyn_cast<CmpInst>(choice->getCondition()) : nullptr;
+    if (!compare || !compare->hasOneUse() || compare->getOperand(0) != choice->getTrueValue() ||
+        compare->getOperand(1) != choice->getFalseValue() ||
+        choice->getTrueValue() == choice->getFalseValue())
+        return SD3_OP_NONE;
+    if (is_contained({CmpInst::ICMP_SGT, CmpInst::FCMP_OGT}, compare->getPredicate()))
+        return SD3_OP_MAX;
+    return is_contained({CmpInst::ICMP_SLT, CmpInst::FCMP_OLT}, compare->getPredicate())
+               ? SD3_OP_MIN
+               : SD3_OP_NONE;
+}
+
+bool isUsedOnce(const Value &value)
+{
+    return value.hasOneUse() || (value.hasNUses(2) && any_of(value.users(), [](const User *user) {
+                                     return extremeOf(*user) != SD3_OP_NONE;
+                                 }));
+}
+
 sd3_operator operatorOf(const Instruction &operation, unsigned operand)
 {
     switch (operation.getOpcode()) {
@@ -138,6 +162,8 @@ sd3_operator operatorOf(const Instruction &operation, unsigned operand)
         return SD3_OP_BIT_OR;
     case Instruction::Xor:
         return SD3_OP_BIT_XOR;
+    case Instruction::Select:
+        return operand > 0 ? extremeOf(operation) : SD3_OP_NONE;
     default:
         break;
     }
@@ -171,6 +197,10 @@ class UpdateMatcher
         for (StoreInst *store : stores)
             if (!matchGuardedExtreme(*store) && !matchUpdate(store->getValueOperand()))
                 return SD3_OP_NONE;
+        // Fortran's logical operators evaluate both sides.
+        if (isBoolean && isFortran(variables.module()) &&
+            is_contained({SD3_OP_BIT_AND, SD3_OP_BIT_OR}, op))
+            op = op == SD3_OP_BIT_AND ? SD3_OP_AND : SD3_OP_OR;
         bool suitsType = !isBoolean || !is_contained({SD3_OP_ADD, SD3_OP_BIT_XOR}, op);
         return mixed || !suitsType ? SD3_OP_NONE : op;
     }
@@ -217,7 +247,7 @@ class UpdateMatcher
 
     bool isUnshared(const Instruction &value) const
     {
-        return allowsUses ? !isa<PHINode>(value) || value.hasOneUse() : value.hasOneUse();
+        return allowsUses ? !isa<PHINode>(value) || value.hasOneUse() : isUsedOnce(value);
     }
 
     // A conversion that loses none of the variable's bits.
@@ -241,6 +271,8 @@ class UpdateMatcher
             return matchUpdate(operation->getOperand(0));
         if (auto *choice = dyn_cast<PHINode>(operation))
             return matchChoice(*choice);
+        if (isa<SelectInst>(operation) && operation->getType() != type)
+            return false;
         for (unsigned i = 0; i < operation->getNumOperands(); i++) {
             sd3_operator candidate = operatorOf(*operation, i);
             if (candidate != SD3_OP_NONE && attempt(operation->getOperand(i)))

@@ -1,6 +1,7 @@
 #include "scalars.h"
 
 #include "flow.h"
+#include "fortran/fortran.h"
 #include "inductions.h"
 #include "reductions.h"
 
@@ -91,7 +92,7 @@ std::vector<Scalar> classifyScalars(const Variables &variables, const Loop &loop
                 scalars.push_back(*scalar);
 
     // Input that is already in SSA form carries values that belong to no variable.
-    if (isa<PHINode>(loop.getHeader()->front())) {
+    if (hasNItemsOrMore(loop.getHeader()->phis(), findDoStep(loop) ? 2 : 1)) {
         scalars.emplace_back();
         scalars.back().name = "(register)";
         scalars.back().flags = SD3_VARIABLE_UNNAMEABLE;

@@ -123,6 +123,9 @@ ConstantRange rangeOf(const Variables &variables, Value *subscript, unsigned dep
 std::string spellElement(const Variables &variables, const Variable &variable, Value *address,
                          Type *element, function_ref<bool(const Variable &)> isFixed)
 {
+    // Flang describes a derived type as if it were an integer.
+    if (isFortran(variable) && isa<GEPOperator>(address))
+        return "";
     MapVector<Value *, APInt> subscripts;
     APInt constant(64, 0);
     for (GEPOperator *step; (step = dyn_cast<GEPOperator>(address));

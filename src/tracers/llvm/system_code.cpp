@@ -79,6 +79,18 @@ bool isWorthInlining(Function &function)
            none_of(instructions(function), [](Instruction &i) { return isa<AllocaInst>(i); });
 }
 
+// Code with no lines of its own takes the call's. `noalias` would leave calls of an intrinsic.
+void prepareForInlining(Function &function)
+{
+    stripDebugInfo(function);
+    for (Argument &parameter : function.args())
+        parameter.removeAttr(Attribute::NoAlias);
+    for (User *user : function.users())
+        if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == &function)
+            for (unsigned i = 0; i < call->arg_size(); i++)
+                call->removeParamAttr(i, Attribute::NoAlias);
+}
+
 // The blocks that are named after a statement's parts stay as they are.
 void rejoinBlocks(Function &function)
 {
@@ -205,14 +217,15 @@ class Folder
         }
         if (isSystemCode(function)) {
             scalarize(function, [](const AllocaInst &) { return true; });
-            // Inlined code with no lines of its own takes the call's.
             if (isWorthInlining(function) && small.insert(&function).second)
-                stripDebugInfo(function);
+                prepareForInlining(function);
         } else if (hasInlined) {
             unwrapIterators(function);
-            scalarize(function, [](const AllocaInst &storage) {
-                return storage.getName().starts_with("ref.tmp") ||
-                       storage.getName().starts_with("agg.tmp");
+            scalarize(function, [](AllocaInst &storage) {
+                StringRef stem = storage.getName().rtrim("0123456789");
+                return is_contained<StringRef>({"tmp", "ref.tmp", "agg.tmp", "agg.tmp.ensured"},
+                                               stem) &&
+                       findDVRDeclares(&storage).empty();
             });
         }
     }

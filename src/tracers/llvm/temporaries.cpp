@@ -13,7 +13,7 @@ using namespace llvm;
 namespace sd3
 {
 
-void scalarize(Function &function, function_ref<bool(const AllocaInst &)> chosen)
+void scalarize(Function &function, function_ref<bool(AllocaInst &)> chosen)
 {
     // SROA takes every local that it can, so the others escape for as long as it runs.
     SmallVector<Value *> kept;

@@ -8,7 +8,7 @@ namespace sd3
 {
 
 // Replaces the chosen locals with plain values, where their addresses go nowhere.
-void scalarize(llvm::Function &function, llvm::function_ref<bool(const llvm::AllocaInst &)> chosen);
+void scalarize(llvm::Function &function, llvm::function_ref<bool(llvm::AllocaInst &)> chosen);
 
 } // namespace sd3
 

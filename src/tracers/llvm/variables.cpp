@@ -1,5 +1,6 @@
 #include "variables.h"
 
+#include "fortran/fortran.h"
 #include "tracers/openmp_facts.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -156,12 +157,10 @@ bool isFortran(const Variable &variable)
     const Module *module = local       ? local->getModule()
                            : parameter ? parameter->getParent()->getParent()
                                        : cast<GlobalValue>(variable.storage)->getParent();
-    return any_of(module->debug_compile_units(), [](const DICompileUnit *unit) {
-        return dwarf::isFortran(static_cast<dwarf::SourceLanguage>(unit->getSourceLanguage()));
-    });
+    return isFortran(*module);
 }
 
-Variables::Variables(Function &function) : dataLayout(function.getDataLayout())
+Variables::Variables(Function &function) : owner(*function.getParent())
 {
     for (Argument &parameter : function.args())
         if (parameter.getType()->isPointerTy())

@@ -10,6 +10,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 
 namespace sd3
 {
@@ -58,13 +59,17 @@ class Variables
     std::vector<llvm::AllocaInst *> registers() const;
     const llvm::DataLayout &layout() const
     {
-        return dataLayout;
+        return owner.getDataLayout();
+    }
+    const llvm::Module &module() const
+    {
+        return owner;
     }
 
   private:
     void addStatics(llvm::Value *operand);
 
-    const llvm::DataLayout &dataLayout;
+    const llvm::Module &owner;
     llvm::MapVector<const llvm::Value *, Variable> variables;
 };
 

@@ -142,7 +142,8 @@ const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uin
                                uint32_t may_redirect)
 {
     uintptr_t epoch = sd3rt_code_epoch;
-    const void *traced_as = sd3i_ring ? find_traced(callee) : callee;
+    const void *traced_as =
+        sd3i_ring && !sd3i_only_describes_error(callee) ? find_traced(callee) : callee;
     if (traced_as == callee) {
         atomic_store_explicit(known, (uintptr_t)callee + epoch, memory_order_relaxed);
     } else if (may_redirect && traced_as && find_traced(traced_as)) {

@@ -9,6 +9,16 @@
 __attribute__((weak)) void delete_object(void *block) __asm__("_ZdlPv");
 __attribute__((weak)) void delete_array(void *block) __asm__("_ZdaPv");
 __attribute__((weak)) void rethrow(void) __asm__("__cxa_rethrow");
+__attribute__((weak)) void what_of_exception(void) __asm__("_ZNKSt9exception4whatEv");
+__attribute__((weak)) void what_of_logic_error(void) __asm__("_ZNKSt11logic_error4whatEv");
+__attribute__((weak)) void what_of_runtime_error(void) __asm__("_ZNKSt13runtime_error4whatEv");
+
+bool sd3i_only_describes_error(const void *function)
+{
+    return function == __extension__(void *) what_of_exception ||
+           function == __extension__(void *) what_of_logic_error ||
+           function == __extension__(void *) what_of_runtime_error;
+}
 
 enum allocator {
     UNINSPECTED,

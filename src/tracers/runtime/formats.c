@@ -3,11 +3,6 @@
 
 #include "tracers/format.h"
 
-static void run_range(uint64_t segment, const void *address, uint64_t size)
-{
-    sd3i_write_record((const uint64_t[]){segment, (uintptr_t)address, size}, 3);
-}
-
 /* NOLINTBEGIN(bugprone-branch-clone): the branches take arguments of different types. */
 static void skip_number(struct conversion conversion, va_list *arguments)
 {

@@ -96,6 +96,17 @@ SD3_API uint64_t sd3rt_block_size(void *block);
 SD3_API uint64_t sd3rt_deleted_size(void *block);
 SD3_API const void *sd3rt_tree_header(const void *start);
 
+struct fortran_descriptor;
+SD3_API uint64_t sd3rt_descriptor_size(const struct fortran_descriptor *array);
+SD3_API uint64_t sd3rt_array_size(const struct fortran_descriptor *array);
+/* A hash of its address and bounds. */
+SD3_API uint64_t sd3rt_array_layout(const struct fortran_descriptor *array);
+/* Whether its elements have allocatable components, or procedures that the runtime calls. */
+SD3_API uint64_t sd3rt_has_deep_elements(const struct fortran_descriptor *array);
+/* Runs the lent segment `kind` on each contiguous piece. */
+SD3_API void sd3rt_array_elements(uint64_t segments, uint64_t kind,
+                                  const struct fortran_descriptor *array);
+
 /* The ring, in any process that sd3-run started; otherwise NULL. */
 extern struct ring *sd3i_ring;
 
@@ -138,10 +149,18 @@ bool sd3i_wait_for_analyzer(atomic_uint *word, unsigned seen);
 bool sd3i_start_next_chunk(struct stream *stream);
 
 void sd3i_write_record(const uint64_t *words, size_t count);
+
+static inline void run_range(uint64_t segment, const void *address, uint64_t size)
+{
+    sd3i_write_record((const uint64_t[]){segment, (uintptr_t)address, size}, 3);
+}
+
 /* Writes a record whose one operand is the work that has not been sent. */
 void sd3i_send_work_with(uint64_t segment);
 void sd3i_inspect_allocator(void);
 bool sd3i_is_traced(const void *function);
+/* Whether it is a virtual function of libstdc++ that only returns an exception's message. */
+bool sd3i_only_describes_error(const void *function);
 void sd3i_guard_functions_from_fork(void);
 
 #endif
