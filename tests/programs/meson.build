@@ -26,7 +26,7 @@ if json_c.found() and have_tracer
       suite,
       programs_test,
       args: ['--filter', suite + '/*'],
-      depends: [sd3_cc, sd3_run, sd3_replay],
+      depends: [wrappers, sd3_run, sd3_replay],
       suite: 'programs',
       timeout: 600,
     )

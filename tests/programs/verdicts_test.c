@@ -16,7 +16,32 @@
 
 SCRATCH_SUITE(verdicts);
 
-static const char mark[] = "// expect:";
+struct language {
+    const char *suffix;
+    const char *mark;
+    const char *counted_loop;
+    const char *wrapper;
+    const char *compiler;
+    const char *same_at_every_level; /* Prints that part of a profile. */
+    /* Compiling is slow, so all the pragmas are pasted in together, and there are fewer ways. */
+    bool is_slow;
+};
+
+/* Flang 19 lacks `linear`, so gfortran compiles the pragmas. */
+static const struct language languages[] = {
+    {".c", "// expect:", "for", "sd3-cc -fverify-intermediate-code", "clang-19", "cat"},
+    {".cpp", "// expect:", "for", "sd3-c++ -fverify-intermediate-code", "clang++-19",
+     "jq -c '.loops[] | [.line, .invocations, .iterations, .verdict, .clauses, .pragma]'", true},
+    {".f90", "! expect:", "do", "sd3-fc", "gfortran", "cat", true},
+};
+
+static const struct language *language_of(const char *path)
+{
+    const struct language *language = languages;
+    while (strcmp(strrchr(path, '.'), language->suffix) != 0)
+        REQUIRE(++language < languages + sizeof languages / sizeof *languages);
+    return language;
+}
 
 struct subject {
     const char *path;
@@ -24,7 +49,7 @@ struct subject {
     bool is_exact;
     json_object *profile;
     int line;
-    bool is_for; /* The line starts a `for`. */
+    bool is_for; /* The line starts a `for` or a `do`. */
 };
 
 #define EXPECT(subject, loop, condition, wanted)                                               \
@@ -104,13 +129,28 @@ static bool holds(const struct subject *subject, json_object *loop, char *fact)
     return has_hazard(subject->profile, loop, key, fact);
 }
 
+/* The file `pragmas` has a line's number and its pragma on each line. */
+static void check_pragmas(const char *path)
+{
+    const struct language *language = language_of(path);
+    succeed("awk -F '\\t' 'FILENAME == \"pragmas\" { at[$1] = $2; next } FNR in at { print at[FNR] "
+            "} 1' "
+            "pragmas '%s' >pasted%s && %s -w -fopenmp -I " SUBJECTS " pasted%s -lm -o pasted && "
+            "OMP_NUM_THREADS=4 OMP_MAX_ACTIVE_LEVELS=%d ./pasted | cmp - native.txt || "
+            "{ cat pragmas >&2; false; }",
+            path, language->suffix, language->compiler, language->suffix,
+            language->is_slow ? 2 : 1);
+    write_file("pragmas", "");
+}
+
 static void check_pragma(const struct subject *subject, const char *pragma)
 {
-    write_file("pragma", pragma);
-    succeed("{ head -n %d '%s'; cat pragma; echo; tail -n +%d '%s'; } >pasted.c && "
-            "clang-19 -w -fopenmp -I " SUBJECTS " pasted.c -lm -o pasted && "
-            "OMP_NUM_THREADS=4 ./pasted | cmp - native.txt # %s",
-            subject->line - 1, subject->path, subject->line, subject->path, pragma);
+    FILE *pragmas = fopen("pragmas", "a");
+    REQUIRE(pragmas != NULL);
+    fprintf(pragmas, "%d\t%s\n", subject->line, pragma);
+    REQUIRE(fclose(pragmas) == 0);
+    if (!language_of(subject->path)->is_slow)
+        check_pragmas(subject->path);
 }
 
 static void check_loop(const struct subject *subject, json_object *loop, char *expectation)
@@ -143,20 +183,22 @@ static void check_loop(const struct subject *subject, json_object *loop, char *e
 static void profile_every_way(const char *path)
 {
     static const char *const ways[] = {"-O0", "-O2 -mllvm -sd3-strided-loops=false", "-O2"};
-    succeed("clang-19 -w '%s' -lm -o native && ./native >native.txt", path);
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        succeed("sd3-cc -w -fverify-intermediate-code %s '%s' -lm -o traced && ./traced | cmp - "
-                "native.txt",
+    const struct language *language = language_of(path);
+    succeed("%s -w '%s' -lm -o native && ./native >native.txt", language->compiler, path);
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i += language->is_slow ? 2 : 1) {
+        succeed("%s -w %s '%s' -lm -o traced && ./traced | cmp - native.txt", language->wrapper,
                 ways[i], path);
         succeed("sd3-run --format json -o profile.json --record events.zst ./traced >traced.txt && "
                 "cmp traced.txt native.txt # %s",
                 path);
-        succeed("%s profile.json first.json >&2 # %s %s", i ? "diff" : "cp", ways[i], path);
+        succeed("%s profile.json >same.json && %s same.json first.json >&2 # %s %s",
+                language->same_at_every_level, i ? "diff" : "cp", ways[i], path);
     }
 }
 
 static void check_program(const char *path, bool is_exact)
 {
+    const struct language *language = language_of(path);
     profile_every_way(path);
     struct subject subject = {path, is_exact, read_profile(), 0, false};
     cr_expect(json_object_get_boolean(member(subject.profile, "complete")), "%s", path);
@@ -164,17 +206,20 @@ static void check_program(const char *path, bool is_exact)
     char *source = read_file(path);
     for (char *lines = source, *line; (line = strsep(&lines, "\n"));) {
         subject.line++;
-        char *expectations = strstr(line, mark);
+        char *expectations = strstr(line, language->mark);
         if (!expectations)
             continue;
-        expectations += strlen(mark);
-        subject.is_for = strncmp(line + strspn(line, " "), "for", strlen("for")) == 0;
+        expectations += strlen(language->mark);
+        subject.is_for = strncmp(line + strspn(line, " "), language->counted_loop,
+                                 strlen(language->counted_loop)) == 0;
         for (int skip = 0; expectations; skip++, checked++) {
             json_object *loop = find_loop(&subject, skip);
             cr_assert(loop != NULL, "%s:%d: no such loop", path, subject.line);
             check_loop(&subject, loop, strsep(&expectations, ";"));
         }
     }
+    if (language->is_slow)
+        check_pragmas(path);
     cr_expect(checked > 0, "%s expects nothing", path);
     free(source);
 }
@@ -199,13 +244,38 @@ SUBJECT(sharing)
 SUBJECT(traps)
 SUBJECT(trip_counts)
 
+static void check_all(const char *pattern, bool is_exact)
+{
+    glob_t programs;
+    REQUIRE(glob(pattern, 0, NULL, &programs) == 0);
+    for (size_t i = 0; i < programs.gl_pathc; i++)
+        check_program(programs.gl_pathv[i], is_exact);
+    globfree(&programs);
+}
+
 Test(verdicts, every_case_is_right)
 {
-    glob_t cases;
-    REQUIRE(glob(TESTS_DIRECTORY "/cases/*.c", 0, NULL, &cases) == 0);
-    for (size_t i = 0; i < cases.gl_pathc; i++)
-        check_program(cases.gl_pathv[i], false);
-    globfree(&cases);
+    check_all(TESTS_DIRECTORY "/cases/*.c", false);
+}
+
+Test(verdicts, cxx_cases)
+{
+    check_all(TESTS_DIRECTORY "/cases/*.cpp", false);
+}
+
+Test(verdicts, cxx_subjects)
+{
+    check_all(TESTS_DIRECTORY "/programs/subjects/*.cpp", true);
+}
+
+Test(verdicts, fortran_cases)
+{
+    check_all(TESTS_DIRECTORY "/cases/*.f90", false);
+}
+
+Test(verdicts, fortran_subjects)
+{
+    check_all(TESTS_DIRECTORY "/programs/subjects/*.f90", true);
 }
 
 Test(verdicts, stb_codecs_print_the_same_and_replay_the_same)

@@ -69,6 +69,8 @@ described_place Description::describePlace(const DILocation *where, const Twine 
     described_place place{};
     const DISubprogram *subprogram = function->getSubprogram();
     StringRef functionName = subprogram ? subprogram->getName() : function->getName();
+    if (functionName == "_QQmain") // Flang keeps no other name for it.
+        functionName = "main program";
     const DIFile *file = subprogram ? subprogram->getFile() : nullptr;
     if (where) {
         file = where->getFile();
