@@ -92,7 +92,7 @@ bool hasFixedBounds(const Variables &variables, const LoopShape &shape, const St
     written.erase(":");
     return none_of(findBounds(shape, step), [&](const Instruction *instruction) {
         if (const auto *call = dyn_cast<CallBase>(instruction))
-            return !isPureCall(*call) && !isa<IntrinsicInst>(call);
+            return !isPureCall(*call) && !isFortranInquiry(*call) && !isa<IntrinsicInst>(call);
         return isa<LoadInst>(instruction) && written.contains(placeOf(variables, *instruction));
     });
 }

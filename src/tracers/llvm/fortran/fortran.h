@@ -40,6 +40,8 @@ std::string demangleFortran(const llvm::GlobalValue &symbol);
 
 // Whether the model has the entry of flang's runtime that is called.
 bool isFortranRuntimeCall(const llvm::CallBase &call);
+// Whether it only asks about descriptors, as `size` and `lbound` do.
+bool isFortranInquiry(const llvm::CallBase &call);
 void markFortranRuntimeCall(Marking &marking, llvm::CallBase &call);
 
 } // namespace sd3

@@ -284,6 +284,12 @@ bool isFortranRuntimeCall(const CallBase &call)
     return isa<CallInst>(call) && findEntry(call);
 }
 
+bool isFortranInquiry(const CallBase &call)
+{
+    const Entry *entry = findEntry(call);
+    return entry && !entry->hazard && entry->arguments.ltrim(".d").empty();
+}
+
 void markFortranRuntimeCall(Marking &marking, CallBase &call)
 {
     EntryCall(marking, call).apply(*findEntry(call));
