@@ -48,6 +48,7 @@ static const char function_head[] =
 
 static const char function_tail[] = "        }\n        $l\n    }\n    $l $l $l\n}\n";
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): INNER is joined to its body. */
 static const char *const *const rules[] = {
     ['s'] = TEXTS("r", "t", "m", "m", "s@", "s@", "e@", "rec.a", "(*p)", "la[2]", "heap[1]"),
     ['a'] = TEXTS("la", "la", "sa@", "sa@", "ea@", "vla", "heap", "q", "rec.b"),
@@ -94,6 +95,7 @@ static const char *const *const rules[] = {
     ['b'] = TEXTS("$i", "$i", "$i", "$i $z", "$z $i"),
     ['h'] = TEXTS("for (int i = 0; i < n; i++) {", "for (int i = 0; i < n; i++) {",
                   "for (int i = 0; i < N; i++) {", "for (gi@ = 0; gi@ < n; gi@++) { int i = gi@;")};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 struct generator {
     FILE *source;

@@ -12,7 +12,7 @@ namespace sd3
 namespace
 {
 
-constexpr unsigned maxDepth = 6;
+constexpr unsigned maxRangeDepth = 6;
 
 class SubscriptSpeller
 {
@@ -106,12 +106,12 @@ ConstantRange rangeOf(const Variables &variables, Value *subscript, unsigned dep
     if (auto *widening = dyn_cast<CastInst>(subscript); isa<SExtInst, ZExtInst>(subscript))
         return rangeOf(variables, widening->getOperand(0), depth)
             .castOp(widening->getOpcode(), widening->getType()->getIntegerBitWidth());
-    if (const Variable *local = variables.loadedBy(subscript); local && depth < maxDepth) {
+    if (const Variable *local = variables.loadedBy(subscript); local && depth < maxRangeDepth) {
         auto users = local->storage->users();
         if (count_if(users, IsaPred<StoreInst>) == 1)
             return rangeOf(variables, find_if(users, IsaPred<StoreInst>)->getOperand(0), depth + 1);
     }
-    if (auto *operation = dyn_cast<BinaryOperator>(subscript); operation && depth < maxDepth)
+    if (auto *operation = dyn_cast<BinaryOperator>(subscript); operation && depth < maxRangeDepth)
         return rangeOf(variables, operation->getOperand(0), depth + 1)
             .binaryOp(operation->getOpcode(),
                       rangeOf(variables, operation->getOperand(1), depth + 1));
