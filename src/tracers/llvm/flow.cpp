@@ -1,5 +1,7 @@
 #include "flow.h"
 
+#include <llvm/IR/Operator.h>
+
 using namespace llvm;
 
 namespace sd3

@@ -7,6 +7,9 @@
 #include "sections.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

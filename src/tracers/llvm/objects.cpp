@@ -5,6 +5,8 @@
 #include "reductions.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;

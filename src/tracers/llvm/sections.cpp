@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
