@@ -63,14 +63,15 @@ static const struct {
          "  sd3-replay --dump run.zst | less\n"
          "\nExit status: 0 for a whole trace, 1 for a bad or incomplete one or a failure to\n"
          "write, 2 for a mistake on the command line, 3 for a failed check.\n"},
-    [COMMAND_RUN] = {"sd3-run", "+o:j:h", "program",
-                     "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
-                     "Run a program built with sd3-cc and report on standard error.\n",
-                     "\nExamples:\n"
-                     "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"
-                     "  sd3-run --format json -o profile.json -- ./solver\n"
-                     "  sd3-run --record run.zst -- ./solver\n"
-                     "\nExit status: the program's, 3 for a failed check, or 125 if sd3-run itself fails.\n"},
+    [COMMAND_RUN] =
+        {"sd3-run", "+o:j:h", "program",
+         "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
+         "Run a program built with sd3-cc and report on standard error.\n",
+         "\nExamples:\n"
+         "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"
+         "  sd3-run --format json -o profile.json -- ./solver\n"
+         "  sd3-run --record run.zst -- ./solver\n"
+         "\nExit status: the program's, 3 for a failed check, or 125 if sd3-run itself fails.\n"},
 };
 
 /* The calling thread is one of the workers, and feeds the rest. It cannot keep more than a few

@@ -59,7 +59,8 @@ static void run_advised_loop(sd3_session *session)
     sd3_assume(session, SD3_ASSUME_ABSENT, "seed");
     sd3_name_site(session, ARRAY, &(sd3_site_info){.flags = SD3_SITE_VARIABLE | SD3_SITE_WATCHED});
     sd3_name_site(session, STORE,
-                  &(sd3_site_info){.object = SD3_REF(ARRAY), .loop = SD3_REF(LOOP)});
+                  &(sd3_site_info){
+                      .file = "b.c", .line = 3, .object = SD3_REF(ARRAY), .loop = SD3_REF(LOOP)});
     sd3_name_site(session, CALL, &(sd3_site_info){.variable = "f"});
     sd3_declare_variable(
         session, LOOP,
@@ -80,10 +81,25 @@ static void run_advised_loop(sd3_session *session)
     sd3_switch_thread(session, 0);
 }
 
+/* A pragma over that loop, which has a finding, and a store in a critical section. */
+static void declare_pragma(sd3_session *session)
+{
+    sd3_name_loop(session, 50, &(sd3_loop_info){.file = "b.c", .line = 2});
+    const sd3_openmp_info facts[] = {
+        {"#pragma omp for", "b.c", .line = 1, .flags = SD3_OPENMP_THREADS},
+        {.file = "b.c", .line = 2, .end_line = 9, .kind = SD3_OPENMP_LOOP},
+        {"unset", "b.c", .kind = SD3_OPENMP_PRIVATE, .flags = SD3_OPENMP_UNSET},
+        {.file = "b.c", .line = 3, .end_line = 4, .kind = SD3_OPENMP_CRITICAL}};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        sd3_declare_openmp(session, 0, &facts[i]);
+}
+
 static char *whole_text(const sd3_profile *profile)
 {
+    REQUIRE(profile->pragma_count == 1 && profile->pragmas[0].outcome == SD3_REFUTED);
     char *records = profile_text(profile), *states = footprints_text(profile), *text;
-    REQUIRE(asprintf(&text, "%s%s", records, states) >= 0);
+    REQUIRE(asprintf(&text, "%s%s%zu findings", records, states,
+                     profile->pragmas[0].finding_count) >= 0);
     free(records);
     free(states);
     return text;
@@ -103,6 +119,7 @@ static char *analyze(const event_list *events, sd3_options options, long failing
             session, 0,
             &(sd3_variable_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
         scenario_name_variables(session);
+        declare_pragma(session);
         run_advised_loop(session);
         feed_events(session, failing % 2 ? FEED_CALLS : FEED_BATCHES, events->items, events->count);
         status = sd3_take_profile(session, &profile);
