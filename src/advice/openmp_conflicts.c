@@ -55,6 +55,20 @@ static bool joins_updates(const struct conflict *conflict)
            conflict->source->update == conflict->sink->update;
 }
 
+/* One function may add to a thread-local variable, and another collect it. */
+static bool is_merged(const struct trial *trial, const sd3_openmp_info *copy)
+{
+    if (copy->kind != SD3_OPENMP_THREADPRIVATE)
+        return copy->flags & SD3_OPENMP_MERGED;
+    FOR_EACH_FACT(fact, trial->ranges)
+    {
+        if (fact->info.kind == copy->kind && (fact->info.flags & SD3_OPENMP_MERGED) &&
+            strcmp(fact->info.name, copy->name) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* No other thread has these bytes, so only the order of a thread's iterations can matter. */
 static void try_private_conflict(struct trial *trial, const struct conflict *conflict,
                                  const sd3_openmp_info *copy)
@@ -71,7 +85,7 @@ static void try_private_conflict(struct trial *trial, const struct conflict *con
     } else if (conflict->link->dependence.type == SD3_RAW) {
         bool is_the_loops = copy->kind == SD3_OPENMP_PRIVATE &&
                             !(copy->flags & (SD3_OPENMP_INHERITED | SD3_OPENMP_PER_THREAD));
-        if (!joins_updates(conflict) || !(copy->flags & SD3_OPENMP_MERGED))
+        if (!joins_updates(conflict) || !is_merged(trial, copy))
             report(trial, conflict, is_the_loops,
                    is_the_loops
                        ? "each thread has its own, so the value depends on the schedule"

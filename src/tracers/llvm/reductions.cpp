@@ -107,8 +107,10 @@ bool isSameAddress(const Variables &variables, const Value *first, const Value *
         return true;
     const auto *a = dyn_cast<Instruction>(first);
     const auto *b = dyn_cast<Instruction>(second);
-    if (!a || !b || isa<PHINode, AllocaInst, CallBase>(a) || !a->isSameOperationAs(b) ||
-        a->mayHaveSideEffects() ||
+    const auto *intrinsic = dyn_cast<IntrinsicInst>(first);
+    bool isThreadLocal = intrinsic && intrinsic->getIntrinsicID() == Intrinsic::threadlocal_address;
+    if (!a || !b || (isa<PHINode, AllocaInst, CallBase>(a) && !isThreadLocal) ||
+        !a->isSameOperationAs(b) || a->mayHaveSideEffects() ||
         !std::equal(a->value_op_begin(), a->value_op_end(), b->value_op_begin(),
                     [&](const Value *x, const Value *y) { return isSameAddress(variables, x, y); }))
         return false;

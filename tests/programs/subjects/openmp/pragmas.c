@@ -310,6 +310,29 @@ static void regions(void)
     show(total + outer + parts[0]);
 }
 
+static long partial;
+#pragma omp threadprivate(partial)
+
+static void add_to_partial(int value)
+{
+    partial = partial + value;
+}
+
+static void partial_sums(void)
+{
+    long total = 0;
+#pragma omp parallel copyin(partial)
+    {
+        // expect confirmed
+#pragma omp for
+        for (int i = 0; i < N; i++)
+            add_to_partial(i);
+#pragma omp critical
+        total += partial;
+    }
+    show(total);
+}
+
 static void other_constructs(void)
 {
     int x = 1, y = 0;
@@ -379,6 +402,7 @@ int main(int argc, char **argv)
     lanes();
     guards();
     regions();
+    partial_sums();
     other_constructs();
     if (argc > 1)
         undefined(counts);
