@@ -14,8 +14,10 @@ struct facts {
     const struct openmp_fact *end;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared. */
 #define FOR_EACH_FACT(each, facts) \
     for (const struct openmp_fact *each = (facts).begin; (each) < (facts).end; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct trial {
     const struct evidence *evidence;

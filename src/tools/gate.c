@@ -28,7 +28,7 @@ bool gate_require_loop(struct gate *gate, const char *place)
 static bool is_named(const struct required_loop *required, const sd3_loop_info *loop)
 {
     size_t length = loop->file ? strlen(loop->file) : 0, wanted = (size_t)required->file_length;
-    if (loop->line != required->line || length < wanted)
+    if (!loop->file || loop->line != required->line || length < wanted)
         return false;
     const char *tail = loop->file + length - wanted;
     return strncmp(tail, required->file, wanted) == 0 && (length == wanted || tail[-1] == '/');
