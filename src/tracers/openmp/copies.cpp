@@ -201,8 +201,8 @@ class Copier
             copyOut(copy);
             copy.step = clause.getStep() ? asWritten(clause.getStep()) : at(copy).number(1);
             llvm::raw_string_ostream text(copy.detail);
-            if (std::optional<llvm::APSInt> step = copy.step->getIntegerConstantExpr(context))
-                text << *step;
+            if (Expr::EvalResult step; copy.step->EvaluateAsInt(step, context))
+                text << step.Val.getInt();
             else
                 copy.step->printPretty(text, nullptr, context.getPrintingPolicy());
         }
@@ -259,8 +259,9 @@ class Copier
     bool isWholeDimension(const ArraySectionExpr &section) const
     {
         auto equals = [&](const Expr *bound, uint64_t value) {
-            std::optional<llvm::APSInt> known = bound->getIntegerConstantExpr(context);
-            return known && known->getZExtValue() == value;
+            Expr::EvalResult known;
+            return bound->EvaluateAsInt(known, context) &&
+                   known.Val.getInt() == static_cast<int64_t>(value);
         };
         const ConstantArrayType *array = context.getAsConstantArrayType(
             ArraySectionExpr::getBaseOriginalType(section.getBase()));

@@ -288,7 +288,9 @@ class Witness
             isOpenMPSimdDirective(construct.directive->getDirectiveKind()))
             return holdsPointers(variable->getType());
 
-        stateCopy(isLocal ? Copy{variable, variable} : *clause, region);
+        Copy local;
+        local.original = local.variable = variable;
+        stateCopy(isLocal ? local : *clause, region);
         if (!ownsItsBlock(*variable, region.body) ||
             (!isLocal && (clause->flags & SD3_OPENMP_FIRST)))
             return holdsPointers(variable->getType());
@@ -371,7 +373,8 @@ class Witness
             flags |= SD3_OPENMP_TEAMS;
         if (isOpenMPSimdDirective(kind))
             flags |= SD3_OPENMP_LANES;
-        const Construct &region = bindingRegion() ? *bindingRegion() : construct;
+        const Construct *binding = bindingRegion();
+        const Construct &region = binding ? *binding : construct;
         stateCopyins(region);
         if (construct.asksThreadNumber || (region.asksThreadNumber && usesValueOf(region)))
             flags |= SD3_OPENMP_NUMBERED;

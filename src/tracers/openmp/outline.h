@@ -44,8 +44,8 @@ struct Copy {
     sd3_openmp_kind kind = SD3_OPENMP_PRIVATE;
     uint32_t flags = 0;
     sd3_operator op = SD3_OP_NONE;
-    std::string detail = {};
-    clang::SourceLocation place = {};
+    std::string detail;
+    clang::SourceLocation place;
     bool isSharedByThreads = false; // The copy is a device's.
 
     clang::Expr *step = nullptr;       // Of `linear`.
