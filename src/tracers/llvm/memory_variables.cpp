@@ -296,7 +296,11 @@ class Declarer
             scalar.flags |= SD3_VARIABLE_MIXED;
         findRole(variable, usage, scalar);
 
-        if (!canBeNamed(variable, usage)) {
+        // A pointer made in the loop would lead to the copy, even for bytes that the text leaves
+        // alone. The trace cannot tell it from an older one, which would not.
+        bool hasBothPointers = usage.fate.passedOn && !(scalar.flags & SD3_VARIABLE_EXCLUSIVE) &&
+                               scalar.role != SD3_ROLE_COUNTER;
+        if (hasBothPointers || !canBeNamed(variable, usage)) {
             scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
             return scalar;
         }

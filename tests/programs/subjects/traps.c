@@ -125,6 +125,32 @@ static void one_handler(void)
             fail_if_odd(i);
 }
 
+static void put(int *to, int at)
+{
+    to[at] = at;
+}
+
+static void old_and_new_pointers(void)
+{
+    static int *kept;
+    int table[N + 1] = {0, 77};
+    kept = table;
+    for (int i = 0; i < N; i++) { // expect: renamable
+        int *second = table + 1;
+        table[0] = i;
+        a[i] = table[0] + *second;
+    }
+    for (int i = 0; i < N; i++) { // expect: renamable
+        table[0] = i;
+        a[i] += table[0];
+        put(table, i + 1);
+    }
+    char text[32], *end = text + sizeof text;
+    for (int i = 0; i < N; i++) // expect: renamable
+        a[i] += snprintf(text, end - text, "%d", i);
+    show(kept[9]);
+}
+
 int declared_late;
 
 int main(void)
@@ -136,6 +162,7 @@ int main(void)
     wide_steps(-3, 100000);
     orders_of_another_type();
     one_handler();
+    old_and_new_pointers();
     for (int i = 0; i < N; i++) // expect: parallel reduction(+:huge) no_pragma=stack
         huge[b[i] + 5]++;
     show(huge[3]);
