@@ -4,6 +4,7 @@
 #include "fortran/fortran.h"
 #include "inductions.h"
 #include "reductions.h"
+#include "system_code.h"
 
 using namespace llvm;
 
@@ -45,6 +46,15 @@ void classifyCarried(const Variables &variables, const Loop &loop, const Variabl
     }
 }
 
+// C++ has no arithmetic on enumerations, and clang's `lastprivate` of an iterator that is the
+// loop's counter crashes.
+bool takesClause(const Variable &variable, sd3_variable_role role, const Module &module)
+{
+    if (role == SD3_ROLE_COUNTER)
+        return !variable.source || !isSystemClass(variable.source->getType());
+    return role == SD3_ROLE_TEMPORARY || !variable.isEnumeration() || !isCxx(module);
+}
+
 std::optional<Scalar> classify(const Variables &variables, const Loop &loop,
                                const Variable &variable, bool isCounter)
 {
@@ -77,6 +87,8 @@ std::optional<Scalar> classify(const Variables &variables, const Loop &loop,
         classifyCarried(variables, loop, variable, scalar);
     else
         scalar.role = SD3_ROLE_TEMPORARY;
+    if (!takesClause(variable, scalar.role, *loop.getHeader()->getModule()))
+        scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
     return scalar;
 }
 

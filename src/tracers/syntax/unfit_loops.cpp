@@ -5,6 +5,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -98,7 +99,7 @@ class Finder : public ASTConsumer
             search(befriended->getFriendDecl());
         if (const auto *function = dyn_cast<FunctionDecl>(declaration);
             function && function->doesThisDeclarationHaveABody())
-            search(function->getBody());
+            search(function->getBody(), function->isConstexpr() && !isLambdaCallOperator(function));
         if (const auto *variable = dyn_cast<VarDecl>(declaration);
             variable && variable->isFileVarDecl())
             search(variable->getInit());
@@ -108,7 +109,8 @@ class Finder : public ASTConsumer
     }
 
     // Without recursion, since an expression may be thousands of terms deep.
-    void search(const Stmt *root)
+    // @param isConstexpr  No directive may stand there.
+    void search(const Stmt *root, bool isConstexpr = false)
     {
         llvm::SmallVector<const Stmt *> pending = {root};
         while (!pending.empty()) {
@@ -116,7 +118,7 @@ class Finder : public ASTConsumer
             if (!statement)
                 continue;
             if (isa<ForStmt, CXXForRangeStmt>(statement) &&
-                Body(*sources, *statement).isUnfit(statement))
+                (isConstexpr || Body(*sources, *statement).isUnfit(statement)))
                 report(*statement);
             llvm::append_range(pending, statement->children());
         }
