@@ -112,6 +112,35 @@ bool mayHoldDirective(const LoopShape &shape, SourceText &text)
     return !hasWord(heading, "pure|elemental") || hasWord(heading, "impure");
 }
 
+// Empty if the loop's lines are not known.
+std::string textOf(const Loop &loop, SourceText &text)
+{
+    Loop::LocRange range = loop.getLocRange();
+    if (!loop.getLoopID() || !range)
+        return "";
+    return statements(text, range.getStart()->getFile(), range.getStart().getLine(),
+                      range.getEnd().getLine());
+}
+
+// Flang emits nothing for `if (debug) exit` if `debug` is a parameter, yet OpenMP forbids it.
+bool spellsJumpOut(const Loop &loop, SourceText &text)
+{
+    std::string code = textOf(loop, text);
+    return hasWord(code, "return") ||
+           (loop.isInnermost() && hasWord(code, "exit") && !hasWord(code, "call +exit"));
+}
+
+// No clause takes a name that `associate` or `select type` makes.
+bool isAssociateName(const Loop &loop, StringRef name, SourceText &text)
+{
+    const DILocation *start = loop.getStartLoc();
+    if (!start)
+        return false;
+    unsigned heading = start->getScope()->getSubprogram()->getLine();
+    return Regex("[(,][ &]*" + Regex::escape(name) + " *=>", Regex::IgnoreCase)
+        .match(statements(text, start->getFile(), heading, start->getLine()));
+}
+
 } // namespace
 
 bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceText &text)
@@ -122,17 +151,15 @@ bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceTex
                         Regex::escape(shape.counter->name()) + " *=",
                     Regex::IgnoreCase);
     return step && statement.match(text.line(shape.start->getFile(), shape.start->getLine())) &&
-           mayHoldDirective(shape, text) && hasFixedBounds(variables, shape, *step);
+           mayHoldDirective(shape, text) && !spellsJumpOut(*shape.loop, text) &&
+           hasFixedBounds(variables, shape, *step);
 }
 
 bool spellsName(const Loop &loop, StringRef name, SourceText &text)
 {
-    Loop::LocRange range = loop.getLocRange();
-    if (!loop.getLoopID() || !range)
-        return true;
-    std::string code = statements(text, range.getStart()->getFile(), range.getStart().getLine(),
-                                  range.getEnd().getLine());
-    return code.empty() || hasWord(code, Regex::escape(name));
+    std::string code = textOf(loop, text);
+    return (code.empty() || hasWord(code, Regex::escape(name))) &&
+           !isAssociateName(loop, name, text);
 }
 
 } // namespace sd3
