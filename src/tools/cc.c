@@ -92,14 +92,20 @@ static void add_clang_options(char *const *arguments)
     }
 }
 
-/* Flang lowers arrays before the plugin sees them, in one way at -O0 and in another above it. */
+/* Flang lowers arrays before the plugin sees them, in one way at -O0 and in another above it. Only
+   full debug records tell the user's variables from its own. */
 static void add_flang_options(char **arguments)
 {
     static char lowest_level[] = "-O1";
-    ADD(lowest_level);
-    for (; *arguments; arguments++)
+    static char full_records[] = "-g";
+    ADD(lowest_level, full_records);
+    for (; *arguments; arguments++) {
         if (strcmp(*arguments, "-O0") == 0)
             *arguments = lowest_level;
+        else if (strcmp(*arguments, "-g0") == 0 || strcmp(*arguments, "-g1") == 0 ||
+                 strncmp(*arguments, "-gline-", strlen("-gline-")) == 0)
+            *arguments = full_records;
+    }
 }
 
 static void add_openmp_plugin(void)
@@ -156,9 +162,6 @@ int main(int argc, char **argv)
     if (language != FORTRAN)
         ADD("--end-no-unused-arguments");
     add_arguments((const char *const *)arguments);
-    /* Last, since only full debug records tell the user's variables from flang's own. */
-    if (language == FORTRAN)
-        ADD("-g");
     /* Bitcode objects need an archiver and a linker of the compiler's own version, which build
        systems seldom find. The profile is the same without them. */
     if (line.only_compiles && line.wants_lto && !line.needs_lto && language != FORTRAN)

@@ -18,7 +18,8 @@ static const struct {
     {GAP_CLONE, "a process that was made without fork, as by clone, ran traced code"},
     {GAP_ADDRESS_SPACE, "a process ran untraced, since its address space is limited (ulimit -v)"},
     {GAP_OUTLIVED, "a traced process was still running when the program ended"},
-    {GAP_ALLOCATOR, "the program replaces malloc but not malloc_usable_size, so frees are unseen"},
+    {GAP_ALLOCATOR,
+     "the program replaces malloc or new, but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
     {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
 };

@@ -4,6 +4,7 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'languages_test.c',
       'generated_test.c',
       'loans_test.c',
       'loop_generator.c',
@@ -21,7 +22,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'languages', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

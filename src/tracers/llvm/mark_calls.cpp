@@ -68,6 +68,8 @@ bool runsThisBody(const Function &function)
 bool isTraced(const Function &function)
 {
     return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked) &&
+           // A coroutine's loops would not nest with those of the code that resumes it.
+           !function.isPresplitCoroutine() &&
            // An ifunc resolver runs before the runtime has been relocated.
            none_of(function.users(), [](const User *user) { return isa<GlobalIFunc>(user); });
 }
@@ -80,8 +82,9 @@ void markCall(Marking &marking, CallBase &call)
         return marking.description.addSite(call.getDebugLoc(), name);
     };
 
-    if (auto *intrinsic = dyn_cast<IntrinsicInst>(&call)) {
-        if (!markIntrinsic(marking, *intrinsic))
+    if (call.getIntrinsicID() != Intrinsic::not_intrinsic) {
+        auto *intrinsic = dyn_cast<IntrinsicInst>(&call); // Null if it is invoked.
+        if (!intrinsic || !markIntrinsic(marking, *intrinsic))
             markHazard(builder, site(callee->getName()), SD3_HAZARD_UNTRACED);
         return;
     }

@@ -109,6 +109,9 @@ void markStaleRead(Marking &marking, Instruction &read)
 bool markErrnoUse(Marking &marking, Instruction &instruction)
 {
     bool isAccess = accessesErrno(&instruction);
+    // std::stoi and its kin clear errno, test it, and put back what it was.
+    if (marking.function.getName().starts_with("_ZN9__gnu_cxx6__stoa"))
+        return isAccess;
     bool isRead = (isAccess && isa<LoadInst>(instruction)) || isCallOf(&instruction, "perror");
     bool takesAddress =
         isCallOf(&instruction, errnoLocation) && !all_of(instruction.users(), accessesErrno);

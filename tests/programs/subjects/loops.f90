@@ -168,6 +168,16 @@ subroutine scalars(a)
       a(i) = u
     end associate
   end do
+  associate (other => last, global => scratch)
+    do i = 1, n ! expect: renamable
+      last = i
+      a(i) = a(i) + other
+    end do
+    do i = 1, n ! expect: renamable
+      scratch = i
+      a(i) = a(i) + global
+    end do
+  end associate
   call accumulate(a, total, last)
   call mix([most, least, bits, found, total, last, int(product), int(peak)])
   call mix(merge(1, 0, [all_positive, any_large]))

@@ -4,6 +4,7 @@
 #include "fortran.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -80,13 +81,20 @@ std::string placeOf(const Variables &variables, const Instruction &access)
     return nameInFortran(variables, pointer) + (isInDescriptor ? ":" : "");
 }
 
+bool isToTemporary(const Variables &variables, const Instruction &store)
+{
+    const Variable *target =
+        variables.find(getUnderlyingObject(getLoadStorePointerOperand(&store)));
+    return target && target->isCompilerTemporary();
+}
+
 // Every thread may evaluate them, so they must have no effect and must not change.
 bool hasFixedBounds(const Variables &variables, const LoopShape &shape, const StoreInst &step)
 {
     StringSet<> written;
     for (const BasicBlock *block : shape.loop->blocks())
         for (const Instruction &instruction : *block)
-            if (isa<StoreInst>(instruction))
+            if (isa<StoreInst>(instruction) && !isToTemporary(variables, instruction))
                 written.insert(placeOf(variables, instruction));
     written.erase("");
     written.erase(":");

@@ -215,6 +215,9 @@ SmallVector<Instruction *> findBorrowers(StoreInst &store)
 
 void prepareFortran(Module &module)
 {
+    if ((*module.debug_compile_units_begin())->getEmissionKind() != DICompileUnit::FullDebug)
+        module.getContext().emitError(
+            "sd3 needs full debug records to trace Fortran; leave out -g1 and -gline-tables-only");
     module.getContext().setDiscardValueNames(false);
     for (GlobalVariable &global : module.globals())
         if (global.isDeclaration() && global.getName().starts_with("_QM") &&
