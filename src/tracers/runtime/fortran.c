@@ -56,9 +56,8 @@ uint64_t sd3rt_has_deep_elements(const struct fortran_descriptor *array)
 {
     if (!array || array->type != DERIVED_TYPE || !array->has_addendum)
         return false;
-    const char *type = *(const char *const *)(const void *)(array->dimensions + array->rank);
-    return type && (!type[NEEDS_NO_DESTRUCTION] ||
-                    *(const uint32_t *)(const void *)(type + SPECIAL_BINDINGS));
+    const char *type = *(const char *const *)(array->dimensions + array->rank);
+    return type && (!type[NEEDS_NO_DESTRUCTION] || *(const uint32_t *)(type + SPECIAL_BINDINGS));
 }
 
 /* `dimensions` ends with the one that varies slowest. */
