@@ -82,6 +82,19 @@ bool mayWrapToBound(const Variable &counter, int64_t step, const Value *bound)
            !match(bound, m_NonNegative());
 }
 
+// Likewise for `for (int i = -3; i != n; i++)` with an unsigned `n`, which the IR does not show.
+bool mayStartAboveBound(const Variables &variables, const LoopShape &shape, int64_t step,
+                        Value *bound)
+{
+    if (step < 0 || !shape.counter->hasEncoding(dwarf::DW_ATE_signed))
+        return false;
+    const BasicBlock *before = shape.loop->getLoopPredecessor();
+    const Instruction *start = before ? before->getTerminator()->getPrevNode() : nullptr;
+    const Variable *limit = variables.loadedBy(bound);
+    return !(limit && limit->hasEncoding(dwarf::DW_ATE_signed)) &&
+           !(start && match(start, m_Store(m_NonNegative(), m_Value())));
+}
+
 // The test compares the counter itself with a bound that the step moves it towards.
 bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
 {
@@ -104,7 +117,8 @@ bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
     std::optional<int64_t> step = induction->constantStep;
     if (ICmpInst::isEquality(relation))
         return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side)) &&
-               !mayWrapToBound(*shape.counter, *step, compare->getOperand(1 - side));
+               !mayWrapToBound(*shape.counter, *step, compare->getOperand(1 - side)) &&
+               !mayStartAboveBound(variables, shape, *step, compare->getOperand(1 - side));
     return !step || (*step > 0) == (ICmpInst::isLT(relation) || ICmpInst::isLE(relation));
 }
 

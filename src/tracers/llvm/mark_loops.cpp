@@ -1,6 +1,7 @@
 // Loop events go on the edges that enter and leave a loop, and at the top of its body.
 #include "fortran/do_form.h"
 #include "fortran/fortran.h"
+#include "library_model.h"
 #include "marking.h"
 #include "memory_variables.h"
 #include "scalars.h"
@@ -19,7 +20,20 @@ namespace
 struct TracedLoop {
     LoopShape shape;
     uint32_t id;
+    // Under a pragma each thread evaluates the initial value while others already iterate. If a
+    // callee might change it, its loads count as part of the loop, so that the trace would show it.
+    bool rereadsStart;
 };
+
+bool hasImpureCall(const Loop &loop)
+{
+    return any_of(loop.blocks(), [](const BasicBlock *block) {
+        return any_of(*block, [](const Instruction &instruction) {
+            const auto *call = dyn_cast<CallBase>(&instruction);
+            return call && !call->isLifetimeStartOrEnd() && !isPureCall(*call);
+        });
+    });
+}
 
 class LoopMarker
 {
@@ -36,9 +50,9 @@ class LoopMarker
                 continue;
             LoopShape shape = findShape(marking.variables, *loop, dominators);
             SmallVector<const TracedLoop *> around = loopsAround(loop->getHeader());
+            sd3_loop_form form = findForm(marking.variables, shape, sources);
             uint32_t id = marking.description.addLoop(
-                shape.start, findForm(marking.variables, shape, sources),
-                around.empty() ? 0 : SD3_REF(around.front()->id));
+                shape.start, form, around.empty() ? 0 : SD3_REF(around.front()->id));
             marking.objects.enterLoop(*loop, id);
             std::vector<Scalar> scalars = classifyScalars(marking.variables, *loop, shape.counter);
             append_range(scalars, declareMemoryVariables(marking.objects, marking.variables, shape,
@@ -50,7 +64,7 @@ class LoopMarker
                 marking.description.addScalar(id, scalar);
             }
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());
-            traced.insert({loop, {shape, id}});
+            traced.insert({loop, {shape, id, form == SD3_FORM_C_FOR && hasImpureCall(*loop)}});
         }
     }
 
@@ -101,8 +115,27 @@ class LoopMarker
                 markHazard(builder, exitSite(*jump, *to, loop->shape), SD3_HAZARD_EARLY_EXIT);
             mark(builder, SD3_END_LOOP);
         }
-        if (enters)
-            mark(builder, SD3_BEGIN, entered->second.id);
+        if (!enters)
+            return;
+        if (left.empty() && entered->second.rereadsStart)
+            builder.SetInsertPoint(firstReadOfStart(*edge, entered->second.shape));
+        mark(builder, SD3_BEGIN, entered->second.id);
+    }
+
+    // The first load from memory in the `for`'s initial value, or else the jump into the loop.
+    Instruction *firstReadOfStart(BasicBlock &block, const LoopShape &shape) const
+    {
+        Instruction *first = block.getTerminator();
+        auto *assignment = dyn_cast_or_null<StoreInst>(first->getPrevNode());
+        if (!assignment || !marking.variables.inRegister(assignment->getPointerOperand()))
+            return first;
+        for (Instruction *at = assignment->getPrevNode();
+             at && !isa<CallBase, PHINode>(at) && !at->mayWriteToMemory() && at->getDebugLoc() &&
+             isAtOrBefore(*shape.start, *at->getDebugLoc());
+             at = at->getPrevNode())
+            if (isa<LoadInst>(at) && !marking.variables.loadedBy(at))
+                first = at;
+        return first;
     }
 
     // The `break` or `return` itself if there is one, or else the test.

@@ -65,7 +65,33 @@ static void wrapping_counters(size_t n)
         a[i]++;
     for (size_t i = n; i != 0; i--) // expect: parallel
         a[i]++;
+    unsigned limit = (unsigned)n;
+    for (int i = -3; i != limit; i++) // expect: parallel form=other
+        a[i + 3]++;
+    for (int i = 0; i != limit; i++) // expect: parallel
+        a[i]++;
     show(0);
+}
+
+static int head;
+
+static void move_head(int i, int when)
+{
+    if (i == when)
+        head = 40;
+}
+
+static void changed_start(void)
+{
+    for (int i = head; i < N; i++) { // expect: parallel
+        a[i]++;
+        move_head(i, -1);
+    }
+    for (int i = head; i < N; i++) { // expect: renamable
+        a[i]++;
+        move_head(i, 0);
+    }
+    show(head);
 }
 
 static void wide_steps(int back, int large)
@@ -159,6 +185,7 @@ int main(void)
         bytes[i] = (signed char)(5 * (b[i] = i * 37 % 23 - 5));
     dead_jumps();
     wrapping_counters(N);
+    changed_start();
     wide_steps(-3, 100000);
     orders_of_another_type();
     one_handler();
