@@ -10,8 +10,8 @@
 TestSuite(advice, .fini = end_session);
 
 /* Loop L is loop 0. It declares x, 16 bytes at address 0, which r and w reach by name. */
-#define DECLARE(site_flags, variable_flags)                                 \
-    "loop L form=for\nsite x variable=x flags=variable" site_flags "\n"     \
+#define DECLARE(site_flags, variable_flags)                                  \
+    "loop L form=for\nsite x variable=x flags=variable" site_flags "\n"      \
     "site r variable=x object=x loop=L\nsite w variable=x object=x loop=L\n" \
     "site add variable=x object=x loop=L update=+\n"                         \
     "site times variable=x object=x loop=L update=*\n"                       \
@@ -53,7 +53,8 @@ static char *summarize(const sd3_loop *loop)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     REQUIRE(out != NULL);
-    fprintf(out, "%s%s", loop->conditional ? "conditionally " : "", sd3_verdict_name(loop->verdict));
+    fprintf(out, "%s%s", loop->conditional ? "conditionally " : "",
+            sd3_verdict_name(loop->verdict));
     for (size_t i = 0; i < loop->clause_count; i++)
         fprintf(out, " %s", loop->clauses[i]);
     if (loop->no_pragma)
@@ -109,7 +110,8 @@ Test(advice, variables_in_registers)
     expect(IN_REGISTER("role=reduction op=+ flags=unnameable"), "unknown !unnameable +atomic");
     expect(IN_REGISTER("role=temporary flags=conditional"), "parallel private(v)");
     expect(IN_REGISTER("role=temporary flags=live-after"), "parallel lastprivate(v)");
-    expect(IN_REGISTER("role=temporary flags=live-after,conditional"), "renamable !partly-assigned");
+    expect(IN_REGISTER("role=temporary flags=live-after,conditional"),
+           "renamable !partly-assigned");
     expect(IN_REGISTER("role=recurrence"), "serial !carries-value");
     expect(IN_REGISTER("role=recurrence op=+"), "serial !carries-value +scan");
     expect(IN_REGISTER("role=unknown"), "unknown !unclassified");
