@@ -49,18 +49,30 @@ const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *var
 
 static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
 {
+    /* Fortran's lines end at column 132, and the user may indent these. */
+    enum {
+        FORTRAN_COLUMNS = 100
+    };
+    static const char continuation[] = " &\n!$omp&";
     const char *directive =
         loop->info.form == SD3_FORM_C_FOR ? "#pragma omp parallel for" : "!$omp parallel do";
     size_t size = strlen(directive) + 1;
     for (size_t i = 0; i < loop->clause_count; i++)
-        size += 1 + strlen(loop->clauses[i]);
+        size += sizeof continuation + strlen(loop->clauses[i]);
     char *pragma = sd3i_profile_array(profile, size, 1);
     if (!pragma)
         return false;
 
     char *end = stpcpy(pragma, directive);
-    for (size_t i = 0; i < loop->clause_count; i++)
+    const char *line = pragma;
+    for (size_t i = 0; i < loop->clause_count; i++) {
+        if (loop->info.form == SD3_FORM_FORTRAN_DO &&
+            (size_t)(end - line) + strlen(loop->clauses[i]) >= FORTRAN_COLUMNS) {
+            line = end + strcspn(continuation, "!");
+            end = stpcpy(end, continuation);
+        }
         end = stpcpy(stpcpy(end, " "), loop->clauses[i]);
+    }
     loop->pragma = pragma;
     return true;
 }

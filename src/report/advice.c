@@ -2,6 +2,8 @@
 
 #include "report/formats.h"
 
+#include <string.h>
+
 static void say_clauses(struct page *page, const sd3_loop *loop)
 {
     static const char *const causes[] = {
@@ -40,9 +42,14 @@ static void say_cautions(struct page *page, const sd3_variable *variable)
 
 void sd3i_say_pragma(struct page *page, const sd3_loop *loop)
 {
-    if (loop->pragma)
-        sd3i_say_line(page, loop->pragma);
-    else
+    /* A long Fortran directive has continuation lines. */
+    for (const char *line = loop->pragma; line && *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        sd3i_say_line(page, "");
+        sd3i_say(page, "%.*s", length, line);
+        line += length;
+    }
+    if (!loop->pragma)
         say_clauses(page, loop);
     for (size_t i = 0; i < loop->variable_count; i++)
         say_cautions(page, &loop->variables[i]);

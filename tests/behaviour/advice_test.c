@@ -96,6 +96,20 @@ static void expect(const char *trace, const char *expected)
     expect_assuming((sd3_assumption){0}, trace, expected);
 }
 
+Test(advice, a_long_fortran_directive_is_continued)
+{
+    start_session(SD3_ENGINE_SD3, 1);
+    apply_trace("loop L form=do\n"
+                "variable L name=a_temporary_with_quite_a_long_name role=temporary\n"
+                "variable L name=b_temporary_with_quite_a_long_name role=temporary\n"
+                "variable L name=c role=temporary\n"
+                "begin L\niter\niter\nend\n");
+    take_profile();
+    cr_expect_str_eq(profile->loops[0].pragma,
+                     "!$omp parallel do private(a_temporary_with_quite_a_long_name) &\n"
+                     "!$omp& private(b_temporary_with_quite_a_long_name) private(c)");
+}
+
 Test(advice, variables_in_registers)
 {
     expect(IN_REGISTER("role=counter"), "parallel");
