@@ -21,6 +21,7 @@ library_sources = files(
   'profile/tally.c',
   'session/dispatch.c',
   'session/lane.c',
+  'session/nests.c',
   'session/session.c',
   'session/submit.c',
   'session/watch.c',

@@ -20,6 +20,9 @@ extern "C" {
 #define SD3_MAX_ACCESS_SIZE (UINT64_C(1) << 48) /**< Bytes in one read or write. */
 #define SD3_MAX_ITERATIONS (UINT64_C(1) << 40)  /**< Summed over the open invocations. */
 #define SD3_MAX_STREAMS 4096u                   /**< Streams in one strided loop. */
+#define SD3_MAX_NEST_DEPTH 8u                   /**< Loops around one event of a nest. */
+#define SD3_MAX_NEST_EVENTS 8192u               /**< Events written out in one nest. */
+#define SD3_MAX_NEST_TRIPS (UINT64_C(1) << 50)  /**< Of one loop of a nest, in all. */
 #define SD3_MAX_VARIABLES 4096u                 /**< Variables declared for one loop. */
 #define SD3_MAX_TEXT 65535u                     /**< Bytes in one name or path. */
 #define SD3_MAX_THREADS 1000000u                /**< Thread ids are below this. */
@@ -254,13 +257,41 @@ typedef struct sd3_strided_loop {
     uint64_t work; /**< Of the whole invocation. */
 } sd3_strided_loop;
 
+/**
+ * An event of a nest, written once for all the times that it happens.
+ *
+ * | kind                | fields |
+ * |---------------------|---------------------------------------------------------------------------|
+ * | SD3_BEGIN           | id: loop. size: the work of all its invocations, but for inner loops'. |
+ * | SD3_ITER            | size: trips. The events from here to the loop's end happen so many times.
+ * | | SD3_END_LOOP        | | | SD3_READ, SD3_WRITE | id: site; address; size; steps. |
+ *
+ * Each loop has one SD3_ITER. What precedes it, such as a first test, happens once an invocation.
+ */
+typedef struct sd3_nest_event {
+    uint32_t kind;
+    uint32_t id;
+    uint64_t address; /**< In the first trip of every loop around it. */
+    uint64_t size;
+    /** What each further trip of the loops around it adds to the address, outermost first. It is 0
+        for a loop that does not repeat the event, and past the innermost. */
+    int64_t steps[SD3_MAX_NEST_DEPTH];
+} sd3_nest_event;
+
+/** One whole invocation, from its SD3_BEGIN to its SD3_END_LOOP, with all the loops inside it. */
+typedef struct sd3_nest {
+    const sd3_nest_event *events;
+    size_t count;
+} sd3_nest;
+
 typedef enum sd3_message_kind {
     SD3_MESSAGE_EVENTS = 0,
     SD3_MESSAGE_STRIDED_LOOP = 1,
     SD3_MESSAGE_SITE = 2,
     SD3_MESSAGE_LOOP = 3,
     SD3_MESSAGE_VARIABLE = 4,
-    SD3_MESSAGE_OPENMP = 5
+    SD3_MESSAGE_OPENMP = 5,
+    SD3_MESSAGE_NEST = 6
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
@@ -273,6 +304,7 @@ typedef struct sd3_message {
             size_t count;
         } events;
         sd3_strided_loop strided_loop;
+        sd3_nest nest;
         sd3_site_info site;
         sd3_loop_info loop;
         sd3_variable_info variable;

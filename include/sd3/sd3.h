@@ -114,6 +114,9 @@ SD3_API sd3_status sd3_submit(sd3_session *session, const sd3_event *events, siz
 /** Submits a whole invocation, at a cost that usually ignores its number of iterations. */
 SD3_API sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop);
 
+/** Submits a whole affine nest, at a cost that usually grows only with the rows that it touches. */
+SD3_API sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest);
+
 /** Names a site, before or after its events. A second naming replaces the first. */
 SD3_API sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info);
 

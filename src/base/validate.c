@@ -115,6 +115,94 @@ static struct refusal check_strided_loop(const sd3_strided_loop *loop, size_t de
     return refusal;
 }
 
+/* The loops that are open at some event of a nest. Level 0 is no loop. */
+struct nest_check {
+    size_t depth;
+    struct {
+        bool repeats;   /* Its SD3_ITER has passed. */
+        uint64_t trips; /* 1 until then. */
+        uint64_t times; /* That an event directly inside it happens. */
+    } levels[SD3_MAX_NEST_DEPTH + 1];
+};
+
+static struct refusal check_nest_access(const struct nest_check *check, const sd3_nest_event *event)
+{
+    __int128_t low = event->address, high = event->address;
+    for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++) {
+        if (event->steps[level] == 0)
+            continue;
+        if (level >= check->depth || !check->levels[level + 1].repeats)
+            return (struct refusal){SD3_E_ARGUMENT, "an access steps with no loop that repeats it"};
+        *(event->steps[level] < 0 ? &low : &high) +=
+            (__int128_t)event->steps[level] * ((__int128_t)check->levels[level + 1].trips - 1);
+    }
+    if (check->levels[check->depth].times == 0 || event->size == 0)
+        return check_site(event->id);
+    if (low < 0 || high > UINT64_MAX)
+        return (struct refusal){SD3_E_RANGE, "a stream steps out of the address space"};
+    return check_access(event->id, (uint64_t)high, event->size);
+}
+
+static struct refusal check_nest_trips(struct nest_check *check, uint64_t trips)
+{
+    if (check->levels[check->depth].repeats)
+        return (struct refusal){SD3_E_UNBALANCED, "a loop of a nest has a second 'iter'"};
+    check->levels[check->depth].repeats = true;
+    check->levels[check->depth].trips = trips;
+    if (trips > SD3_MAX_ITERATIONS ||
+        (__uint128_t)check->levels[check->depth].times * trips > SD3_MAX_NEST_TRIPS)
+        return (struct refusal){SD3_E_LIMIT,
+                                "a nest's loop has more than 2^40 trips, or 2^50 in all"};
+    check->levels[check->depth].times *= trips;
+    return accepted;
+}
+
+static struct refusal check_nest_event(struct nest_check *check, const sd3_nest_event *event,
+                                       size_t depth)
+{
+    switch (event->kind) {
+    case SD3_BEGIN:
+        if (check->depth == SD3_MAX_NEST_DEPTH)
+            return (struct refusal){SD3_E_LIMIT, "a nest is more than 8 loops deep"};
+        check->levels[check->depth + 1] = check->levels[check->depth];
+        check->depth++;
+        check->levels[check->depth].repeats = false;
+        return check_begin(event->id, depth + check->depth - 1);
+    case SD3_ITER:
+        return check_nest_trips(check, event->size);
+    case SD3_END_LOOP:
+        return unless(check->levels[check->depth--].repeats, SD3_E_UNBALANCED,
+                      "a loop of a nest has no 'iter'");
+    case SD3_READ:
+    case SD3_WRITE:
+        return check_nest_access(check, event);
+    default:
+        return (struct refusal){SD3_E_ARGUMENT, "a nest holds only loops, reads and writes"};
+    }
+}
+
+static struct refusal check_nest(const sd3_nest *nest, size_t depth)
+{
+    static const struct refusal not_one_loop = {SD3_E_UNBALANCED,
+                                                "a nest must be exactly one loop"};
+    if (nest->count > SD3_MAX_NEST_EVENTS)
+        return (struct refusal){SD3_E_LIMIT, "a nest has more than 8192 events"};
+    if (!nest->events)
+        return (struct refusal){SD3_E_ARGUMENT, "a nest's events are NULL"};
+    if (nest->count == 0 || nest->events[0].kind != SD3_BEGIN)
+        return not_one_loop;
+
+    struct nest_check check = {.levels[0].times = 1};
+    for (size_t i = 0; i < nest->count; i++) {
+        struct refusal refusal = check_nest_event(&check, &nest->events[i], depth);
+        if (refusal.status)
+            return refusal;
+        if (check.depth == 0)
+            return i + 1 == nest->count ? accepted : not_one_loop;
+    }
+    return not_one_loop;
+}
+
 static struct refusal check_texts(const char *const *texts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -179,6 +267,8 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
                       "the events are NULL");
     case SD3_MESSAGE_STRIDED_LOOP:
         return check_strided_loop(&message->as.strided_loop, depth);
+    case SD3_MESSAGE_NEST:
+        return check_nest(&message->as.nest, depth);
     case SD3_MESSAGE_SITE:
         return either(check_site(message->id), check_site_info(&message->as.site));
     case SD3_MESSAGE_LOOP:

@@ -1,6 +1,6 @@
 #include "session/dispatch.h"
 
-static const struct refusal too_many_iterations = {
+const struct refusal sd3i_too_many_iterations = {
     SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
 
 static sd3_status unless_out_of_memory(bool done)
@@ -8,9 +8,8 @@ static sd3_status unless_out_of_memory(bool done)
     return done ? SD3_OK : SD3_E_MEMORY;
 }
 
-/* The channel for the front of a range, which is shortened to the bytes that share it. */
-static sd3_status leading_channel(sd3_session *session, uint32_t site, struct range *range,
-                                  uint32_t *channel)
+sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct range *range,
+                                uint32_t *channel)
 {
     struct lane *lane = session->lane;
     struct recent_channel found = {.version = session_watch_version(session),
@@ -37,7 +36,7 @@ static sd3_status apply_access(sd3_session *session, const sd3_event *access)
     for (sd3_event part = *access; !status && part.size > 0;) {
         struct range range = range_of(part.address, part.size);
         uint64_t left = part.size;
-        status = leading_channel(session, access->id, &range, &part.id);
+        status = sd3i_leading_channel(session, access->id, &range, &part.id);
         part.size = range.last - range.first + 1;
         if (!status)
             status = lane_apply(lane, &part);
@@ -118,98 +117,18 @@ static sd3_status apply_event(sd3_session *session, const sd3_event *event)
     }
 }
 
-static bool is_passed_over(const sd3_session *session)
-{
-    sd3_ref only = session->options.only_thread;
-    return only && only != SD3_REF(session->tally.thread.id);
-}
-
 sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
 {
     if (!session)
         return SD3_E_ARGUMENT;
     if (session->error.status)
         return session->error.status;
-    if (is_passed_over(session) && event->kind != SD3_THREAD && event->kind != SD3_CUT_SHORT)
+    if (session_passes_over(session) && event->kind != SD3_THREAD && event->kind != SD3_CUT_SHORT)
         return SD3_OK;
     struct refusal refusal = sd3i_validate_event(event, session->tally.thread.stack.count);
     if (refusal.status)
         return sd3i_session_refuse(session, refusal);
     if (event->kind == SD3_ITER && session->tally.thread.open_iterations == SD3_MAX_ITERATIONS)
-        return sd3i_session_refuse(session, too_many_iterations);
+        return sd3i_session_refuse(session, sd3i_too_many_iterations);
     return session_conclude(session, apply_event(session, event));
-}
-
-static void iterate_one_by_one(sd3_session *session, const sd3_strided_loop *loop)
-{
-    for (uint64_t k = 0; k < loop->iterations && !sd3_iter(session); k++) {
-        for (uint32_t i = 0; i < loop->stream_count; i++) {
-            const sd3_stream *stream = &loop->streams[i];
-            sd3_access(session, stream->site, stream->kind,
-                       stream->address + k * (uint64_t)stream->step, stream->size);
-        }
-    }
-}
-
-static struct range extent_of(const sd3_stream *stream, uint64_t iterations)
-{
-    uint64_t final = stream->address + (iterations - 1) * (uint64_t)stream->step;
-    return (struct range){min_u64(stream->address, final),
-                          max_u64(stream->address, final) + (stream->size - 1)};
-}
-
-/* Whether no stream crosses the edge of a watched variable. */
-static bool keeps_its_channels(const struct lane *lane, const sd3_strided_loop *loop)
-{
-    for (uint32_t i = 0; i < loop->stream_count && lane->watch.variables; i++) {
-        if (loop->streams[i].size == 0)
-            continue;
-        struct range extent = extent_of(&loop->streams[i], loop->iterations), stretch;
-        sd3i_watch_around(&lane->watch, extent.first, &stretch);
-        if (stretch.last < extent.last)
-            return false;
-    }
-    return true;
-}
-
-static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *loop)
-{
-    struct lane *lane = session->lane;
-    if (lane->states && !sd3i_states_iterate(lane->states, loop))
-        return SD3_E_MEMORY;
-    lane->streams.count = 0;
-    for (uint32_t i = 0; i < loop->stream_count; i++) {
-        sd3_stream stream = loop->streams[i];
-        if (stream.size == 0)
-            continue;
-        struct range extent = extent_of(&stream, loop->iterations);
-        sd3_status status =
-            sd3i_tally_accesses(&session->tally, stream.site, stream.size, loop->iterations);
-        if (!status)
-            status = leading_channel(session, stream.site, &extent, &stream.site);
-        if (status || !ARRAY_PUSH(lane->streams, stream))
-            return status ? status : SD3_E_MEMORY;
-    }
-    session->tally.thread.open_iterations += loop->iterations;
-
-    sd3_strided_loop by_channel = *loop;
-    by_channel.streams = lane->streams.items;
-    by_channel.stream_count = (uint32_t)lane->streams.count;
-    return sd3i_engine_iterate(&lane->engine, &by_channel);
-}
-
-sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)
-{
-    if (is_passed_over(session))
-        return SD3_OK;
-    if (loop->iterations > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations)
-        return sd3i_session_refuse(session, too_many_iterations);
-    if (!sd3_begin_loop(session, loop->loop) && loop->iterations > 0) {
-        if (!session->lane->pairwise && keeps_its_channels(session->lane, loop))
-            session_conclude(session, iterate_at_once(session, loop));
-        else
-            iterate_one_by_one(session, loop);
-    }
-    sd3_work(session, loop->work);
-    return sd3_end_loop(session);
 }

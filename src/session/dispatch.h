@@ -7,8 +7,17 @@
 /* Takes anything, a null session included. */
 sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event);
 
-/* The loop has been validated, and the session has no error. */
-sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop);
+/* The channel for the front of a range, which is shortened to the bytes that share it. */
+sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct range *range,
+                                uint32_t *channel);
+
+extern const struct refusal sd3i_too_many_iterations;
+
+static inline bool session_passes_over(const sd3_session *session)
+{
+    sd3_ref only = session->options.only_thread;
+    return only && only != SD3_REF(session->tally.thread.id);
+}
 
 /* Changes when a channel may have moved, or a loop has begun that must be told of it. Never 0. */
 static inline uint64_t session_watch_version(const sd3_session *session)

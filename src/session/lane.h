@@ -23,7 +23,7 @@ struct lane {
     ARRAY_OF(sd3_stream) streams;           /* A strided loop's, by channel. */
 };
 
-_Static_assert((int)WATCH_MARGIN >= WIDE_BYTES,
+_Static_assert(WATCH_MARGIN - WIDE_BYTES >= 0,
                "the filter answers for all that a quick path takes");
 
 /* `*lane` is NULL after an error. */

@@ -5,6 +5,7 @@
  * takes the general path in dispatch.c.
  */
 #include "session/dispatch.h"
+#include "session/nests.h"
 
 enum {
     EVENTS_AHEAD = 96
@@ -220,6 +221,8 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
         return submit_events(session, message->as.events.items, message->as.events.count);
     case SD3_MESSAGE_STRIDED_LOOP:
         return sd3i_submit_strided_loop(session, &message->as.strided_loop);
+    case SD3_MESSAGE_NEST:
+        return sd3i_submit_nest(session, &message->as.nest);
     default:
         return declare(session, message);
     }
@@ -234,6 +237,11 @@ sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strided_loop 
 {
     return sd3_apply(
         session, loop ? &(sd3_message){SD3_MESSAGE_STRIDED_LOOP, .as.strided_loop = *loop} : NULL);
+}
+
+sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest)
+{
+    return sd3_apply(session, nest ? &(sd3_message){SD3_MESSAGE_NEST, .as.nest = *nest} : NULL);
 }
 
 sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info)

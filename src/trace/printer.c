@@ -278,6 +278,8 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
     case SD3_MESSAGE_STRIDED_LOOP:
         put_strided_loop(printer, &message->as.strided_loop);
         break;
+    case SD3_MESSAGE_NEST:
+        break;
     case SD3_MESSAGE_SITE:
     case SD3_MESSAGE_LOOP:
         mention_references(printer, message);

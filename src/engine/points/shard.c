@@ -242,7 +242,7 @@ void sd3i_shard_run(struct shard *shard, const struct op *ops, size_t count)
 {
     if (shard->records.status)
         return;
-    _Static_assert(BATCH_OPS * (MOST_ITERATIONS_IN_OP + 1) <= SPARE_TICKS,
+    _Static_assert(BATCH_OPS <= SPARE_TICKS / (MOST_ITERATIONS_IN_OP + 1),
                    "a batch fits the clock");
     renumber_if_crowded(shard, 0);
     if (!sd3i_timeline_reserve(&shard->timeline, count) ||
