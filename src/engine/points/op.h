@@ -14,6 +14,7 @@ enum op_kind {
     OP_FORGET,
     OP_READ_TIMES,   /* Counts as `value` like accesses in as many iterations. */
     OP_WRITE_TIMES,  /* Likewise. */
+    OP_PROBE,        /* Counts the RAWs of `value` such reads, but leaves no reader. */
     OP_CATCH_UP,     /* Redates marks of the last `value` iterations to the previous one. */
     OP_PLANT_WRITER, /* Past accesses, made in iteration `value` at level `id`, move here from a */
     OP_PLANT_READER, /* run. They make no dependences. */

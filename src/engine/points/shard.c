@@ -91,7 +91,7 @@ static ALWAYS_INLINE void run_on_cell(struct shard *shard, const struct op *op, 
                                       uint64_t width)
 {
     struct cell cell = line_cell(op->line, index);
-    bool repeats = op->kind == OP_READ_TIMES || op->kind == OP_WRITE_TIMES;
+    bool repeats = op->kind == OP_READ_TIMES || op->kind == OP_WRITE_TIMES || op->kind == OP_PROBE;
     uint64_t bytes = repeats ? width * shard->arguments.value : width;
     switch (op->kind) {
     case OP_READ:
@@ -108,6 +108,10 @@ static ALWAYS_INLINE void run_on_cell(struct shard *shard, const struct op *op, 
             sd3i_cell_note_free(shard, cell);
         *cell_writer(cell) = 0;
         cell_keep_readers(cell, 0);
+        break;
+    case OP_PROBE:
+        if (*cell_writer(cell))
+            note_dependence(shard, SD3_RAW, *cell_writer(cell), op->id, bytes);
         break;
     case OP_CATCH_UP:
         catch_up(shard, cell);
