@@ -37,6 +37,13 @@ enum {
     FIRST_OPTIONAL_RECORD = 64 /* A reader skips the kinds from here on that it does not know. */
 };
 
+/* Kinds of record. The declarations between these have the kinds of their messages. */
+enum {
+    STORED_STRIDED_LOOP_BY_SHAPES = 1, /* No longer written. */
+    STORED_NEST = 6,
+    STORED_STRIDED_LOOP = 7
+};
+
 struct shape {
     uint32_t kind;
     uint32_t id;

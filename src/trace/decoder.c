@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 #include "trace/admit.h"
 #include "trace/fields.h"
+#include "trace/loop_numbers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,12 +35,14 @@ struct decoder {
     struct span columns[COLUMN_COUNT]; /* What is left of the block, in the source's buffer. */
     size_t events_due;                 /* Before the next record or the end of the block. */
     bool record_due;
+    struct loop_history history;
 
     size_t shape_count;
     struct shape shapes[MOST_SHAPES];
     struct nesting nestings[MOST_SHAPES];
     sd3_event events[BATCH_EVENTS];
     sd3_stream streams[SD3_MAX_STREAMS];
+    sd3_nest_event nest_events[SD3_MAX_NEST_EVENTS];
 };
 
 static size_t span_size(const struct span *span)
@@ -189,6 +192,7 @@ static bool read_block(struct decoder *decoder)
         check_nothing_follows(decoder);
         return false;
     }
+    sd3i_history_clear(&decoder->history);
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         decoder->columns[i] = (struct span){block + offsets[i], block + offsets[i + 1]};
     return span_size(&decoder->columns[COLUMN_CODES]) % CODE_BYTES ? malformed(decoder)
@@ -261,7 +265,7 @@ static bool take_events(struct decoder *decoder, sd3_message *message)
     return count > 0;
 }
 
-static void take_strided_loop(struct decoder *decoder, struct span *body, sd3_strided_loop *loop)
+static void take_loop_by_shapes(struct decoder *decoder, struct span *body, sd3_strided_loop *loop)
 {
     loop->loop = take_u32(decoder, body);
     loop->iterations = take_number(decoder, body, UINT64_MAX);
@@ -277,6 +281,24 @@ static void take_strided_loop(struct decoder *decoder, struct span *body, sd3_st
         decoder->streams[i] =
             (sd3_stream){shape->kind, shape->id, shape->address, shape->size, step};
     }
+}
+
+static void take_loop(struct decoder *decoder, struct span *body, sd3_message *message)
+{
+    uint32_t loop = (uint32_t)take_number(decoder, body, SD3_MAX_LOOPS - 1);
+    size_t count = take_number(decoder, body, min_u64(span_size(body), MOST_LOOP_NUMBERS));
+    uint64_t *numbers = count ? sd3i_history_last(&decoder->history, loop, count) : NULL;
+    if (!numbers) {
+        (void)(count ? sd3i_fail_memory(decoder->failure) : malformed(decoder));
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] += unzigzag(take_number(decoder, body, UINT64_MAX));
+    message->as.strided_loop.loop = loop;
+    if (!(message->kind == SD3_MESSAGE_NEST
+              ? sd3i_nest_of(numbers, count, decoder->nest_events, &message->as.nest)
+              : sd3i_strided_loop_of(numbers, count, decoder->streams, &message->as.strided_loop)))
+        malformed(decoder);
 }
 
 static const char *take_text(struct decoder *decoder, struct span *body)
@@ -312,12 +334,14 @@ static bool take_record(struct decoder *decoder, sd3_message *message)
         return false;
     if (kind == SD3_MESSAGE_EVENTS)
         return malformed(decoder);
-    if (kind > SD3_MESSAGE_OPENMP)
+    if (kind > STORED_STRIDED_LOOP)
         return too_new(decoder, "a record of kind", kind);
 
-    clear_message(message, (sd3_message_kind)kind, 0);
-    if (kind == SD3_MESSAGE_STRIDED_LOOP)
-        take_strided_loop(decoder, &body, &message->as.strided_loop);
+    clear_message(message, kind == STORED_STRIDED_LOOP ? SD3_MESSAGE_STRIDED_LOOP : kind, 0);
+    if (kind == STORED_STRIDED_LOOP_BY_SHAPES)
+        take_loop_by_shapes(decoder, &body, &message->as.strided_loop);
+    else if (kind >= STORED_NEST)
+        take_loop(decoder, &body, message);
     else
         take_fields(decoder, &body, message);
     return !decoder->failure->status &&
@@ -363,7 +387,9 @@ struct decoder *sd3i_decoder_create(struct source *source, struct failure *failu
 
 void sd3i_decoder_destroy(struct decoder *decoder)
 {
-    if (decoder)
-        sd3i_depths_destroy(&decoder->depths);
+    if (!decoder)
+        return;
+    sd3i_depths_destroy(&decoder->depths);
+    sd3i_history_destroy(&decoder->history);
     free(decoder);
 }

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "trace/fields.h"
+#include "trace/loop_numbers.h"
 
 #include <stdlib.h>
 
@@ -15,8 +16,8 @@ enum {
     SLOT_BITS = 15,
     VARINT_BYTES = 10,
     SHAPE_BYTES = 3 * VARINT_BYTES,
-    MOST_RECORD_BYTES = MOST_TEXT_FIELDS * SD3_MAX_TEXT + 32 * VARINT_BYTES,
-    FULL_RECORD_BYTES = 256 << 10, /* A block with more than this takes no further record. */
+    MOST_RECORD_BYTES = (MOST_LOOP_NUMBERS + 32) * VARINT_BYTES,
+    FULL_RECORD_BYTES = 192 << 10, /* A block with more than this takes no further record. */
 
     SHAPES_ROOM = MOST_SHAPES * SHAPE_BYTES,
     RECORDS_ROOM = FULL_RECORD_BYTES + MOST_RECORD_BYTES,
@@ -25,7 +26,7 @@ enum {
     BLOCK_ROOM = BLOCK_HEADER_BYTES + SHAPES_ROOM + RECORDS_ROOM + CODES_ROOM + DELTAS_ROOM
 };
 _Static_assert((size_t)BLOCK_ROOM <= (size_t)MOST_BLOCK_BYTES, "readers take the largest block");
-_Static_assert((SD3_MAX_STREAMS + 8) * 3 * VARINT_BYTES <= MOST_RECORD_BYTES, "streams fit");
+_Static_assert(MOST_TEXT_FIELDS *SD3_MAX_TEXT <= MOST_LOOP_NUMBERS * VARINT_BYTES, "texts fit");
 
 struct encoder {
     FILE *output;
@@ -39,7 +40,9 @@ struct encoder {
     size_t events_before_record; /* The value of event_count at the last record. */
     size_t delta_bytes;
     size_t record_bytes;
+    struct loop_history history;
 
+    uint64_t numbers[MOST_LOOP_NUMBERS];
     uint16_t slots[1 << SLOT_BITS]; /* A hash table of shapes: an index plus 1, or 0. */
     struct shape shapes[MOST_SHAPES];
     uint16_t codes[BLOCK_EVENTS];
@@ -96,6 +99,7 @@ static void write_block(struct encoder *encoder)
     memset(encoder->slots, 0, sizeof encoder->slots);
     encoder->shape_count = encoder->event_count = encoder->events_before_record = 0;
     encoder->delta_bytes = encoder->record_bytes = 0;
+    sd3i_history_clear(&encoder->history);
 }
 
 /* There must be room for one more shape. */
@@ -173,18 +177,20 @@ static void put_events(struct encoder *encoder, const sd3_event *events, size_t 
     }
 }
 
-static uint8_t *put_strided_loop(struct encoder *encoder, uint8_t *out,
-                                 const sd3_strided_loop *loop)
+static uint8_t *put_loop(struct encoder *encoder, uint8_t *out, const sd3_message *message)
 {
-    out = put_varint(put_varint(out, loop->loop), loop->iterations);
-    out = put_varint(put_varint(out, loop->work), loop->stream_count);
-    for (uint32_t i = 0; i < loop->stream_count; i++) {
-        const sd3_stream *stream = &loop->streams[i];
-        size_t index = shape_index(encoder, stream->kind, stream->site, stream->size);
-        struct shape *shape = &encoder->shapes[index];
-        out = put_varint(put_varint(out, index), zigzag(stream->address - shape->address));
-        out = put_varint(out, zigzag((uint64_t)stream->step));
-        shape->address = stream->address;
+    uint32_t loop = message->kind == SD3_MESSAGE_NEST ? message->as.nest.events[0].id
+                                                      : message->as.strided_loop.loop;
+    size_t count = sd3i_list_loop_numbers(message, encoder->numbers);
+    uint64_t *last = sd3i_history_last(&encoder->history, loop, count);
+    if (!last) {
+        sd3i_fail_memory(encoder->failure);
+        return out;
+    }
+    out = put_varint(put_varint(out, loop), count);
+    for (size_t i = 0; i < count; i++) {
+        out = put_varint(out, zigzag(encoder->numbers[i] - last[i]));
+        last[i] = encoder->numbers[i];
     }
     return out;
 }
@@ -207,18 +213,16 @@ static uint8_t *put_fields(uint8_t *out, const sd3_message *message)
 
 static void put_record(struct encoder *encoder, const sd3_message *message)
 {
-    bool strided = message->kind == SD3_MESSAGE_STRIDED_LOOP;
-    size_t new_shapes = strided ? message->as.strided_loop.stream_count : 0;
-    if (encoder->record_bytes > FULL_RECORD_BYTES ||
-        encoder->shape_count + new_shapes > MOST_SHAPES)
+    if (encoder->record_bytes > FULL_RECORD_BYTES)
         write_block(encoder);
 
-    uint8_t *end = strided ? put_strided_loop(encoder, encoder->body, &message->as.strided_loop)
-                           : put_fields(encoder->body, message);
+    uint32_t kind = message->kind == SD3_MESSAGE_STRIDED_LOOP ? STORED_STRIDED_LOOP : message->kind;
+    uint8_t *end = kind >= STORED_NEST ? put_loop(encoder, encoder->body, message)
+                                       : put_fields(encoder->body, message);
     size_t size = (size_t)(end - encoder->body);
     uint8_t *out = encoder->records + encoder->record_bytes;
     out = put_varint(out, encoder->event_count - encoder->events_before_record);
-    out = put_varint(put_varint(out, message->kind), size);
+    out = put_varint(put_varint(out, kind), size);
     out = mempcpy(out, encoder->body, size);
     encoder->record_bytes = (size_t)(out - encoder->records);
     encoder->events_before_record = encoder->event_count;
@@ -247,8 +251,10 @@ struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
 
 void sd3i_encoder_destroy(struct encoder *encoder)
 {
-    if (encoder)
-        ZSTD_freeCCtx(encoder->zstd);
+    if (!encoder)
+        return;
+    ZSTD_freeCCtx(encoder->zstd);
+    sd3i_history_destroy(&encoder->history);
     free(encoder);
 }
 

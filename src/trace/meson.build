@@ -8,6 +8,7 @@ library_sources += files(
   'failure.c',
   'fields.c',
   'labels.c',
+  'loop_numbers.c',
   'parser.c',
   'printer.c',
   'reader.c',

@@ -36,10 +36,13 @@ struct parser {
     sd3_message held;
     bool in_strided_loop; /* It ends its thread's stack, but is not in `depths`. */
     sd3_strided_loop strided_loop;
+    size_t nest_depth; /* Likewise for a nest, whose inner loops are in neither. */
+    size_t nest_count;
 
     size_t event_count;
     sd3_event events[BATCH_EVENTS];
     sd3_stream streams[SD3_MAX_STREAMS];
+    sd3_nest_event nest_events[SD3_MAX_NEST_EVENTS];
     struct values values;
     char label[SD3_MAX_TEXT + 1];
 };
@@ -215,26 +218,27 @@ static sd3_message strided_message(sd3_strided_loop loop)
     return (sd3_message){.kind = SD3_MESSAGE_STRIDED_LOOP, .as.strided_loop = loop};
 }
 
+static bool take_work(struct parser *parser, uint64_t *work)
+{
+    struct word word = {"0", 1};
+    return sd3i_scan_last_attribute(&parser->scanner, &parser->values, "work", &word) &&
+           sd3i_parse_number(&parser->scanner, word, UINT64_MAX, work);
+}
+
 static void parse_strided_loop(struct parser *parser)
 {
     sd3_message message = strided_message((sd3_strided_loop){.streams = parser->streams});
     sd3_strided_loop *loop = &message.as.strided_loop;
-    struct word work = {"0", 1};
     parser->scanner.usage = "strided LOOP ITERATIONS [work=UNITS]";
-    parser->in_strided_loop =
-        take_label(parser, SD3_MESSAGE_LOOP, &loop->loop) &&
-        take_number(parser, &loop->iterations) &&
-        sd3i_scan_last_attribute(&parser->scanner, &parser->values, "work", &work) &&
-        sd3i_parse_number(&parser->scanner, work, UINT64_MAX, &loop->work) &&
-        admit(parser, &message) && open_loop(parser, loop->loop);
+    parser->in_strided_loop = take_label(parser, SD3_MESSAGE_LOOP, &loop->loop) &&
+                              take_number(parser, &loop->iterations) &&
+                              take_work(parser, &loop->work) && admit(parser, &message) &&
+                              open_loop(parser, loop->loop);
     parser->strided_loop = *loop;
 }
 
-static bool take_step(struct parser *parser, int64_t *step)
+static bool parse_step(struct parser *parser, struct word word, int64_t *step)
 {
-    struct word word = {"0", 1};
-    if (!sd3i_scan_last_attribute(&parser->scanner, &parser->values, "step", &word))
-        return false;
     bool negative = *word.text == '-';
     struct word digits = {word.text + negative, word.length - negative};
     uint64_t magnitude;
@@ -242,6 +246,13 @@ static bool take_step(struct parser *parser, int64_t *step)
         sd3i_parse_number(&parser->scanner, digits, (uint64_t)INT64_MAX + negative, &magnitude);
     *step = (int64_t)(negative ? -magnitude : magnitude);
     return valid;
+}
+
+static bool take_step(struct parser *parser, int64_t *step)
+{
+    struct word word = {"0", 1};
+    return sd3i_scan_last_attribute(&parser->scanner, &parser->values, "step", &word) &&
+           parse_step(parser, word, step);
 }
 
 static void parse_stream(struct parser *parser, uint32_t kind)
@@ -278,6 +289,61 @@ static void parse_in_strided_loop(struct parser *parser, uint32_t kind, struct w
     }
 }
 
+static bool take_steps(struct parser *parser, int64_t *steps)
+{
+    struct word list = {"0", 1};
+    if (!sd3i_scan_last_attribute(&parser->scanner, &parser->values, "steps", &list))
+        return false;
+    for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++) {
+        struct word step = {list.text, strcspn(list.text, ",")};
+        if (!parse_step(parser, step, &steps[level]))
+            return false;
+        if (!step.text[step.length])
+            return true;
+        list.text += step.length + 1;
+    }
+    return sd3i_fail(parser->failure, SD3_E_LIMIT, "an access has more than 8 steps");
+}
+
+static bool take_nest_event(struct parser *parser, sd3_nest_event *event)
+{
+    sd3_event plain = {.kind = event->kind};
+    if (!take_operands(parser, &plain))
+        return false;
+    *event = (sd3_nest_event){plain.kind, plain.id, plain.address, plain.size, {0}};
+    if (event->kind <= SD3_WRITE)
+        return take_steps(parser, event->steps);
+    if (event->kind == SD3_BEGIN)
+        return take_work(parser, &event->size);
+    if (event->kind == SD3_ITER)
+        parser->scanner.usage = "iter TRIPS";
+    return (event->kind != SD3_ITER || take_number(parser, &event->size)) &&
+           sd3i_scan_end(&parser->scanner);
+}
+
+/* The nest is checked whole, so an error in it has the line of its `end`. */
+static void parse_in_nest(struct parser *parser, uint32_t kind, struct word keyword)
+{
+    sd3_nest_event event = {.kind = kind};
+    if (kind > SD3_END_LOOP)
+        sd3i_reject_word(&parser->scanner, "a nest cannot hold", keyword,
+                         ": use read, write, begin, iter or end");
+    else if (parser->nest_count == SD3_MAX_NEST_EVENTS)
+        sd3i_fail(parser->failure, SD3_E_LIMIT, "a nest has more than 8192 events");
+    if (parser->failure->status || !take_nest_event(parser, &event) ||
+        (parser->nest_depth == 0 && !open_loop(parser, event.id)))
+        return;
+    parser->nest_events[parser->nest_count++] = event;
+    parser->nest_depth += (size_t)((kind == SD3_BEGIN) - (kind == SD3_END_LOOP));
+    if (parser->nest_depth > 0)
+        return;
+    parser->held =
+        (sd3_message){SD3_MESSAGE_NEST, .as.nest = {parser->nest_events, parser->nest_count}};
+    parser->holding = admit(parser, &parser->held);
+    parser->nest_count = 0;
+    note_depth(parser);
+}
+
 static void parse_line(struct parser *parser)
 {
     struct word keyword;
@@ -289,6 +355,8 @@ static void parse_line(struct parser *parser)
 
     if (parser->in_strided_loop)
         parse_in_strided_loop(parser, kind, keyword);
+    else if (parser->nest_depth)
+        parse_in_nest(parser, kind, keyword);
     else if (kind < COUNT_OF(event_syntaxes))
         parse_event(parser, kind);
     else if (word_is(keyword, "site"))
@@ -301,6 +369,8 @@ static void parse_line(struct parser *parser)
         parse_openmp(parser);
     else if (word_is(keyword, "strided"))
         parse_strided_loop(parser);
+    else if (word_is(keyword, "nest"))
+        parse_in_nest(parser, SD3_BEGIN, keyword);
     else
         sd3i_reject_word(&parser->scanner, "unknown word", keyword, "");
 }

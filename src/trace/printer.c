@@ -251,6 +251,36 @@ static void put_strided_loop(struct printer *printer, const sd3_strided_loop *lo
     put(printer, "\n");
 }
 
+static void put_steps(struct printer *printer, const int64_t *steps)
+{
+    size_t count = SD3_MAX_NEST_DEPTH;
+    while (count && steps[count - 1] == 0)
+        count--;
+    for (size_t level = 0; level < count; level++)
+        (void)fprintf(printer->output, "%s%" PRId64, level ? "," : " steps=", steps[level]);
+}
+
+static void put_nest(struct printer *printer, const sd3_nest *nest)
+{
+    const sd3_nest_event *end = nest->events + nest->count;
+    for (const sd3_nest_event *e = nest->events; e < end; e++)
+        if (e->kind == SD3_BEGIN || e->kind <= SD3_WRITE)
+            mention(printer, e->kind == SD3_BEGIN ? SD3_MESSAGE_LOOP : SD3_MESSAGE_SITE, e->id);
+
+    start_line(printer, "nest");
+    put_word(printer, label_for(printer, SD3_MESSAGE_LOOP, nest->events[0].id));
+    printer->depths.current++;
+    for (const sd3_nest_event *e = nest->events; e < end; e++) {
+        if (e > nest->events)
+            put_event(printer, &(sd3_event){e->kind, e->id, e->address, e->size});
+        if (e->kind == SD3_ITER || (e->kind == SD3_BEGIN && e->size))
+            put_number(printer, e->kind == SD3_ITER ? " " : " work=", e->size, 10);
+        else if (e->kind <= SD3_WRITE)
+            put_steps(printer, e->steps);
+        put(printer, "\n");
+    }
+}
+
 static void put_variable(struct printer *printer, const sd3_message *message)
 {
     const char *label = mention(printer, SD3_MESSAGE_LOOP, message->id);
@@ -279,6 +309,7 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
         put_strided_loop(printer, &message->as.strided_loop);
         break;
     case SD3_MESSAGE_NEST:
+        put_nest(printer, &message->as.nest);
         break;
     case SD3_MESSAGE_SITE:
     case SD3_MESSAGE_LOOP:

@@ -47,6 +47,16 @@ static void transcribe_strided_loop(FILE *out, const sd3_strided_loop *loop)
     fputc('\n', out);
 }
 
+static void transcribe_nest(FILE *out, const sd3_nest *nest)
+{
+    for (const sd3_nest_event *e = nest->events; e < nest->events + nest->count; e++) {
+        fprintf(out, "(%u %u %" PRIx64 " %" PRIu64, e->kind, e->id, e->address, e->size);
+        for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++)
+            fprintf(out, " %" PRId64, e->steps[level]);
+    }
+    fputc('\n', out);
+}
+
 /* A naming that says nothing is left out, as text traces add those to fix ids. */
 static void transcribe(FILE *out, const sd3_message *message)
 {
@@ -59,6 +69,8 @@ static void transcribe(FILE *out, const sd3_message *message)
             fprintf(out, "%u %u %" PRIx64 " %" PRIu64 "\n", e->kind, e->id, e->address, e->size);
     } else if (message->kind == SD3_MESSAGE_STRIDED_LOOP) {
         transcribe_strided_loop(out, &message->as.strided_loop);
+    } else if (message->kind == SD3_MESSAGE_NEST) {
+        transcribe_nest(out, &message->as.nest);
     } else if (message->kind == SD3_MESSAGE_SITE && (site->name || site->line)) {
         fprintf(out, "site %u [%s] [%s]:%u:%u [%s] [%s] %u %u %u %d\n", message->id,
                 or_dash(site->name), or_dash(site->file), site->line, site->column,
@@ -274,6 +286,32 @@ static void put_random_strided_loop(struct sample *sample, uint32_t count)
     free(streams);
 }
 
+static void put_random_nest(struct sample *sample, size_t length)
+{
+    struct random *random = &sample->random;
+    sd3_nest_event *events = allocate_zeroed(SD3_MAX_NEST_EVENTS, sizeof *events), *next = events;
+    size_t depth = 0;
+    do {
+        bool goes_on = (size_t)(next - events) < length;
+        if (depth == 0 || (goes_on && depth < SD3_MAX_NEST_DEPTH && random_one_in(random, 4))) {
+            *next++ = (sd3_nest_event){SD3_BEGIN, random_u32(random, 3), 0, random_bits(random, 9)};
+            *next++ = (sd3_nest_event){.kind = SD3_ITER, .size = random_below(random, 60)};
+            depth++;
+        } else if (!goes_on || (depth > 1 && random_one_in(random, 4))) {
+            *next++ = (sd3_nest_event){.kind = SD3_END_LOOP};
+            depth--;
+        } else {
+            *next = (sd3_nest_event){random_u32(random, 2), random_u32(random, 30),
+                                     (UINT64_C(1) << 63) + random_bits(random, 62), 8};
+            for (size_t level = 0; level < depth; level++)
+                next->steps[level] = random_between(random, -2, 2) * 4000;
+            next++;
+        }
+    } while (depth);
+    put(sample, (sd3_message){SD3_MESSAGE_NEST, .as.nest = {events, (size_t)(next - events)}});
+    free(events);
+}
+
 static void put_random_declaration(struct sample *sample)
 {
     struct random *random = &sample->random;
@@ -305,12 +343,14 @@ static void make_sample(struct sample *sample, sd3_trace_format format, uint64_t
 {
     start_sample(sample, format, seed);
     for (size_t i = 0; i < messages; i++) {
-        uint64_t choice = random_below(&sample->random, 4);
+        uint64_t choice = random_below(&sample->random, 5);
         uint32_t length = random_u32(&sample->random, longest + 1);
         if (choice == 0)
             put_random_events(sample, 4 * (size_t)length);
         else if (choice == 1)
             put_random_strided_loop(sample, length);
+        else if (choice == 2)
+            put_random_nest(sample, length);
         else
             put_random_declaration(sample);
     }
@@ -375,6 +415,27 @@ static void a_sweep_is_tiny_and_keeps_its_whole_blocks_when_cut(void **state)
     make_sweep(&sample, 2 << 16);
     assert_string_equal(reading.transcript.data, sample.transcript.data);
     free(reading.transcript.data);
+    free_sample(&sample);
+}
+
+static void the_rows_of_a_triangle_take_next_to_no_room(void **state)
+{
+    (void)state;
+    struct sample sample;
+    start_sample(&sample, SD3_TRACE_BINARY, 0);
+    for (uint64_t row = 0; row < 20000; row++) {
+        sd3_stream stream = {SD3_READ, 0, 160008 * row, 8, 8};
+        sd3_nest_event events[] = {{SD3_BEGIN, 1, 0, 5 * row},
+                                   {SD3_ITER, 0, 0, row},
+                                   {SD3_WRITE, 1, 8 * row, 8, {160000}},
+                                   {SD3_END_LOOP}};
+        put(&sample, (sd3_message){SD3_MESSAGE_STRIDED_LOOP,
+                                   .as.strided_loop = {0, 1, &stream, row, 3 * row}});
+        put(&sample, (sd3_message){SD3_MESSAGE_NEST, .as.nest = {events, COUNT_OF(events)}});
+    }
+    finish_sample(&sample);
+    assert_in_range(sample.trace.size, 1, 1500);
+    expect_whole(sample.trace, sample.transcript.data);
     free_sample(&sample);
 }
 
@@ -492,6 +553,9 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
         {BLOCK("\0\0\1", "", "\0\0", "\1"), SD3_E_CORRUPT, malformed},
         {BLOCK("\0\0\1", "", "\0", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("\0\0", "", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", "\0\6\2\0\0", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", "\0\7\3\0\1\0", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", "\0\6\6\0\4\6\0\0\0", "", ""), SD3_E_UNBALANCED, "t: a nest must be"},
         {BLOCK("", "\1\2\1\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\2\77\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\2\3\0\1a", "", ""), SD3_E_CORRUPT, malformed},
@@ -578,6 +642,12 @@ static void bad_text_names_its_line_and_cause(void **state)
         {LITERAL("variable l role=counter"), SD3_E_ARGUMENT, "t:1: a variable needs a name"},
         {LITERAL("strided l 2\niter"), SD3_E_SYNTAX, "t:2: a strided loop cannot hold 'iter'"},
         {LITERAL("strided l 2\nread a 0 1 step=-1"), SD3_E_RANGE, "t:2: a stream steps out"},
+        {LITERAL("nest l\nfree 0 1"), SD3_E_SYNTAX, "t:2: a nest cannot hold 'free'"},
+        {LITERAL("nest l\niter"), SD3_E_SYNTAX, "t:2: missing operand: expected 'iter TRIPS'"},
+        {LITERAL("nest l\nend"), SD3_E_UNBALANCED, "t:2: a loop of a nest has no 'iter'"},
+        {LITERAL("\nnest l\niter 2"), SD3_E_TRUNCATED, "t:2: loop 'l' begins here and"},
+        {LITERAL("nest l\nread a 0 1 steps=1,"), SD3_E_SYNTAX, "t:2: bad number ''"},
+        {LITERAL("nest l\nread a 0 1 steps=1,2,3,4,5,6,7,8,9"), SD3_E_LIMIT, "t:2: an access has"},
         {LITERAL("work 1\nwork 1\0\n"), SD3_E_SYNTAX, "t:2: a NUL byte"},
         {LITERAL("\377\376w\0o\0"), SD3_E_SYNTAX, "t:1: the text is in UTF-16"},
         {LITERAL("\0w\0o\0r"), SD3_E_SYNTAX, "t:1: the text is in UTF-16"},
@@ -650,6 +720,7 @@ int main(void)
         cmocka_unit_test(random_traces_read_back),
         cmocka_unit_test(the_longest_names_read_back),
         cmocka_unit_test(a_sweep_is_tiny_and_keeps_its_whole_blocks_when_cut),
+        cmocka_unit_test(the_rows_of_a_triangle_take_next_to_no_room),
         cmocka_unit_test(damage_never_gives_a_wrong_event),
         cmocka_unit_test(cut_compressed_text_drops_its_last_line),
         cmocka_unit_test(blocks_are_read_as_specified),
