@@ -1,24 +1,27 @@
-/* measure.h - wall time and peak memory, each run in a process of its own. */
+/* measure.h - time and peak memory, each run in a process of its own. */
 #ifndef SD3_BENCH_MEASURE_H
 #define SD3_BENCH_MEASURE_H
 
 #include <sd3/sd3.h>
 
+#define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The times are those of the fastest run. */
 struct measurement {
-    double seconds;   /* Of the fastest run. */
-    double megabytes; /* Of the largest run. A megabyte is 10^6 bytes. */
-    uint64_t digest;  /* Of a session's profile. */
+    double seconds;
+    double cpu_seconds; /* Of all of a command's processes. */
+    double megabytes;   /* Of the largest run. A megabyte is 10^6 bytes. */
+    uint64_t digest;    /* Of a session's profile. */
 };
 
-/* Gives a session its events. */
-typedef void producer(sd3_session *session, const void *input);
+/* Gives a session its events. Returns the seconds that it spent fetching them, which do not count.
+ */
+typedef double producer(sd3_session *session, const void *input);
 
 /* From creating a session to having its profile. Memory is what the process gained meanwhile. */
-struct measurement measure_session(sd3_engine engine, producer *produce, const void *input,
-                                   int runs);
+struct measurement measure_session(sd3_engine engine, producer *produce, const void *input);
 
-/* Memory is the sum of the peaks of all its processes, so pages that two share count twice. The
-   command must succeed; its standard output is discarded. */
-struct measurement measure_command(const char *const *command, int runs);
+/* `output` is the file that takes its standard output. */
+struct measurement measure_command(const char *const *command, const char *output);
 
 #endif

@@ -1,21 +1,32 @@
-# It links the shared library, as a user would.
-bench = executable(
-  'bench',
-  files('bench.c', 'measure.c', 'workloads.c'),
-  c_args: [
-    '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-    '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-  ],
-  dependencies: [support_dep, sd3_dep],
-)
-
 if json_c.found() and have_tracer
+  # It links the shared library, as a user would.
+  bench = executable(
+    'bench',
+    files(
+      'bench.c',
+      'events_case.c',
+      'matrix_case.c',
+      'measure.c',
+      'process.c',
+      'program_list.c',
+      'program_runs.c',
+      'program_tables.c',
+      'scratch.c',
+      'table.c',
+      'workloads.c',
+    ),
+    c_args: [
+      '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+    ],
+    dependencies: [support_dep, sd3_dep, json_c, meson.get_compiler('c').find_library('m')],
+  )
   test(
-    'every case works',
+    'every interface gives the same profile',
     bench,
-    args: ['--smoke', '--runs', '1'],
-    depends: [sd3_cc, sd3_run, sd3_replay],
+    args: ['--smoke'],
+    depends: [wrappers, sd3_run, sd3_replay],
     suite: 'bench',
-    timeout: 300,
+    timeout: 600,
   )
 endif

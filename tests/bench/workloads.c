@@ -1,6 +1,5 @@
 #include "workloads.h"
 
-#include "base/compiler.h"
 #include "support/random.h"
 
 /* These macros record in `out`. Each use is its own site or loop, as in a compiled program.
@@ -282,10 +281,13 @@ static void sort_numbers(struct recording *out, size_t items, uint64_t accesses)
     free(numbers);
 }
 
-const struct workload workloads[] = {
-    {"hash-small", count_keys, 8000},        {"hash-large", count_keys, 1000000},
-    {"tree-small", churn_tree, 10000},       {"tree-large", churn_tree, 1000000},
-    {"graph-small", search_graph, 8000},     {"graph-large", search_graph, 600000},
-    {"sparse-small", multiply_sparse, 3000}, {"sparse-large", multiply_sparse, 300000},
-    {"sort-small", sort_numbers, 30000},     {"sort-large", sort_numbers, 1500000}};
-const size_t workload_count = COUNT_OF(workloads);
+const struct workload small_workloads[ALGORITHMS] = {{"hash-small", count_keys, 8000},
+                                                     {"tree-small", churn_tree, 10000},
+                                                     {"graph-small", search_graph, 8000},
+                                                     {"sparse-small", multiply_sparse, 3000},
+                                                     {"sort-small", sort_numbers, 30000}};
+const struct workload large_workloads[ALGORITHMS] = {{"hash-large", count_keys, 1000000},
+                                                     {"tree-large", churn_tree, 1000000},
+                                                     {"graph-large", search_graph, 600000},
+                                                     {"sparse-large", multiply_sparse, 300000},
+                                                     {"sort-large", sort_numbers, 1500000}};

@@ -17,7 +17,10 @@ struct workload {
     size_t items;
 };
 
-extern const struct workload workloads[];
-extern const size_t workload_count;
+enum {
+    ALGORITHMS = 5
+};
+
+extern const struct workload small_workloads[ALGORITHMS], large_workloads[ALGORITHMS];
 
 #endif
