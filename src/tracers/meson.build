@@ -3,6 +3,7 @@ reader_sources = files(
   'reader/decoder.c',
   'reader/loans.c',
   'reader/modules.c',
+  'reader/nests.c',
   'reader/ring_reader.c',
   'reader/sweep.c',
 )

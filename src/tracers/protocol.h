@@ -15,9 +15,10 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 3,
+    PROTOCOL_VERSION = 4,
     DESCRIPTION_RECORD_HEAD = 3,
     MAX_SEGMENT_STEPS = 128,
+    MAX_NEST_STEPS = 32767, /* A nest's segment has this limit instead. */
     MAX_RECORD_WORDS = 1 + 2 * MAX_SEGMENT_STEPS
 };
 
@@ -40,10 +41,10 @@ enum lent_segment {
 
 /* A step's kind is an sd3_event_kind or one of these. */
 enum step_kind {
-    /* id: loop; address: iterations; size: work. The rest of the segment is its streams, each a
-       read or write and then a STEP_STRIDE. */
-    STEP_STRIDED_LOOP = 64,
-    STEP_STRIDE, /* address: the step of the stream before. */
+    /* The rest of the segment is one loop nest, with the events and fields of an sd3_nest. The
+       address of an SD3_BEGIN is 0 if the loop is on a branch that is not taken. */
+    STEP_NEST = 64,
+    STEP_STRIDE, /* address: the step of the access before; size: the level of its loop. */
     /* Ends a segment of system code. address: a segment whose first step has the site that this
        one's accesses and allocations take, or 0 if they keep their own. */
     STEP_CALLER
@@ -148,6 +149,13 @@ struct description_header {
     uint32_t openmp_count;
     uint32_t loan_count;
     uint32_t string_bytes;
+};
+
+/* One way through a table of pointers to rows. */
+struct table_axis {
+    uint64_t last;    /* Entries are counted from 0. */
+    uint64_t step;    /* From one entry to the next. */
+    uint64_t spacing; /* From one row to the next. */
 };
 
 /* Where the next record goes. One of any size fits while `next` is below `limit`. */

@@ -32,6 +32,11 @@ class Segment
         depthChange += int(marker.kind == SD3_BEGIN) - int(marker.kind == SD3_END_LOOP);
     }
 
+    bool isNest() const
+    {
+        return !steps.empty() && steps.front().kind == STEP_NEST;
+    }
+
     SmallVector<described_step> steps;
     SmallVector<Value *> operands;
     int depthChange = 0;
@@ -40,19 +45,12 @@ class Segment
     // An operand's number and a constant to add to it.
     std::pair<uint32_t, uint64_t> split(Value *value, const DataLayout &layout)
     {
-        if (auto *constant = dyn_cast<ConstantInt>(value))
-            return {0, constant->getZExtValue()};
-        APInt offset(64, 0);
-        if (value->getType()->isPointerTy()) {
-            Value *base = value->stripAndAccumulateConstantOffsets(layout, offset, true);
-            if (base->getType() == value->getType())
-                value = base;
-            else
-                offset = 0;
-        }
-        if (!is_contained(operands, value))
-            operands.push_back(value);
-        return {find(operands, value) - operands.begin() + 1, offset.getZExtValue()};
+        auto [operand, constant] = splitOperand(value, layout);
+        if (!operand)
+            return {0, constant};
+        if (!is_contained(operands, operand))
+            operands.push_back(operand);
+        return {find(operands, operand) - operands.begin() + 1, constant};
     }
 };
 
@@ -112,9 +110,9 @@ class FunctionLowering
 
     void lowerMarker(Marker marker)
     {
-        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_STRIDED_LOOP},
+        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_NEST},
                                    marker.kind) ||
-            pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS)
+            (!pending.isNest() && pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS))
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
         switch (marker.kind) {
@@ -139,6 +137,8 @@ class FunctionLowering
             break;
         }
         pending.add(marker, function.getDataLayout());
+        if (pending.isNest() && marker.kind == SD3_END_LOOP && pending.depthChange == 0)
+            flushBefore(marker.call);
     }
 
     void setCaller(Value *segment)

@@ -57,12 +57,6 @@ void markCaller(Marking &marking, CallBase &call)
                                          nameOfSubject(marking.variables, call)));
 }
 
-// Otherwise the linker may choose another object's definition, which need not be traced.
-bool runsThisBody(const Function &function)
-{
-    return isTraced(function) && !function.isWeakForLinker() && !function.isInterposable();
-}
-
 } // namespace
 
 bool isTraced(const Function &function)
@@ -72,6 +66,12 @@ bool isTraced(const Function &function)
            !function.isPresplitCoroutine() &&
            // An ifunc resolver runs before the runtime has been relocated.
            none_of(function.users(), [](const User *user) { return isa<GlobalIFunc>(user); });
+}
+
+// Otherwise the linker may choose another object's definition, which need not be traced.
+bool runsThisBody(const Function &function)
+{
+    return isTraced(function) && !function.isWeakForLinker() && !function.isInterposable();
 }
 
 void markCall(Marking &marking, CallBase &call)

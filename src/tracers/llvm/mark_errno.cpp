@@ -21,7 +21,7 @@ bool isCallOf(const Value *value, StringRef name)
 
 bool accessesErrno(const Value *value)
 {
-    return isCallOf(getLoadStorePointerOperand(value), errnoLocation);
+    return isErrnoAddress(getLoadStorePointerOperand(value));
 }
 
 // What an instruction means for a later read of errno.
@@ -106,6 +106,11 @@ void markStaleRead(Marking &marking, Instruction &read)
 
 } // namespace
 
+bool isErrnoAddress(const Value *value)
+{
+    return isCallOf(value, errnoLocation);
+}
+
 bool markErrnoUse(Marking &marking, Instruction &instruction)
 {
     bool isAccess = accessesErrno(&instruction);
@@ -114,7 +119,7 @@ bool markErrnoUse(Marking &marking, Instruction &instruction)
         return isAccess;
     bool isRead = (isAccess && isa<LoadInst>(instruction)) || isCallOf(&instruction, "perror");
     bool takesAddress =
-        isCallOf(&instruction, errnoLocation) && !all_of(instruction.users(), accessesErrno);
+        isErrnoAddress(&instruction) && !all_of(instruction.users(), accessesErrno);
     if (takesAddress || (isRead && !readsFreshErrno(instruction)))
         markStaleRead(marking, instruction);
     if (isAccess && !isRead) {

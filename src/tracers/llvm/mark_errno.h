@@ -11,6 +11,8 @@
 namespace sd3
 {
 
+bool isErrnoAddress(const llvm::Value *value);
+
 // True if the instruction is a load or store of errno, and needs no other marker. The function's
 // loops must have been marked.
 bool markErrnoUse(Marking &marking, llvm::Instruction &instruction);

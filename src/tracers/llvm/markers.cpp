@@ -1,6 +1,7 @@
 #include "markers.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -47,6 +48,22 @@ std::optional<Marker> asMarker(Instruction &instruction)
         return std::nullopt;
     return Marker{constantArgument(*call, 0), constantArgument(*call, 1), call->getArgOperand(2),
                   call->getArgOperand(3), call};
+}
+
+std::pair<Value *, uint64_t> splitOperand(Value *value, const DataLayout &layout)
+{
+    using namespace PatternMatch;
+    uint64_t constant = 0;
+    if (match(value, m_ConstantInt(constant)))
+        return {nullptr, constant};
+    if (Value *rest = nullptr; value->getType()->isIntegerTy(64) &&
+                               match(value, m_Add(m_Value(rest), m_ConstantInt(constant))))
+        return {rest, constant};
+    APInt offset(64, 0);
+    Value *base = value->stripAndAccumulateConstantOffsets(layout, offset, true);
+    if (base->getType() != value->getType())
+        return {value, 0};
+    return {base, offset.getZExtValue()};
 }
 
 void removeMarkerDeclaration(Module &module)

@@ -1,7 +1,7 @@
 // markers.h - events as placeholder calls.
 //
 // The passes that find events only leave markers. Markers follow their operands through the
-// promotion of scalars, can be rewritten as strided loops, and are finally lowered to ring records.
+// promotion of scalars, can be rewritten as nests, and are finally lowered to ring records.
 #ifndef SD3_LLVM_MARKERS_H
 #define SD3_LLVM_MARKERS_H
 
@@ -39,6 +39,8 @@ void markHazard(llvm::IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kin
 void markHazardIf(llvm::IRBuilderBase &builder, llvm::Value *condition, uint32_t site,
                   sd3_hazard_kind kind);
 std::optional<Marker> asMarker(llvm::Instruction &instruction);
+// The part of a marker's value that a record must carry, or null, and a constant to add to it.
+std::pair<llvm::Value *, uint64_t> splitOperand(llvm::Value *value, const llvm::DataLayout &layout);
 void removeMarkerDeclaration(llvm::Module &module);
 
 // Calls the runtime's `sd3rt_<name>`.

@@ -28,6 +28,8 @@ struct Marking {
 
 // Whether this module has the function and instruments it.
 bool isTraced(const llvm::Function &function);
+// Whether it is, and a call by its name is sure to reach it.
+bool runsThisBody(const llvm::Function &function);
 
 // Describes the loops and their scalars. Runs first, since it analyzes unmarked code.
 void markLoops(Marking &marking, SourceText &sources);

@@ -1,14 +1,15 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
+#include "leaf_calls.h"
 #include "linkage.h"
 #include "loans.h"
 #include "lowering.h"
 #include "mark_errno.h"
 #include "mark_threads.h"
 #include "marking.h"
+#include "nests.h"
 #include "openmp.h"
 #include "prepare.h"
 #include "stand_ins.h"
-#include "strided_loops.h"
 #include "work.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -27,7 +28,7 @@ namespace
 
 // NOLINTBEGIN(cert-err58-cpp): LLVM registers options this way, and has no exceptions.
 cl::opt<bool> stridedLoops("sd3-strided-loops", cl::init(true),
-                           cl::desc("Send each affine innermost loop as one record"));
+                           cl::desc("Send each affine loop nest as one record"));
 cl::opt<bool> stripDebug("sd3-strip-debug", cl::desc("Drop debug information once it is read"));
 // NOLINTEND(cert-err58-cpp)
 
@@ -56,8 +57,6 @@ void markFunction(Function &function, Description &description, Objects &objects
     registers.push_back(markWork(function, work));
     DominatorTree dominators(function);
     PromoteMemToReg(registers, dominators);
-    if (stridedLoops)
-        markStridedLoops(function);
 }
 
 void instrument(Module &module)
@@ -83,6 +82,12 @@ void instrument(Module &module)
     for (Function *function : traced) {
         function->removeFnAttr(Attribute::Memory);
         markFunction(*function, description, objects, sources);
+    }
+    if (stridedLoops)
+        inlineLeafCalls(traced);
+    for (Function *function : traced) {
+        if (stridedLoops)
+            markNests(*function);
         lowering.lower(*function);
     }
     for (Function *function : traced)

@@ -1,5 +1,7 @@
 #include "tracers/reader/catalog.h"
 
+#include "tracers/reader/nests.h"
+
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -239,7 +241,6 @@ static bool translate_id(const struct module *module, struct described_step *ste
     case SD3_HAZARD:
         return translate(&step->id, module->site_ids, module->counts.site_count);
     case SD3_BEGIN:
-    case STEP_STRIDED_LOOP:
         return translate(&step->id, module->loop_ids, module->counts.loop_count);
     default:
         return step->id == 0;
@@ -261,16 +262,19 @@ static void note_nesting(struct segment *segment, const struct described_step *s
 static bool add_segment(struct catalog *catalog, const struct module *module,
                         struct described_segment described, uint32_t *steps_left)
 {
-    if (described.step_count == 0 || described.step_count > MAX_SEGMENT_STEPS ||
+    if (described.step_count == 0 || described.step_count > MAX_NEST_STEPS ||
         described.step_count > *steps_left || described.record_words > MAX_RECORD_WORDS)
         return false;
     const struct described_step *steps = module->steps + module->counts.step_count - *steps_left;
     *steps_left -= described.step_count;
+    if (steps[0].kind == STEP_NEST ? !nest_is_well_formed(steps, described.step_count)
+                                   : described.step_count > MAX_SEGMENT_STEPS)
+        return false;
 
     struct segment segment = {.first_step = (uint32_t)catalog->steps.count,
                               .step_count = (uint16_t)described.step_count,
                               .record_words = (uint16_t)described.record_words,
-                              .is_strided = steps[0].kind == STEP_STRIDED_LOOP,
+                              .is_nest = steps[0].kind == STEP_NEST,
                               .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
     for (uint32_t i = 0; i < described.step_count; i++) {
         struct described_step step = steps[i];

@@ -34,7 +34,7 @@ struct segment {
     uint16_t record_words;
     uint16_t loops_needed; /* Open loops without which its events are unbalanced. */
     int16_t depth_change;
-    bool is_strided;
+    bool is_nest;
     bool has_caller; /* Its last step is a STEP_CALLER. */
 };
 

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shorter strided loop costs less as events than as a message of its own. */
-enum {
-    SHORTEST_STRIDED_LOOP = 16
-};
-
 static enum read_status flush(struct decoder *decoder)
 {
     sd3_message message = {.kind = SD3_MESSAGE_EVENTS,
@@ -71,7 +66,7 @@ static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
     int64_t depth = decoder->position->depth;
     while (record < end && batched < BATCH_EVENTS && record[0] - FIRST_SEGMENT < segment_count) {
         struct segment segment = segments[record[0] - FIRST_SEGMENT];
-        if (UNLIKELY(segment.is_strided || depth < segment.loops_needed ||
+        if (UNLIKELY(segment.is_nest || depth < segment.loops_needed ||
                      segment.record_words > end - record))
             break;
         record[0] = 0;
@@ -88,44 +83,20 @@ static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
     return record;
 }
 
-static enum read_status expand_strided_loop(struct decoder *decoder, const sd3_strided_loop *loop)
+static enum read_status decode_nest(struct decoder *decoder, struct segment segment,
+                                    uint64_t *record)
 {
-    enum read_status status = READ_OK;
-    add_event(decoder, (sd3_event){.kind = SD3_BEGIN, .id = loop->loop});
-    for (uint64_t k = 0; k < loop->iterations && !status; k++) {
-        add_event(decoder, (sd3_event){.kind = SD3_ITER});
-        for (const sd3_stream *s = loop->streams; s < loop->streams + loop->stream_count; s++)
-            add_event(decoder,
-                      (sd3_event){s->kind, s->site, s->address + k * (uint64_t)s->step, s->size});
-        status = flush_if_full(decoder);
-    }
-    add_event(decoder, (sd3_event){.kind = SD3_WORK, .size = loop->work});
-    add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
-    return status;
-}
-
-static enum read_status decode_strided_loop(struct decoder *decoder, struct segment segment,
-                                            uint64_t *record)
-{
-    sd3_event parts[MAX_SEGMENT_STEPS + STEP_GROUP];
-    sd3_stream streams[MAX_SEGMENT_STEPS / 2];
+    sd3_message message = {0};
     record[0] = 0;
-    decode_steps(decoder->catalog.steps.items + segment.first_step, segment.step_count, record,
-                 parts);
-
-    sd3_strided_loop loop = {.loop = parts[0].id,
-                             .streams = streams,
-                             .iterations = parts[0].address,
-                             .work = parts[0].size};
-    for (size_t i = 1; i + 1 < segment.step_count; i += 2)
-        streams[loop.stream_count++] = (sd3_stream){parts[i].kind, parts[i].id, parts[i].address,
-                                                    parts[i].size, (int64_t)parts[i + 1].address};
-    if (loop.iterations < SHORTEST_STRIDED_LOOP)
-        return expand_strided_loop(decoder, &loop);
+    if (!nest_decode(&decoder->nests, decoder->catalog.steps.items + segment.first_step,
+                     segment.step_count, record, decoder->batch + decoder->batched, &message))
+        return READ_NO_MEMORY;
+    if (message.kind == SD3_MESSAGE_EVENTS) {
+        decoder->batched += message.as.events.count;
+        return READ_OK;
+    }
     enum read_status status = flush(decoder);
-    return status ? status
-                  : sink_apply(decoder->sink, &(sd3_message){.kind = SD3_MESSAGE_STRIDED_LOOP,
-                                                             .as.strided_loop = loop});
+    return status ? status : sink_apply(decoder->sink, &message);
 }
 
 /* The parent has these loops in its own stream, and the fork has already made them serial. */
@@ -189,7 +160,7 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
         *words = segment.record_words;
         if (*words > available)
             return READ_INVALID;
-        return segment.is_strided ? decode_strided_loop(decoder, segment, record)
+        return segment.is_nest ? decode_nest(decoder, segment, record)
                                   : decode_outside_loops(decoder, segment, record);
     }
 }
@@ -254,4 +225,5 @@ void decoder_free(struct decoder *decoder)
 {
     catalog_free(&decoder->catalog);
     modules_free(&decoder->modules);
+    nest_decoder_free(&decoder->nests);
 }

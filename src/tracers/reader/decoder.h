@@ -3,6 +3,7 @@
 #define SD3_READER_DECODER_H
 
 #include "tracers/reader/modules.h"
+#include "tracers/reader/nests.h"
 #include "tracers/reader/ring_reader.h"
 
 enum {
@@ -23,6 +24,7 @@ struct decoder {
     struct sink sink;
     struct catalog catalog;
     struct modules modules;
+    struct nest_decoder nests;
     struct position *position;
     uint32_t thread;    /* As the sink has it. */
     uint32_t exit_site; /* An sd3_ref. */

@@ -96,6 +96,10 @@ SD3_API uint64_t sd3rt_block_size(void *block);
 SD3_API uint64_t sd3rt_deleted_size(void *block);
 SD3_API const void *sd3rt_tree_header(const void *start);
 
+/* Whether a table's pointers are spaced as its axes say. True if `table` is NULL. */
+SD3_API uint32_t sd3rt_are_rows_even(const void *table, const struct table_axis *axes,
+                                     uint32_t rank);
+
 struct fortran_descriptor;
 SD3_API uint64_t sd3rt_descriptor_size(const struct fortran_descriptor *array);
 SD3_API uint64_t sd3rt_array_size(const struct fortran_descriptor *array);
