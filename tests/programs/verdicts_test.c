@@ -91,10 +91,12 @@ static bool has_clause(const struct subject *subject, json_object *loop, const c
     return false;
 }
 
+/* Whether the loop travels whole, by itself or in a nest. Only there does `iter` take a number. */
 static bool is_strided(json_object *loop)
 {
-    return *succeed("sd3-replay --dump events.zst | awk '$1 == \"loop\" && / line=%d / { id = $2 } "
-                    "$1 == \"strided\" && $2 == id'",
+    return *succeed("sd3-replay --dump events.zst | awk '$1 == \"loop\" && / line=%d / { ids[$2] } "
+                    "$1 == \"begin\" || $1 == \"nest\" { last = $2 } "
+                    "$1 == \"strided\" && $2 in ids || $1 == \"iter\" && NF > 1 && last in ids'",
                     (int)number_of(loop, "line"));
 }
 

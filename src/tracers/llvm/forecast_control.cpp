@@ -95,7 +95,8 @@ Value *Forecast::count(const Loop &loop)
     }
     Value *first = prologue.emitAs(valueOf(low).start(), type);
     Value *starts = prologue.CreateICmp(stays, first, prologue.emitAs(valueOf(high).start(), type));
-    Value *more = prologue.CreateUDiv(prologue.CreateSub(distance, prologue.getInt64(isStrict)), pace);
+    Value *more =
+        prologue.CreateUDiv(prologue.CreateSub(distance, prologue.getInt64(isStrict)), pace);
     return prologue.CreateSelect(starts, prologue.CreateAdd(more, one), prologue.getInt64(0));
 }
 

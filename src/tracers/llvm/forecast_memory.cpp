@@ -112,8 +112,9 @@ Forecast::Form Forecast::readAhead(LoadInst &load)
     if (hasFailed)
         return {};
 
-    Footprint read = {sweepOf(address, block), Polynomial(load.getDataLayout().getTypeStoreSize(type)),
-                      variableAt(pointer), isAlwaysSafe ? prologue.getTrue() : runs(block)};
+    Footprint read = {sweepOf(address, block),
+                      Polynomial(load.getDataLayout().getTypeStoreSize(type)), variableAt(pointer),
+                      isAlwaysSafe ? prologue.getTrue() : runs(block)};
     Value *mayLoad = isAlwaysSafe ? read.happens : prologue.CreateAnd(read.happens, holdsSoFar());
     Type *bits = type->isFloatingPointTy() ? prologue.getIntNTy(type->getScalarSizeInBits()) : type;
     Form result = {prologue.symbolFor(loadIf(mayLoad, address.start(), bits))};

@@ -127,9 +127,9 @@ Forecast::Form Forecast::offsetOf(GEPOperator &element, BasicBlock *block)
     hasFailed |= !element.collectOffset(block->getDataLayout(), 64, subscripts, constant);
     Polynomial offset(constant.getZExtValue());
     for (const auto &[subscript, stride] : subscripts)
-        offset = offset + (isNarrow(subscript) ? extend(subscript, true, block)
-                                               : valueOf(subscript)) *
-                              Polynomial(stride.getZExtValue());
+        offset =
+            offset + (isNarrow(subscript) ? extend(subscript, true, block) : valueOf(subscript)) *
+                         Polynomial(stride.getZExtValue());
     return {offset, element.isInBounds()};
 }
 
@@ -193,7 +193,8 @@ std::optional<Forecast::Form> Forecast::gainSince(PHINode &induction, Value *val
     if (value == &induction)
         return Form{};
     auto *instruction = dyn_cast<Instruction>(value);
-    if (hasFailed || !instruction || !loops.getLoopFor(induction.getParent())->contains(instruction))
+    if (hasFailed || !instruction ||
+        !loops.getLoopFor(induction.getParent())->contains(instruction))
         return std::nullopt;
     auto plus = [](const Form &gain, const Form &more) {
         return Form{gain.value + more.value, gain.isExact && more.isExact};
@@ -242,9 +243,13 @@ Polynomial Forecast::steady(const Polynomial &value)
 {
     for (unsigned level : value.movingLevels()) {
         Polynomial step = value.step(level);
-        hasFailed |= step.terms.size() < 2 || !all_of(step.terms, [&](const auto &term) {
-            return term.first.size() == 1 && rowSpacings.contains(term.first.front());
-        });
+        hasFailed |=
+            step.terms.size() < 2 ||
+            !all_of(
+                step.terms,
+                [&](const auto &term) {
+                    return term.first.size() == 1 && rowSpacings.contains(term.first.front());
+                });
         require(prologue.CreateIsNull(prologue.emit(step)));
     }
     return value.start();
@@ -273,11 +278,11 @@ Value *Forecast::copyOf(Instruction &instruction)
         return prologue.CreateBitCast(prologue.emitAs(readAhead(*load).value, bits), type);
     }
     // Floating-point arithmetic may be rounded differently in a copy, or raise an exception.
-    hasFailed |= !isa<CmpInst, FPExtInst>(instruction) &&
-                 !(isWord(type) && (isa<BinaryOperator, FreezeInst>(instruction) ||
-                                    (isa<IntrinsicInst>(instruction) &&
-                                     cast<IntrinsicInst>(instruction).getIntrinsicID() ==
-                                         Intrinsic::abs)));
+    hasFailed |=
+        !isa<CmpInst, FPExtInst>(instruction) &&
+        !(isWord(type) && (isa<BinaryOperator, FreezeInst>(instruction) ||
+                           (isa<IntrinsicInst>(instruction) &&
+                            cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::abs)));
     SmallVector<Value *> operands;
     for (Value *operand : instruction.operand_values())
         operands.push_back(hasFailed ? nullptr : fixed(operand));

@@ -118,8 +118,7 @@ bool markErrnoUse(Marking &marking, Instruction &instruction)
     if (marking.function.getName().starts_with("_ZN9__gnu_cxx6__stoa"))
         return isAccess;
     bool isRead = (isAccess && isa<LoadInst>(instruction)) || isCallOf(&instruction, "perror");
-    bool takesAddress =
-        isErrnoAddress(&instruction) && !all_of(instruction.users(), accessesErrno);
+    bool takesAddress = isErrnoAddress(&instruction) && !all_of(instruction.users(), accessesErrno);
     if (takesAddress || (isRead && !readsFreshErrno(instruction)))
         markStaleRead(marking, instruction);
     if (isAccess && !isRead) {

@@ -218,7 +218,8 @@ class NestWalk
             events += step.kind != STEP_STRIDE;
             for (Value *value : {step.address, step.size})
                 if (Value *operand =
-                        value ? splitOperand(value, nest.getHeader()->getDataLayout()).first : nullptr)
+                        value ? splitOperand(value, nest.getHeader()->getDataLayout()).first
+                              : nullptr)
                     operands.insert(operand);
         }
         return operands.size() + loopCount < MAX_RECORD_WORDS && events <= SD3_MAX_NEST_EVENTS &&

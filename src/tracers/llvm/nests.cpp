@@ -25,9 +25,12 @@ bool hasOneWayThrough(const Loop &loop, const DominatorTree &dominators, unsigne
     BasicBlock *exit = loop.getExitBlock();
     return level < SD3_MAX_NEST_DEPTH && loop.getLoopPreheader() && loop.getLoopLatch() && test &&
            exit && exit->getSinglePredecessor() && isa<BranchInst>(test->getTerminator()) &&
-           dominators.dominates(test, loop.getLoopLatch()) && all_of(loop, [&](const Loop *inner) {
-               return !inner->contains(test) && hasOneWayThrough(*inner, dominators, level + 1);
-           });
+           dominators.dominates(test, loop.getLoopLatch()) &&
+           all_of(
+               loop,
+               [&](const Loop *inner) {
+                   return !inner->contains(test) && hasOneWayThrough(*inner, dominators, level + 1);
+               });
 }
 
 // Only loads may come between it and the loop.
@@ -87,9 +90,8 @@ class NestMarker
     std::optional<NestRecord> examine(Loop &loop)
     {
         Instruction *begin = hasOneWayThrough(loop, dominators, 0) ? findBegin(loop) : nullptr;
-        if (!begin || !all_of(loop.blocks(), [](BasicBlock *block) {
-                return all_of(*block, mayBeInNest);
-            }))
+        if (!begin ||
+            !all_of(loop.blocks(), [](BasicBlock *block) { return all_of(*block, mayBeInNest); }))
             return std::nullopt;
         formLCSSARecursively(loop, dominators, &loops, nullptr);
         return forecastRecord(loop, *begin, loops, dominators);
@@ -153,7 +155,8 @@ class NestMarker
             if (marker.kind == SD3_WORK || marker.kind == MarkDeferredWork) {
                 builder.SetInsertPoint(marker.call);
                 builder.CreateStore(
-                    builder.CreateAdd(builder.CreateLoad(word, work[loop]), marker.size), work[loop]);
+                    builder.CreateAdd(builder.CreateLoad(word, work[loop]), marker.size),
+                    work[loop]);
             }
         builder.SetInsertPoint(record.replaced.back().first.call);
         for (auto [index, step] : enumerate(record.steps))

@@ -161,7 +161,7 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
         if (*words > available)
             return READ_INVALID;
         return segment.is_nest ? decode_nest(decoder, segment, record)
-                                  : decode_outside_loops(decoder, segment, record);
+                               : decode_outside_loops(decoder, segment, record);
     }
 }
 

@@ -22,7 +22,8 @@ bool nest_is_well_formed(const struct described_step *steps, size_t count);
 
 /*
  * Makes a strided loop or a nest, which lasts until the next call, or else events in `room`, which
- * holds FEWEST_NEST_EVENTS. The record's first word must have been cleared. False if memory ran out.
+ * holds FEWEST_NEST_EVENTS. The record's first word must have been cleared. False if memory ran
+ * out.
  */
 bool nest_decode(struct nest_decoder *decoder, const struct described_step *steps, size_t count,
                  const uint64_t *record, sd3_event *room, sd3_message *message);
