@@ -12,6 +12,7 @@ library_sources = files(
   'advice/verdict.c',
   'base/array.c',
   'base/id_set.c',
+  'base/patterns.c',
   'base/validate.c',
   'base/words.c',
   'profile/build.c',
@@ -22,7 +23,9 @@ library_sources = files(
   'session/dispatch.c',
   'session/lane.c',
   'session/nests.c',
+  'session/packed.c',
   'session/session.c',
+  'session/steps.c',
   'session/submit.c',
   'session/watch.c',
 )

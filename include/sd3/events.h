@@ -23,6 +23,9 @@ extern "C" {
 #define SD3_MAX_NEST_DEPTH 8u                   /**< Loops around one event of a nest. */
 #define SD3_MAX_NEST_EVENTS 8192u               /**< Events written out in one nest. */
 #define SD3_MAX_NEST_TRIPS (UINT64_C(1) << 50)  /**< Of one loop of a nest, in all. */
+#define SD3_MAX_PATTERNS 64000000u              /**< Pattern ids are below this. */
+#define SD3_MAX_PATTERN_EVENTS 128u             /**< Events in one pattern. */
+#define SD3_MAX_OPERANDS 256u                   /**< Operands of one pattern. */
 #define SD3_MAX_VARIABLES 4096u                 /**< Variables declared for one loop. */
 #define SD3_MAX_TEXT 65535u                     /**< Bytes in one name or path. */
 #define SD3_MAX_THREADS 1000000u                /**< Thread ids are below this. */
@@ -284,6 +287,30 @@ typedef struct sd3_nest {
     size_t count;
 } sd3_nest;
 
+/** An event whose address and size are each a constant plus an operand, modulo 2^64. Operands are
+    numbered from 1, and 0 is none. It is no thread event, and a hazard's kind has no operand. */
+typedef struct sd3_pattern_event {
+    uint32_t kind;
+    uint32_t id;
+    uint32_t address_operand;
+    uint32_t size_operand;
+    uint64_t address;
+    uint64_t size;
+} sd3_pattern_event;
+
+/**
+ * Events that always come together, such as those of a basic block. A *packed record* stands for
+ * them: the pattern's id and then its operands, a 64-bit word each.
+ */
+typedef struct sd3_pattern {
+    const sd3_pattern_event *events;
+    uint32_t event_count; /**< At least 1. */
+    uint32_t operand_count;
+    /** For library code that is blamed on its caller. If this operand holds the id of a declared
+        pattern, accesses and allocations take the id of that one's first event as their site. */
+    uint32_t site_operand;
+} sd3_pattern;
+
 typedef enum sd3_message_kind {
     SD3_MESSAGE_EVENTS = 0,
     SD3_MESSAGE_STRIDED_LOOP = 1,
@@ -291,13 +318,15 @@ typedef enum sd3_message_kind {
     SD3_MESSAGE_LOOP = 3,
     SD3_MESSAGE_VARIABLE = 4,
     SD3_MESSAGE_OPENMP = 5,
-    SD3_MESSAGE_NEST = 6
+    SD3_MESSAGE_NEST = 6,
+    SD3_MESSAGE_PATTERN = 7,
+    SD3_MESSAGE_PACKED = 8
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
 typedef struct sd3_message {
     sd3_message_kind kind;
-    uint32_t id; /**< The site or loop being named, the variable's loop, or the fact's pragma. */
+    uint32_t id; /**< The site, loop or pattern, the variable's loop, or the fact's pragma. */
     union {
         struct {
             const sd3_event *items;
@@ -305,6 +334,11 @@ typedef struct sd3_message {
         } events;
         sd3_strided_loop strided_loop;
         sd3_nest nest;
+        sd3_pattern pattern;
+        struct {
+            const uint64_t *words; /**< Whole records. */
+            size_t count;
+        } packed;
         sd3_site_info site;
         sd3_loop_info loop;
         sd3_variable_info variable;

@@ -117,6 +117,23 @@ SD3_API sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strid
 /** Submits a whole affine nest, at a cost that usually grows only with the rows that it touches. */
 SD3_API sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest);
 
+/** Declares a pattern, once, before its first packed record. */
+SD3_API sd3_status sd3_declare_pattern(sd3_session *session, uint32_t id,
+                                       const sd3_pattern *pattern);
+
+/**
+ * Submits packed records, which is the quickest way to submit single accesses.
+ *
+ * @param taken  If NULL, a record that names no pattern, lacks operands or needs more loops than
+ *               are open is an error. Otherwise the call stops before it, and this receives the
+ *               number of words used; so a tracer can mix in records of its own.
+ */
+SD3_API sd3_status sd3_submit_packed(sd3_session *session, const uint64_t *words, size_t count,
+                                     size_t *taken);
+
+/** The invocations that the current thread has open; 0 if it is passed over. */
+SD3_API size_t sd3_open_loops(const sd3_session *session);
+
 /** Names a site, before or after its events. A second naming replaces the first. */
 SD3_API sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info);
 

@@ -38,6 +38,10 @@ typedef enum sd3_trace_format {
  */
 SD3_API sd3_status sd3_reader_create(FILE *input, const char *name, sd3_reader **reader);
 
+/** Asks, before the first read, for patterns and packed records as they were written, which is
+    faster than their events. Their ranges are then left for a session to check. */
+SD3_API void sd3_reader_keep_packed(sd3_reader *reader);
+
 /**
  * @param message  Written only on SD3_OK. What it points to lasts until the next call.
  * @retval SD3_OK   A message was read.
@@ -55,7 +59,8 @@ SD3_API void sd3_reader_destroy(sd3_reader *reader);
 /** @param output  Borrowed until the writer is destroyed. It need not be seekable. */
 SD3_API sd3_status sd3_writer_create(FILE *output, sd3_trace_format format, sd3_writer **writer);
 
-/** Appends a message. One that a session would refuse is refused here. */
+/** Appends a message. One that a session would refuse is refused here, but a binary trace
+    does not check the ranges of packed records. A text trace gets their events. */
 SD3_API sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message);
 
 /** Ends the trace and flushes the output. Without this, a binary trace reads as truncated. */

@@ -203,6 +203,33 @@ static struct refusal check_nest(const sd3_nest *nest, size_t depth)
     return not_one_loop;
 }
 
+static struct refusal check_pattern_event(const sd3_pattern_event *event, uint32_t operand_count)
+{
+    if (event->address_operand > operand_count || event->size_operand > operand_count)
+        return (struct refusal){SD3_E_ARGUMENT, "an event uses an operand that its pattern lacks"};
+    if (event->kind == SD3_THREAD || event->kind == SD3_THREAD_END ||
+        (event->kind == SD3_HAZARD && event->size_operand))
+        return (struct refusal){SD3_E_ARGUMENT,
+                                "a pattern cannot change threads, or vary the kind of a hazard"};
+    sd3_event bare = {event->kind, event->id, 0, event->kind == SD3_HAZARD ? event->size : 0};
+    return either(sd3i_validate_event(&bare, 1), check_site(event->id));
+}
+
+static struct refusal check_pattern(uint32_t id, const sd3_pattern *pattern)
+{
+    if (id >= SD3_MAX_PATTERNS)
+        return (struct refusal){SD3_E_LIMIT, "too many patterns: ids must be below 64000000"};
+    if (pattern->event_count > SD3_MAX_PATTERN_EVENTS || pattern->operand_count > SD3_MAX_OPERANDS)
+        return (struct refusal){SD3_E_LIMIT, "a pattern has more than 128 events or 256 operands"};
+    if (!pattern->events || !pattern->event_count || pattern->site_operand > pattern->operand_count)
+        return (struct refusal){SD3_E_ARGUMENT, "a pattern lacks events, or its site operand"};
+
+    struct refusal refusal = accepted;
+    for (uint32_t i = 0; i < pattern->event_count && !refusal.status; i++)
+        refusal = check_pattern_event(&pattern->events[i], pattern->operand_count);
+    return refusal;
+}
+
 static struct refusal check_texts(const char *const *texts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -269,6 +296,11 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
         return check_strided_loop(&message->as.strided_loop, depth);
     case SD3_MESSAGE_NEST:
         return check_nest(&message->as.nest, depth);
+    case SD3_MESSAGE_PATTERN:
+        return check_pattern(message->id, &message->as.pattern);
+    case SD3_MESSAGE_PACKED:
+        return unless(message->as.packed.words || message->as.packed.count == 0, SD3_E_ARGUMENT,
+                      "the packed records are NULL");
     case SD3_MESSAGE_SITE:
         return either(check_site(message->id), check_site_info(&message->as.site));
     case SD3_MESSAGE_LOOP:

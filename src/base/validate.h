@@ -19,7 +19,7 @@ struct refusal {
 /* `depth` is the number of invocations open before the event or message. */
 struct refusal sd3i_validate_event(const sd3_event *event, size_t depth);
 
-/* Checks any message; of SD3_MESSAGE_EVENTS, only that there are events where it says. */
+/* Checks any message; of events and packed records, only that they are where it says. */
 struct refusal sd3i_validate_message(const sd3_message *message, size_t depth);
 
 #endif

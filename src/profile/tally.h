@@ -38,12 +38,14 @@ struct site_tally {
 };
 
 struct loop_tally {
-    uint32_t open;        /* Invocations that the current thread has open. */
-    sd3_ref last_parent;  /* Known to be in `parents`, unless none. */
-    uint32_t last_thread; /* 1 + a thread known to be in `threads`. */
-    bool has_objects;     /* One of its variables is in memory. */
-    sd3_loop totals;      /* Its info, and the counts of finished invocations. */
-    id_set parents;       /* Loops that it has run directly inside. */
+    uint32_t open;          /* Invocations that the current thread has open. */
+    sd3_ref last_parent;    /* Known to be in `parents`, unless none. */
+    uint32_t last_thread;   /* 1 + a thread known to be in `threads`. */
+    bool has_objects;       /* One of its variables is in memory. */
+    uint64_t outer_context; /* Begun in this context, it makes `context`, unless that is 0. */
+    uint64_t context;
+    sd3_loop totals; /* Its info, and the counts of finished invocations. */
+    id_set parents;  /* Loops that it has run directly inside. */
     id_set threads;
     id_set hazards;  /* As packed by hazard_key. */
     id_set channels; /* If `has_objects`: those with an object that ran inside it. */
@@ -63,12 +65,16 @@ struct invocation_tally {
     uint64_t open_iterations;
     uint64_t work;
     uint64_t accesses;
+    uint64_t context;
 };
 
 struct thread_tally {
     uint64_t accesses;
     uint64_t open_iterations; /* `iter` events of the open invocations. */
     uint64_t work;
+    /* Two equal contexts have the same open loops with objects. So a channel that was noted in one
+       needs no noting in the other. */
+    uint64_t context;
     ARRAY_OF(struct invocation_tally) stack;
     uint32_t id;
 };
@@ -77,7 +83,7 @@ struct thread_tally {
 struct tally {
     struct thread_tally thread; /* The current one. */
     uint64_t invocations;       /* Serves as a clock. */
-    uint64_t invocations_with_objects;
+    uint64_t contexts;          /* Given out so far. */
     ARRAY_OF(struct site_use) uses;
     ARRAY_OF(struct site_tally) sites;
     ARRAY_OF(struct loop_tally) loops;
@@ -148,10 +154,18 @@ static inline bool tally_can_begin(const struct tally *tally, uint32_t loop)
 static inline void tally_begin(struct tally *tally, uint32_t loop)
 {
     struct thread_tally *thread = &tally->thread;
-    thread->stack.items[thread->stack.count++] = (struct invocation_tally){
-        loop, tally->invocations++, thread->open_iterations, thread->work, thread->accesses};
-    tally->loops.items[loop].open++;
-    tally->invocations_with_objects += tally->loops.items[loop].has_objects;
+    thread->stack.items[thread->stack.count++] =
+        (struct invocation_tally){loop,         tally->invocations++, thread->open_iterations,
+                                  thread->work, thread->accesses,     thread->context};
+    struct loop_tally *begun = &tally->loops.items[loop];
+    begun->open++;
+    if (!begun->has_objects)
+        return;
+    if (UNLIKELY(!begun->context || begun->outer_context != thread->context)) {
+        begun->outer_context = thread->context;
+        begun->context = ++tally->contexts;
+    }
+    thread->context = begun->context;
 }
 
 /* Adds to `totals` what the open invocation at `level`, from 0, has done so far. */
@@ -182,6 +196,7 @@ static inline void tally_end(struct tally *tally)
     struct loop_tally *loop = &tally->loops.items[thread->stack.items[level].loop];
     tally_add_open(thread, level, --loop->open == 0, &loop->totals);
     thread->open_iterations = thread->stack.items[level].open_iterations;
+    thread->context = thread->stack.items[level].context;
     thread->stack.count--;
 }
 

@@ -8,16 +8,17 @@ static sd3_status unless_out_of_memory(bool done)
     return done ? SD3_OK : SD3_E_MEMORY;
 }
 
-sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct range *range,
-                                uint32_t *channel)
+sd3_status sd3i_channel_around(sd3_session *session, uint32_t site, uint64_t address,
+                               struct range *stretch, uint32_t *channel)
 {
     struct lane *lane = session->lane;
-    struct recent_channel found = {.version = session_watch_version(session),
+    struct recent_channel found = {.changes = lane->watch.changes,
+                                   .context = session->tally.thread.context,
                                    .channel = session->tally.uses.items[site].channel};
-    sd3_ref object = sd3i_watch_around(&lane->watch, range->first, &found.stretch);
+    sd3_ref object = sd3i_watch_around(&lane->watch, address, &found.stretch);
     sd3_status status =
         object ? sd3i_tally_watched(&session->tally, site, object, &found.channel) : SD3_OK;
-    range->last = min_u64(range->last, found.stretch.last);
+    *stretch = found.stretch;
     *channel = found.channel;
     if (status || !lane->watch.variables)
         return status;
@@ -25,6 +26,15 @@ sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct rang
         return SD3_E_MEMORY;
     lane->recent.items[site] = found;
     return SD3_OK;
+}
+
+sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct range *range,
+                                uint32_t *channel)
+{
+    struct range stretch;
+    sd3_status status = sd3i_channel_around(session, site, range->first, &stretch, channel);
+    range->last = min_u64(range->last, stretch.last);
+    return status;
 }
 
 /* A byte always has the same channel from one site, so summing channels gives the site's records.
@@ -55,9 +65,14 @@ static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
     /* Advice counts on thread 0 alone having seen a static's birth. */
     bool is_variable =
         (flags & SD3_SITE_VARIABLE) && !((flags & SD3_SITE_STATIC) && session->tally.thread.id);
-    if (!sd3i_watch_assign(&session->lane->watch, range_of(event->address, event->size),
+    struct range range = range_of(event->address, event->size);
+    uint64_t changes = session->lane->watch.changes;
+    if (!sd3i_watch_assign(&session->lane->watch, range,
                            is_variable && (flags & SD3_SITE_WATCHED) ? SD3_REF(event->id) : 0))
         return SD3_E_MEMORY;
+    /* Channels change with the watch, and a wide range may take lines from the point table. */
+    if (session->lane->watch.changes != changes || event->size >= WIDE_BYTES)
+        sd3i_steps_unbind_range(&session->steps, range);
     if (!is_variable)
         return lane_apply(session->lane, event);
 
@@ -103,10 +118,12 @@ static sd3_status apply_event(sd3_session *session, const sd3_event *event)
         tally->cut_short = true;
         return SD3_OK;
     case SD3_THREAD:
+        steps_unbind_all(&session->steps);
         session->lane =
             event->id < session->lanes.capacity ? session->lanes.items[event->id] : NULL;
         return unless_out_of_memory(sd3i_tally_switch_thread(tally, event->id));
     case SD3_THREAD_END:
+        steps_unbind_all(&session->steps);
         for (; tally->thread.stack.count > 0; tally_end(tally))
             tally->cut_short = true;
         return sd3i_session_close_lane(session);
@@ -131,4 +148,10 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
     if (event->kind == SD3_ITER && session->tally.thread.open_iterations == SD3_MAX_ITERATIONS)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);
     return session_conclude(session, apply_event(session, event));
+}
+
+sd3_status sd3i_submit_fields(sd3_session *session, uint32_t id, uint32_t kind, uint64_t address,
+                              uint64_t size)
+{
+    return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
 }

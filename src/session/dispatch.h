@@ -7,6 +7,14 @@
 /* Takes anything, a null session included. */
 sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event);
 
+/* Takes the fields in registers, so that a quick path can leave by a tail call. */
+sd3_status sd3i_submit_fields(sd3_session *session, uint32_t id, uint32_t kind, uint64_t address,
+                              uint64_t size);
+
+/* The channel of a site's access at `address`, and the stretch around it that has the same. */
+sd3_status sd3i_channel_around(sd3_session *session, uint32_t site, uint64_t address,
+                               struct range *stretch, uint32_t *channel);
+
 /* The channel for the front of a range, which is shortened to the bytes that share it. */
 sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct range *range,
                                 uint32_t *channel);
@@ -17,12 +25,6 @@ static inline bool session_passes_over(const sd3_session *session)
 {
     sd3_ref only = session->options.only_thread;
     return only && only != SD3_REF(session->tally.thread.id);
-}
-
-/* Changes when a channel may have moved, or a loop has begun that must be told of it. Never 0. */
-static inline uint64_t session_watch_version(const sd3_session *session)
-{
-    return 1 + session->lane->watch.changes + session->tally.invocations_with_objects;
 }
 
 /* Turns the outcome of accepted input into the call's result, and resets the quick paths. */

@@ -10,7 +10,8 @@
 /* Where a site last came near a watched variable, and its channel there. */
 struct recent_channel {
     struct range stretch;
-    uint64_t version; /* Of session_watch_version. */
+    uint64_t changes; /* The watch's, which has had one by then. */
+    uint64_t context; /* The tally's. */
     uint32_t channel;
 };
 

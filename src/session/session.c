@@ -43,6 +43,7 @@ void sd3_session_destroy(sd3_session *session)
     sd3i_records_destroy(&session->ended);
     sd3i_sum_table_destroy(&session->states);
     sd3i_tally_destroy(&session->tally);
+    sd3i_steps_destroy(&session->steps);
     free(session);
 }
 

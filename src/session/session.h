@@ -6,6 +6,7 @@
 #include "base/validate.h"
 #include "profile/tally.h"
 #include "session/lane.h"
+#include "session/steps.h"
 
 #include <sd3/sd3.h>
 
@@ -18,6 +19,7 @@ struct sd3_session {
     uint64_t quick_iterations;
     struct lane *lane; /* The current thread's. NULL if it has none yet, or is passed over. */
     struct tally tally;
+    struct steps steps;
 
     sd3_options options;
     ARRAY_OF(struct lane *) lanes; /* By thread. */

@@ -1,84 +1,18 @@
-/*
- * submit.c - the calls that feed a session.
- *
- * The common events have quick paths for the sd3 engine. Whatever those decline, errors included,
- * takes the general path in dispatch.c.
- */
-#include "session/dispatch.h"
+/* submit.c - the calls that feed a session. */
 #include "session/nests.h"
+#include "session/packed.h"
+#include "session/quick.h"
 
 enum {
     EVENTS_AHEAD = 96
 };
-
-/* Takes the fields in registers, so that a quick path can leave by a tail call. */
-static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint32_t kind,
-                                         uint64_t address, uint64_t size)
-{
-    return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
-}
-
-/* An unused site's narrowest access is 0, and an empty access is narrower than any. */
-static ALWAYS_INLINE bool is_familiar(const sd3_session *session, uint32_t site, uint64_t size)
-{
-    return site < session->quick_sites && session->tally.uses.items[site].narrowest - 1 < size;
-}
-
-/* False, with nothing done, if the access needs the general path. */
-static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32_t kind,
-                                     uint64_t address, uint64_t size)
-{
-    if (UNLIKELY(!is_familiar(session, site, size)))
-        return false;
-    struct lane *lane = session->lane;
-    uint32_t channel = session->tally.uses.items[site].channel;
-    if (UNLIKELY(watch_may_cover(&lane->watch, address))) {
-        if (site >= lane->recent.capacity)
-            return false;
-        const struct recent_channel *recent = &lane->recent.items[site];
-        if (recent->version != session_watch_version(session) || address < recent->stretch.first ||
-            address + (size - 1) > recent->stretch.last)
-            return false;
-        channel = recent->channel;
-    }
-    if (UNLIKELY(!engine_try_access(&lane->engine, channel, kind, address, size)))
-        return false;
-    session->tally.thread.accesses++;
-    return true;
-}
 
 static NOINLINE sd3_status submit_access(sd3_session *session, uint32_t site, uint32_t kind,
                                          uint64_t address, uint64_t size)
 {
     if (try_access(session, site, kind, address, size))
         return SD3_OK;
-    return submit_fields(session, site, kind, address, size);
-}
-
-static ALWAYS_INLINE bool try_iter(sd3_session *session)
-{
-    if (UNLIKELY(session->tally.thread.open_iterations >= session->quick_iterations ||
-                 !engine_try_iter(&session->lane->engine)))
-        return false;
-    session->tally.thread.open_iterations++;
-    return true;
-}
-
-/* The two next most common events skip the general path's dispatch. */
-static sd3_status submit_begin(sd3_session *session, uint32_t loop)
-{
-    if (UNLIKELY(!session->quick_sites || !tally_can_begin(&session->tally, loop)))
-        return submit_fields(session, loop, SD3_BEGIN, 0, 0);
-    tally_begin(&session->tally, loop);
-    return session_conclude(session, engine_begin(&session->lane->engine, loop));
-}
-
-static sd3_status submit_end(sd3_session *session)
-{
-    if (UNLIKELY(!session->quick_iterations))
-        return submit_fields(session, 0, SD3_END_LOOP, 0, 0);
-    tally_end(&session->tally);
-    return session_conclude(session, engine_end(&session->lane->engine));
+    return sd3i_submit_fields(session, site, kind, address, size);
 }
 
 static NOINLINE sd3_status refuse_access_kind(sd3_session *session)
@@ -106,7 +40,7 @@ sd3_status sd3_iter(sd3_session *session)
 {
     if (LIKELY(session) && try_iter(session))
         return SD3_OK;
-    return submit_fields(session, 0, SD3_ITER, 0, 0);
+    return sd3i_submit_fields(session, 0, SD3_ITER, 0, 0);
 }
 
 sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
@@ -121,37 +55,37 @@ sd3_status sd3_end_loop(sd3_session *session)
 
 sd3_status sd3_alloc(sd3_session *session, uint32_t site, uint64_t address, uint64_t size)
 {
-    return submit_fields(session, site, SD3_ALLOC, address, size);
+    return sd3i_submit_fields(session, site, SD3_ALLOC, address, size);
 }
 
 sd3_status sd3_free(sd3_session *session, uint64_t address, uint64_t size)
 {
-    return submit_fields(session, 0, SD3_FREE, address, size);
+    return sd3i_submit_fields(session, 0, SD3_FREE, address, size);
 }
 
 sd3_status sd3_work(sd3_session *session, uint64_t units)
 {
-    return submit_fields(session, 0, SD3_WORK, 0, units);
+    return sd3i_submit_fields(session, 0, SD3_WORK, 0, units);
 }
 
 sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_hazard_kind kind)
 {
-    return submit_fields(session, site, SD3_HAZARD, 0, kind);
+    return sd3i_submit_fields(session, site, SD3_HAZARD, 0, kind);
 }
 
 sd3_status sd3_cut_short(sd3_session *session)
 {
-    return submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);
+    return sd3i_submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);
 }
 
 sd3_status sd3_switch_thread(sd3_session *session, uint32_t thread)
 {
-    return submit_fields(session, thread, SD3_THREAD, 0, 0);
+    return sd3i_submit_fields(session, thread, SD3_THREAD, 0, 0);
 }
 
 sd3_status sd3_end_thread(sd3_session *session)
 {
-    return submit_fields(session, 0, SD3_THREAD_END, 0, 0);
+    return sd3i_submit_fields(session, 0, SD3_THREAD_END, 0, 0);
 }
 
 static sd3_status submit_events(sd3_session *session, const sd3_event *events, size_t count)
@@ -181,6 +115,24 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
             break;
     }
     return session->error.status;
+}
+
+static sd3_status submit_packed(sd3_session *session, const uint64_t *words, size_t count,
+                                size_t *taken)
+{
+    const uint64_t *rest = count ? sd3i_run_packed(session, words, words + count) : words;
+    if (taken)
+        *taken = (size_t)(rest - words);
+    else if ((size_t)(rest - words) < count && !session->error.status)
+        sd3i_session_refuse(session,
+                            sd3i_patterns_refusal(&session->steps.patterns, rest, words + count));
+    return session->error.status;
+}
+
+static sd3_status declare_pattern(sd3_session *session, uint32_t id, const sd3_pattern *pattern)
+{
+    struct refusal refusal = sd3i_steps_declare(&session->steps, id, pattern);
+    return refusal.status ? sd3i_session_refuse(session, refusal) : SD3_OK;
 }
 
 static sd3_status declare(sd3_session *session, const sd3_message *message)
@@ -223,6 +175,10 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
         return sd3i_submit_strided_loop(session, &message->as.strided_loop);
     case SD3_MESSAGE_NEST:
         return sd3i_submit_nest(session, &message->as.nest);
+    case SD3_MESSAGE_PATTERN:
+        return declare_pattern(session, message->id, &message->as.pattern);
+    case SD3_MESSAGE_PACKED:
+        return submit_packed(session, message->as.packed.words, message->as.packed.count, NULL);
     default:
         return declare(session, message);
     }
@@ -242,6 +198,27 @@ sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strided_loop 
 sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest)
 {
     return sd3_apply(session, nest ? &(sd3_message){SD3_MESSAGE_NEST, .as.nest = *nest} : NULL);
+}
+
+sd3_status sd3_declare_pattern(sd3_session *session, uint32_t id, const sd3_pattern *pattern)
+{
+    return sd3_apply(
+        session, pattern ? &(sd3_message){SD3_MESSAGE_PATTERN, id, .as.pattern = *pattern} : NULL);
+}
+
+sd3_status sd3_submit_packed(sd3_session *session, const uint64_t *words, size_t count,
+                             size_t *taken)
+{
+    if (session && words)
+        return submit_packed(session, words, count, taken);
+    if (taken)
+        *taken = 0;
+    return sd3_apply(session, &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, count}});
+}
+
+size_t sd3_open_loops(const sd3_session *session)
+{
+    return session ? session->tally.thread.stack.count : 0;
 }
 
 sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info)

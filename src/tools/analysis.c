@@ -165,6 +165,22 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message)
     return analysis->session || analysis->record.writer || analysis->dump.writer;
 }
 
+bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t count, size_t *taken,
+                    size_t *depth)
+{
+    *taken = 0;
+    /* A session does not follow the loops of threads that it passes over. */
+    if (!analysis->session || analysis->only_thread)
+        return true;
+    bool accepted = sd3_submit_packed(analysis->session, words, count, taken) == SD3_OK;
+    *depth = sd3_open_loops(analysis->session);
+    put(analysis, &analysis->record,
+        &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, accepted ? *taken : 0}});
+    if (!accepted)
+        note_refusal(analysis);
+    return accepted;
+}
+
 void analysis_cut_short(struct analysis *analysis)
 {
     analysis_apply(analysis, &cut_short);

@@ -23,6 +23,11 @@ struct analysis *analysis_open(const struct options *options, const char *input,
 /* False once no more messages are of use. The analysis can still be finished. */
 bool analysis_apply(struct analysis *analysis, const sd3_message *message);
 
+/* Applies as many packed records as the session will take unseen, which may be none. Gives their
+   words, and if there were any, the loops then open. Returns as analysis_apply. */
+bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t count, size_t *taken,
+                    size_t *depth);
+
 /* Marks the profile and the recording as incomplete. */
 void analysis_cut_short(struct analysis *analysis);
 

@@ -24,6 +24,7 @@ static int replay(sd3_reader *reader, struct analysis *analysis, const char *nam
     sd3_message message;
     sd3_status status;
     bool read_any = false;
+    sd3_reader_keep_packed(reader);
     while ((status = sd3_reader_next(reader, &message)) == SD3_OK &&
            analysis_apply(analysis, &message))
         read_any = true;

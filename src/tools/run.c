@@ -29,6 +29,12 @@ static bool apply_message(void *analysis, const sd3_message *message)
     return analysis_apply(analysis, message);
 }
 
+static bool offer_records(void *analysis, const uint64_t *words, size_t count, size_t *taken,
+                          size_t *depth)
+{
+    return analysis_offer(analysis, words, count, taken, depth);
+}
+
 static enum read_status read_until_end(struct sweeper *sweeper)
 {
     for (;;) {
@@ -45,7 +51,7 @@ static enum read_status follow_program(struct ring_reader *reader, struct analys
 {
     static struct sweeper sweeper;
     sweeper.reader = reader;
-    sweeper.decoder.sink = (struct sink){apply_message, analysis};
+    sweeper.decoder.sink = (struct sink){apply_message, analysis, offer_records};
     enum read_status status = read_until_end(&sweeper);
     sweeper_free(&sweeper);
     ring_reader_abandon(reader);

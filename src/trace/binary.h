@@ -7,6 +7,7 @@
 #ifndef SD3_TRACE_BINARY_H
 #define SD3_TRACE_BINARY_H
 
+#include "trace/packing.h"
 #include "trace/source.h"
 
 #include <sd3/events.h>
@@ -41,7 +42,9 @@ enum {
 enum {
     STORED_STRIDED_LOOP_BY_SHAPES = 1, /* No longer written. */
     STORED_NEST = 6,
-    STORED_STRIDED_LOOP = 7
+    STORED_STRIDED_LOOP = 7,
+    STORED_PATTERN = 8,
+    STORED_PACKED = 9
 };
 
 struct shape {
@@ -88,13 +91,17 @@ struct decoder *sd3i_decoder_create(struct source *source, struct failure *failu
 void sd3i_decoder_destroy(struct decoder *decoder);
 
 /* False at the end or on a failure. A failure may also come with the last good message. */
-bool sd3i_decoder_next(struct decoder *decoder, sd3_message *message);
+bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *message);
 
 /* NULL if memory ran out. */
 struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure);
 void sd3i_encoder_destroy(struct encoder *encoder);
 
-/* The message must be valid. */
+/* Stores the first few records, as sd3i_pack does. Returns their words, 0 if it takes none. */
+size_t sd3i_encoder_put_packed(struct encoder *encoder, struct packing *packing,
+                               const uint64_t *words, size_t count, size_t *depth);
+
+/* The message must be valid, and not packed records. */
 void sd3i_encoder_put(struct encoder *encoder, const sd3_message *message);
 void sd3i_encoder_finish(struct encoder *encoder);
 

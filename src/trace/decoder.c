@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-_Static_assert((BATCH_EVENTS + 1) * sizeof(uint64_t) <= SOURCE_SLACK,
+_Static_assert((MOST_PACKED_WORDS + 1) * sizeof(uint64_t) <= SOURCE_SLACK,
                "a batch may read its deltas first and check their extent afterwards");
 _Static_assert((size_t)MOST_BLOCK_BYTES <= (size_t)SOURCE_MOST_WANTED,
                "a block fits in the source");
@@ -36,6 +36,9 @@ struct decoder {
     size_t events_due;                 /* Before the next record or the end of the block. */
     bool record_due;
     struct loop_history history;
+    struct packing packing;
+    const uint64_t *unexpanded; /* Up to `words_end`: packed records that are due as events. */
+    const uint64_t *words_end;
 
     size_t shape_count;
     struct shape shapes[MOST_SHAPES];
@@ -43,6 +46,8 @@ struct decoder {
     sd3_event events[BATCH_EVENTS];
     sd3_stream streams[SD3_MAX_STREAMS];
     sd3_nest_event nest_events[SD3_MAX_NEST_EVENTS];
+    sd3_pattern_event pattern_events[SD3_MAX_PATTERN_EVENTS];
+    uint64_t words[MOST_PACKED_WORDS];
 };
 
 static size_t span_size(const struct span *span)
@@ -301,6 +306,57 @@ static void take_loop(struct decoder *decoder, struct span *body, sd3_message *m
         malformed(decoder);
 }
 
+static bool take_pattern(struct decoder *decoder, struct span *body, sd3_message *message)
+{
+    clear_message(message, SD3_MESSAGE_PATTERN, take_u32(decoder, body));
+    sd3_pattern *pattern = &message->as.pattern;
+    pattern->operand_count = take_u32(decoder, body);
+    pattern->site_operand = take_u32(decoder, body);
+    pattern->event_count = (uint32_t)take_number(decoder, body, SD3_MAX_PATTERN_EVENTS);
+    pattern->events = decoder->pattern_events;
+    for (uint32_t i = 0; i < pattern->event_count; i++) {
+        sd3_pattern_event *event = &decoder->pattern_events[i];
+        event->kind = take_u32(decoder, body);
+        event->id = take_u32(decoder, body);
+        event->address_operand = take_u32(decoder, body);
+        event->size_operand = take_u32(decoder, body);
+        event->address = unzigzag(take_number(decoder, body, UINT64_MAX));
+        event->size = unzigzag(take_number(decoder, body, UINT64_MAX));
+    }
+    return !decoder->failure->status && sd3i_admit_message(message, 0, decoder->failure) &&
+           sd3i_packing_declare(&decoder->packing, message, decoder->failure);
+}
+
+/* Leaves the records to expand_packed, unless they are kept as they are. */
+static bool take_packed(struct decoder *decoder, struct span *body, bool keeps_packed,
+                        sd3_message *message)
+{
+    size_t count = take_number(decoder, body, MOST_PACKED_WORDS), depth = decoder->depths.current;
+    struct span heads = take_span(decoder, body);
+    if (decoder->failure->status ||
+        !sd3i_unpack(&decoder->packing, heads.next, heads.end, body->end, decoder->words, count,
+                     &depth) ||
+        depth > SD3_MAX_DEPTH)
+        return malformed(decoder);
+    if (!keeps_packed) {
+        decoder->unexpanded = decoder->words;
+        decoder->words_end = decoder->words + count;
+        return false;
+    }
+    decoder->depths.current = depth;
+    *message = (sd3_message){SD3_MESSAGE_PACKED, .as.packed = {decoder->words, count}};
+    return true;
+}
+
+static bool expand_packed(struct decoder *decoder, sd3_message *message)
+{
+    size_t count = sd3i_packing_expand(&decoder->packing, &decoder->unexpanded, decoder->words_end,
+                                       decoder->events);
+    count = sd3i_admit_events(decoder->events, count, &decoder->depths, decoder->failure);
+    *message = (sd3_message){.kind = SD3_MESSAGE_EVENTS, .as.events = {decoder->events, count}};
+    return count > 0;
+}
+
 static const char *take_text(struct decoder *decoder, struct span *body)
 {
     struct span text = take_span(decoder, body);
@@ -325,7 +381,7 @@ static void take_fields(struct decoder *decoder, struct span *body, sd3_message 
 }
 
 /* False for a record that is skipped, too. */
-static bool take_record(struct decoder *decoder, sd3_message *message)
+static bool take_record(struct decoder *decoder, bool keeps_packed, sd3_message *message)
 {
     decoder->record_due = false;
     uint32_t kind = take_u32(decoder, &decoder->columns[COLUMN_RECORDS]);
@@ -334,7 +390,11 @@ static bool take_record(struct decoder *decoder, sd3_message *message)
         return false;
     if (kind == SD3_MESSAGE_EVENTS)
         return malformed(decoder);
-    if (kind > STORED_STRIDED_LOOP)
+    if (kind == STORED_PATTERN)
+        return take_pattern(decoder, &body, message) && keeps_packed;
+    if (kind == STORED_PACKED)
+        return take_packed(decoder, &body, keeps_packed, message);
+    if (kind > STORED_PACKED)
         return too_new(decoder, "a record of kind", kind);
 
     clear_message(message, kind == STORED_STRIDED_LOOP ? SD3_MESSAGE_STRIDED_LOOP : kind, 0);
@@ -359,13 +419,15 @@ static bool look_ahead(struct decoder *decoder)
     return decoder->record_due || decoder->events_due;
 }
 
-bool sd3i_decoder_next(struct decoder *decoder, sd3_message *message)
+bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *message)
 {
     while (!decoder->failure->status) {
+        if (decoder->unexpanded != decoder->words_end)
+            return expand_packed(decoder, message);
         if (decoder->events_due)
             return take_events(decoder, message);
         if (decoder->record_due) {
-            if (take_record(decoder, message))
+            if (take_record(decoder, keeps_packed, message))
                 return true;
         } else if (!look_ahead(decoder) && !read_block(decoder)) {
             break;
@@ -390,6 +452,7 @@ void sd3i_decoder_destroy(struct decoder *decoder)
     if (!decoder)
         return;
     sd3i_depths_destroy(&decoder->depths);
+    sd3i_packing_destroy(&decoder->packing);
     sd3i_history_destroy(&decoder->history);
     free(decoder);
 }

@@ -15,6 +15,7 @@ enum {
     PASS_EVENTS = 512,
     SLOT_BITS = 15,
     VARINT_BYTES = 10,
+    PADDED_BYTES = 3, /* Of a number that is written once what it counts is known. */
     SHAPE_BYTES = 3 * VARINT_BYTES,
     MOST_RECORD_BYTES = (MOST_LOOP_NUMBERS + 32) * VARINT_BYTES,
     FULL_RECORD_BYTES = 192 << 10, /* A block with more than this takes no further record. */
@@ -23,10 +24,13 @@ enum {
     RECORDS_ROOM = FULL_RECORD_BYTES + MOST_RECORD_BYTES,
     CODES_ROOM = BLOCK_EVENTS * CODE_BYTES,
     DELTAS_ROOM = BLOCK_EVENTS * sizeof(uint64_t),
-    BLOCK_ROOM = BLOCK_HEADER_BYTES + SHAPES_ROOM + RECORDS_ROOM + CODES_ROOM + DELTAS_ROOM
+    RECORDS_START = BLOCK_HEADER_BYTES + SHAPES_ROOM,
+    BLOCK_ROOM = RECORDS_START + RECORDS_ROOM + CODES_ROOM + DELTAS_ROOM
 };
 _Static_assert((size_t)BLOCK_ROOM <= (size_t)MOST_BLOCK_BYTES, "readers take the largest block");
 _Static_assert(MOST_TEXT_FIELDS *SD3_MAX_TEXT <= MOST_LOOP_NUMBERS * VARINT_BYTES, "texts fit");
+
+_Static_assert(MOST_PACKED_WORDS *(MOST_HEAD_BYTES_PER_WORD + 8) < MOST_RECORD_BYTES, "words fit");
 
 struct encoder {
     FILE *output;
@@ -38,6 +42,7 @@ struct encoder {
     size_t shape_count;
     size_t event_count;
     size_t events_before_record; /* The value of event_count at the last record. */
+    size_t packed_words;
     size_t delta_bytes;
     size_t record_bytes;
     struct loop_history history;
@@ -47,9 +52,8 @@ struct encoder {
     struct shape shapes[MOST_SHAPES];
     uint16_t codes[BLOCK_EVENTS];
     uint8_t deltas[DELTAS_ROOM];
-    uint8_t records[RECORDS_ROOM];
     uint8_t body[MOST_RECORD_BYTES];
-    uint8_t block[BLOCK_ROOM];
+    uint8_t block[BLOCK_ROOM]; /* Its records are written in place, from RECORDS_START on. */
     uint8_t frame[ZSTD_COMPRESSBOUND(BLOCK_ROOM)];
 };
 
@@ -61,12 +65,19 @@ static uint8_t *put_varint(uint8_t *out, uint64_t value)
     return out;
 }
 
-static void write_frame(struct encoder *encoder, size_t size)
+static uint8_t *put_padded(uint8_t *out, size_t value)
+{
+    for (int i = 1; i <= PADDED_BYTES; i++, value >>= 7)
+        *out++ = (uint8_t)((value & 0x7F) | (i < PADDED_BYTES ? 0x80 : 0));
+    return out;
+}
+
+static void write_frame(struct encoder *encoder, const uint8_t *bytes, size_t size)
 {
     if (encoder->failure->status)
         return;
     size_t packed =
-        ZSTD_compress2(encoder->zstd, encoder->frame, sizeof encoder->frame, encoder->block, size);
+        ZSTD_compress2(encoder->zstd, encoder->frame, sizeof encoder->frame, bytes, size);
     if (ZSTD_isError(packed))
         sd3i_fail(encoder->failure, SD3_E_MEMORY, "zstd: %s", ZSTD_getErrorName(packed));
     else if (fwrite(encoder->frame, 1, packed, encoder->output) != packed)
@@ -76,7 +87,7 @@ static void write_frame(struct encoder *encoder, size_t size)
 /* An empty block is the end marker. */
 static void write_block(struct encoder *encoder)
 {
-    uint8_t *start = encoder->block + BLOCK_HEADER_BYTES;
+    uint8_t *start = encoder->block;
     uint8_t *out = start;
     for (size_t i = 0; i < encoder->shape_count; i++) {
         const struct shape *shape = &encoder->shapes[i];
@@ -84,21 +95,24 @@ static void write_block(struct encoder *encoder)
     }
     const size_t sizes[COLUMN_COUNT] = {(size_t)(out - start), encoder->record_bytes,
                                         encoder->event_count * CODE_BYTES, encoder->delta_bytes};
-    out = mempcpy(out, encoder->records, sizes[COLUMN_RECORDS]);
+    uint8_t *records = encoder->block + RECORDS_START;
+    uint8_t *block = records - sizes[COLUMN_SHAPES] - BLOCK_HEADER_BYTES;
+    memmove(block + BLOCK_HEADER_BYTES, start, sizes[COLUMN_SHAPES]);
+    out = records + sizes[COLUMN_RECORDS];
     out = mempcpy(out, encoder->codes, sizes[COLUMN_CODES]);
     out = mempcpy(out, encoder->deltas, sizes[COLUMN_DELTAS]);
 
-    uint8_t *summed = encoder->block + CHECKSUM_BYTES;
+    uint8_t *summed = block + CHECKSUM_BYTES;
     for (size_t column = 0; column < COLUMN_COUNT; column++)
         store_le(summed + 4 * column, sizes[column], 4);
     encoder->checksum = sd3i_checksum(encoder->checksum, summed, (size_t)(out - summed));
-    store_le(encoder->block, encoder->checksum, CHECKSUM_BYTES);
-    write_frame(encoder, (size_t)(out - encoder->block));
+    store_le(block, encoder->checksum, CHECKSUM_BYTES);
+    write_frame(encoder, block, (size_t)(out - block));
 
-    encoder->events_written += encoder->event_count;
+    encoder->events_written += encoder->event_count + encoder->packed_words;
     memset(encoder->slots, 0, sizeof encoder->slots);
     encoder->shape_count = encoder->event_count = encoder->events_before_record = 0;
-    encoder->delta_bytes = encoder->record_bytes = 0;
+    encoder->delta_bytes = encoder->record_bytes = encoder->packed_words = 0;
     sd3i_history_clear(&encoder->history);
 }
 
@@ -211,21 +225,68 @@ static uint8_t *put_fields(uint8_t *out, const sd3_message *message)
     return out;
 }
 
+static uint8_t *put_pattern(uint8_t *out, uint32_t id, const sd3_pattern *pattern)
+{
+    out = put_varint(put_varint(out, id), pattern->operand_count);
+    out = put_varint(put_varint(out, pattern->site_operand), pattern->event_count);
+    for (const sd3_pattern_event *e = pattern->events; e < pattern->events + pattern->event_count;
+         e++) {
+        out = put_varint(put_varint(out, e->kind), e->id);
+        out = put_varint(put_varint(out, e->address_operand), e->size_operand);
+        out = put_varint(put_varint(out, zigzag(e->address)), zigzag(e->size));
+    }
+    return out;
+}
+
+/* Returns where the length of its body goes. Blocks start small here too. */
+static uint8_t *start_record(struct encoder *encoder, uint32_t kind)
+{
+    if (encoder->record_bytes > FULL_RECORD_BYTES ||
+        encoder->packed_words > max_u64(encoder->events_written, FIRST_BLOCK_EVENTS))
+        write_block(encoder);
+    uint8_t *out = encoder->block + RECORDS_START + encoder->record_bytes;
+    return put_varint(put_varint(out, encoder->event_count - encoder->events_before_record), kind);
+}
+
+static void finish_record(struct encoder *encoder, const uint8_t *end)
+{
+    encoder->record_bytes = (size_t)(end - (encoder->block + RECORDS_START));
+    encoder->events_before_record = encoder->event_count;
+}
+
 static void put_record(struct encoder *encoder, const sd3_message *message)
 {
-    if (encoder->record_bytes > FULL_RECORD_BYTES)
-        write_block(encoder);
-
-    uint32_t kind = message->kind == SD3_MESSAGE_STRIDED_LOOP ? STORED_STRIDED_LOOP : message->kind;
-    uint8_t *end = kind >= STORED_NEST ? put_loop(encoder, encoder->body, message)
-                                       : put_fields(encoder->body, message);
+    uint8_t *out, *end;
+    if (message->kind == SD3_MESSAGE_STRIDED_LOOP || message->kind == SD3_MESSAGE_NEST) {
+        out = start_record(encoder,
+                           message->kind == SD3_MESSAGE_NEST ? STORED_NEST : STORED_STRIDED_LOOP);
+        end = put_loop(encoder, encoder->body, message);
+    } else if (message->kind == SD3_MESSAGE_PATTERN) {
+        out = start_record(encoder, STORED_PATTERN);
+        end = put_pattern(encoder->body, message->id, &message->as.pattern);
+    } else {
+        out = start_record(encoder, message->kind);
+        end = put_fields(encoder->body, message);
+    }
     size_t size = (size_t)(end - encoder->body);
-    uint8_t *out = encoder->records + encoder->record_bytes;
-    out = put_varint(out, encoder->event_count - encoder->events_before_record);
-    out = put_varint(put_varint(out, kind), size);
-    out = mempcpy(out, encoder->body, size);
-    encoder->record_bytes = (size_t)(out - encoder->records);
-    encoder->events_before_record = encoder->event_count;
+    finish_record(encoder, mempcpy(put_varint(out, size), encoder->body, size));
+}
+
+size_t sd3i_encoder_put_packed(struct encoder *encoder, struct packing *packing,
+                               const uint64_t *words, size_t count, size_t *depth)
+{
+    uint8_t *length = start_record(encoder, STORED_PACKED);
+    uint8_t *body = length + PADDED_BYTES, *heads = body + PADDED_BYTES + PADDED_BYTES;
+    struct packed_bytes out = {heads, encoder->body};
+    size_t taken = sd3i_pack(packing, words, min_u64(count, MOST_PACKED_WORDS), depth, &out);
+    if (taken == 0)
+        return 0;
+    uint8_t *end = mempcpy(out.heads, encoder->body, (size_t)(out.deltas - encoder->body));
+    put_padded(put_padded(put_padded(length, (size_t)(end - body)), taken),
+               (size_t)(out.heads - heads));
+    finish_record(encoder, end);
+    encoder->packed_words += taken;
+    return taken;
 }
 
 struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
@@ -245,7 +306,7 @@ struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
 
     store_le(mempcpy(encoder->block, BINARY_MAGIC, MAGIC_BYTES), BINARY_VERSION, 4);
-    write_frame(encoder, FILE_HEADER_BYTES);
+    write_frame(encoder, encoder->block, FILE_HEADER_BYTES);
     return encoder;
 }
 

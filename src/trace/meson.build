@@ -9,6 +9,7 @@ library_sources += files(
   'fields.c',
   'labels.c',
   'loop_numbers.c',
+  'packing.c',
   'parser.c',
   'printer.c',
   'reader.c',

@@ -311,6 +311,9 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
     case SD3_MESSAGE_NEST:
         put_nest(printer, &message->as.nest);
         break;
+    case SD3_MESSAGE_PATTERN: /* The writer passes on their events instead. */
+    case SD3_MESSAGE_PACKED:
+        break;
     case SD3_MESSAGE_SITE:
     case SD3_MESSAGE_LOOP:
         mention_references(printer, message);

@@ -14,6 +14,7 @@ struct sd3_reader {
     struct decoder *decoder; /* One of these two, from the first read on. */
     struct parser *parser;
     sd3_status status; /* What every later call returns, unless it is SD3_OK. */
+    bool keeps_packed;
     char *name;
     char *error;
 };
@@ -57,7 +58,7 @@ static bool read_message(sd3_reader *reader, sd3_message *message)
 {
     if (!reader->decoder && !reader->parser && !choose_form(reader))
         return false;
-    return reader->decoder ? sd3i_decoder_next(reader->decoder, message)
+    return reader->decoder ? sd3i_decoder_next(reader->decoder, reader->keeps_packed, message)
                            : sd3i_parser_next(reader->parser, message);
 }
 
@@ -72,6 +73,13 @@ static sd3_status stop(sd3_reader *reader)
         asprintf(&reader->error, "%s%s: %s", reader->name, line, failure->cause) < 0)
         reader->error = NULL;
     return reader->status;
+}
+
+void sd3_reader_keep_packed(sd3_reader *reader)
+{
+    /* After the first read, the caller may have missed patterns. */
+    if (reader && !reader->decoder)
+        reader->keeps_packed = true;
 }
 
 sd3_status sd3_reader_next(sd3_reader *reader, sd3_message *message)

@@ -9,7 +9,7 @@
 
 enum {
     SOURCE_MOST_WANTED = (2 << 20) + 1,
-    SOURCE_SLACK = 16 << 10 /* Readable bytes past `end`. The first of them is NUL. */
+    SOURCE_SLACK = (64 << 10) + 64 /* Readable bytes past `end`. The first of them is NUL. */
 };
 
 struct source {

@@ -13,6 +13,7 @@ struct sd3_writer {
     struct encoder *encoder; /* One of these two. */
     struct printer *printer;
     struct depths depths;
+    struct packing packing;
     bool finished;
 };
 
@@ -53,7 +54,37 @@ static bool admit(sd3_writer *writer, const sd3_message *message)
         message->kind == SD3_MESSAGE_EVENTS)
         sd3i_admit_events(message->as.events.items, message->as.events.count, &writer->depths,
                           &writer->failure);
+    else if (!writer->failure.status && message->kind == SD3_MESSAGE_PATTERN)
+        sd3i_packing_declare(&writer->packing, message, &writer->failure);
     return !writer->failure.status;
+}
+
+/* Returns the first record that it did not take. */
+static const uint64_t *print_packed(sd3_writer *writer, const uint64_t *next, const uint64_t *end)
+{
+    sd3_event events[BATCH_EVENTS];
+    size_t count = sd3i_packing_expand(&writer->packing, &next, end, events);
+    sd3_writer_put(writer, &(sd3_message){SD3_MESSAGE_EVENTS, .as.events = {events, count}});
+    return next;
+}
+
+static void put_packed(sd3_writer *writer, const uint64_t *next, size_t count)
+{
+    while (count && !writer->failure.status) {
+        size_t taken = writer->encoder
+                           ? sd3i_encoder_put_packed(writer->encoder, &writer->packing, next, count,
+                                                     &writer->depths.current)
+                           : (size_t)(print_packed(writer, next, next + count) - next);
+        struct refusal refusal = {SD3_OK, NULL};
+        if (taken == 0)
+            refusal = sd3i_patterns_refusal(&writer->packing.patterns, next, next + count);
+        else if (writer->depths.current > SD3_MAX_DEPTH)
+            refusal = sd3i_validate_event(&(sd3_event){.kind = SD3_BEGIN}, writer->depths.current);
+        if (refusal.status)
+            sd3i_fail(&writer->failure, refusal.status, "%s", refusal.cause);
+        next += taken;
+        count -= taken;
+    }
 }
 
 sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message)
@@ -62,7 +93,9 @@ sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message)
         return SD3_E_ARGUMENT;
     if (!is_open(writer) || !admit(writer, message))
         return writer->failure.status;
-    if (writer->encoder)
+    if (message->kind == SD3_MESSAGE_PACKED)
+        put_packed(writer, message->as.packed.words, message->as.packed.count);
+    else if (writer->encoder)
         sd3i_encoder_put(writer->encoder, message);
     else
         sd3i_printer_put(writer->printer, message);
@@ -95,5 +128,6 @@ void sd3_writer_destroy(sd3_writer *writer)
     sd3i_encoder_destroy(writer->encoder);
     sd3i_printer_destroy(writer->printer);
     sd3i_depths_destroy(&writer->depths);
+    sd3i_packing_destroy(&writer->packing);
     free(writer);
 }

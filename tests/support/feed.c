@@ -2,11 +2,13 @@
 
 #include "base/compiler.h"
 #include "support/harness.h"
+#include "support/pack.h"
 #include "support/random.h"
 
 const char *feed_name(enum feed feed)
 {
-    static const char *const names[] = {"sd3_access", "sd3_submit", "sd3_submit_strided_loop"};
+    static const char *const names[] = {"sd3_access", "sd3_submit", "sd3_submit_strided_loop",
+                                        "sd3_submit_packed"};
     return names[feed];
 }
 
@@ -117,11 +119,25 @@ static size_t feed_strided(sd3_session *session, const sd3_event *events, size_t
     return loops;
 }
 
+static void apply(void *session, const sd3_message *message)
+{
+    sd3_apply(session, message);
+}
+
+/* A session may be fed several times, and a pattern declared only once. */
+static void feed_packed(sd3_session *session, const sd3_event *events, size_t count)
+{
+    static _Thread_local uint32_t next_id;
+    next_id = pack_events(events, count, next_id, apply, session) % (20 * MOST_PACK_PATTERNS);
+}
+
 size_t feed_events(sd3_session *session, enum feed feed, const sd3_event *events, size_t count)
 {
     if (feed == FEED_STRIDED)
         return feed_strided(session, events, count);
-    if (feed == FEED_BATCHES)
+    if (feed == FEED_PACKED)
+        feed_packed(session, events, count);
+    else if (feed == FEED_BATCHES)
         feed_batches(session, events, count);
     else
         feed_calls(session, events, count);

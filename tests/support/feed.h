@@ -1,4 +1,4 @@
-/* feed.h - the three ways to give a session the same events. */
+/* feed.h - the ways to give a session the same events. */
 #ifndef SD3_TESTS_FEED_H
 #define SD3_TESTS_FEED_H
 
@@ -8,6 +8,7 @@ enum feed {
     FEED_CALLS,   /* sd3_access and its like, one call an event. */
     FEED_BATCHES, /* sd3_submit, in batches of many sizes. */
     FEED_STRIDED, /* sd3_submit_strided_loop for every invocation that has its form. */
+    FEED_PACKED,  /* sd3_declare_pattern and sd3_submit_packed. */
     FEED_COUNT
 };
 

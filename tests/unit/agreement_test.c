@@ -288,6 +288,7 @@ static bool check_scenario(enum scenario_style style, const char *name, uint64_t
                                    {{SD3_ENGINE_SD3, 1}, FEED_CALLS},
                                    {{SD3_ENGINE_SD3, 1}, FEED_BATCHES},
                                    {{SD3_ENGINE_SD3, 1}, FEED_STRIDED},
+                                   {{SD3_ENGINE_SD3, 1}, FEED_PACKED},
                                    {{SD3_ENGINE_SD3, 2}, seed % FEED_COUNT},
                                    {{SD3_ENGINE_SD3, 3}, (seed + 1) % FEED_COUNT},
                                    {{SD3_ENGINE_SD3, 8}, (seed + 2) % FEED_COUNT}};

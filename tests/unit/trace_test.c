@@ -1,6 +1,7 @@
 /* trace_test.c - readers and writers: round trips, damage, and every error of the text form. */
 #include "base/compiler.h"
 #include "support/harness.h"
+#include "support/pack.h"
 #include "support/random.h"
 #include "trace/binary.h"
 
@@ -165,6 +166,7 @@ struct sample {
     struct random random;
     size_t depths[THREADS];
     uint32_t thread;
+    uint32_t next_pattern;
 };
 
 static void start_sample(struct sample *sample, sd3_trace_format format, uint64_t seed)
@@ -264,12 +266,23 @@ static sd3_event random_event(struct sample *sample)
     }
 }
 
+static void put_untranscribed(void *writer, const sd3_message *message)
+{
+    assert_int_equal(sd3_writer_put(writer, message), SD3_OK);
+}
+
 static void put_random_events(struct sample *sample, size_t count)
 {
     sd3_event *events = allocate_zeroed(count, sizeof *events);
     for (size_t i = 0; i < count; i++)
         events[i] = random_event(sample);
-    put(sample, (sd3_message){.kind = SD3_MESSAGE_EVENTS, .as.events = {events, count}});
+    sd3_message message = {.kind = SD3_MESSAGE_EVENTS, .as.events = {events, count}};
+    transcribe(sample->transcript_stream, &message);
+    if (random_one_in(&sample->random, 2))
+        put_untranscribed(sample->writer, &message);
+    else
+        sample->next_pattern = pack_events(events, count, sample->next_pattern + count,
+                                           put_untranscribed, sample->writer);
     free(events);
 }
 

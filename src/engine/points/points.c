@@ -198,3 +198,14 @@ bool sd3i_points_first_held(const struct points *points, struct range *range)
                             min_u64(base + lines * LINE_BYTES - 1, range->last)};
     return true;
 }
+
+bool sd3i_points_held_around(const struct points *points, uint64_t address, struct range *held)
+{
+    uint64_t vacant = ~points_page(points, address)->held, bit = line_bit(address);
+    uint64_t below = vacant & (bit - 1), above = vacant & -bit;
+    uint64_t first = below ? PAGE_LINES - (uint64_t)__builtin_clzll(below) : 0;
+    uint64_t end = above ? (uint64_t)__builtin_ctzll(above) : PAGE_LINES;
+    uint64_t base = address - address % PAGE_BYTES;
+    *held = (struct range){base + first * LINE_BYTES, base + end * LINE_BYTES - 1};
+    return !(vacant & bit);
+}

@@ -29,6 +29,13 @@ struct outbox {
     struct page_store *spare_stores; /* Only this shard may reuse them. */
 };
 
+/* The way to one page for accesses of one kind, site and size. It is good while the lines that it
+   is used for are held. */
+struct shortcut {
+    struct op op; /* On the page's first byte. */
+    struct outbox *outbox;
+};
+
 struct points {
     uint64_t iterations; /* Boundaries passed, in all loops. */
     struct outbox *outboxes;
@@ -62,6 +69,9 @@ void sd3i_points_release(struct points *points, struct range range);
 /* Narrows `range` to its first stretch of held bytes, or returns false if it has none. A stretch
    ends with its page, so that a long step does not pay for the pages that it passes over. */
 bool sd3i_points_first_held(const struct points *points, struct range *range);
+
+/* The held bytes around `address` in its page. False if its line is not held. */
+bool sd3i_points_held_around(const struct points *points, uint64_t address, struct range *held);
 
 static inline uint64_t line_bit(uint64_t address)
 {
@@ -145,6 +155,24 @@ static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind
     return LIKELY((page->held & line_bit(address)) && size <= LINE_BYTES - address % LINE_BYTES) &&
            points_try_send(points, &points->outboxes[page_shard(page)],
                            op_on_line(page, kind, site, address, size));
+}
+
+static inline struct shortcut points_shortcut(struct points *points, unsigned kind, uint32_t site,
+                                              uint64_t address, uint64_t size)
+{
+    const struct page *page = points_page(points, address);
+    return (struct shortcut){op_on_line(page, kind, site, 0, size),
+                             &points->outboxes[page_shard(page)]};
+}
+
+/* Like points_try_access, for an access within one line. */
+static ALWAYS_INLINE bool points_try_shortcut(struct points *points,
+                                              const struct shortcut *shortcut, uint64_t address)
+{
+    struct op op = shortcut->op;
+    op.line += address / LINE_BYTES % PAGE_LINES;
+    op.offset = (uint8_t)(address % LINE_BYTES);
+    return points_try_send(points, shortcut->outbox, op);
 }
 
 #endif

@@ -288,6 +288,25 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
     return true;
 }
 
+static enum read_status declare_last_segment(const struct catalog *catalog, struct sink sink)
+{
+    const struct segment *segment = &catalog->segments.items[catalog->segments.count - 1];
+    const struct described_step *steps = &catalog->steps.items[segment->first_step];
+    sd3_pattern_event events[MAX_SEGMENT_STEPS];
+    sd3_pattern pattern = {events, (uint32_t)segment->step_count - segment->has_caller,
+                           segment->record_words - 1U, 0};
+    if (segment->is_nest)
+        return READ_OK;
+    if (segment->has_caller)
+        pattern.site_operand = steps[pattern.event_count].address_operand;
+    for (uint32_t i = 0; i < pattern.event_count; i++)
+        events[i] =
+            (sd3_pattern_event){steps[i].kind,         steps[i].id,      steps[i].address_operand,
+                                steps[i].size_operand, steps[i].address, steps[i].size};
+    uint32_t id = (uint32_t)(FIRST_SEGMENT + catalog->segments.count - 1);
+    return sink_apply(sink, &(sd3_message){SD3_MESSAGE_PATTERN, id, .as.pattern = pattern});
+}
+
 static enum read_status add_module(struct catalog *catalog, struct module *module, struct sink sink)
 {
     const struct description_header *counts = &module->counts;
@@ -303,8 +322,9 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
     catalog->loans.module++;
     uint32_t steps_left = counts->step_count;
     for (uint32_t i = 0; i < counts->segment_count && !status; i++)
-        status =
-            add_segment(catalog, module, module->segments[i], &steps_left) ? READ_OK : READ_INVALID;
+        status = add_segment(catalog, module, module->segments[i], &steps_left)
+                     ? declare_last_segment(catalog, sink)
+                     : READ_INVALID;
     return status;
 }
 

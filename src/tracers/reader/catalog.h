@@ -7,13 +7,16 @@
 #ifndef SD3_READER_CATALOG_H
 #define SD3_READER_CATALOG_H
 
-#include "base/array.h"
+#include "base/patterns.h"
 #include "tracers/reader/loans.h"
 
 /* Takes a message; false if no more are of use. */
 struct sink {
     bool (*apply)(void *context, const sd3_message *message);
     void *context;
+    /* Takes the leading packed records that it can, perhaps none, so that nobody need look at them
+       first. If it takes any, it gives the loops then open. */
+    bool (*offer)(void *context, const uint64_t *words, size_t count, size_t *taken, size_t *depth);
 };
 
 enum read_status {
@@ -28,6 +31,7 @@ enum {
     STEP_GROUP = 4
 };
 
+/* One that is no nest is also declared to the sink, as the pattern of the same number. */
 struct segment {
     uint32_t first_step;
     uint16_t step_count;
@@ -59,12 +63,6 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
 enum read_status catalog_finish(struct catalog *catalog, struct sink sink);
 
 void catalog_free(struct catalog *catalog);
-
-static inline bool needs_open_loop(uint32_t kind, uint64_t size)
-{
-    return kind == SD3_ITER || kind == SD3_END_LOOP ||
-           (kind == SD3_HAZARD && size == SD3_HAZARD_EARLY_EXIT);
-}
 
 static inline enum read_status sink_apply(struct sink sink, const sd3_message *message)
 {

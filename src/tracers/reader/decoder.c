@@ -55,32 +55,39 @@ static void blame_caller(const struct catalog *catalog, sd3_event *events, size_
             events[i].id = site;
 }
 
-/* The hot loop. Returns at the end, with a full batch, or at a record that needs more care. */
-static uint64_t *decode_plain_records(struct decoder *decoder, uint64_t *record,
-                                      const uint64_t *end)
+/* The segment of a record that the sink can take as it is, or NULL. */
+static const struct segment *plain_segment(const struct catalog *catalog, const uint64_t *record,
+                                           const uint64_t *end, int64_t depth)
 {
-    const struct segment *segments = decoder->catalog.segments.items;
-    const struct described_step *steps = decoder->catalog.steps.items;
-    size_t segment_count = decoder->catalog.segments.count;
-    size_t batched = decoder->batched;
-    int64_t depth = decoder->position->depth;
-    while (record < end && batched < BATCH_EVENTS && record[0] - FIRST_SEGMENT < segment_count) {
-        struct segment segment = segments[record[0] - FIRST_SEGMENT];
-        if (UNLIKELY(segment.is_nest || depth < segment.loops_needed ||
-                     segment.record_words > end - record))
-            break;
-        record[0] = 0;
-        decode_steps(steps + segment.first_step, segment.step_count, record,
-                     decoder->batch + batched);
-        if (UNLIKELY(segment.has_caller))
-            blame_caller(&decoder->catalog, decoder->batch + batched, --segment.step_count);
-        batched += segment.step_count;
-        depth += segment.depth_change;
-        record += segment.record_words;
+    if (record == end || record[0] - FIRST_SEGMENT >= catalog->segments.count)
+        return NULL;
+    const struct segment *segment = &catalog->segments.items[record[0] - FIRST_SEGMENT];
+    return segment->is_nest || depth < segment->loops_needed || segment->record_words > end - record
+               ? NULL
+               : segment;
+}
+
+/* Passes on the records up to the first that needs more care, and sets `*words` to their length. */
+static enum read_status pass_plain_records(struct decoder *decoder, const uint64_t *first,
+                                           const uint64_t *end, size_t *words)
+{
+    struct position *position = decoder->position;
+    size_t depth;
+    enum read_status status = flush(decoder);
+    if (status ||
+        !decoder->sink.offer(decoder->sink.context, first, (size_t)(end - first), words, &depth))
+        return status ? status : READ_REFUSED;
+    if (*words) {
+        position->depth = (int64_t)depth;
+        return READ_OK;
     }
-    decoder->batched = batched;
-    decoder->position->depth = depth;
-    return record;
+    for (const struct segment *segment;
+         (segment = plain_segment(&decoder->catalog, first + *words, end, position->depth));) {
+        position->depth += segment->depth_change;
+        *words += segment->record_words;
+    }
+    return sink_apply(decoder->sink,
+                      &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {first, *words}});
 }
 
 static enum read_status decode_nest(struct decoder *decoder, struct segment segment,
@@ -182,11 +189,12 @@ enum read_status decode_chunk(struct decoder *decoder, struct position *position
     enum read_status status = READ_OK;
     switch_to(decoder, position);
     while (record < end && !status) {
-        record = decode_plain_records(decoder, record, end);
         size_t words = 0;
         if (decoder->batched >= BATCH_EVENTS)
             status = flush(decoder);
-        else if (record < end)
+        else if (plain_segment(&decoder->catalog, record, end, position->depth))
+            status = pass_plain_records(decoder, record, end, &words);
+        else
             status = decode_other_record(decoder, record, (size_t)(end - record), &words);
         record += status ? 0 : words;
     }

@@ -1,0 +1,76 @@
+/*
+ * quick.h - the common events, for the sd3 engine. Whatever these decline, errors included, takes
+ * the general path in dispatch.c.
+ */
+#ifndef SD3_SESSION_QUICK_H
+#define SD3_SESSION_QUICK_H
+
+#include "session/dispatch.h"
+
+/* An unused site's narrowest access is 0, and an empty access is narrower than any. */
+static ALWAYS_INLINE bool is_familiar(const sd3_session *session, uint32_t site, uint64_t size)
+{
+    return site < session->quick_sites && session->tally.uses.items[site].narrowest - 1 < size;
+}
+
+/* Gives the channel of a familiar access near a watched variable, if it is the site's last. */
+static ALWAYS_INLINE bool recall_channel(const sd3_session *session, const struct lane *lane,
+                                         uint32_t site, struct range range, uint32_t *channel)
+{
+    if (site >= lane->recent.capacity)
+        return false;
+    const struct recent_channel *recent = &lane->recent.items[site];
+    *channel = recent->channel;
+    return recent->changes == lane->watch.changes &&
+           recent->context == session->tally.thread.context &&
+           range.first >= recent->stretch.first && range.last <= recent->stretch.last;
+}
+
+/* False, with nothing done, if the access needs the general path. */
+static ALWAYS_INLINE bool try_access(sd3_session *session, uint32_t site, uint32_t kind,
+                                     uint64_t address, uint64_t size)
+{
+    if (UNLIKELY(!is_familiar(session, site, size)))
+        return false;
+    struct lane *lane = session->lane;
+    uint32_t channel = session->tally.uses.items[site].channel;
+    if (UNLIKELY(watch_may_cover(&lane->watch, address)) &&
+        !recall_channel(session, lane, site, range_of(address, size), &channel))
+        return false;
+    if (UNLIKELY(!engine_try_access(&lane->engine, channel, kind, address, size)))
+        return false;
+    session->tally.thread.accesses++;
+    return true;
+}
+
+static ALWAYS_INLINE bool try_iter(sd3_session *session)
+{
+    if (UNLIKELY(session->tally.thread.open_iterations >= session->quick_iterations ||
+                 !engine_try_iter(&session->lane->engine)))
+        return false;
+    session->tally.thread.open_iterations++;
+    return true;
+}
+
+/* These two take the general path themselves, if need be. */
+static inline sd3_status submit_begin(sd3_session *session, uint32_t loop)
+{
+    if (UNLIKELY(!session->quick_sites || !tally_can_begin(&session->tally, loop)))
+        return sd3i_submit_fields(session, loop, SD3_BEGIN, 0, 0);
+    tally_begin(&session->tally, loop);
+    session->quick_iterations = SD3_MAX_ITERATIONS;
+    sd3_status status = engine_begin(&session->lane->engine, loop);
+    return UNLIKELY(status) ? sd3i_session_fail(session, status) : SD3_OK;
+}
+
+static inline sd3_status submit_end(sd3_session *session)
+{
+    if (UNLIKELY(!session->quick_iterations))
+        return sd3i_submit_fields(session, 0, SD3_END_LOOP, 0, 0);
+    tally_end(&session->tally);
+    session->quick_iterations = session->tally.thread.stack.count ? SD3_MAX_ITERATIONS : 0;
+    sd3_status status = engine_end(&session->lane->engine);
+    return UNLIKELY(status) ? sd3i_session_fail(session, status) : SD3_OK;
+}
+
+#endif

@@ -1,0 +1,139 @@
+#include "session/steps.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+struct refusal sd3i_steps_declare(struct steps *steps, uint32_t id, const sd3_pattern *pattern)
+{
+    if (!ARRAY_RESERVE(steps->by_pattern, (size_t)id + 1))
+        return (struct refusal){SD3_E_MEMORY, sd3_status_text(SD3_E_MEMORY)};
+    return sd3i_patterns_add(&steps->patterns, id, pattern);
+}
+
+void sd3i_steps_destroy(struct steps *steps)
+{
+    for (size_t i = 0; i < steps->by_pattern.capacity; i++)
+        free(steps->by_pattern.items[i]);
+    free((void *)steps->by_pattern.items);
+    tdestroy(steps->variants, free);
+    sd3i_patterns_destroy(&steps->patterns);
+}
+
+/* An access starts as ACTION_OTHER, so that the tally sees it once. */
+static enum action action_for(const sd3_pattern_event *event)
+{
+    switch (event->kind) {
+    case SD3_ITER:
+        return ACTION_ITER;
+    case SD3_WORK:
+        return ACTION_WORK;
+    case SD3_BEGIN:
+        return ACTION_BEGIN;
+    case SD3_END_LOOP:
+        return ACTION_END;
+    case SD3_HAZARD:
+        return event->size == SD3_HAZARD_EARLY_EXIT ? ACTION_EXIT : ACTION_OTHER;
+    default:
+        return ACTION_OTHER;
+    }
+}
+
+static void fill_steps(const struct patterns *patterns, uint64_t id, sd3_ref site,
+                       struct step *step)
+{
+    const struct pattern *pattern = &patterns->by_id.items[id];
+    const sd3_pattern_event *first = &patterns->events.items[pattern->first_event];
+    for (const sd3_pattern_event *e = first; e < first + pattern->event_count; e++)
+        *step++ =
+            (struct step){.action = (uint8_t)action_for(e),
+                          .kind = (uint8_t)e->kind,
+                          .address_operand = (uint16_t)e->address_operand,
+                          .size_operand = (uint16_t)e->size_operand,
+                          .address = e->address - (e->address_operand ? 0 : id),
+                          .size = e->size - (e->size_operand ? 0 : id),
+                          .context = NO_CONTEXT,
+                          .id = site && takes_borrowed_site(e->kind) ? SD3_REF_ID(site) : e->id};
+    *step = (struct step){.action = ACTION_DONE};
+}
+
+struct step *sd3i_steps_prepare(struct steps *steps, const uint64_t *record)
+{
+    const struct pattern *pattern = &steps->patterns.by_id.items[record[0]];
+    struct step *made =
+        malloc((pattern->site_operand ? 1 : pattern->event_count + 1U) * sizeof *made);
+    if (made && pattern->site_operand)
+        *made = (struct step){.action = ACTION_BORROW, .address_operand = pattern->site_operand};
+    else if (made)
+        fill_steps(&steps->patterns, record[0], 0, made);
+    return steps->by_pattern.items[record[0]] = made;
+}
+
+static int compare_variants(const void *left, const void *right)
+{
+    const struct variant *a = left, *b = right;
+    return a->pattern != b->pattern ? compare_u64(a->pattern, b->pattern)
+                                    : compare_u64(a->lender, b->lender);
+}
+
+static struct variant *add_variant(struct steps *steps, const struct variant *key, sd3_ref site)
+{
+    size_t count = steps->patterns.by_id.items[key->pattern].event_count + 1U;
+    struct variant *variant = malloc(sizeof *variant + count * sizeof *variant->steps);
+    if (!variant)
+        return NULL;
+    *variant = *key;
+    fill_steps(&steps->patterns, key->pattern, site, variant->steps);
+    if (tsearch(variant, &steps->variants, compare_variants))
+        return variant;
+    free(variant);
+    return NULL;
+}
+
+struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint64_t lender)
+{
+    /* Lenders that are not declared, or not yet, share one variant. */
+    sd3_ref site = sd3i_patterns_borrowed_site(&steps->patterns, record);
+    const struct variant key = {record[0], site ? lender : UINT64_MAX};
+    struct variant **known = tfind(&key, &steps->variants, compare_variants);
+    struct variant *variant = known ? *known : add_variant(steps, &key, site);
+    *steps_recent_variant(steps, key.pattern, key.lender) = variant;
+    return variant ? variant->steps : NULL;
+}
+
+void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretch, uint64_t address,
+                     uint64_t context)
+{
+    /* No access may cross a line. Aligned ones cannot; any other keeps to the line that it is in.
+     */
+    uint64_t size = step->shortcut.op.size;
+    bool is_aligned = ((size | address) & (size - 1)) == 0;
+    if (!is_aligned)
+        stretch = (struct range){max_u64(stretch.first, address - address % LINE_BYTES),
+                                 min_u64(stretch.last, address | (LINE_BYTES - 1))};
+    if (stretch.last - address < size - 1)
+        return;
+    step->unaligned = (uint8_t)(is_aligned ? size - 1 : 0);
+    step->first = stretch.first;
+    step->span = stretch.last - (size - 1) - stretch.first;
+    step->context = context;
+    LIST_INSERT_HEAD(&steps->bound[address / PAGE_BYTES % BOUND_LISTS], step, bound);
+    steps->bound_count++;
+}
+
+void sd3i_steps_unbind(struct steps *steps, struct step *step)
+{
+    if (step->context == NO_CONTEXT)
+        return;
+    LIST_REMOVE(step, bound);
+    step->context = NO_CONTEXT;
+    steps->bound_count--;
+}
+
+void sd3i_steps_unbind_range(struct steps *steps, struct range range)
+{
+    uint64_t first = range.first / PAGE_BYTES;
+    uint64_t count = min_u64(range.last / PAGE_BYTES - first + 1, BOUND_LISTS);
+    for (uint64_t i = 0; i < count && steps->bound_count; i++)
+        while (!LIST_EMPTY(&steps->bound[(first + i) % BOUND_LISTS]))
+            sd3i_steps_unbind(steps, LIST_FIRST(&steps->bound[(first + i) % BOUND_LISTS]));
+}
