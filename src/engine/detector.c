@@ -31,6 +31,7 @@ static void start_observing(struct detector *detector, size_t length)
                                 (uint32_t)access->size, NULL};
     }
     detector->length = length;
+    detector->first = detector->body;
     detector->expected = &detector->body[length];
     detector->expected->size = 0;
     detector->iterations = detector->quick_iterations = 0;
@@ -44,22 +45,8 @@ static void send_bodies(struct detector *detector, struct router *router)
         detector->streams[i].access.step = (int64_t)detector->body[i].step;
         detector->streams[i].addresses = detector->body[i].recorded;
     }
-    /* Predictions wrap around the address space, and a stride may not. One that did is so short,
-       or its step so long, that sending it body by body costs little. */
-    bool wraps = false;
-    for (size_t i = 0; i < detector->length && detector->iterations >= SEGMENT_ITERATIONS; i++) {
-        const sd3_stream *access = &detector->streams[i].access;
-        uint64_t last;
-        wraps |= !detector->streams[i].addresses &&
-                 __builtin_add_overflow((__int128_t)access->step * (detector->iterations - 1),
-                                        access->address, &last);
-    }
-    if (wraps)
-        sd3i_analyze_one_by_one(&detector->segmenter, router, detector->streams, detector->length,
-                                detector->iterations);
-    else
-        sd3i_analyze_segment(&detector->segmenter, router, detector->streams, detector->length,
-                             detector->iterations);
+    sd3i_analyze_segment(&detector->segmenter, router, detector->streams, detector->length,
+                         detector->iterations);
 }
 
 /* Sends the whole bodies, and leaves the current iteration's accesses as the first streams.

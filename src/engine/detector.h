@@ -37,12 +37,16 @@ struct prediction {
 struct habit {
     uint32_t failures; /* In a row. */
     uint32_t rest;     /* Iterations to let pass before the next try. */
+    /* The same for the gatherer, which counts invocations. */
+    uint16_t gathering_failures;
+    uint16_t pause;
 };
 
 struct detector {
     /* NULL while resting. Otherwise the accesses before it, and `iterations` whole bodies before
        them, are being held back. In the first iteration it is always the end of the body. */
     struct prediction *expected;
+    struct prediction *first; /* Of `body`, unless the gatherer has lent its own. */
     uint64_t iterations;
     uint64_t quick_iterations; /* Until this many, a complete body needs only to be counted. */
     struct habit *habit;       /* Of the innermost loop. */
@@ -82,17 +86,31 @@ static inline void detector_rest_or_observe(struct detector *detector)
         sd3i_detector_observe(detector);
 }
 
+/* Whether this invocation of a loop is left to the detector, and not gathered. */
+static inline bool detector_pauses(struct detector *detector, uint32_t loop)
+{
+    if (loop >= detector->habits.capacity || detector->habits.items[loop].pause == 0)
+        return false;
+    detector->habits.items[loop].pause--;
+    return true;
+}
+
+/* The loop must have a habit. */
 static inline void detector_begin(struct detector *detector, struct router *router, uint32_t loop)
 {
     if (detector->expected)
         sd3i_detector_interrupt(detector, router);
-    if (!ARRAY_RESERVE(detector->habits, (size_t)loop + 1)) {
-        runs_out_of_memory(&router->runs);
-        return;
-    }
     router_begin(router, loop);
     detector->habit = &detector->habits.items[loop];
     detector_rest_or_observe(detector);
+}
+
+/* Rests in the router's innermost loop, with nothing held back. */
+static inline void detector_resume(struct detector *detector, const struct router *router)
+{
+    uint32_t loop = router->runs.nest.top->loop;
+    detector->expected = NULL;
+    detector->habit = loop == SD3_NO_LOOP ? NULL : &detector->habits.items[loop];
 }
 
 static inline void detector_end(struct detector *detector, struct router *router)
@@ -100,8 +118,7 @@ static inline void detector_end(struct detector *detector, struct router *router
     if (detector->expected)
         sd3i_detector_finish_loop(detector, router);
     router_end(router);
-    uint32_t outer = router->runs.nest.top->loop;
-    detector->habit = outer == SD3_NO_LOOP ? NULL : &detector->habits.items[outer];
+    detector_resume(detector, router);
 }
 
 static inline uint32_t site_and_kind(uint32_t site, uint32_t kind)
@@ -133,7 +150,7 @@ static ALWAYS_INLINE bool detector_try_iter(struct detector *detector)
     if (detector->expected->size != 0 || detector->iterations >= detector->quick_iterations)
         return false;
     detector->iterations++;
-    detector->expected = detector->body;
+    detector->expected = detector->first;
     return true;
 }
 

@@ -1,8 +1,8 @@
 /*
  * engine.h - the sd3 engine.
  *
- *     events -> detector -> segments -> router -+-> runs (interval tree, Dynamic-GCD)
- *                                               +-> pool -> shards of the point table
+ *     events -+-> gatherer -> nests -> effects -+-> router -+-> runs (interval tree, Dynamic-GCD)
+ *             +-> detector -> segments ---------+           +-> pool -> shards of the point table
  *
  * Events have been validated and ranges are not empty. After an error the engine can only be
  * destroyed.
@@ -10,14 +10,14 @@
 #ifndef SD3_ENGINE_ENGINE_H
 #define SD3_ENGINE_ENGINE_H
 
-#include "engine/detector.h"
+#include "engine/affine/gatherer.h"
 
 #include <sd3/sd3.h>
 
 struct engine {
     struct router router;
     struct detector detector;
-    ARRAY_OF(struct stream) streams; /* Of a strided loop. */
+    struct gatherer gatherer;
 };
 
 /* The engine must be all zero before, and may be destroyed before or after, whatever the result. */
@@ -27,8 +27,9 @@ void sd3i_engine_destroy(struct engine *engine);
 /* Takes a read, write, iter, begin, end, alloc or free. */
 sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event);
 
-/* Takes all iterations, at least one, of a loop that has just begun and is about to end. */
-sd3_status sd3i_engine_iterate(struct engine *engine, const sd3_strided_loop *loop);
+/* Takes a whole invocation, as in member.h, that is `depth` loops deep. */
+sd3_status sd3i_engine_nest(struct engine *engine, const sd3_nest_event *events, size_t count,
+                            unsigned depth);
 
 /* Adds the records of all events so far to `records`. More events may follow. */
 sd3_status sd3i_engine_collect(struct engine *engine, struct records *records);
@@ -37,13 +38,18 @@ sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statist
 /* Two cases of sd3i_engine_apply. */
 static inline sd3_status engine_begin(struct engine *engine, uint32_t loop)
 {
-    detector_begin(&engine->detector, &engine->router, loop);
+    if (LIKELY(engine->gatherer.depth == 0 && detector_pauses(&engine->detector, loop)))
+        detector_begin(&engine->detector, &engine->router, loop);
+    else
+        sd3i_gatherer_begin(&engine->gatherer, loop);
     return router_status(&engine->router);
 }
 
 static inline sd3_status engine_end(struct engine *engine)
 {
-    detector_end(&engine->detector, &engine->router);
+    if (LIKELY(engine->gatherer.depth == 0) ||
+        (!sd3i_gatherer_end(&engine->gatherer) && !router_status(&engine->router)))
+        detector_end(&engine->detector, &engine->router);
     return router_status(&engine->router);
 }
 

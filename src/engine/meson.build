@@ -1,5 +1,13 @@
 library_sources += files(
+  'affine/affine.c',
+  'affine/gatherer.c',
+  'affine/grid.c',
+  'affine/member.c',
+  'affine/rehearsal.c',
+  'affine/tiles.c',
+  'affine/triangle.c',
   'detector.c',
+  'effect.c',
   'engine.c',
   'interval_tree.c',
   'pairwise/pairwise.c',

@@ -9,6 +9,7 @@ enum {
     /* and where more runs than this pass a line, the claim grows by so many bytes for each. */
     CROWD = 16,
     BYTES_FOR_EACH_IN_CROWD = 256,
+    COST_OF_CLAIM = 64, /* In credit. */
     /* A smaller free keeps its lines: its bytes are likely to be used again, in the same way. */
     BYTES_TO_RELEASE = 16 << 10
 };
@@ -104,6 +105,7 @@ static void take_line_from_runs(struct router *router, uint64_t address)
     if (passing == 0)
         return;
 
+    credit_penalize(&router->credit, COST_OF_CLAIM);
     uint64_t bytes = LINE_BYTES;
     if (count_recent_claims(router, address) >= CLAIMS_BEFORE_PAGE)
         bytes = PAGE_BYTES;
@@ -146,6 +148,27 @@ void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t si
     const struct op arguments = {.value = argument, .kind = OP_ARGUMENTS};
     for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);)
         send_by_line(&router->points, kind, site, walk.held, argument ? &arguments : NULL);
+}
+
+void sd3i_router_plant_now(struct router *router, enum op_kind kind, uint32_t site,
+                           struct range held)
+{
+    const struct nest *nest = &router->runs.nest;
+    send_by_line(&router->points, kind, site, held,
+                 &(struct op){.value = nest->top->iteration,
+                              .id = (uint32_t)nest_depth(nest),
+                              .kind = OP_ARGUMENTS});
+}
+
+bool sd3i_router_first_held_of(const struct router *router, const struct stride *stride,
+                               struct range range, struct range *held)
+{
+    for (*held = range; sd3i_points_first_held(&router->points, held); *held = range) {
+        range.first = stride_at(stride, sd3i_stride_first_from(stride, held->first));
+        if (range.first <= held->last)
+            return true;
+    }
+    return false;
 }
 
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range)

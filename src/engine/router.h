@@ -8,6 +8,7 @@
 #ifndef SD3_ENGINE_ROUTER_H
 #define SD3_ENGINE_ROUTER_H
 
+#include "engine/credit.h"
 #include "engine/points/points.h"
 #include "engine/runs/runs.h"
 
@@ -20,6 +21,8 @@ enum {
 struct router {
     struct points points;
     struct runs runs;
+    struct credit credit;
+    uint64_t strided_bytes;
     uint64_t claims; /* Of lines that runs had. */
     uint64_t claimed_pages[RECENT_CLAIMS];
 };
@@ -38,6 +41,15 @@ void sd3i_router_claim(struct router *router, struct range range);
    each as the value of OP_ARGUMENTS. */
 void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t site,
                            struct range range, uint64_t argument);
+
+/* Gives the held bytes of the range a past access, dated at the present. */
+void sd3i_router_plant_now(struct router *router, enum op_kind kind, uint32_t site,
+                           struct range held);
+
+/* Finds the first held stretch of `range`, which lies in the stride's extent and ends with it, that
+   has a byte of the stride. */
+bool sd3i_router_first_held_of(const struct router *router, const struct stride *stride,
+                               struct range range, struct range *held);
 
 /* Ends the life of a range. `kind` is OP_FREE or OP_FORGET. */
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range);

@@ -56,11 +56,11 @@ static struct stream_plan plan_stream(const struct stream *stream, uint64_t iter
     const sd3_stream *access = &stream->access;
     uint64_t low = min_u64(address_in(stream, 0), address_in(stream, iterations - 1));
     uint64_t high = max_u64(address_in(stream, 0), address_in(stream, iterations - 1));
-    if (!stream->addresses && (iterations == 1 || step_length(access) >= access->size))
+    if (!stream->addresses && (iterations == 1 || magnitude(access->step) >= access->size))
         return (struct stream_plan){
             .stream = stream,
             .route = AS_RUNS,
-            .stride = stride_of(low, step_length(access), iterations, access->size)};
+            .stride = stride_of(low, magnitude(access->step), iterations, access->size)};
 
     for (uint64_t k = 0; stream->addresses && k < iterations; k++) {
         low = min_u64(low, stream->addresses[k]);
@@ -111,7 +111,7 @@ static bool demote_shared_repeats(struct segment *segment)
 static void claim_stream(const struct segment *segment, const struct stream_plan *plan)
 {
     const struct stream *stream = plan->stream;
-    if (!stream->addresses && step_length(&stream->access) <= LINE_BYTES) {
+    if (!stream->addresses && magnitude(stream->access.step) <= LINE_BYTES) {
         sd3i_router_claim(segment->router, stride_extent(&plan->stride));
         return;
     }
@@ -187,15 +187,11 @@ static void divide_stride(struct segment *segment, struct stream_plan *plan)
 {
     const struct points *points = &segment->router->points;
     const struct stride *stride = &plan->stride;
-    struct range rest = stride_extent(stride), held = rest;
+    struct range rest = stride_extent(stride), held;
     bool has_rest = true;
 
-    while (has_rest && sd3i_points_first_held(points, &held)) {
+    while (has_rest && sd3i_router_first_held_of(segment->router, stride, rest, &held)) {
         uint64_t first = sd3i_stride_first_from(stride, held.first);
-        if (stride_at(stride, first) > held.last) {
-            held = (struct range){stride_at(stride, first), rest.last};
-            continue;
-        }
         if (held.first > rest.first)
             add_sweeps(segment, plan, (struct range){rest.first, held.first - 1});
         uint64_t end = (held.last - stride->base) / stride->step + 1;
@@ -206,7 +202,6 @@ static void divide_stride(struct segment *segment, struct stream_plan *plan)
         add_stretch(segment, plan, (struct stretch){first, end});
         has_rest = held.last < rest.last;
         rest.first = held.last + 1;
-        held = rest;
     }
     if (has_rest)
         add_sweeps(segment, plan, rest);
@@ -257,7 +252,7 @@ static void settle_runs(struct segment *segment)
                 make_points(segment, &segment->plans[i]);
     }
     for (size_t i = 0; i < fitter->sweeps.count; i++)
-        segment->memory->strided_bytes +=
+        segment->router->strided_bytes +=
             fitter->sweeps.items[i].stride.count * fitter->sweeps.items[i].stride.width;
     sd3i_settle_touches(runs, fitter->touches.items, fitter->touches.count);
 }
@@ -347,9 +342,8 @@ static void send_points(struct segment *segment)
 static bool analyze_together(struct segmenter *memory, struct router *router,
                              const struct stream *streams, size_t count, uint64_t iterations)
 {
-    sd3i_tidy_runs(&router->runs);
-    if (!ARRAY_RESERVE(memory->plans, count + 1) || !ARRAY_RESERVE(memory->active, count) ||
-        !sd3i_nest_name_levels(&router->runs.nest)) {
+    if (!sd3i_prepare_runs(&router->runs) || !ARRAY_RESERVE(memory->plans, count + 1) ||
+        !ARRAY_RESERVE(memory->active, count)) {
         runs_out_of_memory(&router->runs);
         return true;
     }
@@ -374,24 +368,24 @@ void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
         if (k > 0)
             router_iterate(router, 1);
         for (size_t i = 0; i < count; i++) {
-            const sd3_stream *access = &streams[i].access;
-            uint64_t address = address_in(&streams[i], k);
-            if (access->size < WIDE_BYTES) {
-                router_point(router, access->kind, access->site, address, access->size);
-            } else {
-                struct stream single = {{access->kind, access->site, address, access->size, 0},
-                                        NULL};
-                analyze_together(segmenter, router, &single, 1, 1);
-            }
+            sd3_stream access = streams[i].access;
+            access.address = address_in(&streams[i], k);
+            analyze_access(segmenter, router, &access);
         }
     }
 }
 
 /* A wide access that overlaps itself must not claim its lines: it is a run each time. The exception
-   stays in one place, for many more iterations than it has lines. */
-static bool suits_segment(const sd3_stream *access, uint64_t iterations)
+   stays in one place, for many more iterations than it has lines. A stream that wraps around the
+   address space is no stride, but is so short that going one by one costs little. */
+static bool suits_segment(const struct stream *stream, uint64_t iterations)
 {
-    return access->size < WIDE_BYTES || step_length(access) >= access->size ||
+    const sd3_stream *access = &stream->access;
+    uint64_t last;
+    if (!stream->addresses &&
+        __builtin_add_overflow((__int128_t)access->step * (iterations - 1), access->address, &last))
+        return false;
+    return access->size < WIDE_BYTES || magnitude(access->step) >= access->size ||
            (access->step == 0 &&
             access->size <= min_u64(iterations / SEGMENT_ITERATIONS, WIDEST_REPEAT));
 }
@@ -408,7 +402,7 @@ void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
 {
     bool together = iterations >= SEGMENT_ITERATIONS;
     for (size_t i = 0; i < count && together; i++)
-        together = suits_segment(&streams[i].access, iterations);
+        together = suits_segment(&streams[i], iterations);
     if (!together) {
         sd3i_analyze_one_by_one(segmenter, router, streams, count, iterations);
         return;

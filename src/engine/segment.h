@@ -8,8 +8,7 @@
 #ifndef SD3_ENGINE_SEGMENT_H
 #define SD3_ENGINE_SEGMENT_H
 
-#include "engine/router.h"
-#include "engine/runs/fit.h"
+#include "engine/effect.h"
 
 enum {
     /* Fewer iterations than this cost less one by one. */
@@ -39,7 +38,6 @@ struct segmenter {
     ARRAY_OF(struct stream_plan) plans;
     ARRAY_OF(struct stretch) stretches;
     ARRAY_OF(const struct stream_plan *) active;
-    uint64_t strided_bytes;
 };
 
 void sd3i_segmenter_destroy(struct segmenter *segmenter);
@@ -52,13 +50,17 @@ void sd3i_segmenter_destroy(struct segmenter *segmenter);
 void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
                           struct stream *streams, size_t count, uint64_t iterations);
 
-/* The same, access by access. It has no conditions, and its streams may wrap around 2^64. */
+/* The same, access by access. It has no conditions. */
 void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
                              const struct stream *streams, size_t count, uint64_t iterations);
 
-static inline uint64_t step_length(const sd3_stream *access)
+static ALWAYS_INLINE void analyze_access(struct segmenter *segmenter, struct router *router,
+                                         const sd3_stream *access)
 {
-    return access->step < 0 ? -(uint64_t)access->step : (uint64_t)access->step;
+    if (!points_try_access(&router->points, access->kind, access->site, access->address,
+                           access->size) &&
+        !sd3i_try_access_as_run(&segmenter->fitter, router, access))
+        router_point(router, access->kind, access->site, access->address, access->size);
 }
 
 #endif

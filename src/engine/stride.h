@@ -40,6 +40,11 @@ enum {
     MOST_CLIPPED_AWAY = 4
 };
 
+static inline uint64_t magnitude(int64_t step)
+{
+    return step < 0 ? -(uint64_t)step : (uint64_t)step;
+}
+
 static inline struct range range_of(uint64_t address, uint64_t size)
 {
     return (struct range){address, address + (size - 1)};

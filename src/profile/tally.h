@@ -200,4 +200,15 @@ static inline void tally_end(struct tally *tally)
     thread->stack.count--;
 }
 
+/* Ends an invocation of so many trips that stands for `times` like it, its work for all theirs. */
+static inline void tally_end_alike(struct tally *tally, uint64_t trips, uint64_t times)
+{
+    sd3_loop *totals = &tally->loops.items[SD3_REF_ID(innermost_loop(&tally->thread))].totals;
+    tally->thread.open_iterations += trips;
+    tally_end(tally);
+    totals->invocations += times - 1;
+    totals->iterations += trips * (times - 1);
+    totals->empty_invocations += trips == 0 ? times - 1 : 0;
+}
+
 #endif

@@ -31,7 +31,7 @@ void sd3i_lane_destroy(struct lane *lane)
     sd3i_watch_destroy(&lane->watch);
     sd3i_states_destroy(lane->states);
     free(lane->recent.items);
-    free(lane->streams.items);
+    free(lane->nest.items);
     free(lane);
 }
 

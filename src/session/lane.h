@@ -21,7 +21,7 @@ struct lane {
     struct states *states;     /* NULL unless they were asked for. */
     struct watch watch;
     ARRAY_OF(struct recent_channel) recent; /* By site. */
-    ARRAY_OF(sd3_stream) streams;           /* A strided loop's, by channel. */
+    ARRAY_OF(sd3_nest_event) nest;          /* As the engine takes it. */
 };
 
 _Static_assert(WATCH_MARGIN - WIDE_BYTES >= 0,

@@ -1,122 +1,238 @@
 #include "session/nests.h"
 
-static void iterate_one_by_one(sd3_session *session, const sd3_strided_loop *loop)
+/* One invocation of a loop of a nest, or one event inside it. */
+struct place {
+    const sd3_nest_event *event;
+    unsigned level;                     /* Loops of the nest around it. */
+    uint64_t trips[SD3_MAX_NEST_DEPTH]; /* Theirs, from 0. */
+};
+
+/* The loops that are open as an invocation is read through. Level 0 is outside it. */
+struct reading {
+    unsigned depth;
+    unsigned deepest;
+    uint64_t trips[SD3_MAX_NEST_DEPTH + 1];
+    uint64_t times[SD3_MAX_NEST_DEPTH + 1]; /* That an event directly inside happens. */
+    sd3_nest_event *begins[SD3_MAX_NEST_DEPTH + 1];
+};
+
+static const sd3_nest_event *after_loop(const sd3_nest_event *event)
 {
-    for (uint64_t k = 0; k < loop->iterations && !sd3_iter(session); k++) {
-        for (uint32_t i = 0; i < loop->stream_count; i++) {
-            const sd3_stream *stream = &loop->streams[i];
-            sd3_access(session, stream->site, stream->kind,
-                       stream->address + k * (uint64_t)stream->step, stream->size);
-        }
-    }
+    int open = 0;
+    do
+        open += (event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP);
+    while (event++, open > 0);
+    return event;
 }
 
-static struct range extent_of(const sd3_stream *stream, uint64_t iterations)
+/* A loop's work is all counted in its first invocation. */
+static bool is_first_invocation(const struct place *place)
 {
-    uint64_t final = stream->address + (iterations - 1) * (uint64_t)stream->step;
-    return (struct range){min_u64(stream->address, final),
-                          max_u64(stream->address, final) + (stream->size - 1)};
-}
-
-/* Whether no stream crosses the edge of a watched variable. */
-static bool keeps_its_channels(const struct lane *lane, const sd3_strided_loop *loop)
-{
-    for (uint32_t i = 0; i < loop->stream_count && lane->watch.variables; i++) {
-        if (loop->streams[i].size == 0)
-            continue;
-        struct range extent = extent_of(&loop->streams[i], loop->iterations), stretch;
-        sd3i_watch_around(&lane->watch, extent.first, &stretch);
-        if (stretch.last < extent.last)
+    for (unsigned level = 0; level < place->level; level++)
+        if (place->trips[level] > 0)
             return false;
-    }
     return true;
 }
 
-static sd3_status iterate_at_once(sd3_session *session, const sd3_strided_loop *loop)
+/* Whether the access keeps to one side of every edge of a watched variable. */
+static bool keeps_its_channel(const struct lane *lane, const sd3_nest_event *access,
+                              const struct reading *reading)
 {
-    struct lane *lane = session->lane;
-    if (lane->states && !sd3i_states_iterate(lane->states, loop))
-        return SD3_E_MEMORY;
-    lane->streams.count = 0;
-    for (uint32_t i = 0; i < loop->stream_count; i++) {
-        sd3_stream stream = loop->streams[i];
-        if (stream.size == 0)
-            continue;
-        struct range extent = extent_of(&stream, loop->iterations);
-        sd3_status status =
-            sd3i_tally_accesses(&session->tally, stream.site, stream.size, loop->iterations);
-        if (!status)
-            status = sd3i_leading_channel(session, stream.site, &extent, &stream.site);
-        if (status || !ARRAY_PUSH(lane->streams, stream))
-            return status ? status : SD3_E_MEMORY;
-    }
-    session->tally.thread.open_iterations += loop->iterations;
-
-    sd3_strided_loop by_channel = *loop;
-    by_channel.streams = lane->streams.items;
-    by_channel.stream_count = (uint32_t)lane->streams.count;
-    return sd3i_engine_iterate(&lane->engine, &by_channel);
+    struct range extent = range_of(access->address, access->size), stretch;
+    for (unsigned level = 0; level < reading->depth; level++)
+        *(access->steps[level] < 0 ? &extent.first : &extent.last) +=
+            (uint64_t)access->steps[level] * (reading->trips[level + 1] - 1);
+    sd3i_watch_around(&lane->watch, extent.first, &stretch);
+    return extent.last <= stretch.last;
 }
 
-sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)
+/* Follows a loop's event, in the engine's form. */
+static void read_loop_event(struct reading *reading, sd3_nest_event *event)
 {
-    if (session_passes_over(session))
-        return SD3_OK;
-    if (loop->iterations > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations)
-        return sd3i_session_refuse(session, sd3i_too_many_iterations);
-    if (!sd3_begin_loop(session, loop->loop) && loop->iterations > 0) {
-        if (!session->lane->pairwise && keeps_its_channels(session->lane, loop))
-            session_conclude(session, iterate_at_once(session, loop));
-        else
-            iterate_one_by_one(session, loop);
+    if (event->kind == SD3_BEGIN) {
+        reading->depth++;
+        reading->deepest = reading->depth > reading->deepest ? reading->depth : reading->deepest;
+        reading->times[reading->depth] = reading->times[reading->depth - 1];
+        reading->begins[reading->depth] = event;
+        reading->trips[reading->depth] = 1;
+    } else if (event->kind == SD3_ITER) {
+        reading->trips[reading->depth] = reading->begins[reading->depth]->address;
+        reading->times[reading->depth] *= reading->trips[reading->depth];
+    } else {
+        reading->depth--;
     }
-    sd3_work(session, loop->work);
-    return sd3_end_loop(session);
 }
 
-static size_t expand(sd3_session *session, const sd3_nest *nest, size_t at, uint64_t *trips,
-                     size_t depth, uint8_t *worked, bool runs)
+/* Copies the invocation into the lane, which has room, in the engine's form but with sites for
+   channels and work in each SD3_BEGIN. False if an access has several channels. */
+static bool copy_invocation(struct lane *lane, const struct place *place)
 {
-    size_t begin = at++, body = 0;
-    uint64_t count = 0;
-    bool live = runs;
-    trips[depth] = 0;
-    if (runs)
-        sd3_begin_loop(session, nest->events[begin].id);
-    for (;;) {
-        const sd3_nest_event *event = &nest->events[at];
-        if (event->kind == SD3_BEGIN) {
-            at = expand(session, nest, at, trips, depth + 1, worked, live);
-        } else if (event->kind == SD3_ITER) {
-            count = event->size;
-            body = ++at;
-            live = runs && count > 0 && !sd3_iter(session);
-        } else if (event->kind != SD3_END_LOOP) {
-            uint64_t address = event->address;
-            for (size_t level = 0; level <= depth; level++)
-                address += trips[level] * (uint64_t)event->steps[level];
-            if (live)
-                sd3_access(session, event->id, event->kind, address, event->size);
-            at++;
-        } else if (live && ++trips[depth] < count && !sd3_iter(session)) {
-            at = body;
-        } else {
-            break;
+    struct reading reading = {.times[0] = 1};
+    sd3_nest_event *copy = lane->nest.items;
+    bool has_work = is_first_invocation(place);
+    for (const sd3_nest_event *event = place->event; event == place->event || reading.depth > 0;
+         event++) {
+        *copy = (sd3_nest_event){.kind = event->kind};
+        if (event->kind > SD3_WRITE) {
+            if (event->kind == SD3_BEGIN) {
+                copy->id = event->id;
+                copy->size = has_work ? event->size : 0;
+            } else if (event->kind == SD3_ITER) {
+                reading.begins[reading.depth]->address = event->size;
+            }
+            read_loop_event(&reading, copy++);
+        } else if (event->size > 0) {
+            copy->id = event->id;
+            copy->address = value_at(event, place->trips, place->level);
+            copy->size = event->size;
+            for (unsigned level = 0; level < reading.depth; level++)
+                copy->steps[level] = event->steps[place->level + level];
+            if (lane->watch.variables && reading.times[reading.depth] > 0 &&
+                !keeps_its_channel(lane, copy, &reading))
+                return false;
+            copy++;
         }
     }
-    if (runs) {
-        if (!worked[begin])
-            sd3_work(session, nest->events[begin].size);
-        worked[begin] = true;
-        sd3_end_loop(session);
+    lane->nest.count = (size_t)(copy - lane->nest.items);
+    return true;
+}
+
+static sd3_status tally_loop_event(struct tally *tally, struct reading *reading,
+                                   sd3_nest_event *event)
+{
+    read_loop_event(reading, event);
+    if (event->kind == SD3_BEGIN && reading->times[reading->depth] > 0) {
+        if (tally_can_begin(tally, event->id))
+            tally_begin(tally, event->id);
+        else if (!sd3i_tally_begin(tally, event->id))
+            return SD3_E_MEMORY;
+        tally_work(tally, event->size);
+    } else if (event->kind == SD3_END_LOOP && reading->times[reading->depth] > 0) {
+        tally_end_alike(tally, reading->trips[reading->depth + 1], reading->times[reading->depth]);
     }
-    return at + 1;
+    event->size = 0;
+    return SD3_OK;
+}
+
+/* An access that never happens stays, if its site has a channel, so that the first row of a
+   triangle looks like the rest. Otherwise it becomes empty. */
+static sd3_status tally_access(sd3_session *session, sd3_nest_event *access, uint64_t times)
+{
+    struct tally *tally = &session->tally;
+    sd3_status status =
+        times ? sd3i_tally_accesses(tally, access->id, access->size, times) : SD3_OK;
+    if (times && !status && session->lane->watch.variables)
+        return sd3i_leading_channel(session, access->id,
+                                    &(struct range){access->address, access->address}, &access->id);
+    if (access->id < tally->uses.capacity && tally->uses.items[access->id].narrowest)
+        access->id = tally->uses.items[access->id].channel;
+    else
+        access->size = 0;
+    return status;
+}
+
+static sd3_status apply_copy(sd3_session *session)
+{
+    struct lane *lane = session->lane;
+    struct reading reading = {.times[0] = 1};
+    sd3_nest_event *events = lane->nest.items, *kept = events;
+    for (sd3_nest_event *event = events; event < events + lane->nest.count; event++) {
+        if (kept != event)
+            *kept = *event;
+        sd3_status status = kept->kind > SD3_WRITE
+                                ? tally_loop_event(&session->tally, &reading, kept)
+                                : tally_access(session, kept, reading.times[reading.depth]);
+        if (status)
+            return status;
+        kept += kept->kind > SD3_WRITE || kept->size > 0;
+    }
+    if (!engine_admit_sites(&lane->engine, session->tally.channels.count))
+        return SD3_E_MEMORY;
+    return sd3i_engine_nest(&lane->engine, events, (size_t)(kept - events), reading.deepest);
+}
+
+static void submit_invocation(sd3_session *session, struct place place);
+
+/* Submits events up to the next SD3_ITER or SD3_END_LOOP of their own loop, and returns that. */
+static const sd3_nest_event *submit_part(sd3_session *session, struct place place)
+{
+    while (place.event->kind != SD3_ITER && place.event->kind != SD3_END_LOOP) {
+        const sd3_nest_event *event = place.event;
+        if (event->kind == SD3_BEGIN)
+            submit_invocation(session, place);
+        else
+            sd3_access(session, event->id, event->kind, value_at(event, place.trips, place.level),
+                       event->size);
+        place.event = after_loop(event);
+    }
+    return place.event;
+}
+
+static void submit_trip_by_trip(sd3_session *session, struct place place)
+{
+    sd3_begin_loop(session, place.event->id);
+    sd3_work(session, is_first_invocation(&place) ? place.event->size : 0);
+    uint64_t *trip = &place.trips[place.level++];
+    *trip = 0;
+    place.event++;
+    const sd3_nest_event *iter = submit_part(session, place);
+    for (place.event = iter + 1; *trip < iter->size && !sd3_iter(session); ++*trip)
+        submit_part(session, place);
+    sd3_end_loop(session);
+}
+
+static void submit_invocation(sd3_session *session, struct place place)
+{
+    struct lane *lane = session->lane;
+    if (session->error.status)
+        return;
+    if (!lane->pairwise && !lane->states && copy_invocation(lane, &place))
+        session_conclude(session, apply_copy(session));
+    else
+        submit_trip_by_trip(session, place);
+}
+
+/* The most iterations that the nest's loops have open at one time. */
+static uint64_t most_open_iterations(const sd3_nest *nest)
+{
+    uint64_t open[SD3_MAX_NEST_DEPTH + 1] = {0}, most = 0;
+    unsigned depth = 0;
+    for (const sd3_nest_event *event = nest->events; event < nest->events + nest->count; event++) {
+        if (event->kind == SD3_BEGIN) {
+            open[depth + 1] = open[depth];
+            depth++;
+        } else if (event->kind == SD3_ITER) {
+            most = max_u64(most, open[depth] += event->size);
+        } else if (event->kind == SD3_END_LOOP) {
+            depth--;
+        }
+    }
+    return most;
 }
 
 sd3_status sd3i_submit_nest(sd3_session *session, const sd3_nest *nest)
 {
-    uint64_t trips[SD3_MAX_NEST_DEPTH];
-    uint8_t worked[SD3_MAX_NEST_EVENTS] = {0};
-    expand(session, nest, 0, trips, 0, worked, true);
+    if (session_passes_over(session))
+        return SD3_OK;
+    if (most_open_iterations(nest) > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations)
+        return sd3i_session_refuse(session, sd3i_too_many_iterations);
+    sd3_status status = session->lane ? SD3_OK : sd3i_session_open_lane(session);
+    if (status || !ARRAY_RESERVE(session->lane->nest, nest->count))
+        return sd3i_session_fail(session, status ? status : SD3_E_MEMORY);
+    submit_invocation(session, (struct place){.event = nest->events});
     return session->error.status;
+}
+
+sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)
+{
+    size_t count = (size_t)loop->stream_count + 3;
+    if (!ARRAY_RESERVE(session->strided_loop, count))
+        return sd3i_session_fail(session, SD3_E_MEMORY);
+    sd3_nest_event *event = session->strided_loop.items;
+    *event++ = (sd3_nest_event){.kind = SD3_BEGIN, .id = loop->loop, .size = loop->work};
+    *event++ = (sd3_nest_event){.kind = SD3_ITER, .size = loop->iterations};
+    for (const sd3_stream *s = loop->streams; s < loop->streams + loop->stream_count; s++)
+        *event++ = (sd3_nest_event){s->kind, s->site, s->address, s->size, {s->step}};
+    *event = (sd3_nest_event){.kind = SD3_END_LOOP};
+    return sd3i_submit_nest(session, &(sd3_nest){session->strided_loop.items, count});
 }

@@ -40,6 +40,7 @@ void sd3_session_destroy(sd3_session *session)
     for (size_t i = 0; i < session->lanes.capacity; i++)
         sd3i_lane_destroy(session->lanes.items[i]);
     free((void *)session->lanes.items);
+    free(session->strided_loop.items);
     sd3i_records_destroy(&session->ended);
     sd3i_sum_table_destroy(&session->states);
     sd3i_tally_destroy(&session->tally);

@@ -26,6 +26,8 @@ struct sd3_session {
     struct records ended;          /* Of the lanes that are gone. */
     sum_table states;              /* Of the invocations that are over. */
 
+    ARRAY_OF(sd3_nest_event) strided_loop; /* As a nest. */
+
     struct refusal error;
     bool lost; /* The error left the tables unfit for a profile. */
 };

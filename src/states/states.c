@@ -310,20 +310,6 @@ bool sd3i_states_apply(struct states *states, const sd3_event *event)
     }
 }
 
-bool sd3i_states_iterate(struct states *states, const sd3_strided_loop *loop)
-{
-    for (uint64_t k = 0; k < loop->iterations && loop->stream_count; k++) {
-        for (uint32_t i = 0; i < loop->stream_count; i++) {
-            const sd3_stream *stream = &loop->streams[i];
-            uint64_t address = stream->address + k * (uint64_t)stream->step;
-            if (!apply_access(states,
-                              &(sd3_event){stream->kind, stream->site, address, stream->size}))
-                return false;
-        }
-    }
-    return true;
-}
-
 static bool add_open_rows(const struct states *states, uint32_t holder, sum_table *totals)
 {
     const sum_list *rows = &states->rows.items[holder];

@@ -20,9 +20,6 @@ void sd3i_states_destroy(struct states *states);
 
 bool sd3i_states_apply(struct states *states, const sd3_event *event);
 
-/* The iterations of a strided loop that has begun. */
-bool sd3i_states_iterate(struct states *states, const sd3_strided_loop *loop);
-
 /* Adds to `totals` what the open invocations have done so far. */
 bool sd3i_states_add_open(const struct states *states, sum_table *totals);
 

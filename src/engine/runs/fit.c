@@ -69,6 +69,7 @@ static bool find_meeting_runs(struct fitter *fitter, struct runs *runs, const st
 {
     if (!sd3i_runs_search(runs, stride_extent(stride), fitter->allowance / COST_OF_LOOK))
         return false;
+    fitter->looked = max_u64(fitter->looked, runs->found.count);
     size_t met = 0;
     for (size_t i = 0; i < runs->found.count; i++)
         if (strides_meet(&runs->found.items[i]->stride, stride))
@@ -203,6 +204,7 @@ static const struct sweep *fit_all(struct fitter *fitter, struct runs *runs)
 {
     const struct sweep *sweeps = fitter->sweeps.items;
     fitter->changed = true;
+    fitter->looked = 0;
     for (unsigned pass = 0; fitter->changed && !runs->records.status; pass++) {
         fitter->changed = false;
         fitter->touches.count = 0;

@@ -21,6 +21,8 @@ struct fitter {
     ARRAY_OF(struct sweep) sweeps;  /* The input. Those of one stream are adjacent. */
     ARRAY_OF(struct touch) touches; /* The output. */
 
+    size_t looked; /* The most runs whose extents one sweep met. */
+
     struct cut cut;
     ARRAY_OF(struct stride) bare; /* Parts of a sweep that no run covers. */
     uint64_t allowance;

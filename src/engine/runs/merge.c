@@ -4,7 +4,12 @@ enum {
     FIRST_TIDY = 1024,
     /* A program that keeps cutting apart what was merged is left alone, up to this many runs. */
     MOST_LEFT_ALONE = 16384,
-    FEW_NODES = 4096
+    FEW_NODES = 4096,
+    /* A stencil's own pieces number fewer than these, and would only be cut apart again. */
+    FEW_TOUCHED = 12,
+    FEW_LOOKED_AT = 64,
+    /* After a merge in vain, sweeps must meet so many times as many runs before the next. */
+    PATIENCE = 8
 };
 
 static bool same_visitors(struct run *a, struct run *b)
@@ -95,14 +100,34 @@ static void simplify_found(struct runs *runs)
         sd3i_run_simplify(runs, runs->found.items[i]);
 }
 
-static void merge_runs(struct runs *runs)
+static void merge_found(struct runs *runs)
 {
-    sd3i_runs_search(runs, (struct range){0, UINT64_MAX}, SIZE_MAX);
     simplify_found(runs);
     merge_neighbours(runs, widen);
     simplify_found(runs);
     merge_neighbours(runs, lengthen);
+}
+
+static void merge_runs(struct runs *runs)
+{
+    sd3i_runs_search(runs, (struct range){0, UINT64_MAX}, SIZE_MAX);
+    merge_found(runs);
     runs->effort = 0;
+}
+
+void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, size_t touched, size_t looked)
+{
+    if (touched <= FEW_TOUCHED && looked <= FEW_LOOKED_AT)
+        return;
+    if (runs->patience > 0) {
+        runs->patience -= min_u64(runs->patience, max_u64(touched, looked));
+        return;
+    }
+    sd3i_runs_search(runs, extent, SIZE_MAX);
+    size_t before = runs->found.count;
+    merge_found(runs);
+    if (runs->found.count > before / 4 * 3)
+        runs->patience = PATIENCE * before;
 }
 
 bool sd3i_merge_if_earned(struct runs *runs)
@@ -121,7 +146,7 @@ static bool redate_to_levels(void *nest, struct interval *interval)
     return true;
 }
 
-void sd3i_tidy_runs(struct runs *runs)
+bool sd3i_prepare_runs(struct runs *runs)
 {
     if (runs->count >= FIRST_TIDY + runs->tidy_at) {
         merge_runs(runs);
@@ -133,4 +158,7 @@ void sd3i_tidy_runs(struct runs *runs)
                              &runs->nest);
         sd3i_nest_drop_finished(&runs->nest);
     }
+    if (!sd3i_nest_name_levels(&runs->nest))
+        runs_out_of_memory(runs);
+    return !runs->records.status;
 }

@@ -69,6 +69,12 @@ static inline bool nest_begin(struct nest *nest, uint32_t loop)
     return true;
 }
 
+/* An access in the current iteration of the innermost loop, which must have a node. */
+static inline struct visit nest_present(const struct nest *nest, uint32_t site)
+{
+    return (struct visit){site, nest->top->node, nest->top->iteration, 0};
+}
+
 static inline uint64_t visit_iteration(const struct visit *visit, uint64_t k)
 {
     return visit->iteration + k * visit->slope;

@@ -37,6 +37,7 @@ struct runs {
 
     size_t tidy_at;               /* The count at which to merge next. */
     uint64_t effort;              /* Work on runs since the last merge, which pays for the next. */
+    uint64_t patience;            /* Runs for sweeps to meet before one tries a merge of its own. */
     run_list found;               /* What the last search found. */
     ARRAY_OF(uint32_t) kept_span; /* By site, while readers are thinned. Otherwise 0. */
 };

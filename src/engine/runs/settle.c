@@ -3,41 +3,60 @@
 #include <stdlib.h>
 
 static void note_dependence(struct runs *runs, unsigned type, struct visit *source,
-                            const struct touch *touch, const struct stride *stride)
+                            const struct visit *visit, const struct stride *stride, uint64_t times)
 {
     const struct level *level = &runs->nest.levels.items[sd3i_nest_resolve(&runs->nest, source)];
     struct visit sink =
-        level == runs->nest.top ? touch->visit : (struct visit){.iteration = level->iteration};
+        level == runs->nest.top ? *visit : (struct visit){.iteration = level->iteration};
     /* The distance is affine in the element, so the two ends have the extremes. */
     uint64_t first = sink.iteration - source->iteration;
     uint64_t last = first + (stride->count - 1) * (sink.slope - source->slope);
-    struct record found = {
-        record_key(source->site, touch->visit.site, scope_of(level->loop, first)), 0,
-        min_u64(first, last), max_u64(first, last)};
-    if (__builtin_mul_overflow(stride->count, stride->width, &found.bytes))
+    struct record found = {record_key(source->site, visit->site, scope_of(level->loop, first)), 0,
+                           min_u64(first, last), max_u64(first, last)};
+    if (__builtin_mul_overflow(stride->count, stride->width, &found.bytes) ||
+        __builtin_mul_overflow(found.bytes, times, &found.bytes))
         runs->records.status = SD3_E_LIMIT;
     sd3i_records_add(&runs->records, type, found);
 }
 
-static void apply_touch(struct runs *runs, struct run *run, const struct touch *touch)
+void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times)
 {
     if (run_has_writer(run))
-        note_dependence(runs, touch->writes ? SD3_WAW : SD3_RAW, &run->writer, touch, &run->stride);
+        note_dependence(runs, SD3_RAW, &run->writer, visit, &run->stride, times);
+}
 
+void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit *visit)
+{
     size_t wanted = run->readers.count + 1;
-    if (touch->writes || wanted > run->readers.capacity) {
-        sd3i_run_thin_readers(runs, run, touch->visit.iteration);
-        wanted = 2 * run->readers.count + 1;
+    if (wanted > run->readers.capacity) {
+        sd3i_run_thin_readers(runs, run, visit->iteration);
+        wanted = run->readers.count + run->readers.count / 2 + 1;
     }
-    if (touch->writes) {
-        for (size_t i = 0; i < run->readers.count; i++)
-            note_dependence(runs, SD3_WAR, &run->readers.items[i], touch, &run->stride);
-        run->readers.count = 0;
-        run->writer = touch->visit;
-    } else if (ARRAY_RESERVE(run->readers, wanted)) {
-        run->readers.items[run->readers.count++] = touch->visit;
-    } else {
+    if (ARRAY_RESERVE(run->readers, wanted))
+        run->readers.items[run->readers.count++] = *visit;
+    else
         runs_out_of_memory(runs);
+}
+
+void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times)
+{
+    if (run_has_writer(run))
+        note_dependence(runs, SD3_WAW, &run->writer, visit, &run->stride, times);
+    if (run->readers.count > 1)
+        sd3i_run_thin_readers(runs, run, visit->iteration);
+    for (size_t i = 0; i < run->readers.count; i++)
+        note_dependence(runs, SD3_WAR, &run->readers.items[i], visit, &run->stride, times);
+    run->readers.count = 0;
+    run->writer = *visit;
+}
+
+static void apply_touch(struct runs *runs, struct run *run, const struct touch *touch)
+{
+    if (touch->writes) {
+        sd3i_run_write(runs, run, &touch->visit, 1);
+    } else {
+        sd3i_run_probe(runs, run, &touch->visit, 1);
+        sd3i_run_add_reader(runs, run, &touch->visit);
     }
 }
 

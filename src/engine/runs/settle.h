@@ -12,6 +12,11 @@ struct touch {
     bool writes;
 };
 
+/* A read is a probe, which records its dependence, and then a reader. `times` multiplies counts. */
+void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times);
+void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit *visit);
+void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times);
+
 /* Records the dependences of the touches, and makes them their runs' past. Reorders the touches. */
 void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count);
 

@@ -1,0 +1,169 @@
+#include "engine/effect.h"
+
+#include "engine/runs/merge.h"
+
+enum {
+    /* A write of this much takes its lines back from the point table. */
+    BYTES_TO_TAKE_BACK = 16 << 10,
+    /* In accesses to the point table. */
+    COST_OF_KNOWN_RUN = 4,
+    COST_OF_NEW_RUN = 24
+};
+
+static void apply_to_run(struct runs *runs, struct run *run, const struct effect *effect)
+{
+    struct visit now = nest_present(&runs->nest, 0);
+    for (size_t i = 0; i < effect->probe_count; i++) {
+        now.site = effect->probes[i].site;
+        sd3i_run_probe(runs, run, &now, effect->probes[i].times);
+    }
+    if (effect->writes) {
+        now.site = effect->first_writer;
+        sd3i_run_write(runs, run, &now, 1);
+        run->writer.site = effect->last_writer;
+    }
+    for (size_t i = 0; i < effect->reader_count; i++) {
+        now.site = effect->readers[i];
+        sd3i_run_add_reader(runs, run, &now);
+    }
+}
+
+static void meet_past_in_cells(struct router *router, struct range held,
+                               const struct effect *effect)
+{
+    for (size_t i = 0; i < effect->probe_count; i++)
+        sd3i_router_send_held(router, OP_PROBE, effect->probes[i].site, held,
+                              effect->probes[i].times);
+    if (effect->writes)
+        sd3i_router_send_held(router, OP_WRITE, effect->first_writer, held, 0);
+}
+
+static void apply_to_cells(struct router *router, struct range held, const struct effect *effect)
+{
+    if (!effect->writes) {
+        for (size_t i = 0; i < effect->probe_count; i++) {
+            uint64_t times = effect->probes[i].times;
+            sd3i_router_send_held(router, times == 1 ? OP_READ : OP_READ_TIMES,
+                                  effect->probes[i].site, held, times == 1 ? 0 : times);
+        }
+        return;
+    }
+    meet_past_in_cells(router, held, effect);
+    if (effect->last_writer != effect->first_writer)
+        sd3i_router_plant_now(router, OP_PLANT_WRITER, effect->last_writer, held);
+    for (size_t i = 0; i < effect->reader_count; i++)
+        sd3i_router_plant_now(router, OP_PLANT_READER, effect->readers[i], held);
+}
+
+static void apply_to_unheld(struct fitter *fitter, struct router *router,
+                            const struct stride *stride, const struct effect *effect)
+{
+    struct runs *runs = &router->runs;
+    struct run *known = sd3i_runs_at(runs, stride->base);
+    if (known && strides_equal(&known->stride, stride)) {
+        apply_to_run(runs, known, effect);
+        return;
+    }
+
+    fitter->sweeps.count = 0;
+    if (!ARRAY_PUSH(fitter->sweeps, (struct sweep){.stride = *stride}))
+        runs_out_of_memory(runs);
+    bool is_costly = sd3i_fit_sweeps(fitter, runs);
+    for (uint64_t k = 0; is_costly && k < stride->count && !router_status(router); k++) {
+        sd3i_router_claim(router, stride_element(stride, k));
+        if (!router_status(router))
+            apply_to_cells(router, stride_element(stride, k), effect);
+    }
+    if (is_costly || router_status(router))
+        return;
+    for (size_t i = 0; i < fitter->touches.count; i++)
+        apply_to_run(runs, fitter->touches.items[i].run, effect);
+    runs->effort += fitter->touches.count;
+    sd3i_merge_if_fragmented(runs, stride_extent(stride), fitter->touches.count, fitter->looked);
+}
+
+static void apply_within(struct fitter *fitter, struct router *router, const struct stride *stride,
+                         struct range range, bool is_held, const struct effect *effect)
+{
+    struct stride pieces[MOST_CLIPPED];
+    size_t count = sd3i_stride_clip(stride, range, pieces);
+    for (size_t i = 0; i < count && !router_status(router); i++) {
+        if (!is_held)
+            apply_to_unheld(fitter, router, &pieces[i], effect);
+        for (uint64_t k = 0; is_held && k < pieces[i].count; k++)
+            apply_to_cells(router, stride_element(&pieces[i], k), effect);
+    }
+}
+
+/* Lines that are overwritten whole meet their past now and lose it, so that the runs can have them.
+ */
+static void take_back_lines(struct router *router, const struct stride *stride,
+                            const struct effect *effect)
+{
+    struct range rest = stride_extent(stride), held;
+    while (sd3i_router_first_held_of(router, stride, rest, &held)) {
+        struct range element = stride_element(stride, sd3i_stride_first_from(stride, held.first));
+        held = (struct range){max_u64(held.first, element.first), min_u64(held.last, element.last)};
+        uint64_t first_line = held.first / LINE_BYTES + (held.first % LINE_BYTES != 0);
+        uint64_t end_line = held.last / LINE_BYTES + (held.last % LINE_BYTES == LINE_BYTES - 1);
+        if (first_line < end_line) {
+            struct range lines = {first_line * LINE_BYTES, end_line * LINE_BYTES - 1};
+            meet_past_in_cells(router, lines, effect);
+            sd3i_router_send_held(router, OP_FORGET, 0, lines, 0);
+            sd3i_points_release(&router->points, lines);
+        }
+        if (held.last == rest.last)
+            return;
+        rest.first = held.last + 1;
+    }
+}
+
+void sd3i_apply_effect(struct fitter *fitter, struct router *router, const struct stride *stride,
+                       const struct effect *effect)
+{
+    struct range rest = stride_extent(stride), held;
+    router->strided_bytes += stride->count * stride->width;
+    if (!sd3i_router_first_held_of(router, stride, rest, &held)) {
+        apply_to_unheld(fitter, router, stride, effect);
+        return;
+    }
+    if (effect->writes && stride->width >= WIDE_BYTES &&
+        stride->count * stride->width >= BYTES_TO_TAKE_BACK && credit_is_good(&router->credit))
+        take_back_lines(router, stride, effect);
+
+    while (!router_status(router) && sd3i_router_first_held_of(router, stride, rest, &held)) {
+        if (held.first > rest.first)
+            apply_within(fitter, router, stride, (struct range){rest.first, held.first - 1}, false,
+                         effect);
+        apply_within(fitter, router, stride, held, true, effect);
+        if (held.last == rest.last)
+            return;
+        rest.first = held.last + 1;
+    }
+    apply_within(fitter, router, stride, rest, false, effect);
+}
+
+bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const sd3_stream *access)
+{
+    struct stride stride = stride_of(access->address, 0, 1, access->size);
+    if (access->size < WIDE_BYTES) {
+        if (router->credit.balance == 0 || points_hold(&router->points, access->address))
+            return false;
+        const struct run *known = sd3i_runs_at(&router->runs, access->address);
+        if (!credit_spend(&router->credit, known && strides_equal(&known->stride, &stride)
+                                               ? COST_OF_KNOWN_RUN
+                                               : COST_OF_NEW_RUN))
+            return false;
+    }
+    bool writes = access->kind == SD3_WRITE;
+    if (sd3i_prepare_runs(&router->runs))
+        sd3i_apply_effect(fitter, router, &stride,
+                          &(struct effect){.probes = &(struct probe){access->site, 1},
+                                           .probe_count = !writes,
+                                           .writes = writes,
+                                           .first_writer = access->site,
+                                           .last_writer = access->site,
+                                           .readers = &access->site,
+                                           .reader_count = !writes});
+    return true;
+}
