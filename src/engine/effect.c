@@ -82,17 +82,40 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     sd3i_merge_if_fragmented(runs, stride_extent(stride), fitter->touches.count, fitter->looked);
 }
 
+static void apply_wherever(struct fitter *fitter, struct router *router,
+                           const struct stride *stride, const struct effect *effect);
+
+/* The range is not held, but one piece may claim lines of the next. */
 static void apply_within(struct fitter *fitter, struct router *router, const struct stride *stride,
-                         struct range range, bool is_held, const struct effect *effect)
+                         struct range range, const struct effect *effect)
 {
     struct stride pieces[MOST_CLIPPED];
     size_t count = sd3i_stride_clip(stride, range, pieces);
-    for (size_t i = 0; i < count && !router_status(router); i++) {
-        if (!is_held)
-            apply_to_unheld(fitter, router, &pieces[i], effect);
-        for (uint64_t k = 0; is_held && k < pieces[i].count; k++)
-            apply_to_cells(router, stride_element(&pieces[i], k), effect);
+    for (size_t i = 0; i < count && !router_status(router); i++)
+        (i == 0 ? apply_to_unheld : apply_wherever)(fitter, router, &pieces[i], effect);
+}
+
+static void apply_wherever(struct fitter *fitter, struct router *router,
+                           const struct stride *stride, const struct effect *effect)
+{
+    struct range rest = stride_extent(stride), held;
+    while (sd3i_router_first_held_of(router, stride, rest, &held)) {
+        if (held.first > rest.first)
+            apply_within(fitter, router, stride, (struct range){rest.first, held.first - 1},
+                         effect);
+        struct stride pieces[MOST_CLIPPED];
+        size_t count = router_status(router) ? 0 : sd3i_stride_clip(stride, held, pieces);
+        for (const struct stride *piece = pieces; piece < pieces + count; piece++)
+            for (uint64_t k = 0; k < piece->count; k++)
+                apply_to_cells(router, stride_element(piece, k), effect);
+        if (held.last == rest.last || router_status(router))
+            return;
+        rest.first = held.last + 1;
     }
+    if (rest.first == stride->base)
+        apply_to_unheld(fitter, router, stride, effect);
+    else
+        apply_within(fitter, router, stride, rest, effect);
 }
 
 /* Lines that are overwritten whole meet their past now and lose it, so that the runs can have them.
@@ -121,26 +144,10 @@ static void take_back_lines(struct router *router, const struct stride *stride,
 void sd3i_apply_effect(struct fitter *fitter, struct router *router, const struct stride *stride,
                        const struct effect *effect)
 {
-    struct range rest = stride_extent(stride), held;
-    router->strided_bytes += stride->count * stride->width;
-    if (!sd3i_router_first_held_of(router, stride, rest, &held)) {
-        apply_to_unheld(fitter, router, stride, effect);
-        return;
-    }
     if (effect->writes && stride->width >= WIDE_BYTES &&
         stride->count * stride->width >= BYTES_TO_TAKE_BACK && credit_is_good(&router->credit))
         take_back_lines(router, stride, effect);
-
-    while (!router_status(router) && sd3i_router_first_held_of(router, stride, rest, &held)) {
-        if (held.first > rest.first)
-            apply_within(fitter, router, stride, (struct range){rest.first, held.first - 1}, false,
-                         effect);
-        apply_within(fitter, router, stride, held, true, effect);
-        if (held.last == rest.last)
-            return;
-        rest.first = held.last + 1;
-    }
-    apply_within(fitter, router, stride, rest, false, effect);
+    apply_wherever(fitter, router, stride, effect);
 }
 
 bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const sd3_stream *access)
@@ -155,6 +162,7 @@ bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const 
                                                : COST_OF_NEW_RUN))
             return false;
     }
+    router->strided_bytes += access->size;
     bool writes = access->kind == SD3_WRITE;
     if (sd3i_prepare_runs(&router->runs))
         sd3i_apply_effect(fitter, router, &stride,

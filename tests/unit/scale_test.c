@@ -92,7 +92,7 @@ TEST(a_recurrence_beside_a_sum)
                        {SD3_RAW, OTHER_STORE, OTHER_LOAD, INNER, (MANY - 1) * WORD, 1, 1},
                        {SD3_WAW, OTHER_STORE, OTHER_STORE, INNER, (MANY - 1) * WORD, 1, 1},
                        {SD3_WAR, OTHER_LOAD, OTHER_STORE, INNER, MANY * WORD, 0, 0});
-    finish_within(session, 3, 1);
+    finish_within(session, 4, 0);
 }
 
 TEST(a_reversal_that_ends_at_the_last_address)
@@ -143,7 +143,7 @@ TEST(a_wide_buffer_in_every_iteration)
     STRIDED_LOOP(session, INNER, MANY, {SD3_WRITE, STORE, ARRAY_A, 4096, 0},
                  {SD3_READ, LOAD, ARRAY_B, WORD, WORD});
     ASSERT_DEPENDENCES(session, {SD3_WAW, STORE, STORE, INNER, (MANY - 1) * 4096, 1, 1});
-    finish_within(session, 1, 64);
+    finish_within(session, 2, 0);
 }
 
 TEST(more_iterations_than_the_clock_has_ticks)
@@ -162,7 +162,7 @@ TEST(more_iterations_than_the_clock_has_ticks)
                        {SD3_WAW, STORE, STORE, INNER, rounds * (iterations - 1) * WORD, 1, 1},
                        {SD3_WAW, STORE, STORE, OUTER, (rounds - 1) * WORD, 1, 1},
                        {SD3_RAW, OTHER_STORE, LOAD, OUTER, rounds * iterations * WORD, 1, rounds});
-    finish_within(session, 0, 2);
+    finish_within(session, 2, 1);
 }
 
 /* 64 streams of 128 bytes make 2^53 bytes of one dependence in each loop. */
@@ -292,7 +292,7 @@ TEST(loops_nested_to_the_limit)
                        {SD3_WAW, OTHER_STORE, OTHER_STORE, OUTER, (depth - 1) * TERABYTE, 1, 1},
                        {SD3_RAW, STORE, LOAD, OUTER, (depth - 1) * WORD, 0, 0},
                        {SD3_RAW, STORE, LOAD, SD3_NO_LOOP, WORD, 0, 0});
-    finish_within(session, 1, 1);
+    finish_within(session, 2, 1);
 }
 
 TEST(a_block_read_at_every_level_of_a_recursion)
@@ -337,7 +337,7 @@ TEST(thousands_of_fields_in_a_few_structs)
     sd3_session *session =
         write_every_stream((sd3_stream){SD3_WRITE, STORE, ARRAY_A, WORD, step}, WORD, structs);
     ASSERT_DEPENDENCES(session, {SD3_WAW, STORE, STORE, SD3_NO_LOOP, structs * step, 0, 0});
-    finish_within(session, 0, structs * step / 64);
+    finish_within(session, SD3_MAX_STREAMS, structs * step / 64);
 }
 
 TEST(columns_crossed_by_small_frees)

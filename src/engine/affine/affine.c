@@ -65,8 +65,11 @@ static bool analyze_family(struct affine *affine, const struct keyed *family, si
 {
     if (router_status(affine->router) || !analyze_at_once(affine, family, count, may_unroll))
         return false;
-    for (size_t i = 0; i < count; i++)
-        ((struct member *)family[i].item)->is_pending = false;
+    for (size_t i = 0; i < count; i++) {
+        struct member *member = family[i].item;
+        member->is_pending = false;
+        affine->router->strided_bytes += member->total * member->event->size;
+    }
     credit_earn(&affine->router->credit, total_of(family, count));
     return true;
 }
