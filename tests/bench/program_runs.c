@@ -9,6 +9,10 @@
 
 #include <err.h>
 #include <json-c/json.h>
+#include <math.h>
+
+/* The most that single calls and batches are timed on. */
+#define LIBRARY_ACCESSES 2e7
 
 /* Built to send every access by itself. */
 #define PER_ACCESS "./per-access"
@@ -119,10 +123,24 @@ static double feed_trace(sd3_session *session, const void *input)
     return reading;
 }
 
-static void run_tenth_size(const struct program *program, struct results *results)
+/* Interpolates between the two smaller sizes, taking the accesses to grow as a power of the size.
+ */
+static double library_size(const struct program *program, const struct results *results)
 {
-    const char *size = argument(program, SIZE_TENTH);
-    results->tenth = compare(program, size);
+    double small = strtod(argument(program, SIZE_SMALL), NULL);
+    double tenth = strtod(argument(program, SIZE_TENTH), NULL);
+    if (results->tenth.accesses <= LIBRARY_ACCESSES)
+        return tenth;
+    double fewest = results->small.accesses;
+    double part = log(LIBRARY_ACCESSES / fewest) / log(results->tenth.accesses / fewest);
+    return small * pow(tenth / small, fmax(part, 0));
+}
+
+static void run_library(const struct program *program, struct results *results)
+{
+    char size[24];
+    snprintf(size, sizeof size, "%.0f", library_size(program, results));
+    results->library = compare(program, size);
     run_command(
         BUILD(program->tracing_compiler, program, PER_ACCESS, "-mllvm", "-sd3-strided-loops=false"),
         DISCARD, SCHEDULE_AS_USUAL);
@@ -156,7 +174,8 @@ struct results run_program(const struct program *program)
     results.native_build = measure_command(native_build, DISCARD);
     results.traced_build = measure_command(traced_build, DISCARD);
     run_small_size(program, &results);
-    run_tenth_size(program, &results);
+    results.tenth = compare(program, argument(program, SIZE_TENTH));
+    run_library(program, &results);
     run_full_size(program, &results);
     return results;
 }

@@ -21,6 +21,8 @@ struct results {
     struct usage leader_last;
 
     struct comparison tenth;
+
+    struct comparison library;
     struct measurement calls, batches;
 
     struct comparison small;

@@ -46,9 +46,9 @@ static struct row trace_row(const struct results *results)
 
 static struct row library_row(const struct results *results)
 {
-    struct measurement native = results->tenth.native;
+    struct measurement native = results->library.native;
     struct measurement calls = results->calls, batches = results->batches;
-    double accesses = results->tenth.accesses;
+    double accesses = results->library.accesses;
     return (struct row){
         .cells = {{"`sd3_access`: ns an access", .value = calls.seconds * 1e9 / accesses},
                   {"× native", .value = calls.seconds / native.seconds},
@@ -153,7 +153,8 @@ void print_program_tables(const struct results *results, size_t count)
     if (settings.quick)
         return;
     print_table("`--record` and `sd3-replay`, × native", trace_row, results, count);
-    print_table("The library on one core, at a tenth of the size", library_row, results, count);
+    print_table("The library on one core, on up to 20 million accesses", library_row, results,
+                count);
     print_table("`pairwise`, at the small size", pairwise_row, results, count);
     print_table("Compiling", build_row, results, count);
     print_table("From a tenth of the size to the full size", scaling_row, results, count);
