@@ -39,6 +39,7 @@ library_dependencies = [zstd, dependency('hwloc'), dependency('threads')]
 libsd3 = both_libraries(
   'sd3',
   library_sources,
+  objects: library_objects,
   # Every x86-64 processor accepts a prefetch for writing.
   c_args: [strict_warnings, cc.get_supported_arguments('-mprfchw'), '-DSD3_VERSION="@0@"'.format(meson.project_version())],
   include_directories: [public_include, private_include],

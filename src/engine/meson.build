@@ -13,7 +13,6 @@ library_sources += files(
   'pairwise/pairwise.c',
   'pairwise/pairwise_cell.c',
   'pairwise/pairwise_table.c',
-  'points/cell.c',
   'points/placement.c',
   'points/points.c',
   'points/pool.c',
@@ -21,6 +20,7 @@ library_sources += files(
   'points/slab.c',
   'points/table.c',
   'points/timeline.c',
+  'points/work.c',
   'records.c',
   'router.c',
   'runs/cut.c',
@@ -33,3 +33,16 @@ library_sources += files(
   'segment.c',
   'stride.c',
 )
+
+# The shards' loop again, for processors that count bits quickly. It is chosen at run time.
+library_objects = []
+if host_machine.cpu_family() == 'x86_64'
+  library_objects += static_library(
+    'sd3-bit-instructions',
+    'points/work.c',
+    c_args: [strict_warnings, '-mpopcnt', '-mbmi', '-mbmi2', '-DWORK=sd3i_work_with_bit_instructions'],
+    include_directories: [public_include, private_include],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ).extract_all_objects(recursive: false)
+endif

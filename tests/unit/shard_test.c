@@ -26,8 +26,8 @@ static struct op random_op(struct random *random, struct line *lines, unsigned *
 static void run_random_ops(struct shard *shard, struct line *lines)
 {
     struct random random = seeded_random();
-    struct op ops[BATCH_OPS] = {{.kind = OP_SITE_LIMIT, .id = SITES},
-                                {.kind = OP_ADOPT_PAGE, .line = lines}};
+    struct op ops[BATCH_OPS + OPS_READ_AHEAD + 1] = {{.kind = OP_SITE_LIMIT, .id = SITES},
+                                                     {.kind = OP_ADOPT_PAGE, .line = lines}};
     sd3i_shard_run(shard, ops, 2);
     unsigned depth = 0;
     for (int batch = 0; batch < BATCHES; batch++) {
@@ -43,7 +43,7 @@ TEST(both_loops_make_the_same_records)
     struct shard native, portable;
     struct line lines[2][PAGE_LINES] = {0};
     assert_true(sd3i_shard_init(&native) && sd3i_shard_init(&portable));
-    portable.has_bit_instructions = false;
+    portable.work = sd3i_work_portably;
     run_random_ops(&native, lines[0]);
     run_random_ops(&portable, lines[1]);
     for (unsigned type = 0; type < RECORD_TYPES; type++) {

@@ -21,28 +21,44 @@ struct model {
     struct past bytes[LINE_BYTES];
 };
 
+static struct cell *cell_of_byte(const struct line *line, unsigned byte)
+{
+    return line_cell(line, line_cells_before(line, byte) + (line->starts >> byte & 1) - 1);
+}
+
 static void check_line(const struct model *model)
 {
     for (unsigned b = 0; b < LINE_BYTES; b++) {
-        struct cell cell = line_cell(&model->line, line_index_at(&model->line, b));
-        size_t count;
-        const uint64_t *readers = cell_readers(cell, &count);
-        assert_int_equal(*cell_writer(cell), model->bytes[b].writer);
-        assert_int_equal(count, model->bytes[b].reader_count);
-        assert_true(memcmp(readers, model->bytes[b].readers, count * sizeof *readers) == 0);
+        struct cell *cell = cell_of_byte(&model->line, b);
+        struct marks older = cell_spilled(cell, line_room(&model->line));
+        struct marks newer = cell_newest(cell, line_room(&model->line));
+        assert_int_equal(cell->writer, model->bytes[b].writer);
+        assert_int_equal(older.count + newer.count, model->bytes[b].reader_count);
+        for (size_t i = 0; i < model->bytes[b].reader_count; i++)
+            REQUIRE(model->bytes[b].readers[i] ==
+                    (i < older.count ? older.items[i] : newer.items[i - older.count]));
     }
 }
 
 static void write_bytes(struct slab *slab, struct model *model, unsigned offset, unsigned size,
                         uint64_t mark)
 {
-    assert_true(sd3i_line_join(slab, &model->line, offset, size));
-    assert_true(line_has_cell(&model->line, offset, size));
-    struct cell cell = line_cell(&model->line, line_index_at(&model->line, offset));
-    *cell_writer(cell) = mark;
-    cell_keep_readers(cell, 0);
-    for (unsigned b = offset; b < offset + size; b++)
+    struct line *line = &model->line;
+    for (unsigned b = offset; b < offset + size; b++) {
+        cell_of_byte(line, b)->writer = mark;
+        cell_drop_readers(slab, cell_of_byte(line, b), line_room(line));
         model->bytes[b] = (struct past){.writer = mark};
+    }
+    assert_true(sd3i_line_join(slab, line, offset, size));
+    assert_int_equal(line_width_at(line, offset), size);
+}
+
+static bool make_room(struct slab *slab, struct line *line, struct cell *cell)
+{
+    if (line_room(line) < MOST_ROOM)
+        return sd3i_line_widen(slab, line);
+    const struct reader_list *list = cell_list(cell, MOST_ROOM);
+    return sd3i_cell_spill(slab, cell, !list || list->capacity - list->count < MOST_ROOM - 1);
 }
 
 static void read_bytes(struct slab *slab, struct model *model, unsigned offset, unsigned size,
@@ -54,11 +70,10 @@ static void read_bytes(struct slab *slab, struct model *model, unsigned offset, 
         if (past->reader_count == MOST_READERS)
             continue;
         past->readers[past->reader_count++] = mark;
-        unsigned index = line_index_at(line, b);
-        if (!(line->starts >> b & 1) || cell_try_append(line_cell(line, index), mark))
+        if (!(line->starts >> b & 1) || cell_try_append(cell_of_byte(line, b), mark))
             continue;
-        assert_true(sd3i_line_grow_cell(slab, line, index));
-        assert_true(cell_try_append(line_cell(line, index), mark));
+        assert_true(make_room(slab, line, cell_of_byte(line, b)));
+        assert_true(cell_try_append(cell_of_byte(line, b), mark));
     }
 }
 

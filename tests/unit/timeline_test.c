@@ -73,7 +73,7 @@ static void check_mark(const struct model *model, size_t index, struct random *r
     assert_int_equal(
         span->key,
         record_key(0, 0, scope_of(level ? now->invocation[level] : SD3_NO_LOOP, distance)));
-    assert_int_equal(span->iteration > 0, distance > 0);
+    assert_int_equal(span_is_carried(span), distance > 0);
     assert_in_range(sd3i_timeline_time_of(&model->timeline, level, then->iteration[level]),
                     span->floor, mark);
     if (distance == 0)

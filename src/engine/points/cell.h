@@ -10,58 +10,228 @@
 
 #include "engine/points/shard.h"
 
-/* Drops each reader that a newer one of the same site and span makes redundant. Returns how many
-   are left. */
-size_t sd3i_cell_thin_readers(struct shard *shard, struct cell cell);
+#include <string.h>
 
-/* Adds a mark, no older than any that it has, to a cell with no room. Views become stale. */
-void sd3i_cell_add_when_full(struct shard *shard, struct line *line, unsigned index, uint64_t mark);
-
-/* Notes the loops that free what the cell's marks used in an earlier iteration. */
-void sd3i_cell_note_free(struct shard *shard, struct cell cell);
-
-static ALWAYS_INLINE void note_dependence(struct shard *shard, unsigned type, uint64_t source,
-                                          uint32_t sink, uint64_t bytes)
+static ALWAYS_INLINE void forget_found_cells(struct shard *shard)
 {
-    const struct span *span = timeline_span_of(&shard->timeline, source);
+    memset((void *)shard->found, 0, sizeof shard->found);
+}
+
+/* A walk over one cell's readers, from the newest. */
+struct walk {
+    const struct span *span; /* Of the last mark met. */
+    uint64_t floor;
+    uint64_t pass;
+    uint64_t *last_met;
+};
+
+static ALWAYS_INLINE struct walk start_walk(struct shard *shard)
+{
+    const struct span *top = shard->timeline.top;
+    return (struct walk){top, top->floor, ++shard->pass, shard->last_met.items};
+}
+
+/* Whether this is the first mark that the walk meets of its site in its span. */
+static ALWAYS_INLINE bool is_newest(struct shard *shard, struct walk *walk, uint64_t mark)
+{
+    if (mark < walk->floor) {
+        if (mark < (--walk->span)->floor)
+            walk->span = timeline_span_of(&shard->timeline, mark);
+        walk->floor = walk->span->floor;
+        walk->pass = ++shard->pass;
+    }
+    uint64_t *met = &walk->last_met[mark & SITE_MASK], before = *met;
+    *met = walk->pass;
+    return before < walk->pass;
+}
+
+/* Drops each mark that the walk finds redundant. Returns how many are left. */
+static ALWAYS_INLINE size_t thin_marks(struct shard *shard, struct walk walk, struct marks marks)
+{
+    uint64_t *end = marks.items + marks.count, *kept = end;
+    for (const uint64_t *next = end; next != marks.items;) {
+        uint64_t mark = kept[-1] = *--next;
+        kept -= is_newest(shard, &walk, mark);
+    }
+    for (uint64_t *to = marks.items, *from = kept; from != end;)
+        *to++ = *from++;
+    return (size_t)(end - kept);
+}
+
+/* Thins a full room before a mark is added. */
+static ALWAYS_INLINE size_t thin_room(struct shard *shard, uint64_t *words, size_t room,
+                                      uint64_t coming)
+{
+    struct walk walk = start_walk(shard);
+    is_newest(shard, &walk, coming);
+    return thin_marks(shard, walk, (struct marks){words, room});
+}
+
+/* A share of each room stays free, so that thinning costs a constant for each read. */
+static ALWAYS_INLINE bool make_room_in_widest(struct shard *shard, struct cell *cell, uint64_t mark)
+{
+    struct reader_list *list = cell_list(cell, MOST_ROOM);
+    if (!list) {
+        size_t kept = thin_room(shard, cell_words(cell, MOST_ROOM), MOST_ROOM, mark);
+        cell_set_used(cell, MOST_ROOM, kept);
+        return kept <= MOST_ROOM - 3 || sd3i_cell_spill(&shard->slab, cell, true);
+    }
+    bool grows = false;
+    if (list->capacity - list->count < MOST_ROOM - 1) {
+        list->count = (uint32_t)thin_marks(shard, start_walk(shard), cell_spilled(cell, MOST_ROOM));
+        grows = list->count > list->capacity / 2;
+    }
+    return sd3i_cell_spill(&shard->slab, cell, grows);
+}
+
+static NOINLINE void add_to_widest(struct shard *shard, struct cell *cell, uint64_t mark)
+{
+    if (!make_room_in_widest(shard, cell, mark))
+        shard->records.status = SD3_E_MEMORY;
+    cell_try_append(cell, mark);
+}
+
+static NOINLINE void widen_and_add(struct shard *shard, struct line *line, struct cell *cell,
+                                   uint64_t mark)
+{
+    size_t index = (size_t)((char *)cell - (char *)line_cell(line, 0)) >> line_cell_order(line);
+    if (!sd3i_line_widen(&shard->slab, line))
+        shard->records.status = SD3_E_MEMORY;
+    forget_found_cells(shard);
+    cell_try_append(line_cell(line, index), mark);
+}
+
+static NOINLINE void add_to_middling(struct shard *shard, struct line *line, struct cell *cell,
+                                     uint64_t mark)
+{
+    const size_t room = room_of_order(WIDEST_CELL_ORDER - 1);
+    cell_set_used(cell, room, thin_room(shard, cell_words(cell, room), room, mark));
+    if (!cell_try_append(cell, mark))
+        widen_and_add(shard, line, cell, mark);
+}
+
+/* Adds a mark that is no older than any that the cell has. The line's cells may move. */
+static ALWAYS_INLINE void cell_add_reader(struct shard *shard, struct line *line, struct cell *cell,
+                                          uint64_t mark)
+{
+    if (cell_try_append(cell, mark))
+        return;
+    if (line_cell_order(line) == WIDEST_CELL_ORDER)
+        add_to_widest(shard, cell, mark);
+    else if (line_cell_order(line) > NARROWEST_CELL_ORDER)
+        add_to_middling(shard, line, cell, mark);
+    else if ((mark ^ cell->tail) & SITE_MASK || cell->tail < shard->timeline.top->floor)
+        widen_and_add(shard, line, cell, mark);
+    else
+        cell->tail = mark;
+}
+
+/* The later access of a dependence. */
+struct sink {
+    uint64_t key; /* Its site, as part of a record's key. */
+    uint64_t bytes;
+};
+
+static ALWAYS_INLINE struct sink sink_of(uint32_t site, uint64_t bytes)
+{
+    return (struct sink){record_key(0, site, 0), bytes};
+}
+
+static ALWAYS_INLINE void note_in_span(struct shard *shard, unsigned type, uint64_t source,
+                                       const struct span *span, struct sink sink)
+{
     struct record *record =
-        records_at(&shard->records, type, span->key | record_key(source & SITE_MASK, sink, 0));
-    if (UNLIKELY(__builtin_add_overflow(record->bytes, bytes, &record->bytes)))
+        records_at(&shard->records, type, span->key | sink.key | (source & SITE_MASK));
+    if (UNLIKELY(__builtin_add_overflow(record->bytes, sink.bytes, &record->bytes)))
         shard->records.status = SD3_E_LIMIT;
-    if (span->iteration)
+    if (span_is_carried(span))
         timeline_note_distance(&shard->timeline, span, source, record);
 }
 
-static ALWAYS_INLINE void cell_add_reader(struct shard *shard, struct line *line, unsigned index,
-                                          uint64_t mark)
+/* A source of 0 is none. */
+static ALWAYS_INLINE void note_dependence(struct shard *shard, unsigned type, uint64_t source,
+                                          struct sink sink)
 {
-    if (!cell_try_append(line_cell(line, index), mark))
-        sd3i_cell_add_when_full(shard, line, index, mark);
+    if (source)
+        note_in_span(shard, type, source, timeline_span_of(&shard->timeline, source), sink);
 }
 
-static ALWAYS_INLINE void cell_read(struct shard *shard, struct line *line, unsigned index,
+/* The line's cells may move. */
+static ALWAYS_INLINE void cell_read(struct shard *shard, struct line *line, struct cell *cell,
                                     uint32_t site, uint64_t bytes)
 {
-    uint64_t writer = *cell_writer(line_cell(line, index));
-    cell_add_reader(shard, line, index, shard->timeline.now | site);
-    if (writer)
-        note_dependence(shard, SD3_RAW, writer, site, bytes);
+    note_dependence(shard, SD3_RAW, cell->writer, sink_of(site, bytes));
+    cell_add_reader(shard, line, cell, shard->timeline.now | site);
 }
 
-static ALWAYS_INLINE void cell_write(struct shard *shard, struct cell cell, uint32_t site,
-                                     uint64_t bytes)
+static ALWAYS_INLINE void note_readers(struct shard *shard, struct walk *walk, struct marks readers,
+                                       struct sink sink)
 {
-    if (*cell_writer(cell))
-        note_dependence(shard, SD3_WAW, *cell_writer(cell), site, bytes);
-    *cell_writer(cell) = shard->timeline.now | site;
+    for (const uint64_t *next = readers.items + readers.count; next != readers.items;) {
+        uint64_t mark = *--next;
+        if (is_newest(shard, walk, mark))
+            note_in_span(shard, SD3_WAR, mark, walk->span, sink);
+    }
+}
 
-    size_t count;
-    const uint64_t *readers = cell_readers(cell, &count);
-    if (count > 1)
-        count = sd3i_cell_thin_readers(shard, cell);
-    for (size_t i = 0; i < count; i++)
-        note_dependence(shard, SD3_WAR, readers[i], site, bytes);
-    cell_keep_readers(cell, 0);
+static NOINLINE void write_over_list(struct shard *shard, struct cell *cell, struct sink sink)
+{
+    struct walk walk = start_walk(shard);
+    note_readers(shard, &walk, cell_newest(cell, MOST_ROOM), sink);
+    note_readers(shard, &walk, cell_spilled(cell, MOST_ROOM), sink);
+    sd3i_cell_drop_list(&shard->slab, cell, MOST_ROOM);
+}
+
+static ALWAYS_INLINE void cell_write(struct shard *shard, struct cell *cell, size_t room,
+                                     uint32_t site, uint64_t bytes)
+{
+    struct sink sink = sink_of(site, bytes);
+    note_dependence(shard, SD3_WAW, cell->writer, sink);
+    cell->writer = shard->timeline.now | site;
+    if (cell->tail == room - 1)
+        return;
+
+    struct marks readers = {cell_words(cell, room), cell_used(cell, room)};
+    if (cell_list(cell, room)) {
+        write_over_list(shard, cell, sink);
+    } else if (readers.count == 1) {
+        note_dependence(shard, SD3_WAR, *readers.items, sink);
+    } else {
+        struct walk walk = start_walk(shard);
+        note_readers(shard, &walk, readers, sink);
+    }
+    cell->tail = room - 1;
+}
+
+static ALWAYS_INLINE void note_freed(struct shard *shard, struct marks marks)
+{
+    for (size_t i = 0; i < marks.count; i++) {
+        const struct span *span = timeline_span_of(&shard->timeline, marks.items[i]);
+        if (span_is_carried(span))
+            records_at(&shard->records, LATE_FREE, span->key | (marks.items[i] & SITE_MASK));
+    }
+}
+
+static NOINLINE void note_old_cell_freed(struct shard *shard, struct cell *cell, size_t room)
+{
+    note_freed(shard, cell_written(cell));
+    note_freed(shard, cell_newest(cell, room));
+    note_freed(shard, cell_spilled(cell, room));
+}
+
+/* Notes the loops that free what the cell's marks used in an earlier iteration. */
+static ALWAYS_INLINE void cell_note_free(struct shard *shard, struct cell *cell, size_t room)
+{
+    /* Most of what is freed is on the stack, and is unused or was written in this very iteration.
+     */
+    if (cell->writer ? cell->writer < shard->timeline.top->floor : cell->tail != room - 1)
+        note_old_cell_freed(shard, cell, room);
+}
+
+static ALWAYS_INLINE void cell_forget(struct shard *shard, struct cell *cell, size_t room)
+{
+    cell->writer = 0;
+    cell_drop_readers(&shard->slab, cell, room);
 }
 
 #endif

@@ -27,12 +27,15 @@ enum op_kind {
     /* These go to every shard. */
     OP_BEGIN, /* `id` is a loop. */
     OP_END,
-    OP_SITE_LIMIT /* Sites to come are below `id`. */
+    OP_SITE_LIMIT, /* Sites to come are below `id`. */
+
+    OP_STOP /* A shard puts these after a batch. */
 };
 
 enum {
     MOST_ITERATIONS_IN_OP = UINT8_MAX,
     BATCH_OPS = 2048,
+    OPS_READ_AHEAD = 32,
     OUTBOX_BYTES_AHEAD = 1024
 };
 

@@ -14,9 +14,10 @@ enum {
 
 struct batch {
     size_t count;
-    struct op ops[BATCH_OPS];
-    char prefetched[OUTBOX_BYTES_AHEAD];
+    struct op ops[BATCH_OPS + OUTBOX_BYTES_AHEAD / sizeof(struct op)];
 };
+
+_Static_assert(OUTBOX_BYTES_AHEAD / sizeof(struct op) > OPS_READ_AHEAD, "a shard may read ahead");
 
 struct job {
     _Alignas(64) struct shard shard;

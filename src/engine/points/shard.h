@@ -10,23 +10,39 @@
 #include "engine/points/op.h"
 #include "engine/points/timeline.h"
 
+enum {
+    /* Ops between one stage of fetching and the next: enough to wait for memory. */
+    STAGE = OPS_READ_AHEAD / 2
+};
+
+struct shard;
+
+/* Runs ops up to OP_STOP. False if memory ran out. */
+typedef bool work_function(struct shard *shard, const struct op *ops);
+
 struct shard {
     struct timeline timeline;
-    struct records records; /* Its status is the shard's. After an error, ops are ignored. */
+    struct records records;      /* Its status is the shard's. After an error, ops are ignored. */
+    struct cell *found[STAGE];   /* For the ops to come, or NULL. Cleared whenever cells move. */
+    uint64_t pass;               /* Over the readers of one cell in one span. */
+    ARRAY_OF(uint64_t) last_met; /* By site: the pass that last met it. */
+    struct op arguments;
+    struct line no_line; /* Stands in for the line of an op that has none. */
     struct slab slab;
     ARRAY_OF(struct line *) pages;
-    /* By site, while a reader list is thinned: 1 + the floor of the span of its newest mark kept.
-       Otherwise 0. */
-    ARRAY_OF(uint64_t) kept_since;
-    struct op arguments;
-    bool has_bit_instructions;
+    work_function *work;
 };
+
+work_function sd3i_work_portably, sd3i_work_with_bit_instructions;
 
 /* False if memory ran out; sd3i_shard_destroy is needed either way. */
 bool sd3i_shard_init(struct shard *shard);
 void sd3i_shard_destroy(struct shard *shard);
 
-/* Runs ops that are all for this shard. */
-void sd3i_shard_run(struct shard *shard, const struct op *ops, size_t count);
+/* Runs ops that are all for this shard. It overwrites OPS_READ_AHEAD + 1 ops after them. */
+void sd3i_shard_run(struct shard *shard, struct op *ops, size_t count);
+
+/* Runs an op that adopts a page, skips iterations or admits sites. False if memory ran out. */
+bool sd3i_shard_keep_books(struct shard *shard, const struct op *op);
 
 #endif

@@ -3,12 +3,12 @@
 #include <string.h>
 
 enum {
-    FIRST_LIST_ORDER = NARROWEST_CELL_ORDER + MOST_WIDENINGS + 1
+    FIRST_LIST_ORDER = WIDEST_CELL_ORDER + 1
 };
 
-static unsigned order_of_cells(unsigned count, unsigned widenings)
+static unsigned order_of_cells(unsigned count, unsigned cell_order)
 {
-    return NARROWEST_CELL_ORDER + widenings + 31 - (unsigned)__builtin_clz(2 * count - 1);
+    return cell_order + 31 - (unsigned)__builtin_clz(2 * count - 1);
 }
 
 static unsigned order_of_list(const struct reader_list *list)
@@ -16,104 +16,132 @@ static unsigned order_of_list(const struct reader_list *list)
     return (unsigned)__builtin_ctzll((list->capacity + UINT64_C(1)) * sizeof(uint64_t));
 }
 
-/* Points the line at new room for `count` cells. */
-static bool take_cells(struct slab *slab, struct line *line, unsigned count, unsigned widenings)
+static uint64_t *line_words(const struct line *line, size_t index)
 {
-    char *cells = slab_take(slab, order_of_cells(count, widenings));
+    return cell_words(line_cell(line, index), line_room(line));
+}
+
+/* Points the line at new room for `count` cells. */
+static bool take_cells(struct slab *slab, struct line *line, unsigned count, unsigned cell_order)
+{
+    char *cells = slab_take(slab, order_of_cells(count, cell_order));
     if (cells)
-        line->cells = cells + widenings;
+        line->cells = cells + ((size_t)1 << cell_order) - sizeof(struct cell) + cell_order;
     return cells;
 }
 
-/* Gives `cell` a new list with the readers of `from`, and forgets any that it had. */
-static bool make_list(struct slab *slab, struct cell cell, unsigned order, struct cell from)
+static void give_cells(struct slab *slab, const struct line *line)
+{
+    slab_give(slab, line_words(line, 0),
+              order_of_cells(line_cell_count(line), line_cell_order(line)));
+}
+
+static struct reader_list *make_list(struct slab *slab, unsigned order, struct marks marks)
 {
     struct reader_list *list = slab_take(slab, order);
-    if (!list)
-        return false;
-    size_t count;
-    const uint64_t *marks = cell_readers(from, &count);
-    list->count = (uint32_t)count;
-    list->capacity = (uint32_t)(((size_t)1 << order) / sizeof(uint64_t) - 1);
-    memcpy(list->marks, marks, count * sizeof *marks);
-    *cell_tail(cell) = READERS_LISTED + (uintptr_t)list;
+    if (list) {
+        *list = (struct reader_list){(uint32_t)marks.count, (uint32_t)room_of_order(order)};
+        if (marks.count)
+            memcpy(list->marks, marks.items, marks.count * sizeof *marks.items);
+    }
+    return list;
+}
+
+void sd3i_cell_drop_list(struct slab *slab, struct cell *cell, size_t room)
+{
+    struct reader_list *list = cell_list(cell, room);
+    slab_give(slab, list, order_of_list(list));
+    *cell_words(cell, room) = 0;
+}
+
+bool sd3i_cell_spill(struct slab *slab, struct cell *cell, bool grows)
+{
+    struct marks newest = cell_newest(cell, MOST_ROOM);
+    struct reader_list *list = cell_list(cell, MOST_ROOM);
+    if (grows) {
+        struct reader_list *old = list;
+        list = make_list(slab, old ? order_of_list(old) + 1 : FIRST_LIST_ORDER,
+                         cell_spilled(cell, MOST_ROOM));
+        if (!list)
+            return false;
+        if (old)
+            slab_give(slab, old, order_of_list(old));
+    }
+    for (size_t i = 0; i < newest.count; i++)
+        list->marks[list->count + i] = newest.items[i];
+    list->count += (uint32_t)newest.count;
+    *cell_words(cell, MOST_ROOM) = READERS_LISTED + (uintptr_t)list;
+    cell_set_used(cell, MOST_ROOM, 1);
     return true;
 }
 
-static void give_back_lists(struct slab *slab, const struct line *line, unsigned from, unsigned to)
+static ALWAYS_INLINE void widen_cells(uint64_t *to, const uint64_t *from, size_t count, size_t room)
 {
-    for (unsigned i = from; i < to && line_widenings(line) == MOST_WIDENINGS; i++) {
-        struct cell cell = line_cell(line, i);
-        if (cell_has_list(cell)) {
-            slab_give(slab, cell_list(cell), order_of_list(cell_list(cell)));
-            *cell_tail(cell) = 0;
-        }
+    for (; count > 0; count--, from += room + 1, to += 2 * (room + 1)) {
+        const struct cell *original = (const struct cell *)&from[room - 1];
+        memcpy(to, from, (room + 1) * sizeof *to);
+        *(struct cell *)&to[2 * room] =
+            (struct cell){2 * room - cell_used(original, room), original->writer};
     }
 }
 
-/* In pieces of a fixed size, which need no call. */
-static inline void copy_words(struct cell to, struct cell from)
-{
-    for (size_t word = 0; word < from.room; word += 2)
-        memcpy(&to.words[word], &from.words[word], 2 * sizeof(uint64_t));
-}
-
-/* Only the widest cells have lists, so the readers to copy are all in the cells. */
-static bool widen(struct slab *slab, struct line *line)
+bool sd3i_line_widen(struct slab *slab, struct line *line)
 {
     struct line old = *line;
-    unsigned count = line_cell_count(&old), widenings = line_widenings(&old);
-    if (!take_cells(slab, line, count, widenings + 1))
+    unsigned count = line_cell_count(&old), order = line_cell_order(&old);
+    if (!take_cells(slab, line, count, order + 1))
         return false;
-    for (unsigned i = 0; i < count; i++) {
-        struct cell cell = line_cell(line, i), original = line_cell(&old, i);
-        copy_words(cell, original);
-        *cell_tail(cell) = min_u64(*cell_tail(original), original.room);
-    }
-    sd3i_slab_give_outgrown(slab, line_cell(&old, 0).words, order_of_cells(count, widenings));
+    if (order == NARROWEST_CELL_ORDER)
+        widen_cells(line_words(line, 0), line_words(&old, 0), count, 1);
+    else
+        widen_cells(line_words(line, 0), line_words(&old, 0), count, 3);
+    sd3i_slab_give_outgrown(slab, line_words(&old, 0), order_of_cells(count, order));
     return true;
 }
 
-bool sd3i_line_grow_cell(struct slab *slab, struct line *line, unsigned index)
+/* Fills the cells of `line` from those of the coarser `old`. It goes from the end, so that cells
+   can move within one block. */
+static ALWAYS_INLINE bool spread_cells(struct slab *slab, const struct line *line,
+                                       const struct line *old, unsigned order)
 {
-    if (line_widenings(line) < MOST_WIDENINGS)
-        return widen(slab, line);
-    struct cell cell = line_cell(line, index);
-    if (!cell_has_list(cell))
-        return make_list(slab, cell, FIRST_LIST_ORDER, cell);
-    struct reader_list *old = cell_list(cell);
-    if (!make_list(slab, cell, order_of_list(old) + 1, cell))
-        return false;
-    slab_give(slab, old, order_of_list(old));
-    return true;
+    size_t room = room_of_order(order);
+    uint64_t *to = line_words(line, line_cell_count(line) - 1);
+    uint64_t *from = line_words(old, line_cell_count(old) - 1);
+    bool copied = true;
+    for (uint64_t starts = line->starts; to != from;) {
+        uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll(starts));
+        bool is_new = !(old->starts & bit);
+        memcpy(to, from, (size_t)1 << order);
+        if (order == WIDEST_CELL_ORDER && UNLIKELY(*from >= READERS_LISTED) && is_new) {
+            struct reader_list *list = list_in(*from);
+            list = make_list(slab, order_of_list(list), (struct marks){list->marks, list->count});
+            *to = list ? READERS_LISTED + (uintptr_t)list : TICK;
+            copied &= list != NULL;
+        }
+        starts ^= bit;
+        if (!starts)
+            break;
+        to -= room + 1;
+        from -= is_new ? 0 : room + 1;
+    }
+    return copied;
 }
 
 /* Starts new cells at the bits of `starts` that the line lacks. Each gets the past of its bytes. */
 static bool refine(struct slab *slab, struct line *line, uint64_t starts)
 {
     struct line old = *line;
-    unsigned widenings = line_widenings(&old);
-    unsigned from = line_cell_count(&old), to = (unsigned)__builtin_popcountll(starts);
-    unsigned old_order = order_of_cells(from, widenings);
-    bool moves = order_of_cells(to, widenings) != old_order, copied = true;
-    if (moves && !take_cells(slab, line, to, widenings))
+    unsigned order = line_cell_order(&old), count = count_bits(starts);
+    bool moves = order_of_cells(count, order) != order_of_cells(line_cell_count(&old), order);
+    if (moves && !take_cells(slab, line, count, order))
         return false;
     line->starts = starts;
-
-    /* From the end, so that cells can move within one block. */
-    for (uint64_t bit; starts && (moves || to > from); starts ^= bit) {
-        bit = UINT64_C(1) << (63 - __builtin_clzll(starts));
-        struct cell cell = line_cell(line, --to), original = line_cell(&old, from - 1);
-        copy_words(cell, original);
-        if (old.starts & bit) {
-            from--;
-        } else if (cell_has_list(original)) {
-            *cell_tail(cell) = 0;
-            copied &= make_list(slab, cell, order_of_list(cell_list(original)), original);
-        }
-    }
+    bool copied =
+        order == NARROWEST_CELL_ORDER ? spread_cells(slab, line, &old, NARROWEST_CELL_ORDER)
+        : order == WIDEST_CELL_ORDER  ? spread_cells(slab, line, &old, WIDEST_CELL_ORDER)
+                                      : spread_cells(slab, line, &old, WIDEST_CELL_ORDER - 1);
     if (moves)
-        slab_give(slab, line_cell(&old, 0).words, old_order);
+        give_cells(slab, &old);
     return copied;
 }
 
@@ -141,35 +169,34 @@ static uint64_t guess_array(uint64_t starts, unsigned offset, unsigned size)
 
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size)
 {
-    if (!line->starts) {
-        if (!take_cells(slab, line, 1, 0))
-            return false;
-        line->starts = 1;
-        *cell_writer(line_cell(line, 0)) = *cell_tail(line_cell(line, 0)) = 0;
-    }
-    uint64_t ends = UINT64_C(1) << offset | UINT64_C(2) << (offset + size - 1);
-    return refine(slab, line, line->starts | ends | guess_array(line->starts, offset, size));
+    uint64_t starts = line->starts | 1 | UINT64_C(1) << offset |
+                      UINT64_C(2) << (offset + size - 1) | guess_array(line->starts, offset, size);
+    if (line->starts)
+        return refine(slab, line, starts);
+    if (!take_cells(slab, line, count_bits(starts), NARROWEST_CELL_ORDER))
+        return false;
+    line->starts = starts;
+    memset(line_cell(line, 0), 0, count_bits(starts) * sizeof(struct cell));
+    return true;
 }
 
 bool sd3i_line_join(struct slab *slab, struct line *line, unsigned offset, unsigned size)
 {
     struct line old = *line;
-    unsigned kept = line_index_at(line, offset) + 1,
-             rest = line_index_at(line, offset + size - 1) + 1;
-    unsigned count = line_cell_count(line), widenings = line_widenings(line);
-    unsigned cell_order = NARROWEST_CELL_ORDER + widenings,
-             old_order = order_of_cells(count, widenings);
-    give_back_lists(slab, line, kept, rest);
+    uint64_t starts = old.starts & ~((UINT64_MAX >> (LINE_BYTES - size) & ~UINT64_C(1)) << offset);
+    unsigned order = line_cell_order(line), count = count_bits(starts);
+    unsigned kept = line_cells_before(line, offset) + 1, joined = count_bits(old.starts ^ starts);
 
-    bool moves = order_of_cells(kept + count - rest, widenings) != old_order;
-    if (moves && !take_cells(slab, line, kept + count - rest, widenings))
+    bool moves = order_of_cells(count, order) != order_of_cells(count + joined, order);
+    if (moves && !take_cells(slab, line, count, order))
         return false;
-    line->starts &= ~((UINT64_MAX >> (LINE_BYTES - size) & ~UINT64_C(1)) << offset);
-    memmove(line_cell(line, kept).words, line_cell(&old, rest).words,
-            (size_t)(count - rest) << cell_order);
+    line->starts = starts;
+    if (count > kept)
+        memmove(line_words(line, kept), line_words(&old, kept + joined),
+                (size_t)(count - kept) << order);
     if (moves) {
-        memcpy(line_cell(line, 0).words, line_cell(&old, 0).words, (size_t)kept << cell_order);
-        slab_give(slab, line_cell(&old, 0).words, old_order);
+        memcpy(line_words(line, 0), line_words(&old, 0), (size_t)kept << order);
+        give_cells(slab, &old);
     }
     return true;
 }
@@ -178,8 +205,9 @@ void sd3i_line_clear(struct slab *slab, struct line *line)
 {
     if (!line->starts)
         return;
-    give_back_lists(slab, line, 0, line_cell_count(line));
-    slab_give(slab, line_cell(line, 0).words,
-              order_of_cells(line_cell_count(line), line_widenings(line)));
+    if (line_cell_order(line) == WIDEST_CELL_ORDER)
+        for (unsigned i = line_cell_count(line); i-- > 0;)
+            cell_drop_readers(slab, line_cell(line, i), MOST_ROOM);
+    give_cells(slab, line);
     *line = (struct line){0};
 }

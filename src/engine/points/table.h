@@ -6,8 +6,8 @@
  * that a cell starts at byte b, and counting the bits below finds it. All bytes of a cell share
  * one past.
  *
- * The table is bound by cache misses, so a cell keeps its readers beside its writer. All cells of a
- * line have room for 1, 3 or 7 of them. Only a cell that needs more gets a list elsewhere.
+ * The table is bound by cache misses, so a cell keeps its newest readers beside its writer. All
+ * cells of a line have room for 1, 3 or 7 of them. A cell that needs more spills them to a list.
  */
 #ifndef SD3_ENGINE_TABLE_H
 #define SD3_ENGINE_TABLE_H
@@ -20,11 +20,12 @@ enum {
     PAGE_LINES = 64,
     PAGE_BYTES = LINE_BYTES * PAGE_LINES,
     NARROWEST_CELL_ORDER = 4,
-    MOST_WIDENINGS = 2,
-    WIDENINGS_MASK = 3
+    WIDEST_CELL_ORDER = 6,
+    MOST_ROOM = 7,
+    CELL_ORDER_MASK = 7
 };
 
-/* Marks, oldest first. A block of 2^order bytes. */
+/* Marks, oldest first. */
 struct reader_list {
     uint32_t count;
     uint32_t capacity;
@@ -34,125 +35,172 @@ struct reader_list {
 #define READERS_LISTED (UINT64_C(1) << 63)
 
 /*
- * A view of a cell's words. The first is the mark of the last write, or 0. The rest are the marks
- * of the reads since, oldest first. Until a mark needs it, the last word holds their number, which
- * is below any mark. Or it holds READERS_LISTED and the address of a list that has them all.
+ * The end of a cell, which is all that a read needs to know. The cell's room for readers ends with
+ * `tail`, and holds the marks of the reads since the last write, oldest first. The first may
+ * instead be READERS_LISTED plus the address of a list of older ones.
  */
 struct cell {
-    uint64_t *words;
-    size_t room; /* For readers. */
+    /* Until a mark needs it, the number of free words before it, which is below any mark. */
+    uint64_t tail;
+    uint64_t writer; /* Or 0. */
 };
 
 /* All zero is a line with no past. Otherwise bit 0 of `starts` is set. */
 struct line {
     uint64_t starts;
-    /* The cells' address, plus the times that they have been widened. There is room for their
-       number rounded up to a power of two. */
-    char *cells;
+    char *cells; /* The first `struct cell`, plus the order of a cell's size. */
 };
 
-static ALWAYS_INLINE uint64_t *cell_writer(struct cell cell)
+/* Marks, oldest first. */
+struct marks {
+    uint64_t *items;
+    size_t count;
+};
+
+static ALWAYS_INLINE size_t room_of_order(unsigned order)
 {
-    return &cell.words[0];
+    return ((size_t)1 << order) / sizeof(uint64_t) - 1;
 }
 
-static ALWAYS_INLINE uint64_t *cell_tail(struct cell cell)
+/* The start of the cell's room. */
+static ALWAYS_INLINE uint64_t *cell_words(struct cell *cell, size_t room)
 {
-    return &cell.words[cell.room];
+    return (uint64_t *)((char *)cell - (room - 1) * sizeof(uint64_t));
 }
 
-static ALWAYS_INLINE bool cell_has_list(struct cell cell)
+/* How much of the room is in use. */
+static ALWAYS_INLINE size_t cell_used(const struct cell *cell, size_t room)
 {
-    return *cell_tail(cell) >= READERS_LISTED;
+    return room - (cell->tail < TICK ? cell->tail + 1 : 0);
 }
 
-static ALWAYS_INLINE struct reader_list *cell_list(struct cell cell)
+static ALWAYS_INLINE void cell_set_used(struct cell *cell, size_t room, size_t used)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a word is a mark or an address. */
-    return (struct reader_list *)(uintptr_t)(*cell_tail(cell) - READERS_LISTED);
-}
-
-/* The cell's readers as an array, however they are stored. */
-static ALWAYS_INLINE uint64_t *cell_readers(struct cell cell, size_t *count)
-{
-    if (cell_has_list(cell)) {
-        *count = cell_list(cell)->count;
-        return cell_list(cell)->marks;
-    }
-    *count = min_u64(*cell_tail(cell), cell.room);
-    return &cell.words[1];
-}
-
-/* Keeps the first `count` readers. A list stays with its cell, which is likely to fill it again. */
-static ALWAYS_INLINE void cell_keep_readers(struct cell cell, size_t count)
-{
-    if (cell_has_list(cell))
-        cell_list(cell)->count = (uint32_t)count;
-    else if (count < cell.room)
-        *cell_tail(cell) = count;
+    if (used < room)
+        cell->tail = room - 1 - used;
 }
 
 /* Adds a reader, unless there is no room. */
-static ALWAYS_INLINE bool cell_try_append(struct cell cell, uint64_t mark)
+static ALWAYS_INLINE bool cell_try_append(struct cell *cell, uint64_t mark)
 {
-    uint64_t count = *cell_tail(cell);
-    if (count < TICK) {
-        *cell_tail(cell) = count + 1;
-        cell.words[1 + count] = mark;
-        return true;
-    }
-    if (!cell_has_list(cell) || cell_list(cell)->count == cell_list(cell)->capacity)
+    uint64_t tail = cell->tail;
+    if (UNLIKELY(tail >= TICK))
         return false;
-    cell_list(cell)->marks[cell_list(cell)->count++] = mark;
+    cell->tail = tail - 1;
+    *cell_words(cell, tail + 1) = mark;
     return true;
 }
 
-static ALWAYS_INLINE unsigned line_widenings(const struct line *line)
+static ALWAYS_INLINE struct reader_list *list_in(uint64_t word)
 {
-    return (uintptr_t)line->cells & WIDENINGS_MASK;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a word is a mark or an address. */
+    return (struct reader_list *)(uintptr_t)(word - READERS_LISTED);
 }
 
-static ALWAYS_INLINE struct cell line_cell(const struct line *line, size_t index)
+/* The cell's list, or NULL. The first word of an empty room never looks like one. */
+static ALWAYS_INLINE struct reader_list *cell_list(struct cell *cell, size_t room)
 {
-    unsigned widenings = line_widenings(line);
-    char *words = line->cells - widenings + (index << NARROWEST_CELL_ORDER << widenings);
-    return (struct cell){(uint64_t *)words, ((size_t)2 << widenings) - 1};
+    uint64_t first = *cell_words(cell, room);
+    return UNLIKELY(first >= READERS_LISTED) ? list_in(first) : NULL;
+}
+
+static ALWAYS_INLINE struct marks cell_written(struct cell *cell)
+{
+    return (struct marks){&cell->writer, cell->writer != 0};
+}
+
+/* The readers that are in the cell itself. */
+static ALWAYS_INLINE struct marks cell_newest(struct cell *cell, size_t room)
+{
+    uint64_t *words = cell_words(cell, room);
+    bool has_list = *words >= READERS_LISTED;
+    return (struct marks){words + has_list, cell_used(cell, room) - has_list};
+}
+
+static ALWAYS_INLINE struct marks cell_spilled(struct cell *cell, size_t room)
+{
+    struct reader_list *list = cell_list(cell, room);
+    return list ? (struct marks){list->marks, list->count} : (struct marks){NULL, 0};
+}
+
+void sd3i_cell_drop_list(struct slab *slab, struct cell *cell, size_t room);
+
+static ALWAYS_INLINE void cell_drop_readers(struct slab *slab, struct cell *cell, size_t room)
+{
+    if (cell_list(cell, room))
+        sd3i_cell_drop_list(slab, cell, room);
+    cell->tail = room - 1;
+}
+
+static ALWAYS_INLINE unsigned line_cell_order(const struct line *line)
+{
+    return (uintptr_t)line->cells & CELL_ORDER_MASK;
+}
+
+static ALWAYS_INLINE size_t line_room(const struct line *line)
+{
+    return room_of_order(line_cell_order(line));
+}
+
+static ALWAYS_INLINE struct cell *line_cell(const struct line *line, size_t index)
+{
+    unsigned order = line_cell_order(line);
+    return (struct cell *)(line->cells - order + (index << order));
+}
+
+static ALWAYS_INLINE unsigned count_bits(uint64_t bits)
+{
+#if defined __x86_64__ && !defined __POPCNT__
+    /* The builtin would be a call. */
+    bits -= bits >> 1 & UINT64_MAX / 3;
+    bits = (bits & UINT64_MAX / 5) + (bits >> 2 & UINT64_MAX / 5);
+    return (unsigned)(((bits + (bits >> 4)) & UINT64_MAX / 17) * (UINT64_MAX / 255) >> 56);
+#else
+    return (unsigned)__builtin_popcountll(bits);
+#endif
 }
 
 static ALWAYS_INLINE unsigned line_cell_count(const struct line *line)
 {
-    return (unsigned)__builtin_popcountll(line->starts);
+    return count_bits(line->starts);
 }
 
-/* The index of the cell that holds a byte. */
-static ALWAYS_INLINE unsigned line_index_at(const struct line *line, unsigned offset)
+/* How many cells start before a byte. */
+static ALWAYS_INLINE unsigned line_cells_before(const struct line *line, unsigned offset)
 {
-    return (unsigned)__builtin_popcountll(line->starts << (63 - offset)) - 1;
+    return count_bits(line->starts & ((UINT64_C(1) << offset) - 1));
 }
 
-/* The bytes from `offset` to the end of its cell. */
-static ALWAYS_INLINE unsigned line_width_from(const struct line *line, unsigned offset)
+/* The width of the cell that starts at a byte, or 0 if none does. The first cell's bit, rotated,
+   ends the last. */
+static ALWAYS_INLINE unsigned line_width_at(const struct line *line, unsigned offset)
 {
-    return (unsigned)__builtin_ctzll((line->starts >> 1 | UINT64_C(1) << 63) >> offset) + 1;
+    uint64_t later = (line->starts >> offset | line->starts << (-offset & 63)) - 1;
+    return (unsigned)(later ? __builtin_ctzll(later) : LINE_BYTES);
 }
 
-static ALWAYS_INLINE bool line_has_cell(const struct line *line, unsigned offset, unsigned size)
+/* Whether whole cells cover the bytes exactly. */
+static ALWAYS_INLINE bool line_isolates(const struct line *line, unsigned offset, unsigned size)
 {
-    return (line->starts >> offset & 1) && line_width_from(line, offset) == size;
+    return line->starts >> offset & line->starts >> (offset + size) % LINE_BYTES & 1;
 }
 
-/* Functions that return false have run out of memory, and leave the line safe to destroy. */
+/* Functions that return false have run out of memory, and leave the line safe to destroy. Those
+   that take a line may move its cells. */
 
-/* Splits cells so that whole cells cover the bytes exactly. */
+/* Splits cells so that the line isolates the bytes. */
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size);
 
-/* Makes the isolated bytes one cell, with the past of their first. */
+/* Makes the isolated bytes one cell, with the past of their first. The others have no lists. */
 bool sd3i_line_join(struct slab *slab, struct line *line, unsigned offset, unsigned size);
 
 /* Gives back the line's memory, and leaves it with no past. */
 void sd3i_line_clear(struct slab *slab, struct line *line);
 
-/* Gives a cell about twice the room for readers. Views of the line's cells become stale. */
-bool sd3i_line_grow_cell(struct slab *slab, struct line *line, unsigned index);
+/* Doubles the size of the cells, which must not be the widest. */
+bool sd3i_line_widen(struct slab *slab, struct line *line);
+
+/* Moves a widest cell's newest readers to its list, which it gets or doubles if `grows`. */
+bool sd3i_cell_spill(struct slab *slab, struct cell *cell, bool grows);
 
 #endif

@@ -8,12 +8,15 @@
 _Static_assert(SD3_MAX_ITERATIONS + 2 * (uint64_t)SD3_MAX_DEPTH + SPARE_TICKS < LAST_TICK,
                "times fit a mark");
 
+/* So that, with a batch's more, their indexes fit a span. */
+#define MOST_STARTS (UINT32_MAX - 2 * SPARE_TICKS)
+
 bool sd3i_timeline_init(struct timeline *timeline)
 {
     /* Time starts at one tick, so that no mark is zero. */
     *timeline = (struct timeline){.now = TICK};
     bool made = ARRAY_PUSH(timeline->spans,
-                           (struct span){.key = record_key(0, 0, scope_of(SD3_NO_LOOP, false))});
+                           (struct span){TICK, record_key(0, 0, scope_of(SD3_NO_LOOP, false))});
     timeline->top = timeline->spans.items;
     return made;
 }
@@ -35,8 +38,26 @@ bool sd3i_timeline_reserve(struct timeline *timeline, size_t count)
 bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t skip, size_t most_starts)
 {
     return timeline->now / TICK + skip + SPARE_TICKS > LAST_TICK ||
-           timeline->starts.count + (skip && !timeline_is_ticking(timeline) ? skip : 0) >
-               most_starts;
+           timeline->starts.count + (skip && !timeline_is_steady(timeline) ? skip : 0) >
+               min_u64(most_starts, MOST_STARTS);
+}
+
+bool sd3i_timeline_list_iterations(struct timeline *timeline, uint64_t count)
+{
+    struct span *earlier = timeline->top - 1;
+    if (!ARRAY_RESERVE(timeline->starts, timeline->starts.count + count + 1))
+        return false;
+    uint64_t *next = &timeline->starts.items[timeline->starts.count], now = timeline->now;
+    if (!earlier->listed)
+        *next++ = earlier->listed_from = timeline->top->floor;
+    for (uint64_t i = 0; i < count; i++)
+        *next++ = now += TICK;
+    timeline->starts.count = (size_t)(next - timeline->starts.items);
+    earlier->steady_tick += count;
+    earlier->listed += (uint32_t)count;
+    earlier->last_listed = (uint32_t)timeline->starts.count - 1;
+    timeline->top->floor = timeline->now = now;
+    return true;
 }
 
 const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_t mark)
@@ -47,63 +68,63 @@ const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_
     return span;
 }
 
-uint64_t sd3i_timeline_iteration_of(const struct timeline *timeline, const struct span *span,
-                                    uint64_t mark, uint64_t guess)
+uint64_t sd3i_timeline_listed_distance(const struct timeline *timeline, const struct span *span,
+                                       uint64_t mark, uint64_t guess)
 {
-    uint64_t low = min_u64((mark - span->floor) / TICK, span->ticking), high = span->iteration;
-    if (low < span->ticking)
-        return low;
-
-    /* The mark is from `low` on and before `high`. Probes leave the guess in doubling steps, and
+    /* The distance is above `low` and at most `high`. Probes leave the guess in doubling steps, and
        bisect once they have passed the mark. */
-    uint64_t probe = guess;
+    const uint64_t *current = &timeline->starts.items[span->last_listed];
+    uint64_t low = 0, high = span->listed, probe = guess;
     for (uint64_t step = 1; high - low > 1; step = min_u64(2 * step, SD3_MAX_ITERATIONS)) {
         if (probe <= low || probe >= high)
             probe = low + (high - low) / 2;
-        bool before = mark < timeline_start_of(timeline, span, probe);
-        *(before ? &high : &low) = probe;
-        probe = before ? probe - step : probe + step;
+        bool is_within = mark >= *(current - probe);
+        *(is_within ? &high : &low) = probe;
+        probe = is_within ? probe - step : probe + step;
     }
-    return low;
+    return high;
 }
 
-/* Where a mark would lie if all listed iterations were equally long. */
-static uint64_t interpolate(const struct span *span, uint64_t mark)
+/* The distance of a mark in a carried span. */
+static uint64_t distance_of(const struct timeline *timeline, const struct span *span, uint64_t mark)
 {
-    uint64_t from = span->floor + span->ticking * TICK;
-    if (mark < from)
-        return 0;
-    double share = (double)(mark - from) / (double)(span[1].floor - from);
-    return span->ticking + (uint64_t)(share * (double)(span->iteration - span->ticking));
+    if (mark < span->listed_from)
+        return span->steady_tick - mark / TICK;
+    /* The guess is right if all listed iterations are equally long. */
+    double share = (double)(span[1].floor - mark) / (double)(span[1].floor - span->listed_from);
+    return sd3i_timeline_listed_distance(timeline, span, mark,
+                                         (uint64_t)(share * span->listed) + 1);
+}
+
+static uint64_t start_at_distance(const struct timeline *timeline, const struct span *span,
+                                  uint64_t distance)
+{
+    return distance < span->listed ? timeline->starts.items[span->last_listed - distance]
+                                   : (span->steady_tick - distance) * TICK;
 }
 
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration)
 {
     if (level == 0)
         return TICK;
-    return timeline_start_of(timeline, &timeline->spans.items[2 * level - 1], iteration);
+    const struct span *span = &timeline->spans.items[2 * level - 1];
+    return start_at_distance(timeline, span, span_iteration(span) - iteration);
 }
 
-/* Between prepare and finish, the span of a current iteration holds in `ticking` the time at which
-   its invocation will start. */
+/* Between prepare and finish, a span that is not carried holds its new floor in `listed_from`. */
 void sd3i_timeline_prepare_renumbering(struct timeline *timeline)
 {
-    uint64_t time = TICK;
-    for (struct span *span = timeline->spans.items; span < timeline->top; span += 2) {
-        span[2].ticking = time + TICK;
-        time = span[2].ticking + span[1].iteration * TICK;
-    }
+    timeline->spans.items->listed_from = TICK;
+    for (struct span *span = timeline->spans.items; span < timeline->top; span += 2)
+        span[2].listed_from = span->listed_from + (1 + span_iteration(span + 1)) * TICK;
 }
 
 uint64_t sd3i_timeline_renumbered(const struct timeline *timeline, uint64_t mark)
 {
-    const struct span *span = sd3i_timeline_search(timeline, mark);
-    uint64_t time = TICK;
-    if (span->iteration)
-        time = span[1].ticking +
-               sd3i_timeline_iteration_of(timeline, span, mark, interpolate(span, mark)) * TICK;
-    else if (span != timeline->spans.items)
-        time = span->ticking + span[-1].iteration * TICK;
+    const struct span *span = timeline_span_of(timeline, mark);
+    uint64_t time = span_is_carried(span)
+                        ? span[1].listed_from - distance_of(timeline, span, mark) * TICK
+                        : span->listed_from;
     return time | (mark & SITE_MASK);
 }
 
@@ -112,10 +133,7 @@ void sd3i_timeline_finish_renumbering(struct timeline *timeline)
     timeline->now = TICK;
     timeline->starts.count = 0;
     for (struct span *span = timeline->spans.items; span < timeline->top; span += 2) {
-        span[1].floor = span[2].ticking;
-        span[1].ticking = span[1].iteration;
-        span[1].first_listed = 0;
-        span[2].floor = timeline->now = span[1].floor + span[1].iteration * TICK;
-        span[2].ticking = 0;
+        span[2].floor = timeline->now = span[2].listed_from;
+        span[1] = (struct span){span->floor + TICK, span[1].key, timeline->now / TICK, NEVER, 0, 0};
     }
 }

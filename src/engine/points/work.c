@@ -1,0 +1,230 @@
+/*
+ * work.c - a shard's loop over its ops.
+ *
+ * Finding a cell counts bits, which baseline x86-64 cannot do quickly. So this file is compiled a
+ * second time for processors that can, with WORK as the name of its function.
+ */
+#include "engine/points/cell.h"
+
+#ifndef WORK
+#define WORK sd3i_work_portably
+#endif
+
+static void redate(struct marks marks, uint64_t from, uint64_t to)
+{
+    for (size_t i = marks.count; i-- > 0 && marks.items[i] >= from;)
+        marks.items[i] = to | (marks.items[i] & SITE_MASK);
+}
+
+static NOINLINE void catch_up(const struct shard *shard, struct cell *cell, size_t room)
+{
+    const struct timeline *timeline = &shard->timeline;
+    size_t level = timeline_depth(timeline);
+    uint64_t current = span_iteration(timeline->top - 1);
+    uint64_t from = sd3i_timeline_time_of(timeline, level, current - shard->arguments.value);
+    uint64_t to = sd3i_timeline_time_of(timeline, level, current - 1);
+    redate(cell_written(cell), from, to);
+    redate(cell_newest(cell, room), from, to);
+    redate(cell_spilled(cell, room), from, to);
+}
+
+/* Steps through the cells of an op's isolated bytes, even as they move. */
+struct cursor {
+    const struct line *line;
+    unsigned offset, end, index;
+    struct cell *cell;
+    uint64_t width;
+};
+
+static ALWAYS_INLINE struct cursor cursor_of(const struct op *op)
+{
+    return (struct cursor){op->line, op->offset, op->offset + op->size,
+                           line_cells_before(op->line, op->offset)};
+}
+
+static ALWAYS_INLINE bool next_cell(struct cursor *cursor)
+{
+    if (cursor->offset == cursor->end)
+        return false;
+    cursor->cell = line_cell(cursor->line, cursor->index++);
+    cursor->width = line_width_at(cursor->line, cursor->offset);
+    cursor->offset += (unsigned)cursor->width;
+    return true;
+}
+
+/* Neighbours often share their writer, and then one dependence. */
+static ALWAYS_INLINE void probe_cells(struct shard *shard, const struct op *op, uint64_t times)
+{
+    uint64_t writer = 0, bytes = 0;
+    for (struct cursor at = cursor_of(op); next_cell(&at); bytes += at.width) {
+        if (at.cell->writer == writer)
+            continue;
+        note_dependence(shard, SD3_RAW, writer, sink_of(op->id, bytes * times));
+        writer = at.cell->writer;
+        bytes = 0;
+    }
+    note_dependence(shard, SD3_RAW, writer, sink_of(op->id, bytes * times));
+}
+
+static ALWAYS_INLINE void add_readers(struct shard *shard, const struct op *op, uint64_t time)
+{
+    for (struct cursor at = cursor_of(op); next_cell(&at);)
+        cell_add_reader(shard, op->line, at.cell, time | op->id);
+}
+
+static ALWAYS_INLINE void write_cells(struct shard *shard, const struct op *op, uint64_t times)
+{
+    size_t room = line_room(op->line);
+    for (struct cursor at = cursor_of(op); next_cell(&at);)
+        cell_write(shard, at.cell, room, op->id, at.width * times);
+}
+
+/* After a write the bytes share one past. Joining them undoes the layout of earlier tenants. But a
+   struct that is copied whole will be used by its fields again. */
+static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
+{
+    unsigned cells = count_bits(op->line->starts >> op->offset << (LINE_BYTES - op->size));
+    if (cells <= (op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1))
+        return;
+    if (!sd3i_line_join(&shard->slab, op->line, op->offset, op->size))
+        shard->records.status = SD3_E_MEMORY;
+    forget_found_cells(shard);
+}
+
+/* False if memory ran out. */
+static ALWAYS_INLINE bool isolate(struct shard *shard, const struct op *op)
+{
+    if (line_isolates(op->line, op->offset, op->size))
+        return true;
+    forget_found_cells(shard);
+    if (sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size))
+        return true;
+    shard->records.status = SD3_E_MEMORY;
+    return false;
+}
+
+static NOINLINE void end_life(struct shard *shard, const struct op *op)
+{
+    struct line *line = op->line;
+    if (!line->starts || !isolate(shard, op))
+        return;
+    size_t room = line_room(line),
+           count = count_bits(line->starts >> op->offset << (LINE_BYTES - op->size));
+    struct cell *cell = line_cell(line, line_cells_before(line, op->offset));
+    for (bool frees = op->kind == OP_FREE; count > 0; count--, cell += (room + 1) / 2) {
+        if (frees)
+            cell_note_free(shard, cell, room);
+        cell_forget(shard, cell, room);
+    }
+    if (op->size == LINE_BYTES) {
+        sd3i_line_clear(&shard->slab, line);
+        forget_found_cells(shard);
+    }
+}
+
+static uint64_t planted_time(const struct shard *shard)
+{
+    return sd3i_timeline_time_of(&shard->timeline, shard->arguments.id, shard->arguments.value);
+}
+
+/* Any other op on a line, however its bytes fall on the cells. */
+static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
+{
+    if (!isolate(shard, op))
+        return;
+    uint64_t times = op->kind > OP_WRITE ? shard->arguments.value : 1;
+    switch (op->kind) {
+    case OP_READ:
+    case OP_READ_TIMES:
+    case OP_PROBE:
+        probe_cells(shard, op, times);
+        if (op->kind != OP_PROBE)
+            add_readers(shard, op, shard->timeline.now);
+        break;
+    case OP_WRITE:
+    case OP_WRITE_TIMES:
+        write_cells(shard, op, times);
+        if (op->kind == OP_WRITE)
+            join_written(shard, op);
+        break;
+    case OP_CATCH_UP:
+        for (struct cursor at = cursor_of(op); next_cell(&at);)
+            catch_up(shard, at.cell, line_room(op->line));
+        break;
+    case OP_PLANT_WRITER: {
+        uint64_t mark = planted_time(shard) | op->id;
+        for (struct cursor at = cursor_of(op); next_cell(&at);)
+            at.cell->writer = mark;
+        break;
+    }
+    default:
+        add_readers(shard, op, planted_time(shard));
+    }
+}
+
+/* Hides a pointer's origin, so that a choice between two such takes no branch. */
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+#define EITHER(condition) __builtin_expect_with_probability(condition, 1, 0.5)
+
+/* An op's line, or for other ops one without cells. */
+static ALWAYS_INLINE const struct line *line_of(const struct shard *shard, const struct op *op)
+{
+    const struct line *line = op->line, *none = &shard->no_line;
+    OPAQUE(line);
+    return EITHER(op->kind < LINE_OPS) ? line : none;
+}
+
+/* The cell that is exactly the op's bytes, or NULL. Whichever cell is there is fetched. */
+static ALWAYS_INLINE struct cell *find_cell(const struct line *line, const struct op *op)
+{
+    unsigned order = line_cell_order(line);
+    uintptr_t address =
+        (uintptr_t)line->cells - order + ((size_t)line_cells_before(line, op->offset) << order);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may have no cells to point into. */
+    struct cell *cell = (struct cell *)address;
+    __builtin_prefetch(cell);
+    OPAQUE(cell);
+    return EITHER(line_width_at(line, op->offset) == op->size) ? cell : NULL;
+}
+
+/*
+ * An access misses the cache on its line and then on its cell. So an op's line is fetched two
+ * stages ahead, and its cell is found one stage ahead. What was found is dropped when cells move.
+ */
+bool WORK(struct shard *shard, const struct op *ops)
+{
+    forget_found_cells(shard);
+    for (const struct op *op = ops;; op++) {
+        struct cell **slot = &shard->found[(uintptr_t)op / sizeof *op % STAGE], *cell = *slot;
+        __builtin_prefetch(line_of(shard, op + OPS_READ_AHEAD));
+        *slot = find_cell(line_of(shard, op + STAGE), op + STAGE);
+
+        if (op->iterations && !timeline_iterate(&shard->timeline, op->iterations))
+            return false;
+        if (LIKELY(op->kind == OP_READ)) {
+            if (LIKELY(cell) || (cell = find_cell(op->line, op)))
+                cell_read(shard, op->line, cell, op->id, op->size);
+            else
+                run_on_line(shard, op);
+        } else if (LIKELY(op->kind == OP_WRITE)) {
+            if (LIKELY(cell) || (cell = find_cell(op->line, op)))
+                cell_write(shard, cell, line_room(op->line), op->id, op->size);
+            else
+                run_on_line(shard, op);
+        } else if (op->kind == OP_BEGIN) {
+            timeline_begin(&shard->timeline, op->id);
+        } else if (op->kind == OP_END) {
+            timeline_end(&shard->timeline);
+        } else if (op->kind <= OP_FORGET) {
+            end_life(shard, op);
+        } else if (op->kind < LINE_OPS) {
+            run_on_line(shard, op);
+        } else if (op->kind == OP_ARGUMENTS) {
+            shard->arguments = *op;
+        } else if (op->kind == OP_STOP || !sd3i_shard_keep_books(shard, op)) {
+            return op->kind == OP_STOP;
+        } else {
+            forget_found_cells(shard);
+        }
+    }
+}
