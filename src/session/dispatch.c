@@ -70,8 +70,7 @@ static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
     if (!sd3i_watch_assign(&session->lane->watch, range,
                            is_variable && (flags & SD3_SITE_WATCHED) ? SD3_REF(event->id) : 0))
         return SD3_E_MEMORY;
-    /* Channels change with the watch, and a wide range may take lines from the point table. */
-    if (session->lane->watch.changes != changes || event->size >= WIDE_BYTES)
+    if (session->lane->watch.changes != changes)
         sd3i_steps_unbind_range(&session->steps, range);
     if (!is_variable)
         return lane_apply(session->lane, event);

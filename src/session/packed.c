@@ -2,6 +2,7 @@
 
 #include "session/quick.h"
 
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
 enum {
     /* Binding costs as much as a few lookups. A step that roams tries it more rarely still. */
     PATIENCE = 8,
@@ -30,8 +31,9 @@ static void consider_binding(sd3_session *session, struct step *step, uint64_t a
         session_conclude(session,
                          sd3i_channel_around(session, step->id, address, &stretch, &channel)))
         return;
-    step->shortcut =
-        points_shortcut(&lane->engine.router.points, step->kind, channel, address, size);
+    struct points *points = &lane->engine.router.points;
+    step->shortcut = points_shortcut(points, points_page(points, address),
+                                     access_fields(step->kind, channel, size));
     stretch = (struct range){max_u64(held.first, stretch.first), min_u64(held.last, stretch.last)};
     sd3i_steps_bind(&session->steps, step, stretch, address, session->tally.thread.context);
 }
@@ -54,105 +56,149 @@ static NOINLINE sd3_status run_generally(sd3_session *session, struct step *step
         step->channel = session->tally.uses.items[event.id].channel;
         step->first = event.address;
         step->patience = PATIENCE;
-        step->shortcut.op.size = (uint8_t)event.size;
+        step->width = (uint8_t)event.size;
+        step->fields = access_fields(step->kind, step->channel, event.size);
     }
     return session->error.status;
 }
 
 static ALWAYS_INLINE bool try_step(sd3_session *session, struct lane *lane, struct step *step,
-                                   uint64_t address)
+                                   uint64_t context, uint64_t address)
 {
-    uint32_t channel = step->channel;
+    struct points *points = &lane->engine.router.points;
     if (LIKELY(!engine_expects_stride(&lane->engine))) {
-        if (step->context == session->tally.thread.context && address - step->first <= step->span &&
-            !(address & step->unaligned))
-            return points_try_shortcut(&lane->engine.router.points, &step->shortcut, address);
+        if (LIKELY(address - step->first <= step->span && step->context == context &&
+                   !(address & step->unaligned)))
+            return points_try_shortcut(points, &step->shortcut, address);
         if (UNLIKELY(--step->patience == 0))
             return false;
+        if (LIKELY(!watch_may_cover(&lane->watch, address)))
+            return points_try_fields(points, step->fields, address, step->width);
     }
-    uint64_t size = step->shortcut.op.size;
-    if (UNLIKELY(watch_may_cover(&lane->watch, address)) &&
-        !recall_channel(session, lane, step->id, range_of(address, size), &channel))
-        return false;
-    return engine_try_access(&lane->engine, channel, step->kind, address, size);
+    uint32_t channel = step->channel;
+    return (!watch_may_cover(&lane->watch, address) ||
+            recall_channel(session, lane, step->id, range_of(address, step->width), &channel)) &&
+           engine_try_access(&lane->engine, channel, step->kind, address, step->width);
 }
 
-static ALWAYS_INLINE struct step *borrow_site(sd3_session *session, const uint64_t *record,
-                                              uint64_t lender)
+/* A place in the records. Between two, `step` is NULL and `record` is the next. */
+struct cursor {
+    const uint64_t *record;
+    const uint64_t *next;
+    const uint64_t *end;
+    struct step *step;
+};
+
+/* The first step of a record that is whole, balanced, and of a pattern that has run before. */
+static ALWAYS_INLINE struct step *enter(const sd3_session *session, const uint64_t *record,
+                                        const uint64_t *end, const uint64_t **next)
 {
-    struct variant *variant = *steps_recent_variant(&session->steps, record[0], lender);
-    return LIKELY(variant && variant->pattern == record[0] && variant->lender == lender)
-               ? variant->steps
-               : sd3i_steps_borrow(&session->steps, record, lender);
+    if (UNLIKELY(record == end || record[0] >= session->steps.openings.capacity))
+        return NULL;
+    const struct opening *opening = &session->steps.openings.items[record[0]];
+    uintptr_t after = (uintptr_t)record + opening->words * sizeof *record;
+    if (UNLIKELY(after > (uintptr_t)end ||
+                 opening->loops_needed > session->tally.thread.stack.count))
+        return NULL;
+    *next = record + opening->words;
+    return opening->steps;
 }
 
-/* Runs a step that is neither an access nor an iteration. */
-static ALWAYS_INLINE sd3_status run_rarer_step(sd3_session *session, struct step *step,
-                                               const uint64_t *record)
-{
-    if (step->action == ACTION_WORK) {
-        tally_work(&session->tally, size_in(step, record));
-        return SD3_OK;
-    }
-    if (step->action == ACTION_BEGIN)
-        return submit_begin(session, step->id);
-    if (step->action == ACTION_END)
-        return submit_end(session);
-    if (step->action == ACTION_EXIT) {
-        if (step->noted_loop == innermost_loop(&session->tally.thread))
-            return SD3_OK;
-        step->noted_loop = innermost_loop(&session->tally.thread);
-    }
-    return run_generally(session, step, record);
-}
-
-static ALWAYS_INLINE sd3_status run_steps(sd3_session *session, struct lane *lane,
-                                          struct step *step, const uint64_t *record)
-{
-    for (;;) {
-        sd3_status status = SD3_OK;
-        if (step->action == ACTION_ACCESS) {
-            if (LIKELY(
-                    try_step(session, lane, step, step->address + record[step->address_operand])))
-                session->tally.thread.accesses++;
-            else
-                status = run_generally(session, step, record);
-        } else if (step->action == ACTION_ITER) {
-            if (UNLIKELY(!try_iter(session)))
-                status = run_generally(session, step, record);
-        } else if (step->action == ACTION_BORROW) {
-            step = borrow_site(session, record, record[step->address_operand]);
-            if (!step)
-                return sd3i_session_fail(session, SD3_E_MEMORY);
-            continue;
-        } else {
-            status = run_rarer_step(session, step, record);
-        }
-        if (UNLIKELY(status) || (++step)->action == ACTION_DONE)
-            return status;
-    }
-}
-
-static NOINLINE const uint64_t *run_quickly(sd3_session *session, const uint64_t *record,
-                                            const uint64_t *end)
+/* Goes on until a record or a step needs a call. Making none leaves every register for the loop. */
+static NOINLINE void run_without_calls(sd3_session *session, struct cursor *cursor)
 {
     struct lane *lane = session->lane;
-    while (record < end) {
-        const struct pattern *pattern = patterns_accept(&session->steps.patterns, record, end,
-                                                        session->tally.thread.stack.count);
-        if (!pattern)
-            break;
-        const uint64_t *next = record + pattern->words;
-        struct step *first = session->steps.by_pattern.items[record[0]];
-        if (UNLIKELY(!first) && !(first = sd3i_steps_prepare(&session->steps, record))) {
-            sd3i_session_fail(session, SD3_E_MEMORY);
+    const uint64_t *record = cursor->record, *next = cursor->next, *end = cursor->end;
+    const uint64_t context = session->tally.thread.context;
+    uint64_t accesses = session->tally.thread.accesses;
+    struct step *step = cursor->step;
+    for (;;) {
+        if (step->action == ACTION_ACCESS) {
+            uint64_t address = step->address + record[step->address_operand];
+            if (UNLIKELY(!try_step(session, lane, step, context, address)))
+                break;
+            accesses++;
+            step++;
+            if (step->action != ACTION_DONE)
+                continue;
+        }
+        if (step->action == ACTION_DONE) {
+            record = next;
+            step = enter(session, record, end, &next);
+            if (UNLIKELY(!step))
+                break;
+            continue;
+        }
+        unsigned action = 1U << step->action;
+        OPAQUE(action); /* Tests are quicker here than the jump table that they would become. */
+        if (action & 1U << ACTION_ITER) {
+            if (UNLIKELY(!try_iter(session)))
+                break;
+        } else if (action & 1U << ACTION_WORK) {
+            tally_work(&session->tally, size_in(step, record));
+        } else if (action & 1U << ACTION_BORROW) {
+            uint64_t lender = record[step->address_operand];
+            struct variant *variant = *steps_recent_variant(&session->steps, record[0], lender);
+            if (UNLIKELY(!variant || variant->pattern != record[0] || variant->lender != lender))
+                break;
+            step = variant->steps;
+            continue;
+        } else if (!(action & 1U << ACTION_EXIT) ||
+                   step->noted_loop != innermost_loop(&session->tally.thread)) {
             break;
         }
-        if (UNLIKELY(run_steps(session, lane, first, record)))
-            break;
-        record = next;
+        step++;
     }
-    return record;
+    session->tally.thread.accesses = accesses;
+    cursor->record = record;
+    cursor->next = next;
+    cursor->step = step;
+}
+
+/* Returns the step to go on with, or NULL after an error. */
+static struct step *run_with_calls(sd3_session *session, struct step *step, const uint64_t *record)
+{
+    if (step->action == ACTION_BEGIN)
+        return submit_begin(session, step->id) ? NULL : step + 1;
+    if (step->action == ACTION_END)
+        return submit_end(session) ? NULL : step + 1;
+    if (step->action == ACTION_EXIT)
+        step->noted_loop = innermost_loop(&session->tally.thread);
+    if (step->action != ACTION_BORROW)
+        return run_generally(session, step, record) ? NULL : step + 1;
+    step = sd3i_steps_borrow(&session->steps, record, record[step->address_operand]);
+    if (!step)
+        sd3i_session_fail(session, SD3_E_MEMORY);
+    return step;
+}
+
+static void unbind_released(sd3_session *session)
+{
+    struct points *points = &session->lane->engine.router.points;
+    if (UNLIKELY(points->has_released))
+        sd3i_steps_unbind_range(&session->steps, points->released);
+    points->has_released = false;
+}
+
+static const uint64_t *run_quickly(sd3_session *session, const uint64_t *record,
+                                   const uint64_t *end)
+{
+    struct cursor cursor = {.record = record, .end = end};
+    while (cursor.record < end && patterns_accept(&session->steps.patterns, cursor.record, end,
+                                                  session->tally.thread.stack.count)) {
+        cursor.step = enter(session, cursor.record, end, &cursor.next);
+        if (!cursor.step && !sd3i_steps_prepare(&session->steps, cursor.record[0]))
+            sd3i_session_fail(session, SD3_E_MEMORY);
+        while (cursor.step) {
+            unbind_released(session);
+            run_without_calls(session, &cursor);
+            if (cursor.step)
+                cursor.step = run_with_calls(session, cursor.step, cursor.record);
+        }
+        if (session->error.status)
+            break;
+    }
+    return cursor.record;
 }
 
 const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, const uint64_t *end)

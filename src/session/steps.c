@@ -5,16 +5,16 @@
 
 struct refusal sd3i_steps_declare(struct steps *steps, uint32_t id, const sd3_pattern *pattern)
 {
-    if (!ARRAY_RESERVE(steps->by_pattern, (size_t)id + 1))
+    if (!ARRAY_RESERVE(steps->openings, (size_t)id + 1))
         return (struct refusal){SD3_E_MEMORY, sd3_status_text(SD3_E_MEMORY)};
     return sd3i_patterns_add(&steps->patterns, id, pattern);
 }
 
 void sd3i_steps_destroy(struct steps *steps)
 {
-    for (size_t i = 0; i < steps->by_pattern.capacity; i++)
-        free(steps->by_pattern.items[i]);
-    free((void *)steps->by_pattern.items);
+    for (size_t i = 0; i < steps->openings.capacity; i++)
+        free(steps->openings.items[i].steps);
+    free(steps->openings.items);
     tdestroy(steps->variants, free);
     sd3i_patterns_destroy(&steps->patterns);
 }
@@ -56,16 +56,19 @@ static void fill_steps(const struct patterns *patterns, uint64_t id, sd3_ref sit
     *step = (struct step){.action = ACTION_DONE};
 }
 
-struct step *sd3i_steps_prepare(struct steps *steps, const uint64_t *record)
+bool sd3i_steps_prepare(struct steps *steps, uint64_t id)
 {
-    const struct pattern *pattern = &steps->patterns.by_id.items[record[0]];
-    struct step *made =
-        malloc((pattern->site_operand ? 1 : pattern->event_count + 1U) * sizeof *made);
-    if (made && pattern->site_operand)
+    const struct pattern *pattern = &steps->patterns.by_id.items[id];
+    size_t count = pattern->site_operand ? 1 : pattern->event_count + 1U;
+    struct step *made = malloc(count * sizeof *made);
+    if (!made)
+        return false;
+    if (pattern->site_operand)
         *made = (struct step){.action = ACTION_BORROW, .address_operand = pattern->site_operand};
-    else if (made)
-        fill_steps(&steps->patterns, record[0], 0, made);
-    return steps->by_pattern.items[record[0]] = made;
+    else
+        fill_steps(&steps->patterns, id, 0, made);
+    steps->openings.items[id] = (struct opening){made, pattern->words, pattern->loops_needed};
+    return true;
 }
 
 static int compare_variants(const void *left, const void *right)
@@ -105,14 +108,14 @@ void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretc
 {
     /* No access may cross a line. Aligned ones cannot; any other keeps to the line that it is in.
      */
-    uint64_t size = step->shortcut.op.size;
+    uint64_t size = step->width;
     bool is_aligned = ((size | address) & (size - 1)) == 0;
     if (!is_aligned)
         stretch = (struct range){max_u64(stretch.first, address - address % LINE_BYTES),
                                  min_u64(stretch.last, address | (LINE_BYTES - 1))};
     if (stretch.last - address < size - 1)
         return;
-    step->unaligned = (uint8_t)(is_aligned ? size - 1 : 0);
+    step->unaligned = (uint32_t)(is_aligned ? size - 1 : 0);
     step->first = stretch.first;
     step->span = stretch.last - (size - 1) - stretch.first;
     step->context = context;

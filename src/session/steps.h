@@ -35,11 +35,9 @@ enum {
 /* Operand 0 is the record's first word here, so the constants that go with it are less by that. */
 struct step {
     uint8_t action;
-    uint8_t kind;
-    uint8_t patience;  /* Accesses outside the stretch until it is chosen again. */
-    uint8_t unaligned; /* Bits that an address in the stretch does not have. */
+    uint8_t patience; /* Accesses outside the stretch until it is chosen again. */
     uint16_t address_operand;
-    uint16_t size_operand;
+    uint32_t unaligned; /* Bits that an address in the stretch does not have. */
     uint64_t address;
 
     /* If the tally has this context, accesses from `first` to `first + span` go by `shortcut`. */
@@ -48,13 +46,24 @@ struct step {
     uint64_t span;
     struct shortcut shortcut;
 
+    uint64_t fields; /* Of its ops, away from watched variables. */
     uint64_t size;
     uint32_t id;
     union {
         uint32_t channel;   /* Away from watched variables. */
         sd3_ref noted_loop; /* Of an early exit: one that has the hazard already. */
     };
+    uint16_t size_operand;
+    uint8_t kind;
+    uint8_t width; /* The size, once the action is ACTION_ACCESS. */
     LIST_ENTRY(step) bound;
+};
+
+/* What a record needs of its pattern. All zero until the first has come. */
+struct opening {
+    struct step *steps;
+    uint32_t words;
+    uint32_t loops_needed;
 };
 
 /* A pattern's steps with a borrowed site. */
@@ -67,8 +76,8 @@ struct variant {
 /* All zero has no pattern. */
 struct steps {
     struct patterns patterns;
-    ARRAY_OF(struct step *) by_pattern; /* As long as `patterns.by_id`. NULL until first used. */
-    void *variants;                     /* A search tree. */
+    ARRAY_OF(struct opening) openings; /* By pattern. */
+    void *variants;                    /* A search tree. */
     struct variant *recent_variants[1 << RECENT_VARIANT_BITS];
 
     size_t bound_count;
@@ -78,8 +87,10 @@ struct steps {
 struct refusal sd3i_steps_declare(struct steps *steps, uint32_t id, const sd3_pattern *pattern);
 void sd3i_steps_destroy(struct steps *steps);
 
-/* Both take a whole record, and return NULL if memory ran out. */
-struct step *sd3i_steps_prepare(struct steps *steps, const uint64_t *record);
+/* Fills the opening of a declared pattern. False if memory ran out. */
+bool sd3i_steps_prepare(struct steps *steps, uint64_t id);
+
+/* The steps for a whole record whose pattern has a site operand. NULL if memory ran out. */
 struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint64_t lender);
 
 /* The stretch lies in one page, and in lines that `step->shortcut` serves. */

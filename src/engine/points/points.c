@@ -163,6 +163,10 @@ static void remove_page(struct points *points, struct page *page)
 
 void sd3i_points_release(struct points *points, struct range range)
 {
+    struct range before = points->has_released ? points->released : range;
+    points->released =
+        (struct range){min_u64(before.first, range.first), max_u64(before.last, range.last)};
+    points->has_released = true;
     for (uint64_t number = range.first / LINE_BYTES; number <= range.last / LINE_BYTES; number++) {
         uint64_t address = number * LINE_BYTES;
         if (address < range.first || address + (LINE_BYTES - 1) > range.last)

@@ -11,6 +11,8 @@
 #include "engine/interval_tree.h"
 #include "engine/points/pool.h"
 
+#include <string.h>
+
 struct page_store;
 
 /* A slot of the directory. A vacant one is all zero, and a used one holds at least one line. */
@@ -32,8 +34,9 @@ struct outbox {
 /* The way to one page for accesses of one kind, site and size. It is good while the lines that it
    is used for are held. */
 struct shortcut {
-    struct op op; /* On the page's first byte. */
+    struct line *lines;
     struct outbox *outbox;
+    uint64_t fields; /* From access_fields. */
 };
 
 struct points {
@@ -41,6 +44,10 @@ struct points {
     struct outbox *outboxes;
     struct page *directory;
     unsigned shift; /* The directory has `UINT64_MAX >> shift` + 1 slots. */
+
+    /* Covers the lines let go since whoever keeps shortcuts last cleared `has_released`. */
+    struct range released;
+    bool has_released;
 
     size_t page_count;
     uint64_t line_count;
@@ -114,21 +121,36 @@ static ALWAYS_INLINE struct op op_on_line(const struct page *page, unsigned kind
                        .size = (uint8_t)size};
 }
 
-/* Sends an op if that takes no call. Otherwise does nothing, and returns false. */
-static ALWAYS_INLINE bool points_try_send(struct points *points, struct outbox *outbox,
-                                          struct op op)
+/* An op's fields but for its line, as one word: compilers assemble a struct poorly. */
+static ALWAYS_INLINE uint64_t op_fields(struct op op)
+{
+    uint64_t fields;
+    memcpy(&fields, &op.id, sizeof fields);
+    return fields;
+}
+
+/* Sends an op, whose iterations are 0, if that takes no call. Otherwise returns false. */
+static ALWAYS_INLINE bool points_try_send_parts(struct points *points, struct outbox *outbox,
+                                                uint64_t value, uint64_t fields)
 {
     uint64_t passed = points->iterations - outbox->iterations;
     struct op *next = outbox->next;
     if (UNLIKELY(passed > MOST_ITERATIONS_IN_OP || next == outbox->end))
         return false;
-    op.iterations = (uint8_t)passed;
     outbox->iterations = points->iterations;
     outbox->next = next + 1;
-    *next = op;
+    fields += passed * op_fields((struct op){.iterations = 1});
+    next->value = value;
+    memcpy((char *)next + offsetof(struct op, id), &fields, sizeof fields);
     /* Another core read this memory last. */
     __builtin_prefetch((const char *)next + OUTBOX_BYTES_AHEAD, 1);
     return true;
+}
+
+static ALWAYS_INLINE bool points_try_send(struct points *points, struct outbox *outbox,
+                                          struct op op)
+{
+    return points_try_send_parts(points, outbox, op.value, op_fields(op));
 }
 
 static ALWAYS_INLINE void points_send(struct points *points, unsigned shard, struct op op)
@@ -147,32 +169,45 @@ static ALWAYS_INLINE void points_broadcast(struct points *points, enum op_kind k
     }
 }
 
-/* Like points_try_send, for a non-empty access. */
-static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,
+/* All that an access's op has in common with the next one from the same place in the code. */
+static ALWAYS_INLINE uint64_t access_fields(unsigned kind, uint32_t site, uint64_t size)
+{
+    return op_fields((struct op){.id = site, .kind = (uint8_t)kind, .size = (uint8_t)size});
+}
+
+/* The line at `address` must be held. */
+static ALWAYS_INLINE struct shortcut points_shortcut(const struct points *points,
+                                                     const struct page *page, uint64_t fields)
+{
+    return (struct shortcut){page->lines, &points->outboxes[page_shard(page)], fields};
+}
+
+/* Like points_try_send, for an access within one held line. */
+static ALWAYS_INLINE bool points_try_shortcut(struct points *points, const struct shortcut *way,
+                                              uint64_t address)
+{
+    return points_try_send_parts(
+        points, way->outbox,
+        (struct op){.line = &way->lines[address / LINE_BYTES % PAGE_LINES]}.value,
+        way->fields + address % LINE_BYTES * op_fields((struct op){.offset = 1}));
+}
+
+/* Likewise, for any access that is not empty. */
+static ALWAYS_INLINE bool points_try_fields(struct points *points, uint64_t fields,
                                             uint64_t address, uint64_t size)
 {
     const struct page *page = points_page(points, address);
-    return LIKELY((page->held & line_bit(address)) && size <= LINE_BYTES - address % LINE_BYTES) &&
-           points_try_send(points, &points->outboxes[page_shard(page)],
-                           op_on_line(page, kind, site, address, size));
+    if (UNLIKELY(!(page->held >> (address / LINE_BYTES % PAGE_LINES) & 1) ||
+                 size > LINE_BYTES - address % LINE_BYTES))
+        return false;
+    struct shortcut way = points_shortcut(points, page, fields);
+    return points_try_shortcut(points, &way, address);
 }
 
-static inline struct shortcut points_shortcut(struct points *points, unsigned kind, uint32_t site,
-                                              uint64_t address, uint64_t size)
+static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,
+                                            uint64_t address, uint64_t size)
 {
-    const struct page *page = points_page(points, address);
-    return (struct shortcut){op_on_line(page, kind, site, 0, size),
-                             &points->outboxes[page_shard(page)]};
-}
-
-/* Like points_try_access, for an access within one line. */
-static ALWAYS_INLINE bool points_try_shortcut(struct points *points,
-                                              const struct shortcut *shortcut, uint64_t address)
-{
-    struct op op = shortcut->op;
-    op.line += address / LINE_BYTES % PAGE_LINES;
-    op.offset = (uint8_t)(address % LINE_BYTES);
-    return points_try_send(points, shortcut->outbox, op);
+    return points_try_fields(points, access_fields(kind, site, size), address, size);
 }
 
 #endif
