@@ -6,7 +6,8 @@
 enum {
     /* Binding costs as much as a few lookups. A step that roams tries it more rarely still. */
     PATIENCE = 8,
-    ROAMING_PATIENCE = 64
+    ROAMING_PATIENCE = 64,
+    WORDS_AHEAD = 64
 };
 
 static ALWAYS_INLINE uint64_t size_in(const struct step *step, const uint64_t *record)
@@ -62,23 +63,26 @@ static NOINLINE sd3_status run_generally(sd3_session *session, struct step *step
     return session->error.status;
 }
 
-static ALWAYS_INLINE bool try_step(sd3_session *session, struct lane *lane, struct step *step,
-                                   uint64_t context, uint64_t address)
+/* While the detector rests. */
+static ALWAYS_INLINE bool try_point(const sd3_session *session, struct lane *lane,
+                                    struct step *step, uint64_t address)
 {
     struct points *points = &lane->engine.router.points;
-    if (LIKELY(!engine_expects_stride(&lane->engine))) {
-        if (LIKELY(address - step->first <= step->span && step->context == context &&
-                   !(address & step->unaligned)))
-            return points_try_shortcut(points, &step->shortcut, address);
-        if (UNLIKELY(--step->patience == 0))
-            return false;
-        if (LIKELY(!watch_may_cover(&lane->watch, address)))
-            return points_try_fields(points, step->fields, address, step->width);
-    }
+    if (LIKELY(address - step->first <= step->span &&
+               step->context == session->tally.thread.context && !(address & step->unaligned)))
+        return points_try_shortcut(points, &step->shortcut, address);
+    return LIKELY(--step->patience > 0 && !watch_may_cover(&lane->watch, address)) &&
+           points_try_fields(points, step->fields, address, step->width);
+}
+
+/* While it does not. */
+static ALWAYS_INLINE bool try_prediction(const sd3_session *session, struct lane *lane,
+                                         const struct step *step, uint64_t address)
+{
     uint32_t channel = step->channel;
     return (!watch_may_cover(&lane->watch, address) ||
             recall_channel(session, lane, step->id, range_of(address, step->width), &channel)) &&
-           engine_try_access(&lane->engine, channel, step->kind, address, step->width);
+           detector_try_access(&lane->engine.detector, channel, step->kind, address, step->width);
 }
 
 /* A place in the records. Between two, `step` is NULL and `record` is the next. */
@@ -104,18 +108,19 @@ static ALWAYS_INLINE struct step *enter(const sd3_session *session, const uint64
     return opening->steps;
 }
 
-/* Goes on until a record or a step needs a call. Making none leaves every register for the loop. */
-static NOINLINE void run_without_calls(sd3_session *session, struct cursor *cursor)
+/* Goes on until a record or a step needs a call. Making none leaves every register for the loop,
+   and the detector neither starts nor ends a rest without one. */
+static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor *cursor, bool rests)
 {
     struct lane *lane = session->lane;
-    const uint64_t *record = cursor->record, *next = cursor->next, *end = cursor->end;
-    const uint64_t context = session->tally.thread.context;
+    const uint64_t *record = cursor->record, *next = cursor->next;
     uint64_t accesses = session->tally.thread.accesses;
     struct step *step = cursor->step;
     for (;;) {
         if (step->action == ACTION_ACCESS) {
             uint64_t address = step->address + record[step->address_operand];
-            if (UNLIKELY(!try_step(session, lane, step, context, address)))
+            if (UNLIKELY(!(rests ? try_point(session, lane, step, address)
+                                 : try_prediction(session, lane, step, address))))
                 break;
             accesses++;
             step++;
@@ -124,7 +129,8 @@ static NOINLINE void run_without_calls(sd3_session *session, struct cursor *curs
         }
         if (step->action == ACTION_DONE) {
             record = next;
-            step = enter(session, record, end, &next);
+            __builtin_prefetch(record + WORDS_AHEAD);
+            step = enter(session, record, cursor->end, &next);
             if (UNLIKELY(!step))
                 break;
             continue;
@@ -153,6 +159,16 @@ static NOINLINE void run_without_calls(sd3_session *session, struct cursor *curs
     cursor->record = record;
     cursor->next = next;
     cursor->step = step;
+}
+
+static NOINLINE void run_points(sd3_session *session, struct cursor *cursor)
+{
+    run_without_calls(session, cursor, true);
+}
+
+static NOINLINE void run_predictions(sd3_session *session, struct cursor *cursor)
+{
+    run_without_calls(session, cursor, false);
 }
 
 /* Returns the step to go on with, or NULL after an error. */
@@ -191,7 +207,10 @@ static const uint64_t *run_quickly(sd3_session *session, const uint64_t *record,
             sd3i_session_fail(session, SD3_E_MEMORY);
         while (cursor.step) {
             unbind_released(session);
-            run_without_calls(session, &cursor);
+            if (engine_expects_stride(&session->lane->engine))
+                run_predictions(session, &cursor);
+            else
+                run_points(session, &cursor);
             if (cursor.step)
                 cursor.step = run_with_calls(session, cursor.step, cursor.record);
         }
