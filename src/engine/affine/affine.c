@@ -8,6 +8,7 @@ enum {
     COST_OF_MEMBER = 16,
     COST_OF_BOX = 32,
     MOST_BOXES = 4096,
+    SHORT_UNROLLING = 32,
     PAIRS_PER_ACCESS = 2,
     MOST_WINDOW_PARTS = 16
 };
@@ -35,6 +36,15 @@ static uint64_t total_of(const struct keyed *members, size_t count)
     return total;
 }
 
+/* Tiling may compare every box with every edge, so long loops are unrolled only in large nests. */
+static size_t most_boxes_for(size_t members, uint64_t total)
+{
+    uint64_t most = members * SHORT_UNROLLING;
+    while (most < MOST_BOXES && 4 * most * most < total)
+        most *= 2;
+    return max_u64(members, min_u64(min_u64(most, total / COST_OF_BOX), MOST_BOXES));
+}
+
 static bool analyze_at_once(struct affine *affine, const struct keyed *family, size_t count,
                             bool may_unroll)
 {
@@ -50,8 +60,7 @@ static bool analyze_at_once(struct affine *affine, const struct keyed *family, s
     uint64_t total = total_of(family, count);
     if (total > MOST_AT_ONCE)
         return false;
-    size_t most_boxes =
-        may_unroll ? max_u64(count, min_u64(total / COST_OF_BOX, MOST_BOXES)) : count;
+    size_t most_boxes = may_unroll ? most_boxes_for(count, total) : count;
     affine->grid.level = affine->position.level;
     sd3_status status = sd3i_grid_lay_out(&affine->grid, family, count, most_boxes);
     if (status == SD3_E_MEMORY)
