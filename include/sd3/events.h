@@ -50,7 +50,15 @@ typedef enum sd3_event_kind {
     /** id: the thread that makes the events from here on; at first it is thread 0. Each thread has
         its own open loops and its own past, so no dependence joins two threads. */
     SD3_THREAD = 10,
-    SD3_THREAD_END = 11 /**< The current thread's past is forgotten, and its memory is freed. */
+    SD3_THREAD_END = 11, /**< The current thread's past is forgotten, and its memory is freed. */
+    /** The thread has run on unwatched, by design. Its open loops are never parallel, and any
+        variable may be read in a gap. Before or just after a loop next begins, repeat the SD3_ALLOC
+        of each variable that it declares, unless that is static or was made since the gap. */
+    SD3_GAP = 12,
+    /** The same, but no SD3_ALLOC or SD3_FREE is missing, so none need be repeated. */
+    SD3_ACCESS_GAP = 13,
+    /** id: loop. It also ran in a gap, so its other invocations cannot make it parallel. */
+    SD3_UNWATCHED = 14
 } sd3_event_kind;
 
 /** Fields that a kind does not use are ignored; set them to zero, as later versions may use them.

@@ -91,6 +91,13 @@ typedef enum sd3_no_pragma {
     SD3_NO_PRAGMA_STACK = 5  /**< A thread's stack of the usual size would not hold its copies. */
 } sd3_no_pragma;
 
+/** How much of a loop was analyzed. Anything but the first keeps it from being parallel. */
+typedef enum sd3_coverage {
+    SD3_WATCHED = 0,           /**< Every invocation that the tracer told of, from end to end. */
+    SD3_WATCHED_SOMETIMES = 1, /**< Others ran unwatched: see SD3_UNWATCHED. */
+    SD3_WATCHED_IN_PART = 2    /**< An invocation had a gap in it. */
+} sd3_coverage;
+
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
@@ -180,6 +187,7 @@ typedef struct sd3_loop {
     size_t variable_count;
     const sd3_footprint *footprints; /**< With sd3_options.states. By object, then by name. */
     size_t footprint_count;
+    sd3_coverage coverage;
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -240,6 +248,9 @@ typedef struct sd3_profile {
     bool has_states;           /**< The loops have their footprints. */
     const sd3_pragma *pragmas; /**< By file and line. */
     size_t pragma_count;
+    /** Some of the run was left unwatched. The counts are of the rest, and there are no dependences
+        outside loops. */
+    bool has_gaps;
 } sd3_profile;
 
 /** NULL is fine. */
@@ -284,6 +295,7 @@ SD3_API const char *sd3_openmp_kind_name(sd3_openmp_kind kind);
 SD3_API const char *sd3_assumption_name(sd3_assumption_kind kind);
 SD3_API const char *sd3_obstacle_name(sd3_obstacle obstacle);
 SD3_API const char *sd3_no_pragma_name(sd3_no_pragma cause);
+SD3_API const char *sd3_coverage_name(sd3_coverage coverage);
 
 /** Likewise for the flag `1 << bit`. */
 SD3_API const char *sd3_site_flag_name(unsigned bit);

@@ -271,11 +271,11 @@ static bool always_writes_the_same(const struct inquiry *inquiry, const struct c
 static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     bool copies_in = conduct->reads_older || has_unseen_birth(inquiry);
-    /* A static variable is never seen to die, and the reads of another thread or of untraced code
-       are not seen at all. */
+    /* A static variable is never seen to die, and the reads of another thread, of untraced code
+       or in a gap are not seen at all. */
     bool may_be_read_unseen = (inquiry->object_flags & SD3_SITE_STATIC) ||
                               inquiry->evidence->profile->threads > 1 ||
-                              inquiry->tally->ran_untraced_code;
+                              inquiry->tally->ran_untraced_code || inquiry->tally->has_gaps;
     bool copies_out =
         conduct->read_later ||
         (may_be_read_unseen && (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));

@@ -61,7 +61,8 @@ static bool find_loops(struct trial *trial)
         if (count != 1) {
             sd3i_find(trial, undecided,
                       count ? "several loops have the place of its loop, as in one macro"
-                            : "its loop did not run");
+                      : trial->evidence->profile->has_gaps ? "its loop was not watched"
+                                                           : "its loop did not run");
             return false;
         }
         trial->out_of_memory |= !ARRAY_PUSH(trial->loops, loop);
@@ -90,8 +91,13 @@ static void mark_inner_loops(const struct trial *trial, bool *inside)
 static void try_run(struct trial *trial)
 {
     bool too_short = true;
-    for (size_t i = 0; i < trial->loops.count; i++)
+    for (size_t i = 0; i < trial->loops.count; i++) {
         too_short &= trial->loops.items[i]->too_short;
+        if (trial->loops.items[i]->coverage != SD3_WATCHED) {
+            sd3i_find(trial, undecided, "its loop was only partly watched");
+            return;
+        }
+    }
     if (!trial->evidence->profile->complete)
         sd3i_find(trial, undecided, "the profile is incomplete");
     if (too_short) {

@@ -105,7 +105,8 @@ static sd3_verdict judge_hazard(sd3_hazard_kind kind)
 
 static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
 {
-    sd3_verdict verdict = complete && !loop->too_short ? SD3_PARALLEL : SD3_UNKNOWN;
+    sd3_verdict verdict =
+        complete && !loop->too_short && loop->coverage == SD3_WATCHED ? SD3_PARALLEL : SD3_UNKNOWN;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
         if (stands(loop->dependences[i].remedy))
             verdict =

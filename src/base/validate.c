@@ -77,6 +77,10 @@ struct refusal sd3i_validate_event(const sd3_event *event, size_t depth)
     case SD3_THREAD:
         return unless(event->id < SD3_MAX_THREADS, SD3_E_LIMIT,
                       "too many threads: ids must be below 1000000");
+    case SD3_UNWATCHED:
+        return check_loop(event->id);
+    case SD3_GAP:
+    case SD3_ACCESS_GAP:
     case SD3_THREAD_END:
     case SD3_WORK:
     case SD3_CUT_SHORT:

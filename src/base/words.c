@@ -123,6 +123,12 @@ const char *sd3_no_pragma_name(sd3_no_pragma cause)
     return WORD(words, cause);
 }
 
+const char *sd3_coverage_name(sd3_coverage coverage)
+{
+    static const char *const words[] = {"whole", "sometimes", "in-part"};
+    return WORD(words, coverage);
+}
+
 const char *sd3_caution_name(unsigned bit)
 {
     static const char *const words[] = {"rounding", "stack"};

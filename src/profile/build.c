@@ -95,6 +95,7 @@ static bool add_threads(struct builder *builder)
     if (!seen)
         return false;
     builder->profile->complete = !tally->cut_short;
+    builder->profile->has_gaps = tally->has_gaps;
     add_thread(builder->profile, &tally->thread, seen);
     for (size_t id = 0; id < tally->threads.capacity; id++)
         add_thread(builder->profile, &tally->threads.items[id], seen);
@@ -191,6 +192,9 @@ static bool add_dependences(struct builder *builder)
     for (sd3_loop *loop = builder->loops; loop < builder->loops + profile->loop_count; loop++)
         for (loop->dependences = records; records < end && records->loop == loop->id; records++)
             loop->dependence_count++;
+    /* What lies outside every loop may span a gap, and so be no dependence at all. */
+    if (profile->has_gaps)
+        profile->dependence_count = (size_t)(records - profile->dependences);
     return true;
 }
 

@@ -101,6 +101,17 @@ bool sd3i_tally_begin(struct tally *tally, uint32_t loop)
     return true;
 }
 
+bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop)
+{
+    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1))
+        return false;
+    sd3_loop *totals = &tally->loops.items[loop].totals;
+    if (totals->coverage == SD3_WATCHED)
+        totals->coverage = SD3_WATCHED_SOMETIMES;
+    tally->has_gaps = true;
+    return true;
+}
+
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 {
     if (!ARRAY_RESERVE(tally->sites, (size_t)site + 1))

@@ -93,6 +93,7 @@ struct tally {
     ARRAY_OF(struct openmp_fact) openmp;
     bool ran_untraced_code; /* In a loop or not. */
     bool cut_short;
+    bool has_gaps;
 };
 
 void sd3i_tally_destroy(struct tally *tally);
@@ -107,6 +108,7 @@ sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, u
 bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread);
 bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);
+bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop);
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site);
 
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);

@@ -8,6 +8,9 @@
 bool sd3i_write_json(const sd3_profile *profile, FILE *output);
 bool sd3i_write_text(const sd3_profile *profile, FILE *output);
 
+/* Flushes the output. `written` is false if memory ran out. */
+sd3_status sd3i_conclude_report(bool written, FILE *output);
+
 /* An empty text says no more than NULL does. */
 static inline bool is_known(const char *text)
 {

@@ -3,12 +3,15 @@ report_sources = files(
   'conflicts.c',
   'footprints.c',
   'json.c',
+  'json_writer.c',
   'page.c',
   'place.c',
   'pragmas.c',
   'quote.c',
   'reasons.c',
   'report.c',
+  'survey.c',
+  'survey_report.c',
   'text.c',
 )
 

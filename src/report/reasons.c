@@ -294,6 +294,12 @@ static void say_blockers(struct page *page, const sd3_loop *loop)
 
     if (loop->verdict == SD3_UNKNOWN && loop->too_short)
         sd3i_say_line(page, "it never ran two iterations, so it could show no dependence");
+    if (loop->coverage == SD3_WATCHED_SOMETIMES)
+        sd3i_say_line(page,
+                      "it also ran outside the chosen loops, unwatched: choose it with --loop");
+    if (loop->coverage == SD3_WATCHED_IN_PART)
+        sd3i_say_line(page,
+                      "it was only partly watched: the analysis started or stopped inside it");
     if (loop->verdict == SD3_UNKNOWN && !page->profile->complete)
         sd3i_say_line(page, "the run is incomplete, so a dependence may have been missed");
 }

@@ -61,6 +61,12 @@ static void say_summary(struct page *page, const struct ranked_loop *loops)
                  "INCOMPLETE: the run or its trace was cut short, so no loop is called parallel.");
         sd3i_new_line(page, 0);
     }
+    if (profile->has_gaps) {
+        sd3i_say(
+            page,
+            "FOCUSED: counts, shares and verdicts are of the part of the run that was watched.");
+        sd3i_new_line(page, 0);
+    }
     sd3i_say_count(page, profile->loop_count, "loop", "loops");
     say_verdict_counts(page, loops, profile->loop_count);
     sd3i_say(page, ". ");

@@ -1,5 +1,7 @@
 #include "session/dispatch.h"
 
+#include "session/gaps.h"
+
 const struct refusal sd3i_too_many_iterations = {
     SD3_E_LIMIT, "the open loops have run more than 2^40 iterations"};
 
@@ -103,6 +105,11 @@ static sd3_status apply_to_lane(sd3_session *session, const sd3_event *event)
     case SD3_WORK:
         tally_work(tally, event->size);
         return SD3_OK;
+    case SD3_GAP:
+    case SD3_ACCESS_GAP:
+        return sd3i_apply_gap(session, event->kind);
+    case SD3_UNWATCHED:
+        return unless_out_of_memory(sd3i_tally_unwatched(tally, event->id));
     default:
         return unless_out_of_memory(
             sd3i_tally_hazard(tally, (sd3_hazard_kind)event->size, event->id));

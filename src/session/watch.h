@@ -17,6 +17,7 @@ enum {
 struct watch {
     struct interval *variables;
     uint64_t changes;
+    uint64_t changes_at_gap; /* Only statics were left then. */
     /* The filter: how many variables lie in, or just after, the addresses that hash to each slot.
      */
     uint32_t nearby[WATCH_SLOTS];

@@ -18,7 +18,8 @@ struct recording {
 };
 
 struct analysis {
-    sd3_session *session; /* NULL with --dump. */
+    sd3_session *session; /* NULL with --dump and --survey. */
+    sd3_survey *survey;
     const struct gate *gate;
     sd3_ref only_thread;
     sd3_report_format format;
@@ -97,6 +98,8 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
         return false;
     if (options->dump)
         return start_writer(&analysis->dump, SD3_TRACE_TEXT);
+    if (options->survey)
+        return started(sd3_survey_create(&analysis->survey));
     return start_session(analysis, options);
 }
 
@@ -154,8 +157,22 @@ static void note_refusal(struct analysis *analysis)
     analysis->refused = analysis->failed = true;
 }
 
+sd3_survey *analysis_survey(const struct analysis *analysis)
+{
+    return analysis->survey;
+}
+
+static bool apply_to_survey(struct analysis *analysis, const sd3_message *message)
+{
+    sd3_status status = sd3_survey_apply(analysis->survey, message);
+    analysis->failed |= status != SD3_OK;
+    return !status || complain("the survey stopped: %s", sd3_status_text(status));
+}
+
 bool analysis_apply(struct analysis *analysis, const sd3_message *message)
 {
+    if (analysis->survey)
+        return apply_to_survey(analysis, message);
     if (analysis->session && sd3_apply(analysis->session, message) != SD3_OK) {
         note_refusal(analysis);
         return false;
@@ -196,7 +213,9 @@ static void finish_recording(struct analysis *analysis, struct recording *record
 
 static bool write_report(struct analysis *analysis, const sd3_profile *profile)
 {
-    sd3_status status = sd3_write_report(profile, analysis->format, analysis->report.stream);
+    sd3_status status =
+        profile ? sd3_write_report(profile, analysis->format, analysis->report.stream)
+                : sd3_write_survey(analysis->survey, analysis->format, analysis->report.stream);
     if (status == SD3_OK)
         return output_commit(&analysis->report);
     return complain("cannot write %s: %s", analysis->report.name,
@@ -223,8 +242,10 @@ enum outcome analysis_finish(struct analysis *analysis)
     finish_recording(analysis, &analysis->record);
     finish_recording(analysis, &analysis->dump);
 
-    enum outcome outcome = profile && !profile->complete ? OUTCOME_INCOMPLETE : OUTCOME_COMPLETE;
-    if ((profile && !write_report(analysis, profile)) || analysis->failed)
+    bool is_complete =
+        analysis->survey ? sd3_survey_is_complete(analysis->survey) : !profile || profile->complete;
+    enum outcome outcome = is_complete ? OUTCOME_COMPLETE : OUTCOME_INCOMPLETE;
+    if (((profile || analysis->survey) && !write_report(analysis, profile)) || analysis->failed)
         outcome = OUTCOME_FAILED;
     else if (profile && !gate_passes(analysis->gate, profile))
         outcome = OUTCOME_REJECTED;
@@ -240,6 +261,7 @@ void analysis_discard(struct analysis *analysis)
     if (!analysis)
         return;
     sd3_session_destroy(analysis->session);
+    sd3_survey_destroy(analysis->survey);
     output_discard(&analysis->report);
     drop_recording(&analysis->dump);
     drop_recording(&analysis->record);

@@ -8,6 +8,8 @@
 
 #include "tools/options.h"
 
+#include <sd3/survey.h>
+
 #include <stdio.h>
 
 struct analysis;
@@ -27,6 +29,9 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message);
    words, and if there were any, the loops then open. Returns as analysis_apply. */
 bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t count, size_t *taken,
                     size_t *depth);
+
+/* What the messages go to with --survey; otherwise NULL. */
+sd3_survey *analysis_survey(const struct analysis *analysis);
 
 /* Marks the profile and the recording as incomplete. */
 void analysis_cut_short(struct analysis *analysis);

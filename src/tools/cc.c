@@ -98,7 +98,9 @@ static void add_flang_options(char **arguments)
 {
     static char lowest_level[] = "-O1";
     static char full_records[] = "-g";
-    ADD(lowest_level, full_records);
+    static char headers[PATH_MAX];
+    find_support_file("../tracers", "include", headers);
+    ADD(lowest_level, full_records, "-I", headers);
     for (; *arguments; arguments++) {
         if (strcmp(*arguments, "-O0") == 0)
             *arguments = lowest_level;

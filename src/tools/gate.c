@@ -2,52 +2,26 @@
 
 #include "tools/complain.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 bool gate_require_loop(struct gate *gate, const char *place)
 {
-    while (strncmp(place, "./", 2) == 0)
-        place += 2;
-    const char *colon = strrchr(place, ':');
-    char *end = NULL;
-    unsigned long line = colon && colon > place && isdigit((unsigned char)colon[1])
-                             ? strtoul(colon + 1, &end, 10)
-                             : 0;
-    if (line == 0 || line > UINT32_MAX || *end)
-        return complain("--require-parallel takes FILE:LINE, not '%s'", place);
     if (gate->loop_count == MOST_REQUIRED_LOOPS)
         return complain("--require-parallel may be given %d times", MOST_REQUIRED_LOOPS);
-    gate->loops[gate->loop_count++] =
-        (struct required_loop){place, (int)(colon - place), (uint32_t)line};
-    return true;
+    return loop_place_parse("--require-parallel", place, &gate->loops[gate->loop_count++]);
 }
 
-/* The name may leave out leading directories. */
-static bool is_named(const struct required_loop *required, const sd3_loop_info *loop)
+static bool is_parallel(const struct loop_place *required, const sd3_profile *profile)
 {
-    size_t length = loop->file ? strlen(loop->file) : 0, wanted = (size_t)required->file_length;
-    if (!loop->file || loop->line != required->line || length < wanted)
-        return false;
-    const char *tail = loop->file + length - wanted;
-    return strncmp(tail, required->file, wanted) == 0 && (length == wanted || tail[-1] == '/');
-}
-
-static bool is_parallel(const struct required_loop *required, const sd3_profile *profile)
-{
-    const char *failure = "no loop there ran";
+    const char *failure = profile->has_gaps ? "no loop there was watched" : "no loop there ran";
     for (size_t i = 0; i < profile->loop_count; i++) {
         const sd3_loop *loop = &profile->loops[i];
-        if (!is_named(required, &loop->info))
+        if (!loop_place_names(required, &loop->info))
             continue;
         if (loop->verdict != SD3_PARALLEL)
-            return complain("%.*s:%u: the loop must be parallel, but is %s", required->file_length,
-                            required->file, required->line, sd3_verdict_name(loop->verdict));
+            return complain("%s: the loop must be parallel, but is %s", required->text,
+                            sd3_verdict_name(loop->verdict));
         failure = NULL;
     }
-    return !failure ||
-           complain("%.*s:%u: %s", required->file_length, required->file, required->line, failure);
+    return !failure || complain("%s: %s", required->text, failure);
 }
 
 /* The report names them. A run that was cut short may have missed what would refute one. */

@@ -2,23 +2,17 @@
 #ifndef SD3_TOOLS_GATE_H
 #define SD3_TOOLS_GATE_H
 
-#include <sd3/profile.h>
+#include "tools/loop_place.h"
 
 enum {
     EXIT_GATE_FAILED = 3,
     MOST_REQUIRED_LOOPS = 1024
 };
 
-struct required_loop {
-    const char *file; /* Not terminated. */
-    int file_length;
-    uint32_t line;
-};
-
 /* All zero demands nothing. */
 struct gate {
     bool fails_on_refuted;
-    struct required_loop loops[MOST_REQUIRED_LOOPS];
+    struct loop_place loops[MOST_REQUIRED_LOOPS];
     size_t loop_count;
 };
 

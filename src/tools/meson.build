@@ -1,6 +1,7 @@
 command_library = static_library(
   'sd3-command',
-  files('analysis.c', 'complain.c', 'gate.c', 'options.c', 'output.c'),
+  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c'),
+  dependencies: json_c,
   c_args: strict_warnings,
   include_directories: [public_include, private_include],
 )
@@ -13,7 +14,7 @@ command_dep = declare_dependency(
 
 sd3_replay = executable(
   'sd3-replay',
-  'replay.c',
+  ['replay.c', 'sieve.c'],
   c_args: strict_warnings,
   dependencies: command_dep,
   install: true,
@@ -22,7 +23,7 @@ sd3_replay = executable(
 if have_tracer
   sd3_run = executable(
     'sd3-run',
-    ['run.c', 'program.c', reader_sources],
+    ['run.c', 'program.c', 'rerun.c', reader_sources],
     c_args: strict_warnings,
     dependencies: command_dep,
     install: true,

@@ -19,6 +19,11 @@ enum {
     OPTION_STATES,
     OPTION_FAIL_ON_REFUTED,
     OPTION_REQUIRE_PARALLEL,
+    OPTION_LOOP,
+    OPTION_HOTTEST,
+    OPTION_FROM_SURVEY,
+    OPTION_STOPPED,
+    OPTION_SURVEY,
     OPTION_DUMP,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
@@ -36,6 +41,11 @@ static const struct option long_options[] = {
     {"states", no_argument, NULL, OPTION_STATES},
     {"fail-on-refuted", no_argument, NULL, OPTION_FAIL_ON_REFUTED},
     {"require-parallel", required_argument, NULL, OPTION_REQUIRE_PARALLEL},
+    {"loop", required_argument, NULL, OPTION_LOOP},
+    {"hottest", required_argument, NULL, OPTION_HOTTEST},
+    {"from-survey", required_argument, NULL, OPTION_FROM_SURVEY},
+    {"stopped", no_argument, NULL, OPTION_STOPPED},
+    {"survey", no_argument, NULL, OPTION_SURVEY},
     {"dump", no_argument, NULL, OPTION_DUMP},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -67,10 +77,12 @@ static const struct {
         {"sd3-run", "+o:j:h", "program",
          "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
          "Run a program built with sd3-cc and report on standard error.\n",
+         "      --stopped        analyze nothing until the program calls SD3_START()\n"
          "\nExamples:\n"
          "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"
          "  sd3-run --format json -o profile.json -- ./solver\n"
          "  sd3-run --record run.zst -- ./solver\n"
+         "  sd3-run --loop solver.c:42 -- ./solver\n"
          "\nExit status: the program's, 3 for a failed check, or 125 if sd3-run itself fails.\n"},
 };
 
@@ -92,6 +104,12 @@ static void print_help(enum command command)
            "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n"
            "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
            "      --record FILE    also keep the events, as a binary trace\n"
+           "      --survey         give only the tree of loops and their shares of the work\n"
+           "      --loop FILE:LINE analyze only that loop and all that it runs (repeatable)\n"
+           "      --hottest N      analyze only the N loops with the most work; a first run, or\n"
+           "                       a first reading of the trace, finds them\n"
+           "      --from-survey FILE\n"
+           "                       find them in a saved JSON survey instead\n"
            "      --pure FUNCTION  assume that an untraced function has no effects (repeatable)\n"
            "      --without NAME   give the verdicts as if a variable, or the state or output of\n"
            "                       a library function, were not there (repeatable)\n"
@@ -158,6 +176,13 @@ static bool add_assumption(struct options *options, sd3_assumption_kind kind, co
     return true;
 }
 
+static bool add_place(struct focus_options *focus, const char *place)
+{
+    if (focus->place_count == MOST_PLACES)
+        return complain("--loop may be given %d times", MOST_PLACES);
+    return loop_place_parse("--loop", place, &focus->places[focus->place_count++]);
+}
+
 static bool take_option(enum command command, int option, int index, struct options *options)
 {
     switch (option) {
@@ -187,6 +212,19 @@ static bool take_option(enum command command, int option, int index, struct opti
         return true;
     case OPTION_REQUIRE_PARALLEL:
         return gate_require_loop(&options->gate, optarg);
+    case OPTION_LOOP:
+        return add_place(&options->focus, optarg);
+    case OPTION_HOTTEST:
+        return parse_number("--hottest", optarg, 1, SD3_MAX_LOOPS, &options->focus.hottest);
+    case OPTION_FROM_SURVEY:
+        options->focus.saved_survey = optarg;
+        return true;
+    case OPTION_STOPPED:
+        options->focus.begins_stopped = true;
+        return command == COMMAND_RUN || complain("--stopped belongs to sd3-run");
+    case OPTION_SURVEY:
+        options->survey = true;
+        return true;
     case OPTION_DUMP:
         options->dump = true;
         return command == COMMAND_REPLAY ||
@@ -198,6 +236,13 @@ static bool take_option(enum command command, int option, int index, struct opti
     }
 }
 
+static bool steers_analysis(const struct options *options)
+{
+    return options->assumption_count || options->session.only_thread || options->session.states ||
+           options->gate.fails_on_refuted || options->gate.loop_count ||
+           options->focus.place_count || options->focus.hottest || options->focus.begins_stopped;
+}
+
 static bool check_combination(enum command command, const struct options *options)
 {
     if (!options->operands[0])
@@ -206,9 +251,11 @@ static bool check_combination(enum command command, const struct options *option
         return complain("one trace at a time: '%s' is one too many", options->operands[1]);
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
-    if (options->dump &&
-        (options->assumption_count || options->session.only_thread ||
-         options->gate.fails_on_refuted || options->gate.loop_count || options->session.states))
+    if (options->focus.saved_survey && !options->focus.hottest)
+        return complain("--from-survey needs --hottest N");
+    if (options->survey && (options->record || options->dump || steers_analysis(options)))
+        return complain("--survey only counts loops, so it takes no option but -o and --format");
+    if (options->dump && steers_analysis(options))
         return complain("--dump prints the whole trace, so it takes no option of the analysis");
     return true;
 }

@@ -13,7 +13,16 @@ enum command {
 };
 
 enum {
-    MOST_ASSUMPTIONS = 1024
+    MOST_ASSUMPTIONS = 1024,
+    MOST_PLACES = 1024
+};
+
+struct focus_options {
+    struct loop_place places[MOST_PLACES];
+    size_t place_count;
+    unsigned hottest;
+    const char *saved_survey; /* --from-survey, or NULL. */
+    bool begins_stopped;
 };
 
 struct options {
@@ -24,6 +33,8 @@ struct options {
     sd3_assumption assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;
     struct gate gate;
+    struct focus_options focus;
+    bool survey;
     bool dump;
     char **operands; /* The trace, or the program and its arguments. Ends with NULL. */
 };

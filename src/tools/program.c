@@ -52,14 +52,19 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
-static void watch_signals(struct sigaction *original)
+/* The dispositions that sd3-run was given, even when it starts a second program. */
+static const struct sigaction *watch_signals(void)
 {
+    static struct sigaction original[COUNT_OF(watched)];
+    static bool is_watching;
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(watched); i++) {
+    for (size_t i = 0; i < COUNT_OF(watched) && !is_watching; i++) {
         sigaction(watched[i], NULL, &original[i]);
         if (watched[i] == SIGCHLD || original[i].sa_handler != SIG_IGN)
             sigaction(watched[i], &action, NULL);
     }
+    is_watching = true;
+    return original;
 }
 
 static _Noreturn void become_program(char **arguments, const struct sigaction *original,
@@ -76,12 +81,11 @@ static _Noreturn void become_program(char **arguments, const struct sigaction *o
 /* Returns fork's errno, or 0. */
 static int fork_program(char **arguments, int error_pipe)
 {
-    struct sigaction original[COUNT_OF(watched)];
     sigset_t mask;
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &mask);
-    watch_signals(original);
+    const struct sigaction *original = watch_signals();
     pid_t child = fork();
     if (child == 0)
         become_program(arguments, original, &mask, error_pipe);

@@ -2,7 +2,9 @@
 #include "base/compiler.h"
 #include "tools/analysis.h"
 #include "tools/complain.h"
+#include "tools/focus.h"
 #include "tools/program.h"
+#include "tools/rerun.h"
 #include "tracers/reader/sweep.h"
 
 #include <errno.h>
@@ -22,17 +24,43 @@ static const struct {
      "the program replaces malloc or new, but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
     {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
+    {GAP_CONTEXTS, "the tree of loops has more than 260000 nodes"},
+    {GAP_DEPTH, "loops are nested more than 1000000 deep"},
 };
 
-static bool apply_message(void *analysis, const sd3_message *message)
+/* One run of the program. */
+struct run {
+    char **arguments;
+    uint32_t mode;
+    struct analysis *analysis;
+    sd3_survey *survey; /* Takes the counts, with RUN_SURVEY. */
+    struct focus *focus;
+    struct rerun *rerun; /* NULL unless the program runs twice. */
+    struct ring_reader reader;
+    enum read_status status;
+};
+
+/* A survey's counts do not come as records. */
+static bool apply_message(void *context, const sd3_message *message)
 {
-    return analysis_apply(analysis, message);
+    const struct run *run = context;
+    if (run->survey)
+        return message->kind == SD3_MESSAGE_PACKED || !sd3_survey_apply(run->survey, message);
+    return (message->kind != SD3_MESSAGE_LOOP || focus_hear(run->focus, message)) &&
+           analysis_apply(run->analysis, message);
 }
 
-static bool offer_records(void *analysis, const uint64_t *words, size_t count, size_t *taken,
+static bool offer_records(void *context, const uint64_t *words, size_t count, size_t *taken,
                           size_t *depth)
 {
-    return analysis_offer(analysis, words, count, taken, depth);
+    const struct run *run = context;
+    *taken = 0;
+    return run->survey || analysis_offer(run->analysis, words, count, taken, depth);
+}
+
+static bool is_chosen(void *focus, uint32_t loop)
+{
+    return focus_has_chosen(focus, loop);
 }
 
 static enum read_status read_until_end(struct sweeper *sweeper)
@@ -47,16 +75,20 @@ static enum read_status read_until_end(struct sweeper *sweeper)
     }
 }
 
-static enum read_status follow_program(struct ring_reader *reader, struct analysis *analysis)
+static void follow_program(struct run *run)
 {
     static struct sweeper sweeper;
-    sweeper.reader = reader;
-    sweeper.decoder.sink = (struct sink){apply_message, analysis, offer_records};
-    enum read_status status = read_until_end(&sweeper);
+    memset(&sweeper, 0, sizeof sweeper);
+    sweeper.reader = &run->reader;
+    sweeper.decoder.sink = (struct sink){apply_message, run, offer_records};
+    if (run->mode & RUN_FOCUSED)
+        sweeper.chooser = (struct chooser){is_chosen, run->focus};
+    run->status = read_until_end(&sweeper);
+    if (run->survey && !run->status)
+        run->status = read_contexts(&sweeper.decoder.catalog, run->reader.ring, run->survey);
     sweeper_free(&sweeper);
-    ring_reader_abandon(reader);
+    ring_reader_abandon(&run->reader);
     program_has_ended(true);
-    return status;
 }
 
 /* Says why, if the program's events did not all arrive. */
@@ -79,34 +111,94 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     return status || gaps || interruption;
 }
 
-static int run(char **arguments, struct analysis *analysis)
+static int start_program(struct run *run)
 {
-    struct ring_reader reader;
-    int failure = EXIT_OWN_FAILURE;
-    if (ring_reader_open(&reader) && setenv(RING_VARIABLE, reader.path, true) == 0)
-        failure = program_start(arguments, reader.ring);
-    else
+    if (!ring_reader_open(&run->reader) || setenv(RING_VARIABLE, run->reader.path, true) != 0) {
         complain("cannot share memory with the program: %s", strerror(errno));
-    if (failure) {
-        analysis_discard(analysis);
-        return failure;
-    }
-
-    enum read_status status = follow_program(&reader, analysis);
-    if (!reader.ring->streams_used && !reader.ring->gaps) {
-        complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
-                 arguments[0]);
-        analysis_discard(analysis);
-        failure = program_mimic_end();
-        return failure ? failure : EXIT_OWN_FAILURE;
-    }
-    if (are_events_missing(reader.ring, status))
-        analysis_cut_short(analysis);
-    enum outcome outcome = analysis_finish(analysis);
-    if (outcome == OUTCOME_FAILED || status == READ_NO_MEMORY)
         return EXIT_OWN_FAILURE;
+    }
+    run->reader.ring->mode = run->mode;
+    bool is_ready = !run->rerun || rerun_prepare(run->rerun, run->survey);
+    int failure = is_ready ? program_start(run->arguments, run->reader.ring) : EXIT_OWN_FAILURE;
+    if (run->rerun)
+        rerun_restore(run->rerun);
+    return failure;
+}
+
+/* Returns 0, or an exit status if there is nothing to report. */
+static int run_program(struct run *run)
+{
+    int failure = start_program(run);
+    if (!failure)
+        follow_program(run);
+    if (run->rerun)
+        rerun_finish(run->rerun);
+    if (failure || run->reader.ring->streams_used || run->reader.ring->gaps)
+        return failure;
+    complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
+             run->arguments[0]);
     failure = program_mimic_end();
+    return failure ? failure : EXIT_OWN_FAILURE;
+}
+
+/* Returns 0, or an exit status. */
+static int find_hottest(char **arguments, struct focus *focus, struct rerun *rerun)
+{
+    sd3_survey *survey;
+    if (!rerun_open(rerun) || sd3_survey_create(&survey) != SD3_OK)
+        return EXIT_OWN_FAILURE;
+    complain("running the program twice, first to find its hottest loops (see --from-survey)");
+    struct run run = {arguments, RUN_SURVEY, .survey = survey, .rerun = rerun};
+    int failure = run_program(&run);
+    if (!failure && (program_interruption() || run.status)) {
+        complain("the first run was cut short, so there is no second");
+        failure = program_mimic_end();
+        failure = failure ? failure : EXIT_OWN_FAILURE;
+    }
+    if (!failure && !focus_take_hottest(focus, survey))
+        failure = EXIT_OWN_FAILURE;
+    sd3_survey_destroy(survey);
+    return failure;
+}
+
+static int report(const struct run *run)
+{
+    enum focus_result focused = focus_check(run->focus);
+    if (focused == FOCUS_EMPTY) {
+        analysis_discard(run->analysis);
+        return EXIT_OWN_FAILURE;
+    }
+    if (are_events_missing(run->reader.ring, run->status))
+        analysis_cut_short(run->analysis);
+    enum outcome outcome = analysis_finish(run->analysis);
+    if (outcome == OUTCOME_FAILED || run->status == READ_NO_MEMORY || focused == FOCUS_FLAWED)
+        return EXIT_OWN_FAILURE;
+    int failure = program_mimic_end();
     return !failure && outcome == OUTCOME_REJECTED ? EXIT_GATE_FAILED : failure;
+}
+
+static int analyze(const struct options *options, struct analysis *analysis, struct focus *focus)
+{
+    const struct focus_options *wanted = &options->focus;
+    struct rerun rerun;
+    struct run run = {options->operands,
+                      (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
+                          (wanted->begins_stopped ? RUN_STOPPED : 0U) |
+                          (options->survey ? RUN_SURVEY : 0U),
+                      analysis, analysis_survey(analysis), focus};
+    int failure = 0;
+    if (wanted->saved_survey) {
+        failure = focus_read_hottest(focus, wanted->saved_survey) ? 0 : EXIT_OWN_FAILURE;
+    } else if (wanted->hottest) {
+        run.rerun = &rerun;
+        failure = find_hottest(options->operands, focus, &rerun);
+    }
+    if (!failure)
+        failure = run_program(&run);
+    if (!failure)
+        return report(&run);
+    analysis_discard(analysis);
+    return failure;
 }
 
 int main(int argc, char **argv)
@@ -118,5 +210,8 @@ int main(int argc, char **argv)
     char found[PATH_MAX];
     struct analysis *analysis =
         analysis_open(&options, program_find(options.operands[0], found), stderr);
-    return analysis ? run(options.operands, analysis) : EXIT_OWN_FAILURE;
+    struct focus focus = {&options.focus};
+    int status = analysis ? analyze(&options, analysis, &focus) : EXIT_OWN_FAILURE;
+    focus_free(&focus);
+    return status;
 }

@@ -153,7 +153,7 @@ static bool read_shapes(struct decoder *decoder)
         sd3_event event = {.kind = take_u32(decoder, column)};
         event.id = take_u32(decoder, column);
         event.size = take_number(decoder, column, UINT64_MAX);
-        if (event.kind > SD3_THREAD_END)
+        if (event.kind > SD3_UNWATCHED)
             return too_new(decoder, "an event of kind", event.kind);
         set_shape(decoder, decoder->shape_count++, event);
     }

@@ -35,6 +35,9 @@ static const struct event_syntax event_syntaxes[] = {
     [SD3_CUT_SHORT] = {"cut-short", 0, "cut-short"},
     [SD3_THREAD] = {"thread", TAKES_THREAD, "thread NUMBER"},
     [SD3_THREAD_END] = {"thread-end", 0, "thread-end"},
+    [SD3_GAP] = {"gap", 0, "gap"},
+    [SD3_ACCESS_GAP] = {"access-gap", 0, "access-gap"},
+    [SD3_UNWATCHED] = {"unwatched", TAKES_LOOP, "unwatched LOOP"},
 };
 
 /* NULL if memory ran out. */

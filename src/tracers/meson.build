@@ -1,6 +1,7 @@
 reader_sources = files(
   'reader/catalog.c',
   'reader/decoder.c',
+  'reader/gated.c',
   'reader/loans.c',
   'reader/modules.c',
   'reader/nests.c',

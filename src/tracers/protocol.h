@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 4,
+    PROTOCOL_VERSION = 5,
     DESCRIPTION_RECORD_HEAD = 3,
     MAX_SEGMENT_STEPS = 128,
     MAX_NEST_STEPS = 32767, /* A nest's segment has this limit instead. */
@@ -29,6 +29,9 @@ enum {
 enum record_kind {
     RECORD_DESCRIPTION, /* [words still to come] [words here] [the words...] */
     RECORD_WORK,        /* [work] What a thread has not yet sent as it ends. */
+    RECORD_GAP,         /* The open loops have run unwatched for a while. */
+    RECORD_PAUSE,       /* The same, and no more will be heard of them. */
+    RECORD_UNWATCHED,   /* [a gate's segment] Its loop ran outside the focus. */
     FIRST_SEGMENT
 };
 

@@ -11,6 +11,7 @@
 #ifndef SD3_TRACERS_RING_H
 #define SD3_TRACERS_RING_H
 
+#include "tracers/gates.h"
 #include "tracers/protocol.h"
 
 #include <limits.h>
@@ -36,7 +37,18 @@ enum {
     RING_CHUNKS = DEEP_STREAMS * DEEP_CHUNKS + (RING_STREAMS - DEEP_STREAMS) * SHALLOW_CHUNKS,
     CHUNK_WORDS = 8192,
     CHUNK_LIMIT = CHUNK_WORDS - MAX_RECORD_WORDS, /* Records start below this. */
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    MOST_GATED_SEGMENTS = 1 << 26,
+    /* Context 0 is none, and then come the streams' roots. */
+    FIRST_LOOP_CONTEXT = 1 + RING_STREAMS,
+    MOST_CONTEXTS = 1 << 18
+};
+
+/* What the analyzer asks of the run, as bits. With none, everything is watched. */
+enum run_mode {
+    RUN_FOCUSED = 1 << 0, /* Only the chosen loops are. */
+    RUN_STOPPED = 1 << 1, /* Nothing is, until the program starts the analysis. */
+    RUN_SURVEY = 1 << 2   /* Nothing is, but loops are counted. */
 };
 
 /* Why events are missing. */
@@ -49,7 +61,9 @@ enum gap {
     GAP_VERSION = 1 << 5,
     GAP_CUT_SHORT = 1 << 6,
     GAP_OUTLIVED = 1 << 7,
-    GAP_ADDRESS_SPACE = 1 << 8
+    GAP_ADDRESS_SPACE = 1 << 8,
+    GAP_CONTEXTS = 1 << 9,
+    GAP_DEPTH = 1 << 10
 };
 
 enum stream_state {
@@ -92,9 +106,14 @@ struct ring {
     atomic_uint freed;        /* Streams so far. Threads that want one sleep on this. */
     atomic_uint doorbell;     /* The analyzer sleeps on this. */
     atomic_bool analyzer_sleeps;
+    uint32_t mode;
+    atomic_uint contexts_used; /* From FIRST_LOOP_CONTEXT on. */
 
     struct stream streams[RING_STREAMS];
     uint64_t chunks[RING_CHUNKS][CHUNK_WORDS];
+    /* A bit for each segment: set, before its module is answered, if it begins a chosen loop. */
+    uint8_t chosen[MOST_GATED_SEGMENTS / CHAR_BIT];
+    struct loop_context contexts[MOST_CONTEXTS]; /* Each has one writer: its root's stream. */
 };
 
 static inline unsigned stream_depth(const struct ring *ring, const struct stream *stream)

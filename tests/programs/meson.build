@@ -4,6 +4,8 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'focus_test.c',
+      'focused.c',
       'languages_test.c',
       'generated_test.c',
       'loans_test.c',
@@ -22,7 +24,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'languages', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

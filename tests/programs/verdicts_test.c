@@ -5,9 +5,10 @@
  *
  * The facts are iterations=N, invocations=N, form=other, strided, [no-]remedy=NAME, and hazards as
  * KIND or KIND=VARIABLE. Each pragma is pasted in, and the program must then print the same on four
- * threads. The profile must be the same at -O0, at -O2, and without strided loops.
+ * threads. The profile must be the same at -O0, at -O2, and without strided loops. Focused runs
+ * must agree with it, and any pragma of their own is tried too.
  */
-#include "profiles.h"
+#include "focused.h"
 
 #include "support/harness.h"
 
@@ -146,14 +147,14 @@ static void check_pragmas(const char *path)
     write_file("pragmas", "");
 }
 
-static void check_pragma(const struct subject *subject, const char *pragma)
+static void check_pragma(const char *path, int line, const char *pragma)
 {
     FILE *pragmas = fopen("pragmas", "a");
     REQUIRE(pragmas != NULL);
-    fprintf(pragmas, "%d\t%s\n", subject->line, pragma);
+    fprintf(pragmas, "%d\t%s\n", line, pragma);
     REQUIRE(fclose(pragmas) == 0);
-    if (!language_of(subject->path)->is_slow)
-        check_pragmas(subject->path);
+    if (!language_of(path)->is_slow)
+        check_pragmas(path);
 }
 
 static void check_loop(const struct subject *subject, json_object *loop, char *expectation)
@@ -178,7 +179,7 @@ static void check_loop(const struct subject *subject, json_object *loop, char *e
         EXPECT(subject, loop, json_object_array_length(member(loop, "clauses")) == clauses,
                "no other clause");
     if (*text_of(loop, "pragma"))
-        check_pragma(subject, text_of(loop, "pragma"));
+        check_pragma(subject->path, subject->line, text_of(loop, "pragma"));
     else
         EXPECT(subject, loop, !is_parallel || !wants_pragma, "a pragma");
 }
@@ -222,6 +223,9 @@ static void check_program(const char *path, bool is_exact)
         }
     }
     if (language->is_slow)
+        check_pragmas(path);
+    compare_focused_runs(path, subject.profile, check_pragma);
+    if (language->is_slow && *succeed("cat pragmas"))
         check_pragmas(path);
     cr_expect(checked > 0, "%s expects nothing", path);
     free(source);

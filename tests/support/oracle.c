@@ -348,6 +348,9 @@ void oracle_apply(struct oracle *oracle, const sd3_event *event)
     switch ((sd3_event_kind)event->kind) {
     case SD3_THREAD: /* Scenarios have one thread. */
     case SD3_THREAD_END:
+    case SD3_GAP:
+    case SD3_ACCESS_GAP:
+    case SD3_UNWATCHED:
         break;
     case SD3_READ:
     case SD3_WRITE:

@@ -236,7 +236,7 @@ static const char *random_text(struct random *random)
 static sd3_event random_event(struct sample *sample)
 {
     struct random *random = &sample->random;
-    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_THREAD_END + 1);
+    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_UNWATCHED + 1);
     uint32_t id = random_u32(random, random_one_in(random, 20) ? 20000 : 6);
     uint64_t address = random_one_in(random, 2) ? 64 : random_bits(random, 64);
     uint64_t size = min_u64(random_one_in(random, 8) ? random_bits(random, 48) : 8, ~address);
@@ -262,7 +262,7 @@ static sd3_event random_event(struct sample *sample)
     case SD3_HAZARD:
         return (sd3_event){kind, id, 0, random_below(random, SD3_HAZARD_LATE_FREE)};
     default:
-        return (sd3_event){kind, kind == SD3_BEGIN ? id : 0, 0, 0};
+        return (sd3_event){kind, kind == SD3_BEGIN || kind == SD3_UNWATCHED ? id : 0, 0, 0};
     }
 }
 

@@ -165,6 +165,20 @@ uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t
     return countOf(segments) - 1;
 }
 
+// Scalars come in the order of their loops, and the loops in a loop come just after it.
+SmallVector<uint32_t> Description::variablesWithin(uint32_t loop) const
+{
+    uint32_t end = loop + 1;
+    while (end < loops.size() && loops[end].parent >= SD3_REF(loop))
+        end++;
+    SmallVector<uint32_t> found;
+    for (auto scalar = partition_point(scalars, [&](const auto &s) { return s.loop < loop; });
+         scalar != scalars.end() && scalar->loop < end; ++scalar)
+        if (scalar->object && (sites[SD3_REF_ID(scalar->object)].flags & SD3_SITE_VARIABLE))
+            found.push_back(SD3_REF_ID(scalar->object));
+    return found;
+}
+
 std::string Description::serialize() const
 {
     description_header header = {countOf(steps), countOf(segments), countOf(sites),

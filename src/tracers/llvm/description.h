@@ -61,6 +61,9 @@ class Description
                    llvm::ArrayRef<OpenMpFact> facts);
     uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords);
 
+    // The sites that make the variables in memory which a loop, or one in its text, has declared.
+    llvm::SmallVector<uint32_t> variablesWithin(uint32_t loop) const;
+
     // Padded to whole words.
     std::string serialize() const;
 

@@ -1,4 +1,5 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
+#include "gates.h"
 #include "leaf_calls.h"
 #include "linkage.h"
 #include "loans.h"
@@ -61,6 +62,7 @@ void markFunction(Function &function, Description &description, Objects &objects
 
 void instrument(Module &module)
 {
+    connectFortranControl(module);
     prepareModule(module);
     freezeUnwrittenThreadLocals(module);
     defineStandIns(module);
@@ -79,6 +81,7 @@ void instrument(Module &module)
     describeLoans(module, objects.addresses, description);
     SourceText sources(module);
     Lowering lowering(module, description);
+    Gates gates(module, description);
     for (Function *function : traced) {
         function->removeFnAttr(Attribute::Memory);
         markFunction(*function, description, objects, sources);
@@ -88,15 +91,19 @@ void instrument(Module &module)
     for (Function *function : traced) {
         if (stridedLoops)
             markNests(*function);
+        gates.add(*function);
         lowering.lower(*function);
     }
     for (Function *function : traced)
         if (function->hasComdat())
             registerIfKept(*function);
-    if (Function *statics = objects.markStatics())
+    if (Function *statics = objects.markStatics()) {
+        Gates::exempt(*statics);
         lowering.lower(*statics);
+    }
     removeMarkerDeclaration(module);
     lowering.registerModule(callable);
+    gates.registerTable();
 }
 
 struct TracePass : PassInfoMixin<TracePass> {

@@ -1,6 +1,7 @@
 #include "tracers/reader/decoder.h"
 
 #include "base/compiler.h"
+#include "tracers/reader/gated.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,6 +146,28 @@ static enum read_status decode_description(struct decoder *decoder, const uint64
                     : READ_OK;
 }
 
+/* After a pause the thread may be in any number of loops that did not begin in its stream. */
+static enum read_status decode_gap(struct decoder *decoder, bool pauses)
+{
+    struct position *position = decoder->position;
+    enum read_status status = READ_OK;
+    add_event(decoder, (sd3_event){.kind = SD3_GAP});
+    for (; pauses && position->depth > 0 && !status; position->depth--) {
+        add_event(decoder, (sd3_event){.kind = SD3_END_LOOP});
+        status = flush_if_full(decoder);
+    }
+    position->inherited_loops = UINT32_MAX;
+    return status;
+}
+
+static enum read_status decode_unwatched(struct decoder *decoder, uint64_t segment)
+{
+    sd3_ref loop = gated_loop(&decoder->catalog, segment);
+    if (loop)
+        add_event(decoder, (sd3_event){.kind = SD3_UNWATCHED, .id = SD3_REF_ID(loop)});
+    return loop ? READ_OK : READ_INVALID;
+}
+
 /* Sets `*words` to the record's length. */
 static enum read_status decode_other_record(struct decoder *decoder, uint64_t *record,
                                             size_t available, size_t *words)
@@ -154,6 +177,13 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
     case RECORD_DESCRIPTION:
         *words = DESCRIPTION_RECORD_HEAD + min_u64(record[2], CHUNK_WORDS);
         return *words > available ? READ_INVALID : decode_description(decoder, record);
+    case RECORD_GAP:
+    case RECORD_PAUSE:
+        *words = 1;
+        return decode_gap(decoder, record[0] == RECORD_PAUSE);
+    case RECORD_UNWATCHED:
+        *words = 2;
+        return *words > available ? READ_INVALID : decode_unwatched(decoder, record[1]);
     case RECORD_WORK:
         *words = 2;
         if (*words > available)

@@ -14,7 +14,7 @@ enum {
 struct position {
     uint32_t thread;
     int64_t depth;
-    uint64_t inherited_loops;       /* Begun before a fork. Their events are left out. */
+    uint64_t inherited_loops; /* Begun before a fork or in a gap. Their events are left out. */
     ARRAY_OF(uint64_t) description; /* The part received so far. */
     uint32_t first_segment;         /* Set by each whole description. */
 };

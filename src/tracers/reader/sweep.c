@@ -35,6 +35,7 @@ static enum read_status read_published(struct sweeper *sweeper, size_t index)
          i++) {
         status = decode_chunk(&sweeper->decoder, position);
         if (position->first_segment) {
+            choose_gates(&sweeper->chooser, &sweeper->decoder.catalog, sweeper->reader->ring);
             stream->first_segment = position->first_segment;
             position->first_segment = 0;
             futex_wake(&stream->first_segment);

@@ -3,11 +3,13 @@
 #define SD3_READER_SWEEP_H
 
 #include "tracers/reader/decoder.h"
+#include "tracers/reader/gated.h"
 
 /* Set `reader` and the decoder's sink, and leave the rest zero. */
 struct sweeper {
     struct ring_reader *reader;
     struct decoder decoder;
+    struct chooser chooser; /* Only for a focused run. */
     struct position positions[RING_STREAMS];
     bool is_followed[RING_STREAMS];
     bool first_has_ended; /* Thread 0 is kept until another program needs its id. */

@@ -138,12 +138,17 @@ void sd3rt_remove_functions(const struct traced_function *functions, uint64_t co
     unlock();
 }
 
+static bool needs_no_event(const void *callee)
+{
+    return sd3i_only_describes_error(callee) || callee == __extension__(void *) sd3rt_start ||
+           callee == __extension__(void *) sd3rt_stop;
+}
+
 const void *sd3rt_check_callee(const void *callee, _Atomic uintptr_t *known, uint64_t hazard,
                                uint32_t may_redirect)
 {
     uintptr_t epoch = sd3rt_code_epoch;
-    const void *traced_as =
-        sd3i_ring && !sd3i_only_describes_error(callee) ? find_traced(callee) : callee;
+    const void *traced_as = sd3i_ring && !needs_no_event(callee) ? find_traced(callee) : callee;
     if (traced_as == callee) {
         atomic_store_explicit(known, (uintptr_t)callee + epoch, memory_order_relaxed);
     } else if (may_redirect && traced_as && find_traced(traced_as)) {

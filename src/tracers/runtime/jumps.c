@@ -8,6 +8,7 @@ void sd3rt_unwind(uint64_t depth, uint64_t leave)
     for (uint64_t open = sd3rt_thread.depth; open > depth && is_tracing(); open--)
         sd3i_send_work_with(leave);
     sd3rt_thread.depth = depth;
+    sd3i_unwind_gates(depth);
 }
 
 void sd3rt_jump(void)
@@ -18,6 +19,8 @@ void sd3rt_jump(void)
 
 void sd3rt_land(int64_t result)
 {
-    if (is_tracing() && result && own_stream()->jumps_not_landed)
-        own_stream()->jumps_not_landed--;
+    /* The jump may have left a chosen loop. */
+    struct stream *stream = is_tracing() ? own_stream() : sd3i_paused;
+    if (stream && result && stream->jumps_not_landed)
+        stream->jumps_not_landed--;
 }

@@ -46,12 +46,14 @@ uint64_t sd3rt_register_module(uint32_t version, const uint64_t *description, ui
 {
     int saved_errno = errno;
     sd3i_attach();
+    uint32_t was_paused = sd3rt_wake();
     if (version != PROTOCOL_VERSION) {
         report_gap(GAP_VERSION);
         sd3rt_thread.cursor = NULL;
     }
     uint64_t first =
         is_tracing() ? describe(description, bytes / sizeof *description) : UNREGISTERED_SEGMENT;
+    sd3rt_doze(was_paused);
     errno = saved_errno;
     return first;
 }

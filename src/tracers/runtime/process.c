@@ -14,6 +14,7 @@ static atomic_bool has_finished;
 static pid_t process;
 static bool is_forked;
 static STATIC_TLS struct thread_state lender;
+static STATIC_TLS struct stream *paused_lender;
 static STATIC_TLS uint64_t inherited_loops;
 
 static struct ring *map_front(int file, size_t size)
@@ -62,6 +63,7 @@ static void open_stream(bool starts_program)
     if (has_finished)
         stream->process_finished = true;
     pthread_setspecific(thread_end, stream);
+    sd3i_follow_orders();
 }
 
 void sd3i_notice_thread(void)
@@ -84,6 +86,10 @@ static bool has_stream(void)
 static void finish_thread(void *unused)
 {
     (void)unused;
+    sd3i_count_work();
+    sd3i_close_itinerary();
+    if (sd3i_paused)
+        sd3i_paused->thread_finished = true;
     if (!has_stream())
         return;
     own_stream()->thread_finished = true;
@@ -103,6 +109,8 @@ static void start_child(void)
     inherited_loops = sd3rt_thread.depth;
     sd3rt_thread.cursor = &sd3i_unnoticed;
     sd3rt_thread.work = 0;
+    sd3i_paused = NULL;
+    sd3i_close_itinerary();
 }
 
 /* If the parent ends at once, the analyzer still knows that there was more to come. */
@@ -124,13 +132,17 @@ void sd3rt_forked(int64_t result)
 void sd3rt_lend_thread(void)
 {
     lender = sd3rt_thread;
+    paused_lender = sd3i_paused;
+    sd3i_paused = NULL;
     sd3rt_thread.cursor = NULL;
 }
 
 void sd3rt_vforked(int64_t result)
 {
-    if (result != 0)
-        sd3rt_thread = lender;
+    if (result == 0)
+        return;
+    sd3rt_thread = lender;
+    sd3i_paused = paused_lender;
 }
 
 static void attach(void)
@@ -141,6 +153,7 @@ static void attach(void)
     madvise(ring, sizeof *ring, MADV_DONTDUMP);
     sd3i_inspect_allocator();
     sd3i_guard_functions_from_fork();
+    sd3i_prepare_gates(ring);
     pthread_atfork(before_fork, NULL, start_child);
     process = getpid();
     sd3i_ring = ring;
@@ -159,6 +172,8 @@ static void set_finished(bool finished)
     /* A child of vfork has only borrowed its parent's memory. */
     if (!sd3i_ring || getpid() != process)
         return;
+    if (sd3i_paused)
+        sd3i_count_work();
     if (has_stream())
         sd3i_send_work_with(RECORD_WORK);
     has_finished = finished;

@@ -28,6 +28,25 @@ SD3_API struct ring_cursor *sd3rt_make_room(void);
 /* Runs the segment `leave` until only `depth` loops are open. Its operand is the work. */
 SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave);
 
+SD3_API void sd3rt_add_gates(struct gate_table *table, uint64_t first_segment);
+SD3_API void sd3rt_remove_gates(struct gate_table *table);
+
+/* What instrumented code calls at an armed gate. The results are of enum gate_answer. */
+SD3_API uint32_t sd3rt_enter_loop(struct loop_gate *gate, uint64_t work_before);
+SD3_API void sd3rt_leave_loop(struct loop_gate *gate, uint64_t work_before, uint64_t iterations,
+                              uint64_t work);
+SD3_API uint32_t sd3rt_enter_nest(const struct nested_loop *loops, uint64_t count,
+                                  uint64_t work_before);
+SD3_API void sd3rt_leave_nest(void);
+
+/* Between these, a paused thread writes records. The second takes the result of the first. */
+SD3_API uint32_t sd3rt_wake(void);
+SD3_API void sd3rt_doze(uint32_t was_paused);
+
+/* The targets of <sd3/control.h>. */
+SD3_API void sd3rt_start(void);
+SD3_API void sd3rt_stop(void);
+
 /* Precedes longjmp, and follows setjmp with its result. */
 SD3_API void sd3rt_jump(void);
 SD3_API void sd3rt_land(int64_t result);
@@ -117,6 +136,18 @@ extern struct ring *sd3i_ring;
 /* Has no room, so that a thread or signal handler is noticed as it makes its first event. */
 extern struct ring_cursor sd3i_unnoticed;
 extern STATIC_TLS bool sd3i_in_signal_handler;
+
+/* The stream of a thread that is not watched for now, and so has no cursor. */
+extern STATIC_TLS struct stream *sd3i_paused;
+
+void sd3i_prepare_gates(const struct ring *ring);
+/* Pauses or resumes the calling thread, as the process's orders and its own open loops demand. */
+void sd3i_follow_orders(void);
+/* Leaves the gates of the loops that a jump has left. */
+void sd3i_unwind_gates(uint64_t depth);
+void sd3i_close_itinerary(void);
+/* In a survey, counts the work that has not been sent. */
+void sd3i_count_work(void);
 
 /* Looks for the ring, the first time that it is called. */
 void sd3i_attach(void);

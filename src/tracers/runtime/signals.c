@@ -25,7 +25,7 @@ static void run_untraced(int number, siginfo_t *info, void *context)
 {
     struct thread_state interrupted = sd3rt_thread;
     bool was_in_handler = sd3i_in_signal_handler;
-    sd3rt_thread.cursor = &sd3i_unnoticed;
+    sd3rt_thread.cursor = sd3i_paused ? NULL : &sd3i_unnoticed;
     sd3i_in_signal_handler = true;
     handlers[number](number, info, context);
     sd3i_in_signal_handler = was_in_handler;

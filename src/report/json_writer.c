@@ -1,0 +1,74 @@
+#include "report/json_writer.h"
+
+#include "base/utf8.h"
+#include "report/formats.h"
+
+#include <inttypes.h>
+#include <json.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void sd3i_emit(struct json *json, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(json->output, format, arguments);
+    va_end(arguments);
+}
+
+/* A copy with U+FFFD for each byte that is not part of a UTF-8 character. */
+static char *as_utf8(const char *text)
+{
+    char *copy = malloc(3 * strlen(text) + 1);
+    if (!copy)
+        return NULL;
+    char *out = copy;
+    while (*text) {
+        size_t length = utf8_length(text);
+        out = length ? mempcpy(out, text, length) : stpcpy(out, "\xEF\xBF\xBD");
+        text += length ? length : 1;
+    }
+    *out = '\0';
+    return copy;
+}
+
+void sd3i_emit_string(struct json *json, const char *text)
+{
+    char *valid = text ? as_utf8(text) : NULL;
+    json_object *string = valid ? json_object_new_string(valid) : NULL;
+    const char *quoted =
+        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+    if (quoted)
+        sd3i_emit(json, "%s", quoted);
+    else
+        json->out_of_memory = true;
+    json_object_put(string);
+    free(valid);
+}
+
+void sd3i_emit_text_if_known(struct json *json, const char *key, const char *text)
+{
+    if (is_known(text)) {
+        sd3i_emit(json, ", \"%s\": ", key);
+        sd3i_emit_string(json, text);
+    }
+}
+
+void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t number)
+{
+    if (number)
+        sd3i_emit(json, ", \"%s\": %" PRIu32, key, number);
+}
+
+void sd3i_start_record(struct json *json, size_t index, struct place place)
+{
+    char *location = is_known(place.name) ? NULL : sd3i_locate(&place);
+    sd3i_emit(json, "%s{\"id\": %zu, \"name\": ", new_line(index), index);
+    sd3i_emit_string(json, is_known(place.name) ? place.name : location);
+    free(location);
+    sd3i_emit_text_if_known(json, "file", place.file);
+    sd3i_emit_number_if_known(json, "line", place.line);
+    sd3i_emit_number_if_known(json, "column", place.column);
+    sd3i_emit_text_if_known(json, "function", place.function);
+}

@@ -1,0 +1,46 @@
+/*
+ * json_writer.h - writing JSON, one record a line.
+ *
+ * Records are streamed, since a tree of them would take many times the memory of the profile.
+ * json-c writes the strings.
+ */
+#ifndef SD3_REPORT_JSON_WRITER_H
+#define SD3_REPORT_JSON_WRITER_H
+
+#include "report/place.h"
+
+#include <stdio.h>
+
+struct json {
+    const sd3_profile *profile;
+    FILE *output;
+    bool out_of_memory;
+};
+
+__attribute__((format(printf, 2, 3))) void sd3i_emit(struct json *json, const char *format, ...);
+
+/* NULL stands for a text that could not be allocated. */
+void sd3i_emit_string(struct json *json, const char *text);
+
+void sd3i_emit_text_if_known(struct json *json, const char *key, const char *text);
+void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t number);
+
+/* Opens the record of a site or a loop, which is at `index` in its array. */
+void sd3i_start_record(struct json *json, size_t index, struct place place);
+
+static inline const char *boolean(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static inline const char *comma(size_t index)
+{
+    return index ? ", " : "";
+}
+
+static inline const char *new_line(size_t index)
+{
+    return index ? ",\n  " : "\n  ";
+}
+
+#endif
