@@ -10,10 +10,10 @@ enum {
     COST_OF_NEW_RUN = 24
 };
 
-static void apply_to_run(struct runs *runs, struct run *run, const struct effect *effect)
+static void meet_past_in_run(struct runs *runs, struct run *run, const struct effect *effect)
 {
     struct visit now = nest_present(&runs->nest, 0);
-    for (size_t i = 0; i < effect->probe_count; i++) {
+    for (size_t i = 0; i < effect->probe_count && run_has_writer(run); i++) {
         now.site = effect->probes[i].site;
         sd3i_run_probe(runs, run, &now, effect->probes[i].times);
     }
@@ -22,10 +22,75 @@ static void apply_to_run(struct runs *runs, struct run *run, const struct effect
         sd3i_run_write(runs, run, &now, 1);
         run->writer.site = effect->last_writer;
     }
-    for (size_t i = 0; i < effect->reader_count; i++) {
-        now.site = effect->readers[i];
-        sd3i_run_add_reader(runs, run, &now);
+}
+
+static void apply_afresh(struct runs *runs, struct run *run, const struct effect *effect)
+{
+    meet_past_in_run(runs, run, effect);
+    if (!sd3i_run_make_room(runs, run, effect->reader_count, runs->nest.top->iteration))
+        return;
+    for (size_t i = 0; i < effect->reader_count; i++)
+        run->readers->visits[run->readers->count++] = nest_present(&runs->nest, effect->readers[i]);
+}
+
+/* Records the dependences of the runs that followed a precedent. */
+static void close_precedent(struct runs *runs, struct precedent *precedent,
+                            const struct effect *effect)
+{
+    struct run all = {.stride = stride_of(0, 0, 1, precedent->bytes),
+                      .writer = precedent->writer,
+                      .readers = precedent->readers};
+    if (precedent->bytes > 0)
+        meet_past_in_run(runs, &all, effect);
+    readers_release(all.readers);
+    readers_release(precedent->new_readers);
+}
+
+void sd3i_close_precedents(struct runs *runs, const struct effect *effect)
+{
+    struct precedents *precedents = effect->precedents;
+    for (size_t i = 0; precedents && i < min_u64(precedents->count, MOST_PRECEDENTS); i++)
+        close_precedent(runs, &precedents->items[i], effect);
+    if (precedents)
+        precedents->count = 0;
+}
+
+static void apply_to_run(struct runs *runs, struct run *run, const struct effect *effect)
+{
+    struct precedents *precedents = effect->precedents;
+    nest_resolve(&runs->nest, &run->writer);
+    if (!precedents || run->writer.slope) {
+        apply_afresh(runs, run, effect);
+        return;
     }
+    if (readers_count(run->readers) == 0) {
+        readers_release(run->readers);
+        run->readers = NULL;
+    }
+    for (size_t i = 0; i < min_u64(precedents->count, MOST_PRECEDENTS); i++) {
+        struct precedent *precedent = &precedents->items[i];
+        if (precedent->readers != run->readers || precedent->writer.site != run->writer.site ||
+            precedent->writer.node != run->writer.node ||
+            precedent->writer.iteration != run->writer.iteration)
+            continue;
+        precedent->bytes += run->stride.count * run->stride.width;
+        readers_release(run->readers);
+        run->readers = readers_share(precedent->new_readers);
+        if (effect->writes)
+            run->writer = nest_present(&runs->nest, effect->last_writer);
+        return;
+    }
+    /* No other run can have a list that is not shared. */
+    if (run->readers && run->readers->users == 1) {
+        apply_afresh(runs, run, effect);
+        return;
+    }
+    struct precedent *precedent = &precedents->items[precedents->count % MOST_PRECEDENTS];
+    if (precedents->count++ >= MOST_PRECEDENTS)
+        close_precedent(runs, precedent, effect);
+    *precedent = (struct precedent){.writer = run->writer, .readers = readers_share(run->readers)};
+    apply_afresh(runs, run, effect);
+    precedent->new_readers = readers_share(run->readers);
 }
 
 static void meet_past_in_cells(struct router *router, struct range held,
@@ -59,7 +124,7 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
                             const struct stride *stride, const struct effect *effect)
 {
     struct runs *runs = &router->runs;
-    struct run *known = sd3i_runs_at(runs, stride->base);
+    struct run *known = runs_at(runs, stride->base);
     if (known && strides_equal(&known->stride, stride)) {
         apply_to_run(runs, known, effect);
         return;
@@ -68,7 +133,7 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     fitter->sweeps.count = 0;
     if (!ARRAY_PUSH(fitter->sweeps, (struct sweep){.stride = *stride}))
         runs_out_of_memory(runs);
-    bool is_costly = sd3i_fit_sweeps(fitter, runs);
+    bool is_costly = sd3i_fit_sweeps(fitter, runs, &router->credit);
     for (uint64_t k = 0; is_costly && k < stride->count && !router_status(router); k++) {
         sd3i_router_claim(router, stride_element(stride, k));
         if (!router_status(router))
@@ -156,7 +221,7 @@ bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const 
     if (access->size < WIDE_BYTES) {
         if (router->credit.balance == 0 || points_hold(&router->points, access->address))
             return false;
-        const struct run *known = sd3i_runs_at(&router->runs, access->address);
+        const struct run *known = runs_at(&router->runs, access->address);
         if (!credit_spend(&router->credit, known && strides_equal(&known->stride, &stride)
                                                ? COST_OF_KNOWN_RUN
                                                : COST_OF_NEW_RUN))

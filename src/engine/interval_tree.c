@@ -45,16 +45,23 @@ static void rebalance(struct interval **link)
     raise_child(link, tall);
 }
 
-void sd3i_interval_insert(struct interval **tree, struct interval *interval)
+/* These return whether the subtree's summary may have changed. Above one that has not, none has. */
+static bool restore(struct interval **link)
 {
-    if (*tree) {
-        sd3i_interval_insert(&(*tree)->child[interval->range.first > (*tree)->range.first],
-                             interval);
-    } else {
-        interval->child[0] = interval->child[1] = NULL;
-        *tree = interval;
-    }
-    rebalance(tree);
+    uint64_t reach = (*link)->reach;
+    unsigned height = (*link)->height;
+    rebalance(link);
+    return (*link)->reach != reach || (*link)->height != height;
+}
+
+static bool insert(struct interval **tree, struct interval *interval)
+{
+    if (*tree)
+        return insert(&(*tree)->child[interval->range.first > (*tree)->range.first], interval) &&
+               restore(tree);
+    *interval = (struct interval){interval->range, interval->range.last, .height = 1};
+    *tree = interval;
+    return true;
 }
 
 static struct interval *remove_lowest(struct interval **tree)
@@ -69,21 +76,48 @@ static struct interval *remove_lowest(struct interval **tree)
     return lowest;
 }
 
-void sd3i_interval_remove(struct interval **tree, struct interval *interval)
+static bool take_out(struct interval **tree, struct interval *interval)
 {
     struct interval *node = *tree;
-    if (node != interval) {
-        sd3i_interval_remove(&node->child[interval->range.first > node->range.first], interval);
-    } else if (node->child[1]) {
+    if (node != interval)
+        return take_out(&node->child[interval->range.first > node->range.first], interval) &&
+               restore(tree);
+    if (node->child[1]) {
         struct interval *heir = remove_lowest(&node->child[1]);
         heir->child[0] = node->child[0];
         heir->child[1] = node->child[1];
         *tree = heir;
+        rebalance(tree);
     } else {
         *tree = node->child[0];
-        return;
     }
-    rebalance(tree);
+    return true;
+}
+
+static bool refresh(struct interval *node, const struct interval *interval)
+{
+    if (node != interval &&
+        !refresh(node->child[interval->range.first > node->range.first], interval))
+        return false;
+    uint64_t reach = node->reach;
+    summarize(node);
+    return node->reach != reach;
+}
+
+void sd3i_interval_insert(struct interval **tree, struct interval *interval)
+{
+    insert(tree, interval);
+}
+
+void sd3i_interval_remove(struct interval **tree, struct interval *interval)
+{
+    take_out(tree, interval);
+}
+
+void sd3i_interval_resize(struct interval *tree, struct interval *interval, uint64_t last)
+{
+    interval->range.last = last;
+    refresh(tree, interval);
 }
 
 struct interval *sd3i_interval_from(struct interval *tree, uint64_t address)

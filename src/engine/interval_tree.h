@@ -10,7 +10,7 @@
 #include "engine/stride.h"
 
 struct interval {
-    struct range range;        /* Set before insertion, and fixed while in the tree. */
+    struct range range;        /* Set before insertion. */
     uint64_t reach;            /* The greatest last address in this subtree. */
     struct interval *child[2]; /* Lower, higher. */
     unsigned height;
@@ -21,6 +21,7 @@ typedef bool interval_visitor(void *context, struct interval *interval);
 
 void sd3i_interval_insert(struct interval **tree, struct interval *interval);
 void sd3i_interval_remove(struct interval **tree, struct interval *interval);
+void sd3i_interval_resize(struct interval *tree, struct interval *interval, uint64_t last);
 
 /* The interval with the lowest start at or after `address`, or NULL. */
 struct interval *sd3i_interval_from(struct interval *tree, uint64_t address);

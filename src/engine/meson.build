@@ -28,6 +28,7 @@ library_sources += files(
   'runs/gcd.c',
   'runs/merge.c',
   'runs/nest.c',
+  'runs/readers.c',
   'runs/runs.c',
   'runs/settle.c',
   'segment.c',

@@ -70,10 +70,10 @@ static void plant_part(void *context, struct run *run, const struct stride *part
     struct router *router = context;
     struct embedding embedding = {0};
     sd3i_stride_embed(part, &run->stride, &embedding);
-    sd3i_run_thin_readers(&router->runs, run, router->runs.nest.top->iteration);
+    run_thin_readers(&router->runs, run, router->runs.nest.top->iteration);
 
     for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
-        uint32_t level = sd3i_nest_resolve(&router->runs.nest, run_visit(run, i));
+        uint32_t level = nest_resolve(&router->runs.nest, run_visit(run, i));
         struct visit visit = visit_of_piece(run_visit(run, i), part, embedding);
         for (uint64_t k = 0; k < part->count; k++) {
             if (!hold_lines(&router->points, stride_element(part, k)))

@@ -240,7 +240,7 @@ static void settle_runs(struct segment *segment)
     struct fitter *fitter = &segment->memory->fitter;
     for (size_t refits = 1;; refits++) {
         divide_streams(segment);
-        const struct sweep *costly = sd3i_fit_sweeps(fitter, runs);
+        const struct sweep *costly = sd3i_fit_sweeps(fitter, runs, &segment->router->credit);
         if (router_status(segment->router))
             return;
         if (!costly)

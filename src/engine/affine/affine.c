@@ -65,8 +65,8 @@ static bool analyze_at_once(struct affine *affine, const struct keyed *family, s
     sd3_status status = sd3i_grid_lay_out(&affine->grid, family, count, most_boxes);
     if (status == SD3_E_MEMORY)
         runs_out_of_memory(&affine->router->runs);
-    return !status && sd3i_analyze_tiles(&affine->tiler, fitter, affine->router, &affine->grid,
-                                         max_u64(total, count * COST_OF_BOX));
+    return !status &&
+           sd3i_analyze_tiles(&affine->tiler, fitter, affine->router, &affine->grid, total);
 }
 
 static bool analyze_family(struct affine *affine, const struct keyed *family, size_t count,
@@ -79,7 +79,6 @@ static bool analyze_family(struct affine *affine, const struct keyed *family, si
         member->is_pending = false;
         affine->router->strided_bytes += member->total * member->event->size;
     }
-    credit_earn(&affine->router->credit, total_of(family, count));
     return true;
 }
 

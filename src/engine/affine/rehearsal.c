@@ -11,7 +11,7 @@ _Static_assert(SD3_MAX_NEST_EVENTS <= 1 << PLACE_BITS, "a place fits its field")
 
 void sd3i_rehearsal_destroy(struct rehearsal *rehearsal)
 {
-    free(rehearsal->run.readers.items);
+    readers_release(rehearsal->run.readers);
     free(rehearsal->probes.items);
     free(rehearsal->readers.items);
 }
@@ -132,15 +132,15 @@ static void rehearse_writes(struct rehearsal *rehearsal, uint64_t bytes, struct 
     size_t node_count = runs->nest.nodes.count;
     run->stride = stride_of(0, 0, 1, bytes);
     run->writer = NO_WRITER;
-    run->readers.count = 0;
+    readers_clear(&run->readers);
     rehearse_loop(rehearsal, boxes, count, rehearsal->grid->level, 1);
     if (runs->records.status)
         return;
-    sd3i_run_thin_readers(runs, run, runs->nest.top->iteration);
+    run_thin_readers(runs, run, runs->nest.top->iteration);
     runs->nest.nodes.count = node_count;
     rehearsal->effect.last_writer = run->writer.site;
-    for (size_t i = 0; i < run->readers.count; i++)
-        add_reader(rehearsal, run->readers.items[i].site);
+    for (size_t i = 0; i < readers_count(run->readers); i++)
+        add_reader(rehearsal, run->readers->visits[i].site);
 }
 
 static void count_reads(struct rehearsal *rehearsal, const struct keyed *boxes, size_t count)

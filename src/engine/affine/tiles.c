@@ -76,9 +76,12 @@ static void analyze_tile(struct tiling *tiling, keyed_list *boxes)
     }
     sd3i_rehearse(&tiling->tiler->rehearsal, &tiling->router->runs, grid, tiling->first, bytes,
                   boxes->items, boxes->count);
+    struct effect *effect = &tiling->tiler->rehearsal.effect;
+    effect->precedents = last > 1 ? &tiling->tiler->precedents : NULL;
     if (!router_status(tiling->router))
         apply_to_copies(tiling, stride_of(base, along.step, along.count, spacings[0].count),
                         spacings + 1, last);
+    sd3i_close_precedents(&tiling->router->runs, effect);
 }
 
 static void find_edges(keyed_list *edges, const keyed_list *boxes, unsigned axis)
@@ -126,7 +129,7 @@ static void cut_along(struct tiling *tiling, unsigned axis)
 }
 
 bool sd3i_analyze_tiles(struct tiler *tiler, struct fitter *fitter, struct router *router,
-                        const struct grid *grid, uint64_t most)
+                        const struct grid *grid, uint64_t accesses)
 {
     size_t count = grid->boxes.count;
     for (unsigned axis = 0; axis <= grid->axis_count; axis++) {
@@ -140,12 +143,14 @@ bool sd3i_analyze_tiles(struct tiler *tiler, struct fitter *fitter, struct route
         tiler->boxes[0].items[i].item = &grid->boxes.items[i];
     tiler->boxes[0].count = count;
 
+    uint64_t most = max_u64(accesses, count * 2 * COST_OF_TILE);
     struct tiling tiling = {tiler, fitter, router, grid, .is_counting = true, .most = most};
     if (count > FEW_BOXES)
         cut_along(&tiling, 0);
     if (tiling.cost > most)
         return false;
     tiling.is_counting = false;
+    credit_earn(&router->credit, accesses);
     cut_along(&tiling, 0);
     return true;
 }

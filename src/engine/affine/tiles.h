@@ -12,14 +12,15 @@
 /* All zero is ready for use. */
 struct tiler {
     struct rehearsal rehearsal;
+    struct precedents precedents;
     keyed_list boxes[MOST_AXES + 1]; /* Those that hold the tile so far, by axis. */
     keyed_list edges[MOST_AXES];
 };
 
 void sd3i_tiler_destroy(struct tiler *tiler);
 
-/* False, with nothing done, if that would cost more than `most` accesses to the point table. */
+/* False, with nothing done, if that would cost more than its `accesses` would as points. */
 bool sd3i_analyze_tiles(struct tiler *tiler, struct fitter *fitter, struct router *router,
-                        const struct grid *grid, uint64_t most);
+                        const struct grid *grid, uint64_t accesses);
 
 #endif

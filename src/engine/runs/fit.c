@@ -8,6 +8,7 @@
 /* Costs, in units of about half of what one access costs in the point table. Bytes that fall to
    that table stay there, so a stream is first given the benefit of the doubt. */
 enum {
+    UNITS_OF_CREDIT = 2,
     COST_OF_LOOK = 1,
     COST_OF_RUN = 8,
     ALLOWED_A_WORD = 2,
@@ -28,6 +29,7 @@ static bool pay(struct fitter *fitter, uint64_t cost)
     if (cost > fitter->allowance)
         return false;
     fitter->allowance -= cost;
+    fitter->paid += cost;
     return true;
 }
 
@@ -56,10 +58,15 @@ static bool split_run(struct fitter *fitter, struct runs *runs, struct run *run,
 {
     if (!cut_and_pay(fitter, runs, &run->stride, knife))
         return false;
-    sd3i_runs_detach(runs, run);
-    for (size_t i = 0; i < fitter->cut.pieces.count; i++)
-        sd3i_runs_add(runs, &fitter->cut.pieces.items[i].stride, run);
-    sd3i_run_free(run);
+    const struct stride *front = NULL;
+    for (size_t i = 0; i < fitter->cut.pieces.count; i++) {
+        const struct stride *piece = &fitter->cut.pieces.items[i].stride;
+        if (piece->base == run->stride.base)
+            front = piece;
+        else
+            sd3i_runs_add(runs, piece, run);
+    }
+    sd3i_runs_shorten(runs, run, front);
     runs->splits += fitter->cut.pieces.count > 1;
     return true;
 }
@@ -170,7 +177,7 @@ static bool fit_sweep(struct fitter *fitter, struct runs *runs, const struct swe
 {
     const struct stride *stride = &sweep->stride;
     for (uint64_t k = 0; k < stride->count;) {
-        struct run *run = sd3i_runs_at(runs, stride_at(stride, k));
+        struct run *run = runs_at(runs, stride_at(stride, k));
         if (!run || run->stride.width != stride->width || run->stride.count > stride->count - k ||
             (run->stride.count > 1 && run->stride.step != stride->step)) {
             struct sweep rest = {stride_slice(stride, k, stride->count - k), sweep->touch};
@@ -192,7 +199,7 @@ static uint64_t allowance_from(const struct fitter *fitter, const struct sweep *
     for (const struct sweep *sweep = first;
          sweep < end && sweep->touch.position == first->touch.position; sweep++)
         words += sweep->stride.count * ((sweep->stride.width - 1) / sizeof(uint64_t) + 1);
-    return ALLOWED_A_STREAM + ALLOWED_A_WORD * words;
+    return fitter->loan + ALLOWED_A_STREAM + ALLOWED_A_WORD * words;
 }
 
 /*
@@ -218,9 +225,19 @@ static const struct sweep *fit_all(struct fitter *fitter, struct runs *runs)
     return NULL;
 }
 
-const struct sweep *sd3i_fit_sweeps(struct fitter *fitter, struct runs *runs)
+const struct sweep *sd3i_fit_sweeps(struct fitter *fitter, struct runs *runs, struct credit *credit)
 {
+    if (fitter->sweeps.count == 0) {
+        fitter->touches.count = 0;
+        return NULL;
+    }
+    fitter->loan = fitter->paid = 0;
+    uint64_t allowed = fitter->sweeps.count * allowance_from(fitter, fitter->sweeps.items);
+    fitter->loan = credit->balance * UNITS_OF_CREDIT;
     const struct sweep *costly = fit_all(fitter, runs);
+    if (fitter->paid > allowed)
+        credit_spend(credit, (fitter->paid - allowed) / UNITS_OF_CREDIT);
+    fitter->loan = 0;
     if (!costly)
         return NULL;
     runs->effort += costly->stride.count;

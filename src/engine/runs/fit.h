@@ -7,6 +7,7 @@
 #ifndef SD3_ENGINE_FIT_H
 #define SD3_ENGINE_FIT_H
 
+#include "engine/credit.h"
 #include "engine/runs/cut.h"
 #include "engine/runs/settle.h"
 
@@ -26,12 +27,15 @@ struct fitter {
     struct cut cut;
     ARRAY_OF(struct stride) bare; /* Parts of a sweep that no run covers. */
     uint64_t allowance;
+    uint64_t loan; /* Credit that each stream may use beyond its own allowance. */
+    uint64_t paid;
     bool changed;
 };
 
 void sd3i_fitter_destroy(struct fitter *fitter);
 
 /* Returns NULL, with the touches made, or the sweep that proved too costly. */
-const struct sweep *sd3i_fit_sweeps(struct fitter *fitter, struct runs *runs);
+const struct sweep *sd3i_fit_sweeps(struct fitter *fitter, struct runs *runs,
+                                    struct credit *credit);
 
 #endif

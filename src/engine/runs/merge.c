@@ -14,7 +14,7 @@ enum {
 
 static bool same_visitors(struct run *a, struct run *b)
 {
-    if (a->readers.count != b->readers.count)
+    if (run_visit_count(a) != run_visit_count(b))
         return false;
     for (size_t i = 0; i < run_visit_count(a); i++)
         if (run_visit(a, i)->site != run_visit(b, i)->site ||
@@ -67,8 +67,12 @@ static bool lengthen(struct runs *runs, struct run *run, struct run *next)
             (slope && !(is_over(&runs->nest, first) && is_over(&runs->nest, second))))
             return false;
     }
-    for (size_t i = 0; i < run_visit_count(run); i++)
-        run_visit(run, i)->slope = slope_between(run, next, i);
+    for (size_t i = 0; i < run_visit_count(run); i++) {
+        uint64_t slope = slope_between(run, next, i);
+        if (slope && i > 0 && !sd3i_readers_own(&run->readers, run->readers->count))
+            runs_out_of_memory(runs);
+        run_visit(run, i)->slope = slope;
+    }
     sd3i_runs_reshape(runs, run, stride_of(a->base, step, count, a->width));
     return true;
 }
@@ -81,7 +85,7 @@ static void merge_neighbours(struct runs *runs,
     size_t kept = 0;
     for (size_t i = 0; i < runs->found.count; i++) {
         struct run *run = listed[i];
-        bool blank = !run_has_writer(run) && run->readers.count == 0;
+        bool blank = !run_has_writer(run) && readers_count(run->readers) == 0;
         if (blank || (kept > 0 && same_visitors(listed[kept - 1], run) &&
                       absorb(runs, listed[kept - 1], run))) {
             runs->merges += !blank;
@@ -138,11 +142,17 @@ bool sd3i_merge_if_earned(struct runs *runs)
     return true;
 }
 
-static bool redate_to_levels(void *nest, struct interval *interval)
+static bool redate_to_levels(void *context, struct interval *interval)
 {
+    struct nest *nest = context;
     struct run *run = (struct run *)interval;
-    for (size_t i = 0; i < run_visit_count(run); i++)
-        run_visit(run, i)->node = sd3i_nest_resolve(nest, run_visit(run, i));
+    size_t count = 1;
+    if (run->readers && run->readers->redated <= nest->collections) {
+        run->readers->redated = nest->collections + 1;
+        count = run_visit_count(run);
+    }
+    for (size_t i = 0; i < count; i++)
+        run_visit(run, i)->node = nest_resolve(nest, run_visit(run, i));
     return true;
 }
 

@@ -36,24 +36,17 @@ bool sd3i_nest_name_levels(struct nest *nest)
     return true;
 }
 
-static bool is_open(const struct nest *nest, uint32_t node)
+void sd3i_nest_redate(struct nest *nest, struct visit *visit)
 {
-    uint32_t level = nest->nodes.items[node].level;
-    return level <= nest_depth(nest) && nest->levels.items[level].node == node;
-}
-
-uint32_t sd3i_nest_resolve(struct nest *nest, struct visit *visit)
-{
-    while (!is_open(nest, visit->node)) {
+    do {
         /* Skipping a finished parent for good keeps deep recursion from costing its depth. */
         struct nest_node *node = &nest->nodes.items[visit->node];
-        if (!is_open(nest, node->parent)) {
+        if (!nest_is_open(nest, node->parent)) {
             node->parent_iteration = nest->nodes.items[node->parent].parent_iteration;
             node->parent = nest->nodes.items[node->parent].parent;
         }
         *visit = (struct visit){visit->site, node->parent, node->parent_iteration, 0};
-    }
-    return nest->nodes.items[visit->node].level;
+    } while (!nest_is_open(nest, visit->node));
 }
 
 void sd3i_nest_drop_finished(struct nest *nest)
@@ -64,4 +57,5 @@ void sd3i_nest_drop_finished(struct nest *nest)
         nest->nodes.items[level] = node_for(nest, level);
     }
     nest->nodes.count = level;
+    nest->collections++;
 }

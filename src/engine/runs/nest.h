@@ -29,6 +29,7 @@ struct nest {
     struct level *top;
     ARRAY_OF(struct level) levels;
     ARRAY_OF(struct nest_node) nodes;
+    uint64_t collections; /* Times that finished nodes were dropped. */
 };
 
 /* One site's access to each element of a run: to element k in iteration `iteration + k * slope`,
@@ -47,8 +48,8 @@ void sd3i_nest_destroy(struct nest *nest);
 /* Gives every open invocation a node. */
 bool sd3i_nest_name_levels(struct nest *nest);
 
-/* Redates a visit to the innermost open invocation that holds it. Returns that one's level. */
-uint32_t sd3i_nest_resolve(struct nest *nest, struct visit *visit);
+/* Redates a visit to a finished invocation to the innermost open one that holds it. */
+void sd3i_nest_redate(struct nest *nest, struct visit *visit);
 
 /* Leaves only the nodes of named levels, each numbered as its level. Every visit must have been
    resolved and given its level as its node. */
@@ -57,6 +58,20 @@ void sd3i_nest_drop_finished(struct nest *nest);
 static inline size_t nest_depth(const struct nest *nest)
 {
     return (size_t)(nest->top - nest->levels.items);
+}
+
+static inline bool nest_is_open(const struct nest *nest, uint32_t node)
+{
+    const struct level *level = nest->levels.items + nest->nodes.items[node].level;
+    return level <= nest->top && level->node == node;
+}
+
+/* Dates a visit by the innermost open invocation that holds it. Returns that one's level. */
+static inline uint32_t nest_resolve(struct nest *nest, struct visit *visit)
+{
+    if (!nest_is_open(nest, visit->node))
+        sd3i_nest_redate(nest, visit);
+    return nest->nodes.items[visit->node].level;
 }
 
 static inline bool nest_begin(struct nest *nest, uint32_t loop)

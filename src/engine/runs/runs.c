@@ -2,15 +2,25 @@
 
 #include <stdlib.h>
 
+enum {
+    FIRST_SHIFT = 64 - 6
+};
+
+static size_t bucket_count(const struct runs *runs)
+{
+    return (UINT64_MAX >> runs->shift) + 1;
+}
+
 bool sd3i_runs_init(struct runs *runs)
 {
-    *runs = (struct runs){0};
-    return sd3i_records_init(&runs->records) && sd3i_nest_init(&runs->nest);
+    *runs = (struct runs){.shift = FIRST_SHIFT};
+    runs->buckets = (struct run **)calloc(bucket_count(runs), sizeof *runs->buckets);
+    return runs->buckets && sd3i_records_init(&runs->records) && sd3i_nest_init(&runs->nest);
 }
 
 void sd3i_run_free(struct run *run)
 {
-    free(run->readers.items);
+    readers_release(run->readers);
     free(run);
 }
 
@@ -29,23 +39,8 @@ void sd3i_runs_destroy(struct runs *runs)
     sd3i_nest_destroy(&runs->nest);
     sd3i_records_destroy(&runs->records);
     free((void *)runs->found.items);
+    free((void *)runs->buckets);
     free(runs->kept_span.items);
-}
-
-static struct run **recent_at(struct runs *runs, uint64_t base)
-{
-    return &runs->recent[hash_u64(base) >> (64 - RECENT_RUNS_ORDER)];
-}
-
-struct run *sd3i_runs_at(struct runs *runs, uint64_t base)
-{
-    struct run **recent = recent_at(runs, base);
-    if (*recent && (*recent)->stride.base == base)
-        return *recent;
-    struct run *run = (struct run *)sd3i_interval_from(runs->tree, base);
-    if (!run || run->stride.base != base)
-        return NULL;
-    return *recent = run;
 }
 
 struct search {
@@ -69,52 +64,88 @@ bool sd3i_runs_search(struct runs *runs, struct range range, size_t most)
     return sd3i_interval_search(runs->tree, range, list_run, &(struct search){runs, most});
 }
 
+static bool chain(void *runs, struct interval *interval)
+{
+    struct run *run = (struct run *)interval, **bucket = runs_bucket(runs, run->stride.base);
+    run->next_in_bucket = *bucket;
+    *bucket = run;
+    return true;
+}
+
+static void grow_buckets(struct runs *runs)
+{
+    struct run **grown = (struct run **)calloc(4 * bucket_count(runs), sizeof *grown);
+    if (!grown) {
+        runs_out_of_memory(runs);
+        return;
+    }
+    free((void *)runs->buckets);
+    runs->buckets = grown;
+    runs->shift -= 2;
+    sd3i_interval_search(runs->tree, (struct range){0, UINT64_MAX}, chain, runs);
+}
+
 static void attach(struct runs *runs, struct run *run)
 {
+    if (++runs->count > bucket_count(runs) / 2)
+        grow_buckets(runs);
     run->interval.range = stride_extent(&run->stride);
     sd3i_interval_insert(&runs->tree, &run->interval);
-    runs->count++;
+    chain(runs, &run->interval);
 }
 
 void sd3i_runs_detach(struct runs *runs, struct run *run)
 {
-    *recent_at(runs, run->interval.range.first) = NULL;
+    struct run **link = runs_bucket(runs, run->stride.base);
+    while (*link != run)
+        link = &(*link)->next_in_bucket;
+    *link = run->next_in_bucket;
     sd3i_interval_remove(&runs->tree, &run->interval);
     runs->count--;
 }
 
 void sd3i_runs_reshape(struct runs *runs, struct run *run, struct stride stride)
 {
-    struct range extent = stride_extent(&stride);
     run->stride = stride;
-    if (extent.first != run->interval.range.first || extent.last != run->interval.range.last) {
-        sd3i_runs_detach(runs, run);
-        attach(runs, run);
-    }
+    if (stride_extent(&stride).last != run->interval.range.last)
+        sd3i_interval_resize(runs->tree, &run->interval, stride_extent(&stride).last);
 }
 
-static bool inherit(struct run *run, const struct run *parent)
+/* Makes the visits of a run those of a piece of `whole`. */
+static bool narrow_visits(struct run *run, const struct stride *piece, const struct stride *whole)
 {
-    struct embedding embedding = {0};
-    sd3i_stride_embed(&run->stride, &parent->stride, &embedding);
-    run->writer = visit_of_piece(&parent->writer, &run->stride, embedding);
-    if (!ARRAY_RESERVE(run->readers, parent->readers.count))
+    bool readers_slope = sd3i_readers_have_slopes(run->readers);
+    if (!readers_slope && !run->writer.slope)
+        return true;
+    if (readers_slope && !sd3i_readers_own(&run->readers, run->readers->count))
         return false;
-    for (size_t i = 0; i < parent->readers.count; i++)
-        run->readers.items[i] = visit_of_piece(&parent->readers.items[i], &run->stride, embedding);
-    run->readers.count = parent->readers.count;
+    struct embedding embedding = {0};
+    sd3i_stride_embed(piece, whole, &embedding);
+    for (size_t i = 0; i < (readers_slope ? run_visit_count(run) : 1); i++)
+        *run_visit(run, i) = visit_of_piece(run_visit(run, i), piece, embedding);
     return true;
+}
+
+void sd3i_runs_shorten(struct runs *runs, struct run *run, const struct stride *piece)
+{
+    if (!narrow_visits(run, piece, &run->stride))
+        runs_out_of_memory(runs);
+    sd3i_runs_reshape(runs, run, *piece);
 }
 
 struct run *sd3i_runs_add(struct runs *runs, const struct stride *stride, const struct run *parent)
 {
     struct run *run = malloc(sizeof *run);
-    if (run)
-        *run = (struct run){.stride = *stride, .writer = NO_WRITER};
-    if (!run || (parent && !inherit(run, parent))) {
-        free(run);
+    if (!run) {
         runs_out_of_memory(runs);
         return NULL;
+    }
+    *run = (struct run){.stride = *stride, .writer = NO_WRITER};
+    if (parent) {
+        run->writer = parent->writer;
+        run->readers = readers_share(parent->readers);
+        if (!narrow_visits(run, stride, &parent->stride))
+            runs_out_of_memory(runs);
     }
     attach(runs, run);
     runs->effort++;
@@ -142,37 +173,10 @@ void sd3i_runs_remove(struct runs *runs, struct range range, run_part_visitor *v
     }
 }
 
-/* Numbers scopes as a timeline numbers its spans, from 1 so that 0 can mean none. */
-static uint32_t span_of(struct nest *nest, struct visit *visit, uint64_t present)
-{
-    uint32_t level = sd3i_nest_resolve(nest, visit);
-    uint64_t current = level == nest_depth(nest) ? present : nest->levels.items[level].iteration;
-    return 2 * level + 1 + (visit->iteration == current);
-}
-
-void sd3i_run_thin_readers(struct runs *runs, struct run *run, uint64_t present)
-{
-    struct visit *readers = run->readers.items;
-    size_t kept = run->readers.count;
-    for (size_t i = run->readers.count; i-- > 0;) {
-        uint32_t span = span_of(&runs->nest, &readers[i], present);
-        uint32_t *kept_span = &runs->kept_span.items[readers[i].site];
-        if (*kept_span != span)
-            readers[--kept] = readers[i];
-        *kept_span = span;
-    }
-
-    run->readers.count -= kept;
-    for (size_t i = 0; i < run->readers.count; i++) {
-        readers[i] = readers[kept + i];
-        runs->kept_span.items[readers[i].site] = 0;
-    }
-}
-
 void sd3i_run_simplify(struct runs *runs, struct run *run)
 {
-    sd3i_nest_resolve(&runs->nest, &run->writer);
-    sd3i_run_thin_readers(runs, run, runs->nest.top->iteration);
+    nest_resolve(&runs->nest, &run->writer);
+    run_thin_readers(runs, run, runs->nest.top->iteration);
 
     uint64_t bytes;
     if (run->stride.width != run->stride.step ||

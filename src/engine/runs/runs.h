@@ -9,7 +9,7 @@
 #define SD3_ENGINE_RUNS_H
 
 #include "engine/interval_tree.h"
-#include "engine/runs/nest.h"
+#include "engine/runs/readers.h"
 
 #define NO_WRITER ((struct visit){.site = SITE_MASK})
 
@@ -17,18 +17,16 @@ struct run {
     struct interval interval;
     struct stride stride;
     struct visit writer;
-    ARRAY_OF(struct visit) readers; /* Oldest first, for every element alike. */
+    struct readers *readers;
+    struct run *next_in_bucket;
 };
 
 typedef ARRAY_OF(struct run *) run_list;
 
-enum {
-    RECENT_RUNS_ORDER = 12
-};
-
 struct runs {
     struct interval *tree;
-    struct run *recent[1 << RECENT_RUNS_ORDER]; /* A cache of the tree, by base. */
+    struct run **buckets; /* A hash table by base, of `UINT64_MAX >> shift` + 1 chains. */
+    unsigned shift;
     struct nest nest;
     struct records records; /* Its status is that of the runs. After an error they may be wrong. */
     size_t count;
@@ -49,9 +47,6 @@ typedef void run_part_visitor(void *context, struct run *run, const struct strid
 bool sd3i_runs_init(struct runs *runs);
 void sd3i_runs_destroy(struct runs *runs);
 
-/* The run with this base, or NULL. */
-struct run *sd3i_runs_at(struct runs *runs, uint64_t base);
-
 /* Lists in `found`, ascending, the runs whose extents overlap the range. False if there are more
    than `most`. */
 bool sd3i_runs_search(struct runs *runs, struct range range, size_t most);
@@ -64,20 +59,39 @@ struct run *sd3i_runs_add(struct runs *runs, const struct stride *stride, const 
 void sd3i_runs_detach(struct runs *runs, struct run *run);
 void sd3i_run_free(struct run *run);
 
-/* Gives a run other bytes, with the same visits. */
+/* Gives a run other bytes, with the same base and visits. */
 void sd3i_runs_reshape(struct runs *runs, struct run *run, struct stride stride);
 
 /* Removes the range from every run, after showing each part to `visit`, if given. */
 void sd3i_runs_remove(struct runs *runs, struct range range, run_part_visitor *visit,
                       void *context);
 
-/* Drops each reader that a newer one of the same site and scope makes redundant, as seen from
-   iteration `present` of the innermost loop. */
-void sd3i_run_thin_readers(struct runs *runs, struct run *run, uint64_t present);
+/* Cuts a run down to a piece that embeds in it and has its base. */
+void sd3i_runs_shorten(struct runs *runs, struct run *run, const struct stride *piece);
 
 /* Brings a run's visits up to date. If all bytes of its extent then share one past, it becomes a
    single element, which can be cut in any direction. */
 void sd3i_run_simplify(struct runs *runs, struct run *run);
+
+static inline struct run **runs_bucket(const struct runs *runs, uint64_t base)
+{
+    return &runs->buckets[hash_u64(base) >> runs->shift];
+}
+
+/* The run with this base, or NULL. */
+static inline struct run *runs_at(const struct runs *runs, uint64_t base)
+{
+    struct run *run = *runs_bucket(runs, base);
+    while (run && run->stride.base != base)
+        run = run->next_in_bucket;
+    return run;
+}
+
+/* As sd3i_readers_thin. */
+static inline void run_thin_readers(struct runs *runs, struct run *run, uint64_t present)
+{
+    sd3i_readers_thin(run->readers, &runs->nest, runs->kept_span.items, present);
+}
 
 static inline bool run_has_writer(const struct run *run)
 {
@@ -87,12 +101,12 @@ static inline bool run_has_writer(const struct run *run)
 /* A run's writer, present or not, then its readers. */
 static inline size_t run_visit_count(const struct run *run)
 {
-    return 1 + run->readers.count;
+    return 1 + readers_count(run->readers);
 }
 
 static inline struct visit *run_visit(struct run *run, size_t index)
 {
-    return index == 0 ? &run->writer : &run->readers.items[index - 1];
+    return index == 0 ? &run->writer : &run->readers->visits[index - 1];
 }
 
 /* The visit as a piece of its run sees it. */

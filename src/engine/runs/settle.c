@@ -5,7 +5,7 @@
 static void note_dependence(struct runs *runs, unsigned type, struct visit *source,
                             const struct visit *visit, const struct stride *stride, uint64_t times)
 {
-    const struct level *level = &runs->nest.levels.items[sd3i_nest_resolve(&runs->nest, source)];
+    const struct level *level = &runs->nest.levels.items[nest_resolve(&runs->nest, source)];
     struct visit sink =
         level == runs->nest.top ? *visit : (struct visit){.iteration = level->iteration};
     /* The distance is affine in the element, so the two ends have the extremes. */
@@ -25,28 +25,34 @@ void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visi
         note_dependence(runs, SD3_RAW, &run->writer, visit, &run->stride, times);
 }
 
+bool sd3i_run_make_room(struct runs *runs, struct run *run, size_t more, uint64_t present)
+{
+    const struct readers *readers = run->readers;
+    if (more == 0 || (readers && readers->users == 1 && readers->count + more <= readers->capacity))
+        return true;
+    run_thin_readers(runs, run, present);
+    size_t count = readers_count(readers);
+    if (sd3i_readers_own(&run->readers, count + count / 2 + more))
+        return true;
+    runs_out_of_memory(runs);
+    return false;
+}
+
 void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit *visit)
 {
-    size_t wanted = run->readers.count + 1;
-    if (wanted > run->readers.capacity) {
-        sd3i_run_thin_readers(runs, run, visit->iteration);
-        wanted = run->readers.count + run->readers.count / 2 + 1;
-    }
-    if (ARRAY_RESERVE(run->readers, wanted))
-        run->readers.items[run->readers.count++] = *visit;
-    else
-        runs_out_of_memory(runs);
+    if (sd3i_run_make_room(runs, run, 1, visit->iteration))
+        run->readers->visits[run->readers->count++] = *visit;
 }
 
 void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times)
 {
     if (run_has_writer(run))
         note_dependence(runs, SD3_WAW, &run->writer, visit, &run->stride, times);
-    if (run->readers.count > 1)
-        sd3i_run_thin_readers(runs, run, visit->iteration);
-    for (size_t i = 0; i < run->readers.count; i++)
-        note_dependence(runs, SD3_WAR, &run->readers.items[i], visit, &run->stride, times);
-    run->readers.count = 0;
+    if (readers_count(run->readers) > 1)
+        run_thin_readers(runs, run, visit->iteration);
+    for (size_t i = 0; i < readers_count(run->readers); i++)
+        note_dependence(runs, SD3_WAR, &run->readers->visits[i], visit, &run->stride, times);
+    readers_clear(&run->readers);
     run->writer = *visit;
 }
 
@@ -129,7 +135,7 @@ void sd3i_note_freed_part(void *context, struct run *run, const struct stride *p
     (void)part;
     for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
         struct visit *visit = run_visit(run, i);
-        const struct level *level = &runs->nest.levels.items[sd3i_nest_resolve(&runs->nest, visit)];
+        const struct level *level = &runs->nest.levels.items[nest_resolve(&runs->nest, visit)];
         if (visit->iteration != level->iteration)
             records_at(&runs->records, LATE_FREE,
                        record_key(visit->site, 0, scope_of(level->loop, true)));

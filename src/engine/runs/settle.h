@@ -17,6 +17,9 @@ void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visi
 void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit *visit);
 void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times);
 
+/* Makes room for more readers, in iteration `present`. False if memory ran out. */
+bool sd3i_run_make_room(struct runs *runs, struct run *run, size_t more, uint64_t present);
+
 /* Records the dependences of the touches, and makes them their runs' past. Reorders the touches. */
 void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count);
 
