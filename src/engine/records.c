@@ -5,7 +5,7 @@
 enum {
     FIRST_SHIFT = 64 - 4,
     /* Tables stay sparse while they are small, so that the first probe nearly always hits. */
-    SPARSE_UP_TO = 1 << 16
+    SPARSE_UP_TO = 1 << 14
 };
 
 static bool table_init(struct record_table *table, unsigned shift)

@@ -7,3 +7,5 @@ support_library = static_library(
 )
 # Goes before sd3_dep or sd3_static_dep.
 support_dep = declare_dependency(link_with: support_library, include_directories: test_include)
+# Goes with sd3_static_dep.
+churn_dep = declare_dependency(sources: files('churn.c'), link_args: '-Wl,--wrap=sd3i_shard_run')

@@ -5,6 +5,7 @@
  * SD3_TEST_SEED is the first seed and SD3_TEST_COUNT the number of scenarios of each style.
  */
 #include "base/compiler.h"
+#include "support/churn.h"
 #include "support/feed.h"
 #include "support/oracle.h"
 #include "support/profile_text.h"
@@ -36,6 +37,7 @@ enum {
 struct setup {
     sd3_options options;
     enum feed feed;
+    bool churns;
 };
 
 /* What a session made of a list of events. */
@@ -63,9 +65,9 @@ static void set_current_case(uint64_t seed, struct setup setup)
 {
     current_case_length = (size_t)snprintf(
         current_case, sizeof current_case,
-        "SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails: engine %s, %u jobs, through %s\n", seed,
-        setup.options.engine == SD3_ENGINE_SD3 ? "sd3" : "pairwise", setup.options.jobs,
-        feed_name(setup.feed));
+        "SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails: engine %s, %u jobs, through %s%s\n",
+        seed, setup.options.engine == SD3_ENGINE_SD3 ? "sd3" : "pairwise", setup.options.jobs,
+        feed_name(setup.feed), setup.churns ? ", churning" : "");
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = name_current_case}, NULL);
 }
@@ -100,6 +102,7 @@ static struct outcome run_session(const event_list *events, struct setup setup)
     size_t size;
     FILE *out = open_memstream(&outcome.profiles, &size);
     sd3_session *session = NULL;
+    churns = setup.churns;
     REQUIRE(out && sd3_session_create(&setup.options, &session) == SD3_OK);
     scenario_name_variables(session);
     for (size_t start = 0, end = 0; end <= events->count; end++) {
@@ -289,7 +292,7 @@ static bool check_scenario(enum scenario_style style, const char *name, uint64_t
                                    {{SD3_ENGINE_SD3, 1}, FEED_BATCHES},
                                    {{SD3_ENGINE_SD3, 1}, FEED_STRIDED},
                                    {{SD3_ENGINE_SD3, 1}, FEED_PACKED},
-                                   {{SD3_ENGINE_SD3, 2}, seed % FEED_COUNT},
+                                   {{SD3_ENGINE_SD3, 2}, seed % FEED_COUNT, true},
                                    {{SD3_ENGINE_SD3, 3}, (seed + 1) % FEED_COUNT},
                                    {{SD3_ENGINE_SD3, 8}, (seed + 2) % FEED_COUNT}};
     event_list events = scenario_with_profiles(style, seed);
@@ -324,6 +327,7 @@ static void check_style(enum scenario_style style, const char *name, unsigned pa
     uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT);
     uint64_t weight = style == STYLE_LONG ? WEIGHT_OF_LONG : 1;
     struct coverage coverage = {0};
+    churned_unpackings = churned_packed_renumberings = 0;
     for (uint64_t i = 0; i * weight < count; i++)
         assert_true(check_scenario(style, name, first + i, &coverage));
     if (count < COUNT_THAT_COVERS)
@@ -343,6 +347,8 @@ static void check_style(enum scenario_style style, const char *name, unsigned pa
         if (paths & USES_POINTS)
             assert_true(sum->point_lines > count);
     }
+    if (paths & USES_POINTS)
+        assert_true(churned_unpackings > count && churned_packed_renumberings > count);
     if (paths & USES_RUNS)
         assert_true(coverage.of[FEED_STRIDED].strided_loops > count);
 }

@@ -1,6 +1,6 @@
 test(
   'agreement',
-  executable('agreement_test', 'agreement_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),
+  executable('agreement_test', 'agreement_test.c', dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka]),
   suite: 'unit',
   timeout: 300,
 )
@@ -25,7 +25,7 @@ test(
     'out_of_memory_test',
     'out_of_memory_test.c',
     link_args: wrapped_allocators,
-    dependencies: [support_dep, sd3_static_dep, cmocka],
+    dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka],
   ),
   suite: 'unit',
   timeout: 120,

@@ -2,6 +2,7 @@
  * Whichever allocation fails, a session gives SD3_E_MEMORY or the right profile, and never a wrong
  * one. The linker's --wrap sends the library's allocations here.
  */
+#include "support/churn.h"
 #include "support/feed.h"
 #include "support/profile_text.h"
 #include "support/scenario.h"
@@ -160,6 +161,7 @@ static void exhausted_memory_is_an_error(void **state)
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
         event_list events = scenario_generate(seed % 3 ? STYLE_MIXED : STYLE_STRIDES, seed);
         scenario_add_variables(&events, seed);
+        churns = seed == first;
         fail_allocations_in_turn(&events, *(const sd3_options *)*state);
         free(events.items);
     }

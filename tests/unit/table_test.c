@@ -102,9 +102,39 @@ TEST(bytes_keep_their_past_as_cells_split_join_and_grow)
     free(models);
 }
 
+TEST(blocks_keep_apart_and_empty_shelves_serve_other_sizes)
+{
+    enum {
+        BLOCKS = 3000
+    };
+    struct random random = seeded_random();
+    struct slab slab = {0};
+    struct {
+        unsigned char *bytes;
+        size_t size;
+    } *blocks = allocate_zeroed(BLOCKS, sizeof *blocks);
+    for (size_t usual = 1; usual < 3 * (size_t)LARGEST_SHELVED / 2; usual += 1 + usual / 2) {
+        for (size_t i = 0; i < BLOCKS; i++) {
+            size_t which = i * 7 % BLOCKS;
+            for (size_t b = 0; b < blocks[which].size; b += SLAB_GRAIN)
+                REQUIRE(blocks[which].bytes[b] == (unsigned char)which);
+            if (blocks[which].bytes)
+                sd3i_slab_give(&slab, blocks[which].bytes, blocks[which].size);
+            blocks[which].size = 1 + random_below(&random, usual);
+            blocks[which].bytes = sd3i_slab_take(&slab, blocks[which].size);
+            REQUIRE(blocks[which].bytes != NULL);
+            memset(blocks[which].bytes, (unsigned char)which, blocks[which].size);
+        }
+    }
+    assert_in_range(slab.chunks.count << 21, 0, 2 * slab.live_bytes);
+    sd3i_slab_destroy(&slab);
+    free(blocks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bytes_keep_their_past_as_cells_split_join_and_grow)};
+        cmocka_unit_test(bytes_keep_their_past_as_cells_split_join_and_grow),
+        cmocka_unit_test(blocks_keep_apart_and_empty_shelves_serve_other_sizes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

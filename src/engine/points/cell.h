@@ -1,62 +1,10 @@
-/*
- * cell.h - the contract's rules, applied to one cell.
- *
- * A write depends on the newest read of each site in each span. Keeping exactly those would cost a
- * search on every read. Instead reads are appended, and thinned when their room is full or a write
- * comes.
- */
+/* cell.h - the contract's rules, applied to one cell. */
 #ifndef SD3_ENGINE_CELL_H
 #define SD3_ENGINE_CELL_H
 
-#include "engine/points/shard.h"
+#include "engine/points/thin.h"
 
 #include <string.h>
-
-static ALWAYS_INLINE void forget_found_cells(struct shard *shard)
-{
-    memset((void *)shard->found, 0, sizeof shard->found);
-}
-
-/* A walk over one cell's readers, from the newest. */
-struct walk {
-    const struct span *span; /* Of the last mark met. */
-    uint64_t floor;
-    uint64_t pass;
-    uint64_t *last_met;
-};
-
-static ALWAYS_INLINE struct walk start_walk(struct shard *shard)
-{
-    const struct span *top = shard->timeline.top;
-    return (struct walk){top, top->floor, ++shard->pass, shard->last_met.items};
-}
-
-/* Whether this is the first mark that the walk meets of its site in its span. */
-static ALWAYS_INLINE bool is_newest(struct shard *shard, struct walk *walk, uint64_t mark)
-{
-    if (mark < walk->floor) {
-        if (mark < (--walk->span)->floor)
-            walk->span = timeline_span_of(&shard->timeline, mark);
-        walk->floor = walk->span->floor;
-        walk->pass = ++shard->pass;
-    }
-    uint64_t *met = &walk->last_met[mark & SITE_MASK], before = *met;
-    *met = walk->pass;
-    return before < walk->pass;
-}
-
-/* Drops each mark that the walk finds redundant. Returns how many are left. */
-static ALWAYS_INLINE size_t thin_marks(struct shard *shard, struct walk walk, struct marks marks)
-{
-    uint64_t *end = marks.items + marks.count, *kept = end;
-    for (const uint64_t *next = end; next != marks.items;) {
-        uint64_t mark = kept[-1] = *--next;
-        kept -= is_newest(shard, &walk, mark);
-    }
-    for (uint64_t *to = marks.items, *from = kept; from != end;)
-        *to++ = *from++;
-    return (size_t)(end - kept);
-}
 
 /* Thins a full room before a mark is added. */
 static ALWAYS_INLINE size_t thin_room(struct shard *shard, uint64_t *words, size_t room,
@@ -64,7 +12,7 @@ static ALWAYS_INLINE size_t thin_room(struct shard *shard, uint64_t *words, size
 {
     struct walk walk = start_walk(shard);
     is_newest(shard, &walk, coming);
-    return thin_marks(shard, walk, (struct marks){words, room});
+    return thin_marks(shard, &walk, (struct marks){words, room});
 }
 
 /* A share of each room stays free, so that thinning costs a constant for each read. */
@@ -78,8 +26,9 @@ static ALWAYS_INLINE bool make_room_in_widest(struct shard *shard, struct cell *
     }
     bool grows = false;
     if (list->capacity - list->count < MOST_ROOM - 1) {
-        list->count = (uint32_t)thin_marks(shard, start_walk(shard), cell_spilled(cell, MOST_ROOM));
-        grows = list->count > list->capacity / 2;
+        struct walk walk = start_walk(shard);
+        list->count = (uint32_t)thin_marks(shard, &walk, cell_spilled(cell, MOST_ROOM));
+        grows = list->count + MOST_ROOM > list->capacity - list->count / 2;
     }
     return sd3i_cell_spill(&shard->slab, cell, grows);
 }
@@ -97,7 +46,6 @@ static NOINLINE void widen_and_add(struct shard *shard, struct line *line, struc
     size_t index = (size_t)((char *)cell - (char *)line_cell(line, 0)) >> line_cell_order(line);
     if (!sd3i_line_widen(&shard->slab, line))
         shard->records.status = SD3_E_MEMORY;
-    forget_found_cells(shard);
     cell_try_append(line_cell(line, index), mark);
 }
 
@@ -174,32 +122,38 @@ static ALWAYS_INLINE void note_readers(struct shard *shard, struct walk *walk, s
     }
 }
 
+static NOINLINE void note_all_readers(struct shard *shard, struct marks readers, struct sink sink)
+{
+    struct walk walk = start_walk(shard);
+    note_readers(shard, &walk, readers, sink);
+}
+
 static NOINLINE void write_over_list(struct shard *shard, struct cell *cell, struct sink sink)
 {
     struct walk walk = start_walk(shard);
     note_readers(shard, &walk, cell_newest(cell, MOST_ROOM), sink);
     note_readers(shard, &walk, cell_spilled(cell, MOST_ROOM), sink);
-    sd3i_cell_drop_list(&shard->slab, cell, MOST_ROOM);
+    cell_drop_readers(&shard->slab, cell, MOST_ROOM);
 }
 
 static ALWAYS_INLINE void cell_write(struct shard *shard, struct cell *cell, size_t room,
                                      uint32_t site, uint64_t bytes)
 {
     struct sink sink = sink_of(site, bytes);
-    note_dependence(shard, SD3_WAW, cell->writer, sink);
-    cell->writer = shard->timeline.now | site;
-    if (cell->tail == room - 1)
-        return;
-
     struct marks readers = {cell_words(cell, room), cell_used(cell, room)};
-    if (cell_list(cell, room)) {
+    uint64_t writer = cell->writer, first = *readers.items;
+    cell->writer = shard->timeline.now | site;
+    note_dependence(shard, SD3_WAW, writer, sink);
+    if (readers.count == 0)
+        return;
+    if (UNLIKELY(first >= READERS_LISTED)) {
         write_over_list(shard, cell, sink);
-    } else if (readers.count == 1) {
-        note_dependence(shard, SD3_WAR, *readers.items, sink);
-    } else {
-        struct walk walk = start_walk(shard);
-        note_readers(shard, &walk, readers, sink);
+        return;
     }
+    if (readers.count == 1)
+        note_dependence(shard, SD3_WAR, first, sink);
+    else
+        note_all_readers(shard, readers, sink);
     cell->tail = room - 1;
 }
 

@@ -4,9 +4,7 @@
 #include <string.h>
 
 enum {
-    FIRST_SHIFT = 64 - 6,
-    STORE_ORDER = 6,
-    LINES_ORDER = 10
+    FIRST_SHIFT = 64 - 6
 };
 
 /* A page's memory, and its place among the pages by address. */
@@ -15,9 +13,6 @@ struct page_store {
     struct line *lines;
     struct page_store *next_spare;
 };
-
-_Static_assert(sizeof(struct page_store) <= 1 << STORE_ORDER, "a store fits its block");
-_Static_assert(PAGE_LINES * sizeof(struct line) == 1 << LINES_ORDER, "lines fill their block");
 
 static size_t slot_count(const struct points *points)
 {
@@ -101,8 +96,8 @@ static struct page_store *take_store(struct points *points, uint8_t shard)
         points->outboxes[shard].spare_stores = store->next_spare;
         return store;
     }
-    store = slab_take(&points->slab, STORE_ORDER);
-    struct line *lines = slab_take(&points->slab, LINES_ORDER);
+    store = sd3i_slab_take(&points->slab, sizeof *store);
+    struct line *lines = sd3i_slab_take(&points->slab, PAGE_LINES * sizeof *lines);
     if (!store || !lines)
         return NULL;
     store->lines = memset(lines, 0, PAGE_LINES * sizeof *lines);

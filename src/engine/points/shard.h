@@ -8,11 +8,13 @@
 #define SD3_ENGINE_SHARD_H
 
 #include "engine/points/op.h"
-#include "engine/points/timeline.h"
+#include "engine/points/pack.h"
 
-enum {
-    /* Ops between one stage of fetching and the next: enough to wait for memory. */
-    STAGE = OPS_READ_AHEAD / 2
+/* What decides when lines are packed. */
+struct upkeep {
+    size_t peak_bytes;
+    uint64_t paid; /* The effort that the ops so far have paid for. */
+    size_t next_page;
 };
 
 struct shard;
@@ -23,13 +25,14 @@ typedef bool work_function(struct shard *shard, const struct op *ops);
 struct shard {
     struct timeline timeline;
     struct records records;      /* Its status is the shard's. After an error, ops are ignored. */
-    struct cell *found[STAGE];   /* For the ops to come, or NULL. Cleared whenever cells move. */
     uint64_t pass;               /* Over the readers of one cell in one span. */
     ARRAY_OF(uint64_t) last_met; /* By site: the pass that last met it. */
     struct op arguments;
     struct line no_line; /* Stands in for the line of an op that has none. */
     struct slab slab;
     ARRAY_OF(struct line *) pages;
+    struct packer packer;
+    struct upkeep upkeep;
     work_function *work;
 };
 

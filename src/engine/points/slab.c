@@ -4,61 +4,148 @@
 #include <sys/mman.h>
 
 enum {
-    CACHE_LINE = 64,
-    FIRST_CHUNK = 16 << 10,
-    HUGE_PAGE = 2 << 20,
-    LARGEST_CHUNK = 32 << 20
+    SHELF_BYTES = 16 << 10,
+    CHUNK_BYTES = 2 << 20, /* A huge page. */
+    CHUNK_SHELVES = CHUNK_BYTES / SHELF_BYTES
 };
+
+struct link {
+    struct link *next;
+    struct link *previous;
+};
+
+/* A chunk is aligned to its size, and describes its shelves in the place of the first. */
+struct shelf {
+    struct link link;
+    void *spare; /* Each spare block points to the next. */
+    uint16_t live;
+    uint16_t capacity;
+};
+
+_Static_assert(CHUNK_SHELVES * sizeof(struct shelf) <= SHELF_BYTES, "descriptions fit a shelf");
+
+static void push(struct link **list, struct link *link)
+{
+    *link = (struct link){.next = *list};
+    if (*list)
+        (*list)->previous = link;
+    *list = link;
+}
+
+static void detach(struct link **list, const struct link *link)
+{
+    *(link->previous ? &link->previous->next : list) = link->next;
+    if (link->next)
+        link->next->previous = link->previous;
+}
 
 void sd3i_slab_destroy(struct slab *slab)
 {
+    for (struct link *block = slab->large, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
     for (size_t i = 0; i < slab->chunks.count; i++)
-        free(slab->chunks.items[i]);
+        munmap(slab->chunks.items[i], CHUNK_BYTES);
     free((void *)slab->chunks.items);
 }
 
-/* Each chunk is as large as all before it, so sizes stay multiples of their alignment. */
-static bool add_chunk(struct slab *slab, size_t wanted)
+static char *chunk_of(void *address)
 {
-    size_t size = FIRST_CHUNK;
-    while (size < wanted || size < min_u64(slab->total_bytes, LARGEST_CHUNK))
-        size *= 2;
-    char *chunk = aligned_alloc(size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size);
-    if (!chunk || !ARRAY_PUSH(slab->chunks, chunk)) {
-        free(chunk);
+    return (char *)address - (uintptr_t)address % CHUNK_BYTES;
+}
+
+static bool add_chunk(struct slab *slab)
+{
+    if (!ARRAY_RESERVE(slab->chunks, slab->chunks.count + 1))
         return false;
-    }
-    if (size >= HUGE_PAGE)
-        madvise(chunk, size, MADV_HUGEPAGE);
-    slab->unused = chunk;
-    slab->unused_bytes = size;
-    slab->total_bytes += size;
+    char *mapped = mmap(NULL, (size_t)2 * CHUNK_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return false;
+    /* The highest that fits adjoins the last chunk, so the kernel keeps one mapping for both. */
+    char *chunk = chunk_of(mapped + CHUNK_BYTES);
+    munmap(mapped, (size_t)(chunk - mapped));
+    munmap(chunk + CHUNK_BYTES, (size_t)(mapped + CHUNK_BYTES - chunk));
+
+    /* A small table touches little of its first chunk. */
+    madvise(chunk, CHUNK_BYTES, slab->chunks.count > 0 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    slab->chunks.items[slab->chunks.count++] = chunk;
+    for (size_t i = CHUNK_SHELVES; --i > 0;)
+        push(&slab->empty, &((struct shelf *)chunk)[i].link);
     return true;
 }
 
-void *sd3i_slab_carve(struct slab *slab, unsigned order)
+static struct link **open_shelves(struct slab *slab, size_t size)
 {
-    size_t size = (size_t)1 << order;
-    size_t carved = max_u64(size, CACHE_LINE);
-    if (carved > slab->unused_bytes && !add_chunk(slab, carved))
+    unsigned order = slab_step_order(size);
+    return &slab->open[(size_t)4 * (order - slab_step_order(1)) + ((size - 1) >> order)];
+}
+
+static bool open_shelf(struct slab *slab, size_t size)
+{
+    if (!slab->empty && !add_chunk(slab))
+        return false;
+    struct shelf *shelf = (struct shelf *)slab->empty;
+    detach(&slab->empty, &shelf->link);
+    *shelf = (struct shelf){.capacity = (uint16_t)(SHELF_BYTES / (uint32_t)size)};
+    push(open_shelves(slab, size), &shelf->link);
+    return true;
+}
+
+static void *take_large(struct slab *slab, size_t size)
+{
+    struct link *link = malloc(sizeof *link + size);
+    if (!link)
         return NULL;
-    char *block = slab->unused;
-    slab->unused += carved;
-    slab->unused_bytes -= carved;
-    for (size_t offset = carved - size; offset > 0; offset -= size)
-        slab_give(slab, block + offset, order);
+    push(&slab->large, link);
+    slab->live_bytes += size;
+    return link + 1;
+}
+
+void *sd3i_slab_take(struct slab *slab, size_t size)
+{
+    size = slab_rounded(size);
+    if (size > LARGEST_SHELVED)
+        return take_large(slab, size);
+    struct link **open = open_shelves(slab, size);
+    if (!*open && !open_shelf(slab, size))
+        return NULL;
+
+    /* With no spares, the live blocks are the first ones. */
+    struct shelf *shelf = (struct shelf *)*open;
+    void *block = shelf->spare;
+    if (block) {
+        shelf->spare = *(void **)block;
+        __builtin_prefetch(shelf->spare ? shelf->spare : block);
+    } else {
+        char *chunk = chunk_of(shelf);
+        block = chunk + (shelf - (struct shelf *)chunk) * SHELF_BYTES + shelf->live * size;
+    }
+    if (++shelf->live == shelf->capacity)
+        detach(open, &shelf->link);
+    slab->live_bytes += size;
     return block;
 }
 
-void sd3i_slab_give_outgrown(struct slab *slab, void *block, unsigned order)
+void sd3i_slab_give(struct slab *slab, void *block, size_t size)
 {
-    char *waiting = slab->outgrown[order];
-    size_t size = (size_t)1 << order;
-    slab->outgrown[order] = block;
-    if (!waiting)
+    size = slab_rounded(size);
+    slab->live_bytes -= size;
+    if (size > LARGEST_SHELVED) {
+        struct link *link = (struct link *)block - 1;
+        detach(&slab->large, link);
+        free(link);
         return;
-    bool adjacent = size >= CACHE_LINE && waiting + size == block;
-    if (adjacent)
-        slab->outgrown[order] = NULL;
-    slab_give(slab, waiting, order + adjacent);
+    }
+    struct shelf *shelf =
+        (struct shelf *)chunk_of(block) + (uintptr_t)block % CHUNK_BYTES / SHELF_BYTES;
+    *(void **)block = shelf->spare;
+    shelf->spare = block;
+    if (shelf->live-- == shelf->capacity) {
+        push(open_shelves(slab, size), &shelf->link);
+    } else if (shelf->live == 0) {
+        detach(open_shelves(slab, size), &shelf->link);
+        push(&slab->empty, &shelf->link);
+    }
 }

@@ -1,8 +1,9 @@
 /*
- * slab.h - blocks whose sizes are powers of two, for one thread at a time.
+ * slab.h - small blocks of known sizes, for one thread at a time.
  *
  * The point table makes millions of small blocks and always knows their sizes. Here they need no
- * header, never straddle a cache line needlessly, lie on huge pages, and are freed all at once.
+ * header, lie on huge pages, and are freed all at once. A shelf holds blocks of one size, and once
+ * empty may serve any other: whole arrays of lines change size together.
  */
 #ifndef SD3_ENGINE_SLAB_H
 #define SD3_ENGINE_SLAB_H
@@ -11,45 +12,39 @@
 #include "base/compiler.h"
 
 enum {
-    SLAB_ORDERS = 48
+    SLAB_GRAIN = 16,
+    SLAB_CLASSES = 28,
+    LARGEST_SHELVED = 4096
 };
 
-struct spare_block {
-    struct spare_block *next;
-};
+struct link;
 
 /* All zero is an empty slab. */
 struct slab {
-    struct spare_block *spare[SLAB_ORDERS];
-    char *outgrown[SLAB_ORDERS]; /* A spare block that waits for its neighbour. */
-    char *unused;
-    size_t unused_bytes;
-    size_t total_bytes;
+    struct link *open[SLAB_CLASSES]; /* Shelves with room. */
+    struct link *empty;
+    struct link *large; /* Blocks that fit no shelf. */
+    size_t live_bytes;
     ARRAY_OF(void *) chunks;
 };
 
 void sd3i_slab_destroy(struct slab *slab);
-void *sd3i_slab_carve(struct slab *slab, unsigned order);
 
-/* Gives back a block whose owner has just taken one twice as large. Its neighbours are likely to do
-   the same, so two such blocks are joined to serve the next. */
-void sd3i_slab_give_outgrown(struct slab *slab, void *block, unsigned order);
+/* A block, or NULL. Up to LARGEST_SHELVED it is aligned to 16, 32 or 64 if its size is. */
+void *sd3i_slab_take(struct slab *slab, size_t size);
 
-/* A block of 2^order bytes, where order >= 4, or NULL. */
-static inline void *slab_take(struct slab *slab, unsigned order)
+/* `size` rounds as the one that the block was taken with. */
+void sd3i_slab_give(struct slab *slab, void *block, size_t size);
+
+/* Sizes go up by a grain, and later in four steps for each doubling. */
+static inline unsigned slab_step_order(size_t size)
 {
-    struct spare_block *block = slab->spare[order];
-    if (!block)
-        return sd3i_slab_carve(slab, order);
-    slab->spare[order] = block->next;
-    return block;
+    return 61 - (unsigned)__builtin_clzll((size - 1) | 4 * SLAB_GRAIN);
 }
 
-static inline void slab_give(struct slab *slab, void *block, unsigned order)
+static inline size_t slab_rounded(size_t size)
 {
-    struct spare_block *spare = block;
-    spare->next = slab->spare[order];
-    slab->spare[order] = spare;
+    return (((size - 1) >> slab_step_order(size)) + 1) << slab_step_order(size);
 }
 
 #endif

@@ -1,19 +1,19 @@
 #include "engine/points/table.h"
 
-#include <string.h>
-
-enum {
-    FIRST_LIST_ORDER = WIDEST_CELL_ORDER + 1
-};
-
-static unsigned order_of_cells(unsigned count, unsigned cell_order)
+/* Some room is spare, so that not every split moves the cells. */
+static size_t bytes_for(uint64_t starts, unsigned cell_order)
 {
-    return cell_order + 31 - (unsigned)__builtin_clz(2 * count - 1);
+    return (size_t)((count_bits(starts) + 3) & ~3u) << cell_order;
 }
 
-static unsigned order_of_list(const struct reader_list *list)
+static size_t bytes_of_cells(const struct line *line)
 {
-    return (unsigned)__builtin_ctzll((list->capacity + UINT64_C(1)) * sizeof(uint64_t));
+    return bytes_for(line->starts, line_cell_order(line));
+}
+
+static size_t bytes_of_list(size_t capacity)
+{
+    return sizeof(struct reader_list) + capacity * sizeof(uint64_t);
 }
 
 static uint64_t *line_words(const struct line *line, size_t index)
@@ -21,10 +21,9 @@ static uint64_t *line_words(const struct line *line, size_t index)
     return cell_words(line_cell(line, index), line_room(line));
 }
 
-/* Points the line at new room for `count` cells. */
-static bool take_cells(struct slab *slab, struct line *line, unsigned count, unsigned cell_order)
+bool sd3i_line_take_cells(struct slab *slab, struct line *line, unsigned cell_order)
 {
-    char *cells = slab_take(slab, order_of_cells(count, cell_order));
+    char *cells = sd3i_slab_take(slab, bytes_for(line->starts, cell_order));
     if (cells)
         line->cells = cells + ((size_t)1 << cell_order) - sizeof(struct cell) + cell_order;
     return cells;
@@ -32,25 +31,66 @@ static bool take_cells(struct slab *slab, struct line *line, unsigned count, uns
 
 static void give_cells(struct slab *slab, const struct line *line)
 {
-    slab_give(slab, line_words(line, 0),
-              order_of_cells(line_cell_count(line), line_cell_order(line)));
+    sd3i_slab_give(slab, line_words(line, 0), bytes_of_cells(line));
 }
 
-static struct reader_list *make_list(struct slab *slab, unsigned order, struct marks marks)
+/* Gives the line other starts, and another block if its own is of the wrong size. */
+static ALWAYS_INLINE bool resize(struct slab *slab, struct line *line, uint64_t starts)
 {
-    struct reader_list *list = slab_take(slab, order);
-    if (list) {
-        *list = (struct reader_list){(uint32_t)marks.count, (uint32_t)room_of_order(order)};
-        if (marks.count)
-            memcpy(list->marks, marks.items, marks.count * sizeof *marks.items);
-    }
+    struct line resized = {starts, line->cells};
+    if (slab_rounded(bytes_of_cells(&resized)) != slab_rounded(bytes_of_cells(line)) &&
+        !sd3i_line_take_cells(slab, &resized, line_cell_order(line)))
+        return false;
+    *line = resized;
+    return true;
+}
+
+/* A list with room for `wanted` marks, or NULL. It has those of `old`, if any. */
+static struct reader_list *make_list(struct slab *slab, size_t wanted,
+                                     const struct reader_list *old)
+{
+    size_t bytes = slab_rounded(bytes_of_list(wanted));
+    struct reader_list *list = wanted < UINT32_MAX / 2 ? sd3i_slab_take(slab, bytes) : NULL;
+    if (!list)
+        return NULL;
+    list->count = 0;
+    if (old)
+        memcpy(list, old, bytes_of_list(old->count));
+    list->capacity = (uint32_t)((bytes - sizeof *list) / sizeof *list->marks);
     return list;
+}
+
+static void give_list(struct slab *slab, struct reader_list *list)
+{
+    sd3i_slab_give(slab, list, bytes_of_list(list->capacity));
+}
+
+static void set_list(struct cell *cell, const struct reader_list *list)
+{
+    *cell_words(cell, MOST_ROOM) = READERS_LISTED + (uintptr_t)list;
+    cell_set_used(cell, MOST_ROOM, 1);
+}
+
+uint64_t *sd3i_cell_make_list(struct slab *slab, struct cell *cell, size_t count)
+{
+    struct reader_list *list = make_list(slab, count, NULL);
+    if (!list)
+        return NULL;
+    list->count = (uint32_t)count;
+    set_list(cell, list);
+    return list->marks;
+}
+
+bool sd3i_copy_list(struct slab *slab, uint64_t *word)
+{
+    const struct reader_list *copy = make_list(slab, list_in(*word)->count, list_in(*word));
+    *word = copy ? READERS_LISTED + (uintptr_t)copy : TICK;
+    return copy;
 }
 
 void sd3i_cell_drop_list(struct slab *slab, struct cell *cell, size_t room)
 {
-    struct reader_list *list = cell_list(cell, room);
-    slab_give(slab, list, order_of_list(list));
+    give_list(slab, cell_list(cell, room));
     *cell_words(cell, room) = 0;
 }
 
@@ -60,18 +100,16 @@ bool sd3i_cell_spill(struct slab *slab, struct cell *cell, bool grows)
     struct reader_list *list = cell_list(cell, MOST_ROOM);
     if (grows) {
         struct reader_list *old = list;
-        list = make_list(slab, old ? order_of_list(old) + 1 : FIRST_LIST_ORDER,
-                         cell_spilled(cell, MOST_ROOM));
+        list = make_list(slab, 2 * ((old ? old->count : 0) + newest.count), old);
         if (!list)
             return false;
         if (old)
-            slab_give(slab, old, order_of_list(old));
+            give_list(slab, old);
     }
     for (size_t i = 0; i < newest.count; i++)
         list->marks[list->count + i] = newest.items[i];
     list->count += (uint32_t)newest.count;
-    *cell_words(cell, MOST_ROOM) = READERS_LISTED + (uintptr_t)list;
-    cell_set_used(cell, MOST_ROOM, 1);
+    set_list(cell, list);
     return true;
 }
 
@@ -89,13 +127,13 @@ bool sd3i_line_widen(struct slab *slab, struct line *line)
 {
     struct line old = *line;
     unsigned count = line_cell_count(&old), order = line_cell_order(&old);
-    if (!take_cells(slab, line, count, order + 1))
+    if (!sd3i_line_take_cells(slab, line, order + 1))
         return false;
     if (order == NARROWEST_CELL_ORDER)
         widen_cells(line_words(line, 0), line_words(&old, 0), count, 1);
     else
         widen_cells(line_words(line, 0), line_words(&old, 0), count, 3);
-    sd3i_slab_give_outgrown(slab, line_words(&old, 0), order_of_cells(count, order));
+    give_cells(slab, &old);
     return true;
 }
 
@@ -111,13 +149,10 @@ static ALWAYS_INLINE bool spread_cells(struct slab *slab, const struct line *lin
     for (uint64_t starts = line->starts; to != from;) {
         uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll(starts));
         bool is_new = !(old->starts & bit);
-        memcpy(to, from, (size_t)1 << order);
-        if (order == WIDEST_CELL_ORDER && UNLIKELY(*from >= READERS_LISTED) && is_new) {
-            struct reader_list *list = list_in(*from);
-            list = make_list(slab, order_of_list(list), (struct marks){list->marks, list->count});
-            *to = list ? READERS_LISTED + (uintptr_t)list : TICK;
-            copied &= list != NULL;
-        }
+        if (is_new)
+            copied &= cell_copy(slab, to, from, order);
+        else
+            memcpy(to, from, (size_t)1 << order);
         starts ^= bit;
         if (!starts)
             break;
@@ -131,16 +166,10 @@ static ALWAYS_INLINE bool spread_cells(struct slab *slab, const struct line *lin
 static bool refine(struct slab *slab, struct line *line, uint64_t starts)
 {
     struct line old = *line;
-    unsigned order = line_cell_order(&old), count = count_bits(starts);
-    bool moves = order_of_cells(count, order) != order_of_cells(line_cell_count(&old), order);
-    if (moves && !take_cells(slab, line, count, order))
+    if (!resize(slab, line, starts))
         return false;
-    line->starts = starts;
-    bool copied =
-        order == NARROWEST_CELL_ORDER ? spread_cells(slab, line, &old, NARROWEST_CELL_ORDER)
-        : order == WIDEST_CELL_ORDER  ? spread_cells(slab, line, &old, WIDEST_CELL_ORDER)
-                                      : spread_cells(slab, line, &old, WIDEST_CELL_ORDER - 1);
-    if (moves)
+    bool copied = WITH_CONSTANT_ORDER(line_cell_order(line), spread_cells, slab, line, &old);
+    if (line->cells != old.cells)
         give_cells(slab, &old);
     return copied;
 }
@@ -169,13 +198,16 @@ static uint64_t guess_array(uint64_t starts, unsigned offset, unsigned size)
 
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size)
 {
+    if (line_isolates(line, offset, size))
+        return true;
     uint64_t starts = line->starts | 1 | UINT64_C(1) << offset |
                       UINT64_C(2) << (offset + size - 1) | guess_array(line->starts, offset, size);
     if (line->starts)
         return refine(slab, line, starts);
-    if (!take_cells(slab, line, count_bits(starts), NARROWEST_CELL_ORDER))
+    struct line fresh = {starts};
+    if (!sd3i_line_take_cells(slab, &fresh, NARROWEST_CELL_ORDER))
         return false;
-    line->starts = starts;
+    *line = fresh;
     memset(line_cell(line, 0), 0, count_bits(starts) * sizeof(struct cell));
     return true;
 }
@@ -187,14 +219,12 @@ bool sd3i_line_join(struct slab *slab, struct line *line, unsigned offset, unsig
     unsigned order = line_cell_order(line), count = count_bits(starts);
     unsigned kept = line_cells_before(line, offset) + 1, joined = count_bits(old.starts ^ starts);
 
-    bool moves = order_of_cells(count, order) != order_of_cells(count + joined, order);
-    if (moves && !take_cells(slab, line, count, order))
+    if (!resize(slab, line, starts))
         return false;
-    line->starts = starts;
     if (count > kept)
         memmove(line_words(line, kept), line_words(&old, kept + joined),
                 (size_t)(count - kept) << order);
-    if (moves) {
+    if (line->cells != old.cells) {
         memcpy(line_words(line, 0), line_words(&old, 0), (size_t)kept << order);
         give_cells(slab, &old);
     }

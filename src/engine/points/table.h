@@ -15,6 +15,8 @@
 #include "engine/points/slab.h"
 #include "engine/points/timeline.h"
 
+#include <string.h>
+
 enum {
     LINE_BYTES = 64,
     PAGE_LINES = 64,
@@ -45,7 +47,7 @@ struct cell {
     uint64_t writer; /* Or 0. */
 };
 
-/* All zero is a line with no past. Otherwise bit 0 of `starts` is set. */
+/* All zero is a line with no past. Otherwise bit 0 of `starts` is set, or the line is packed. */
 struct line {
     uint64_t starts;
     char *cells; /* The first `struct cell`, plus the order of a cell's size. */
@@ -176,7 +178,11 @@ static ALWAYS_INLINE unsigned line_cells_before(const struct line *line, unsigne
 static ALWAYS_INLINE unsigned line_width_at(const struct line *line, unsigned offset)
 {
     uint64_t later = (line->starts >> offset | line->starts << (-offset & 63)) - 1;
-    return (unsigned)(later ? __builtin_ctzll(later) : LINE_BYTES);
+#ifdef __BMI__
+    return (unsigned)__builtin_ia32_tzcnt_u64(later);
+#else
+    return later ? (unsigned)__builtin_ctzll(later) : LINE_BYTES;
+#endif
 }
 
 /* Whether whole cells cover the bytes exactly. */
@@ -185,8 +191,24 @@ static ALWAYS_INLINE bool line_isolates(const struct line *line, unsigned offset
     return line->starts >> offset & line->starts >> (offset + size) % LINE_BYTES & 1;
 }
 
+/* Asks for all of a line's cells to be cached. */
+static ALWAYS_INLINE void line_fetch(const struct line *line)
+{
+    for (size_t at = 0, end = line_cell_count(line) << line_cell_order(line); at < end; at += 64)
+        __builtin_prefetch(line->cells + at);
+}
+
+/* Calls an inline function whose last argument is a cell order, so that it can be specialized. */
+#define WITH_CONSTANT_ORDER(order, function, ...)                                  \
+    ((order) == NARROWEST_CELL_ORDER ? function(__VA_ARGS__, NARROWEST_CELL_ORDER) \
+     : (order) == WIDEST_CELL_ORDER  ? function(__VA_ARGS__, WIDEST_CELL_ORDER)    \
+                                     : function(__VA_ARGS__, WIDEST_CELL_ORDER - 1))
+
 /* Functions that return false have run out of memory, and leave the line safe to destroy. Those
    that take a line may move its cells. */
+
+/* Points the line at room for as many cells as it has starts. Their contents are undefined. */
+bool sd3i_line_take_cells(struct slab *slab, struct line *line, unsigned cell_order);
 
 /* Splits cells so that the line isolates the bytes. */
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size);
@@ -202,5 +224,19 @@ bool sd3i_line_widen(struct slab *slab, struct line *line);
 
 /* Moves a widest cell's newest readers to its list, which it gets or doubles if `grows`. */
 bool sd3i_cell_spill(struct slab *slab, struct cell *cell, bool grows);
+
+/* Makes a widest cell's readers a new list, and returns its `count` marks to be set, or NULL. */
+uint64_t *sd3i_cell_make_list(struct slab *slab, struct cell *cell, size_t count);
+
+/* Replaces the list that a word names by a copy. */
+bool sd3i_copy_list(struct slab *slab, uint64_t *word);
+
+/* Copies a cell, given by the start of its room, with its list. */
+static ALWAYS_INLINE bool cell_copy(struct slab *slab, uint64_t *to, const uint64_t *from,
+                                    unsigned order)
+{
+    memcpy(to, from, (size_t)1 << order);
+    return order < WIDEST_CELL_ORDER || LIKELY(*from < READERS_LISTED) || sd3i_copy_list(slab, to);
+}
 
 #endif

@@ -103,6 +103,23 @@ static uint64_t start_at_distance(const struct timeline *timeline, const struct 
                                    : (span->steady_tick - distance) * TICK;
 }
 
+struct era sd3i_timeline_era_of(const struct timeline *timeline, uint64_t mark)
+{
+    enum {
+        MOST_SEARCHED = 1 << 14
+    };
+    const struct span *span = timeline_span_of(timeline, mark);
+    if (!span_is_carried(span)) {
+        uint64_t end = span == timeline->top ? timeline->now + TICK : span[1].floor;
+        return (struct era){span->floor, end - span->floor};
+    }
+    if (mark < span->listed_from || span->listed > MOST_SEARCHED)
+        return (struct era){mark - mark % TICK, TICK};
+    const uint64_t *start =
+        &timeline->starts.items[span->last_listed - distance_of(timeline, span, mark)];
+    return (struct era){start[0], start[1] - start[0]};
+}
+
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration)
 {
     if (level == 0)

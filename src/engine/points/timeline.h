@@ -63,6 +63,16 @@ void sd3i_timeline_finish_renumbering(struct timeline *timeline);
 /* When an iteration of the open invocation at `level`, from 1, started. Level 0 is no loop. */
 uint64_t sd3i_timeline_time_of(const struct timeline *timeline, size_t level, uint64_t iteration);
 
+/* Times that no dependence can tell apart, now or later. */
+struct era {
+    uint64_t start;
+    uint64_t length;
+};
+
+/* The mark's span, or if that is carried, its iteration. Or just its tick, if that saves a long
+   search. */
+struct era sd3i_timeline_era_of(const struct timeline *timeline, uint64_t mark);
+
 /* Two parts of timeline_span_of and timeline_note_distance. A good guess only saves time. */
 const struct span *sd3i_timeline_search(const struct timeline *timeline, uint64_t mark);
 uint64_t sd3i_timeline_listed_distance(const struct timeline *timeline, const struct span *span,

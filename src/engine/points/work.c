@@ -52,6 +52,11 @@ static ALWAYS_INLINE bool next_cell(struct cursor *cursor)
     return true;
 }
 
+static ALWAYS_INLINE unsigned count_cells(const struct op *op)
+{
+    return count_bits(op->line->starts >> op->offset << (LINE_BYTES - op->size));
+}
+
 /* Neighbours often share their writer, and then one dependence. */
 static ALWAYS_INLINE void probe_cells(struct shard *shard, const struct op *op, uint64_t times)
 {
@@ -83,12 +88,10 @@ static ALWAYS_INLINE void write_cells(struct shard *shard, const struct op *op, 
    struct that is copied whole will be used by its fields again. */
 static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
 {
-    unsigned cells = count_bits(op->line->starts >> op->offset << (LINE_BYTES - op->size));
-    if (cells <= (op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1))
+    if (count_cells(op) <= (op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1))
         return;
     if (!sd3i_line_join(&shard->slab, op->line, op->offset, op->size))
         shard->records.status = SD3_E_MEMORY;
-    forget_found_cells(shard);
 }
 
 /* False if memory ran out. */
@@ -96,30 +99,42 @@ static ALWAYS_INLINE bool isolate(struct shard *shard, const struct op *op)
 {
     if (line_isolates(op->line, op->offset, op->size))
         return true;
-    forget_found_cells(shard);
-    if (sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size))
+    if ((!line_is_packed(op->line) || sd3i_line_unpack(&shard->packer, &shard->slab, op->line)) &&
+        sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size))
         return true;
     shard->records.status = SD3_E_MEMORY;
     return false;
 }
 
+static void end_packed_life(struct shard *shard, struct line *line, bool is_noted)
+{
+    struct packer *packer = &shard->packer;
+    if (is_noted && sd3i_list_packed(packer, line))
+        note_freed(shard, (struct marks){packer->marks.items, packer->marks.count});
+    else if (is_noted)
+        shard->records.status = SD3_E_MEMORY;
+    sd3i_discard_packed(packer, &shard->slab, line);
+}
+
 static NOINLINE void end_life(struct shard *shard, const struct op *op)
 {
     struct line *line = op->line;
-    if (!line->starts || !isolate(shard, op))
+    bool is_whole = op->size == LINE_BYTES;
+    bool is_noted = op->kind == OP_FREE && shard->timeline.top != shard->timeline.spans.items;
+    if (is_whole && line_is_packed(line))
+        end_packed_life(shard, line, is_noted);
+    if (!line->cells || !isolate(shard, op))
         return;
-    size_t room = line_room(line),
-           count = count_bits(line->starts >> op->offset << (LINE_BYTES - op->size));
+
+    size_t room = line_room(line), count = is_whole && !is_noted ? 0 : count_cells(op);
     struct cell *cell = line_cell(line, line_cells_before(line, op->offset));
-    for (bool frees = op->kind == OP_FREE; count > 0; count--, cell += (room + 1) / 2) {
-        if (frees)
+    for (; count > 0; count--, cell += (room + 1) / 2) {
+        if (is_noted)
             cell_note_free(shard, cell, room);
         cell_forget(shard, cell, room);
     }
-    if (op->size == LINE_BYTES) {
+    if (is_whole)
         sd3i_line_clear(&shard->slab, line);
-        forget_found_cells(shard);
-    }
 }
 
 static uint64_t planted_time(const struct shard *shard)
@@ -162,69 +177,55 @@ static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
     }
 }
 
-/* Hides a pointer's origin, so that a choice between two such takes no branch. */
-#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
-#define EITHER(condition) __builtin_expect_with_probability(condition, 1, 0.5)
-
-/* An op's line, or for other ops one without cells. */
-static ALWAYS_INLINE const struct line *line_of(const struct shard *shard, const struct op *op)
-{
-    const struct line *line = op->line, *none = &shard->no_line;
-    OPAQUE(line);
-    return EITHER(op->kind < LINE_OPS) ? line : none;
-}
-
-/* The cell that is exactly the op's bytes, or NULL. Whichever cell is there is fetched. */
-static ALWAYS_INLINE struct cell *find_cell(const struct line *line, const struct op *op)
-{
-    unsigned order = line_cell_order(line);
-    uintptr_t address =
-        (uintptr_t)line->cells - order + ((size_t)line_cells_before(line, op->offset) << order);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may have no cells to point into. */
-    struct cell *cell = (struct cell *)address;
-    __builtin_prefetch(cell);
-    OPAQUE(cell);
-    return EITHER(line_width_at(line, op->offset) == op->size) ? cell : NULL;
-}
-
 /*
- * An access misses the cache on its line and then on its cell. So an op's line is fetched two
- * stages ahead, and its cell is found one stage ahead. What was found is dropped when cells move.
+ * An access misses the cache on its line and then on its cell, so each is fetched in its turn. The
+ * table may change meanwhile, which only wastes a fetch. No branch here depends on the ops to come.
  */
+static ALWAYS_INLINE void fetch_ahead(const struct shard *shard, const struct op *op)
+{
+    const struct op *near = op + OPS_READ_AHEAD / 2;
+    const struct line *line = near->line, *none = &shard->no_line;
+    __builtin_prefetch(op[OPS_READ_AHEAD].line);
+    __asm__("" : "+r"(line)); /* Or the compiler would load it in a branch. */
+    line = __builtin_expect_with_probability(near->kind < LINE_OPS, 1, 0.5) ? line : none;
+    size_t distance = (size_t)line_cells_before(line, near->offset) << line_cell_order(line);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the line may have no cells to point into. */
+    __builtin_prefetch((const void *)((uintptr_t)line->cells + distance));
+}
+
+/* Any op but an access to one cell, a `begin` or an `end`. False if memory ran out. */
+static NOINLINE bool run_rare(struct shard *shard, const struct op *op)
+{
+    if (op->kind == OP_FREE || op->kind == OP_FORGET)
+        end_life(shard, op);
+    else if (op->kind < LINE_OPS)
+        run_on_line(shard, op);
+    else if (op->kind == OP_ARGUMENTS)
+        shard->arguments = *op;
+    else
+        return sd3i_shard_keep_books(shard, op);
+    return true;
+}
+
 bool WORK(struct shard *shard, const struct op *ops)
 {
-    forget_found_cells(shard);
     for (const struct op *op = ops;; op++) {
-        struct cell **slot = &shard->found[(uintptr_t)op / sizeof *op % STAGE], *cell = *slot;
-        __builtin_prefetch(line_of(shard, op + OPS_READ_AHEAD));
-        *slot = find_cell(line_of(shard, op + STAGE), op + STAGE);
-
+        fetch_ahead(shard, op);
         if (op->iterations && !timeline_iterate(&shard->timeline, op->iterations))
             return false;
-        if (LIKELY(op->kind == OP_READ)) {
-            if (LIKELY(cell) || (cell = find_cell(op->line, op)))
-                cell_read(shard, op->line, cell, op->id, op->size);
+        struct line *line = op->line;
+        if (LIKELY(op->kind <= OP_WRITE) && LIKELY(line_width_at(line, op->offset) == op->size)) {
+            struct cell *cell = line_cell(line, line_cells_before(line, op->offset));
+            if (op->kind == OP_READ)
+                cell_read(shard, line, cell, op->id, op->size);
             else
-                run_on_line(shard, op);
-        } else if (LIKELY(op->kind == OP_WRITE)) {
-            if (LIKELY(cell) || (cell = find_cell(op->line, op)))
-                cell_write(shard, cell, line_room(op->line), op->id, op->size);
-            else
-                run_on_line(shard, op);
+                cell_write(shard, cell, line_room(line), op->id, op->size);
         } else if (op->kind == OP_BEGIN) {
             timeline_begin(&shard->timeline, op->id);
         } else if (op->kind == OP_END) {
             timeline_end(&shard->timeline);
-        } else if (op->kind <= OP_FORGET) {
-            end_life(shard, op);
-        } else if (op->kind < LINE_OPS) {
-            run_on_line(shard, op);
-        } else if (op->kind == OP_ARGUMENTS) {
-            shard->arguments = *op;
-        } else if (op->kind == OP_STOP || !sd3i_shard_keep_books(shard, op)) {
+        } else if (op->kind == OP_STOP || !run_rare(shard, op)) {
             return op->kind == OP_STOP;
-        } else {
-            forget_found_cells(shard);
         }
     }
 }
