@@ -30,3 +30,5 @@ if json_c.found() and have_tracer
     timeout: 600,
   )
 endif
+
+run_target('long-run', command: executable('long_run', 'long_run.c', dependencies: [support_dep, sd3_static_dep]))
