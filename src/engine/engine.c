@@ -46,7 +46,7 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
         return engine_end(engine);
     default:
         if (interrupt(engine))
-            sd3i_router_free(router, event->kind == SD3_FREE ? OP_FREE : OP_FORGET,
+            sd3i_router_free(router, op_for_lifetime(event->kind),
                              range_of(event->address, event->size));
     }
     return router_status(router);

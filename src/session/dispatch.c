@@ -17,7 +17,7 @@ sd3_status sd3i_channel_around(sd3_session *session, uint32_t site, uint64_t add
     struct recent_channel found = {.changes = lane->watch.changes,
                                    .context = session->tally.thread.context,
                                    .channel = session->tally.uses.items[site].channel};
-    sd3_ref object = sd3i_watch_around(&lane->watch, address, &found.stretch);
+    sd3_ref object = watch_around(&lane->watch, address, &found.stretch);
     sd3_status status =
         object ? sd3i_tally_watched(&session->tally, site, object, &found.channel) : SD3_OK;
     *stretch = found.stretch;
@@ -154,6 +154,14 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
     if (event->kind == SD3_ITER && session->tally.thread.open_iterations == SD3_MAX_ITERATIONS)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);
     return session_conclude(session, apply_event(session, event));
+}
+
+sd3_status sd3i_submit_lifetime(sd3_session *session, const sd3_event *event)
+{
+    if (!session->quick_sites || !event->size || event->size - 1 > ~event->address ||
+        event->id >= SD3_MAX_SITES)
+        return sd3i_submit_event(session, event);
+    return session_conclude(session, apply_lifetime(session, event));
 }
 
 sd3_status sd3i_submit_fields(sd3_session *session, uint32_t id, uint32_t kind, uint64_t address,

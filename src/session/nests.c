@@ -42,7 +42,7 @@ static bool keeps_its_channel(const struct lane *lane, const sd3_nest_event *acc
     for (unsigned level = 0; level < reading->depth; level++)
         *(access->steps[level] < 0 ? &extent.first : &extent.last) +=
             (uint64_t)access->steps[level] * (reading->trips[level + 1] - 1);
-    sd3i_watch_around(&lane->watch, extent.first, &stretch);
+    watch_around(&lane->watch, extent.first, &stretch);
     return extent.last <= stretch.last;
 }
 

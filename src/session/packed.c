@@ -15,28 +15,54 @@ static ALWAYS_INLINE uint64_t size_in(const struct step *step, const uint64_t *r
     return step->size + record[step->size_operand];
 }
 
-/* The step has just made this access. It is bound if it was in this page, or one next to it, the
-   last time too. */
-static void consider_binding(sd3_session *session, struct step *step, uint64_t address,
-                             uint64_t size)
+static unsigned op_kind_of(const struct step *step)
 {
-    struct lane *lane = session->lane;
+    return step->kind <= SD3_WRITE ? step->kind : op_for_lifetime(step->kind);
+}
+
+/* False if the step cannot be bound here. */
+static bool find_channel(sd3_session *session, const struct step *step, uint64_t address,
+                         struct range *stretch, uint32_t *channel)
+{
+    if (step->action == ACTION_LIFETIME)
+        return !watch_around(&session->lane->watch, address, stretch);
+    return !session_conclude(session,
+                             sd3i_channel_around(session, step->id, address, stretch, channel));
+}
+
+/* The step has just been at this address. It is bound if it was in this page, or one next to it,
+   the last time too. */
+static void consider_binding(sd3_session *session, struct step *step, uint64_t address)
+{
+    struct engine *engine = &session->lane->engine;
+    struct points *points = &engine->router.points;
     bool stays = address / PAGE_BYTES - step->first / PAGE_BYTES + 1 <= 2;
     sd3i_steps_unbind(&session->steps, step);
     step->first = address;
     step->patience = stays ? PATIENCE : ROAMING_PATIENCE;
-    struct range held, stretch = {address, UINT64_MAX};
-    uint32_t channel;
-    if (!stays || engine_expects_stride(&lane->engine) ||
-        !sd3i_points_held_around(&lane->engine.router.points, address, &held) ||
-        session_conclude(session,
-                         sd3i_channel_around(session, step->id, address, &stretch, &channel)))
+    struct range held, stretch;
+    uint32_t channel = 0;
+    if (!stays || engine_expects_stride(engine) ||
+        !sd3i_points_held_around(points, address, &held) ||
+        !find_channel(session, step, address, &stretch, &channel))
         return;
-    struct points *points = &lane->engine.router.points;
     step->shortcut = points_shortcut(points, points_page(points, address),
-                                     access_fields(step->kind, channel, size));
+                                     access_fields(op_kind_of(step), channel, step->width));
     stretch = (struct range){max_u64(held.first, stretch.first), min_u64(held.last, stretch.last)};
-    sd3i_steps_bind(&session->steps, step, stretch, address, session->tally.thread.context);
+    sd3i_steps_bind(&session->steps, step, stretch, session->tally.thread.context);
+}
+
+/* The general path has just taken this event of the step's, whose size is constant. */
+static void promote(const sd3_session *session, struct step *step, const sd3_event *event)
+{
+    bool is_access = event->kind <= SD3_WRITE;
+    step->action = is_access ? ACTION_ACCESS : ACTION_LIFETIME;
+    step->channel = is_access ? session->tally.uses.items[event->id].channel : 0;
+    step->first = event->address;
+    step->patience = PATIENCE;
+    step->width = (uint8_t)event->size;
+    step->last_offset = LINE_BYTES - step->width;
+    step->fields = access_fields(op_kind_of(step), step->channel, event->size);
 }
 
 static NOINLINE sd3_status run_generally(sd3_session *session, struct step *step,
@@ -44,23 +70,26 @@ static NOINLINE sd3_status run_generally(sd3_session *session, struct step *step
 {
     sd3_event event = {step->kind, step->id, step->address + record[step->address_operand],
                        size_in(step, record)};
-    if (event.kind > SD3_WRITE)
+    if (event.kind == SD3_ALLOC || event.kind == SD3_FREE)
+        sd3i_submit_lifetime(session, &event);
+    else if (event.kind > SD3_WRITE)
         return sd3i_submit_event(session, &event);
-    if (!try_access(session, event.id, event.kind, event.address, event.size) &&
-        sd3i_submit_event(session, &event))
+    else if (!try_access(session, event.id, event.kind, event.address, event.size))
+        sd3i_submit_event(session, &event);
+    if (session->error.status)
         return session->error.status;
 
-    if (step->action == ACTION_ACCESS && step->patience == 0) {
-        consider_binding(session, step, event.address, event.size);
-    } else if (step->action == ACTION_OTHER && !step->size_operand && event.size - 1 < LINE_BYTES) {
-        step->action = ACTION_ACCESS;
-        step->channel = session->tally.uses.items[event.id].channel;
-        step->first = event.address;
-        step->patience = PATIENCE;
-        step->width = (uint8_t)event.size;
-        step->fields = access_fields(step->kind, step->channel, event.size);
-    }
+    if (step->action != ACTION_OTHER && step->patience == 0)
+        consider_binding(session, step, event.address);
+    else if (step->action == ACTION_OTHER && !step->size_operand && event.size - 1 < LINE_BYTES)
+        promote(session, step, &event);
     return session->error.status;
+}
+
+static ALWAYS_INLINE bool makes_variable(const sd3_session *session, const struct step *step)
+{
+    return step->kind == SD3_ALLOC &&
+           (tally_site(&session->tally, step->id)->info.flags & SD3_SITE_VARIABLE);
 }
 
 /* While the detector rests. */
@@ -69,7 +98,8 @@ static ALWAYS_INLINE bool try_point(const sd3_session *session, struct lane *lan
 {
     struct points *points = &lane->engine.router.points;
     if (LIKELY(address - step->first <= step->span &&
-               step->context == session->tally.thread.context && !(address & step->unaligned)))
+               step->context == session->tally.thread.context &&
+               address % LINE_BYTES <= step->last_offset))
         return points_try_shortcut(points, &step->shortcut, address);
     return LIKELY(--step->patience > 0 && !watch_may_cover(&lane->watch, address)) &&
            points_try_fields(points, step->fields, address, step->width);
@@ -149,6 +179,10 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
                 break;
             step = variant->steps;
             continue;
+        } else if (rests && action & 1U << ACTION_LIFETIME) {
+            if (makes_variable(session, step) ||
+                !try_point(session, lane, step, step->address + record[step->address_operand]))
+                break;
         } else if (!(action & 1U << ACTION_EXIT) ||
                    step->noted_loop != innermost_loop(&session->tally.thread)) {
             break;

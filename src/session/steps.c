@@ -19,7 +19,7 @@ void sd3i_steps_destroy(struct steps *steps)
     sd3i_patterns_destroy(&steps->patterns);
 }
 
-/* An access starts as ACTION_OTHER, so that the tally sees it once. */
+/* Accesses and lifetimes start as ACTION_OTHER, so that the general path sees each once. */
 static enum action action_for(const sd3_pattern_event *event)
 {
     switch (event->kind) {
@@ -103,23 +103,15 @@ struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint
     return variant ? variant->steps : NULL;
 }
 
-void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretch, uint64_t address,
-                     uint64_t context)
+void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretch, uint64_t context)
 {
-    /* No access may cross a line. Aligned ones cannot; any other keeps to the line that it is in.
-     */
     uint64_t size = step->width;
-    bool is_aligned = ((size | address) & (size - 1)) == 0;
-    if (!is_aligned)
-        stretch = (struct range){max_u64(stretch.first, address - address % LINE_BYTES),
-                                 min_u64(stretch.last, address | (LINE_BYTES - 1))};
-    if (stretch.last - address < size - 1)
+    if (stretch.last - stretch.first < size - 1)
         return;
-    step->unaligned = (uint32_t)(is_aligned ? size - 1 : 0);
     step->first = stretch.first;
     step->span = stretch.last - (size - 1) - stretch.first;
     step->context = context;
-    LIST_INSERT_HEAD(&steps->bound[address / PAGE_BYTES % BOUND_LISTS], step, bound);
+    LIST_INSERT_HEAD(&steps->bound[stretch.first / PAGE_BYTES % BOUND_LISTS], step, bound);
     steps->bound_count++;
 }
 

@@ -20,8 +20,9 @@ enum action {
     ACTION_WORK,
     ACTION_BEGIN,
     ACTION_END,
-    ACTION_EXIT,   /* An early one. */
-    ACTION_BORROW, /* The only step of a pattern that has a site operand. */
+    ACTION_EXIT,     /* An early one. */
+    ACTION_LIFETIME, /* An alloc or a free of a constant size. */
+    ACTION_BORROW,   /* The only step of a pattern that has a site operand. */
     ACTION_OTHER
 };
 
@@ -37,7 +38,7 @@ struct step {
     uint8_t action;
     uint8_t patience; /* Accesses outside the stretch until it is chosen again. */
     uint16_t address_operand;
-    uint32_t unaligned; /* Bits that an address in the stretch does not have. */
+    uint32_t last_offset; /* In a line, at which it does not cross into the next. */
     uint64_t address;
 
     /* If the tally has this context, accesses from `first` to `first + span` go by `shortcut`. */
@@ -55,7 +56,7 @@ struct step {
     };
     uint16_t size_operand;
     uint8_t kind;
-    uint8_t width; /* The size, once the action is ACTION_ACCESS. */
+    uint8_t width; /* The size, once the action is ACTION_ACCESS or ACTION_LIFETIME. */
     LIST_ENTRY(step) bound;
 };
 
@@ -94,7 +95,7 @@ bool sd3i_steps_prepare(struct steps *steps, uint64_t id);
 struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint64_t lender);
 
 /* The stretch lies in one page, and in lines that `step->shortcut` serves. */
-void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretch, uint64_t address,
+void sd3i_steps_bind(struct steps *steps, struct step *step, struct range stretch,
                      uint64_t context);
 void sd3i_steps_unbind(struct steps *steps, struct step *step);
 

@@ -108,6 +108,8 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
             status = submit_end(session);
         } else if (event->kind == SD3_WORK && session->quick_sites) {
             tally_work(&session->tally, event->size);
+        } else if (event->kind == SD3_ALLOC || event->kind == SD3_FREE) {
+            status = sd3i_submit_lifetime(session, event);
         } else {
             status = sd3i_submit_event(session, event);
         }

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-struct watched {
-    struct interval interval;
-    sd3_ref object;
-};
-
 /* `change` is 1 or -1. */
 static void count_nearby(struct watch *watch, struct range range, uint32_t change)
 {
@@ -21,7 +16,11 @@ static void count_nearby(struct watch *watch, struct range range, uint32_t chang
 
 static bool add(struct watch *watch, struct range range, sd3_ref object)
 {
-    struct watched *variable = malloc(sizeof *variable);
+    struct watched *variable = (struct watched *)watch->spare;
+    if (variable)
+        watch->spare = variable->interval.child[0];
+    else
+        variable = malloc(sizeof *variable);
     if (!variable)
         return false;
     *variable = (struct watched){.interval.range = range, .object = object};
@@ -30,27 +29,23 @@ static bool add(struct watch *watch, struct range range, sd3_ref object)
     return true;
 }
 
-static bool keep_first(void *first, struct interval *interval)
+static struct watched *any_in(const struct watch *watch, struct range range)
 {
-    *(struct interval **)first = interval;
-    return false;
-}
-
-static struct watched *first_in(const struct watch *watch, struct range range)
-{
-    struct interval *first = NULL;
-    sd3i_interval_search(watch->variables, range, keep_first, (void *)&first);
-    return (struct watched *)first;
+    struct interval *node = watch->variables;
+    while (node && !ranges_overlap(node->range, range))
+        node = node->child[range.first > node->range.last];
+    return (struct watched *)node;
 }
 
 bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object)
 {
-    for (struct watched *old; (old = first_in(watch, range));) {
+    for (struct watched *old; (old = any_in(watch, range));) {
         struct range had = old->interval.range;
         sd3_ref owner = old->object;
         sd3i_interval_remove(&watch->variables, &old->interval);
         count_nearby(watch, had, UINT32_MAX);
-        free(old);
+        old->interval.child[0] = watch->spare;
+        watch->spare = &old->interval;
         if ((had.first < range.first &&
              !add(watch, (struct range){had.first, range.first - 1}, owner)) ||
             (had.last > range.last && !add(watch, (struct range){range.last + 1, had.last}, owner)))
@@ -62,22 +57,6 @@ bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object)
 void sd3i_watch_destroy(struct watch *watch)
 {
     sd3i_watch_assign(watch, (struct range){0, UINT64_MAX}, 0);
-}
-
-sd3_ref sd3i_watch_around(const struct watch *watch, uint64_t address, struct range *stretch)
-{
-    *stretch = (struct range){0, UINT64_MAX};
-    for (const struct interval *node = watch->variables; node;) {
-        if (address < node->range.first) {
-            stretch->last = node->range.first - 1;
-            node = node->child[0];
-        } else if (address > node->range.last) {
-            stretch->first = node->range.last + 1;
-            node = node->child[1];
-        } else {
-            *stretch = node->range;
-            return ((const struct watched *)node)->object;
-        }
-    }
-    return 0;
+    for (struct interval *node; (node = watch->spare); free(node))
+        watch->spare = node->child[0];
 }
