@@ -8,6 +8,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+/* Hides where a value came from, so that the compiler keeps the code as it is written. */
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)

@@ -2,7 +2,6 @@
 
 #include "session/quick.h"
 
-#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
 enum {
     /* Binding costs as much as a few lookups. A step that roams tries it more rarely still. */
     PATIENCE = 8,

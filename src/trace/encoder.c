@@ -10,6 +10,12 @@
 enum {
     COMPRESSION_LEVEL = -1, /* Level 1 saves up to a fifth of the size, but is slower to read. */
     SHORTEST_MATCH = 7,     /* Shorter ones cost more time than they save space. */
+    /* zstd is slowest where it saves least. After a block of many packed records that it shrinks
+       poorly, the next few such blocks are only skimmed for long matches. */
+    SKIMMING_LEVEL = -100,
+    SKIMMED_BLOCKS = 15,
+    MANY_PACKED_WORDS = 1 << 15,
+    POOR_RATIO = 10,
     FIRST_BLOCK_EVENTS = 1 << 11,
     BLOCK_EVENTS = 1 << 16,
     PASS_EVENTS = 512,
@@ -38,6 +44,7 @@ struct encoder {
     ZSTD_CCtx *zstd;
     uint64_t checksum;
     uint64_t events_written;
+    unsigned blocks_to_skim;
 
     size_t shape_count;
     size_t event_count;
@@ -76,8 +83,16 @@ static void write_frame(struct encoder *encoder, const uint8_t *bytes, size_t si
 {
     if (encoder->failure->status)
         return;
+    bool may_skim = encoder->packed_words >= MANY_PACKED_WORDS;
+    bool skims = may_skim && encoder->blocks_to_skim > 0;
+    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel,
+                           skims ? SKIMMING_LEVEL : COMPRESSION_LEVEL);
     size_t packed =
         ZSTD_compress2(encoder->zstd, encoder->frame, sizeof encoder->frame, bytes, size);
+    if (skims)
+        encoder->blocks_to_skim--;
+    else if (may_skim && packed > size / POOR_RATIO)
+        encoder->blocks_to_skim = SKIMMED_BLOCKS;
     if (ZSTD_isError(packed))
         sd3i_fail(encoder->failure, SD3_E_MEMORY, "zstd: %s", ZSTD_getErrorName(packed));
     else if (fwrite(encoder->frame, 1, packed, encoder->output) != packed)
@@ -301,7 +316,6 @@ struct encoder *sd3i_encoder_create(FILE *output, struct failure *failure)
         free(encoder);
         return NULL;
     }
-    ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_minMatch, SHORTEST_MATCH);
     ZSTD_CCtx_setParameter(encoder->zstd, ZSTD_c_checksumFlag, 1);
 

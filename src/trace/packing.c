@@ -47,14 +47,19 @@ size_t sd3i_pack(struct packing *packing, const uint64_t *words, size_t count, s
             store_le(heads, id, 2);
         }
         heads += 2;
-        for (; next < record_end; next++, operand++) {
-            uint64_t value = *next, delta = zigzag(value - operand->value);
-            size_t bytes = (size_t)((63 ^ __builtin_clzll(delta | 1)) / 8 + 1) &
-                           -(size_t)(delta != operand->delta);
-            *operand = (struct operand){value, delta};
-            *heads++ = (uint8_t)bytes;
+        for (; next < record_end; operand++) {
+            uint64_t value = *next++, delta = zigzag(value - operand->value);
+            operand->value = value;
+            size_t bytes = (size_t)(63 ^ __builtin_clzll(delta | 1)) / 8 + 1;
+            OPAQUE(bytes);
+            bytes = delta == operand->delta ? 0 : bytes;
             store_le(deltas, delta, sizeof delta);
+            operand->delta = delta;
+            *heads++ = (uint8_t)bytes;
             deltas += bytes;
+            /* The next record then waits for a predicted branch, and not for this one's pattern. */
+            OPAQUE(next);
+            OPAQUE(heads);
         }
     }
     *out = (struct packed_bytes){heads, deltas};
