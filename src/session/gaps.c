@@ -28,7 +28,7 @@ static bool forget_locals(sd3_session *session)
         return true;
     struct range stretch = {.last = UINT64_MAX};
     do {
-        sd3_ref object = sd3i_watch_around(watch, stretch.last + 1, &stretch);
+        sd3_ref object = watch_around(watch, stretch.last + 1, &stretch);
         if (!object ||
             (tally_site(&session->tally, SD3_REF_ID(object))->info.flags & SD3_SITE_STATIC))
             continue;
