@@ -128,7 +128,8 @@ static void apply(void *session, const sd3_message *message)
 static void feed_packed(sd3_session *session, const sd3_event *events, size_t count)
 {
     static _Thread_local uint32_t next_id;
-    next_id = pack_events(events, count, next_id, apply, session) % (20 * MOST_PACK_PATTERNS);
+    next_id = pack_events(events, count, next_id, LONGEST_PACK_PATTERN, apply, session) %
+              (20 * MOST_PACK_PATTERNS);
 }
 
 size_t feed_events(sd3_session *session, enum feed feed, const sd3_event *events, size_t count)

@@ -7,13 +7,12 @@
 #include <string.h>
 
 enum {
-    MOST_EVENTS = 5,
     MOST_WORDS = 300, /* In one message. */
-    RECORD_WORDS = 2 + 2 * MOST_EVENTS
+    RECORD_WORDS = 2 + 2 * LONGEST_PACK_PATTERN
 };
 
 struct draft {
-    sd3_pattern_event events[MOST_EVENTS];
+    sd3_pattern_event events[LONGEST_PACK_PATTERN];
     uint32_t event_count;
     uint32_t operand_count;
     uint32_t site_operand;
@@ -25,6 +24,7 @@ struct packer {
     void *context;
     void *drafts;
     uint32_t next_id;
+    size_t longest;
     size_t word_count;
     uint64_t words[MOST_WORDS + RECORD_WORDS];
 };
@@ -91,7 +91,7 @@ static size_t add_record(struct packer *packer, const sd3_event *events, size_t 
 {
     struct draft draft = {0};
     uint64_t *record = packer->words + packer->word_count;
-    size_t most = min_u64(count, 1 + (events->id + events->kind) % MOST_EVENTS);
+    size_t most = min_u64(count, 1 + (events->id + events->kind) % packer->longest);
     while (draft.event_count < most && fits_a_pattern(&events[draft.event_count]))
         add_to_draft(&draft, record, &events[draft.event_count]);
     if (draft.event_count == 1 && events->kind <= SD3_WRITE)
@@ -101,10 +101,10 @@ static size_t add_record(struct packer *packer, const sd3_event *events, size_t 
     return draft.event_count;
 }
 
-uint32_t pack_events(const sd3_event *events, size_t count, uint32_t first_id,
+uint32_t pack_events(const sd3_event *events, size_t count, uint32_t first_id, size_t longest,
                      void (*put)(void *context, const sd3_message *message), void *context)
 {
-    struct packer packer = {put, context, .next_id = first_id};
+    struct packer packer = {put, context, .next_id = first_id, .longest = longest};
     for (size_t i = 0; i < count;) {
         bool packs =
             fits_a_pattern(&events[i]) && packer.next_id + 2 <= first_id + MOST_PACK_PATTERNS;

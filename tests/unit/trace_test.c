@@ -282,7 +282,7 @@ static void put_random_events(struct sample *sample, size_t count)
         put_untranscribed(sample->writer, &message);
     else
         sample->next_pattern = pack_events(events, count, sample->next_pattern + count,
-                                           put_untranscribed, sample->writer);
+                                           LONGEST_PACK_PATTERN, put_untranscribed, sample->writer);
     free(events);
 }
 
@@ -525,6 +525,19 @@ static struct bytes assemble(const struct bytes columns[COLUMN_COUNT])
 #define BLOCK(shapes, records, codes, deltas) \
     {LITERAL(shapes), LITERAL(records), LITERAL(codes), LITERAL(deltas)}
 
+/* Pattern 0: work of 1 more than its operand. */
+#define WORK_PATTERN "\0\10\12\0\1\0\1\7\0\0\1\0\2"
+
+static void packed_records_are_read_as_specified(void **state)
+{
+    (void)state;
+    /* A delta of 3, and then the same again. */
+    struct bytes trace =
+        assemble((struct bytes[])BLOCK("", WORK_PATTERN "\0\11\11\4\6\0\0\1\0\0\0\6", "", ""));
+    expect_whole(trace, "7 0 0 4\n7 0 0 7\n");
+    free(trace.data);
+}
+
 static void blocks_are_read_as_specified(void **state)
 {
     (void)state;
@@ -569,6 +582,11 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
         {BLOCK("", "\0\6\2\0\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\7\3\0\1\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\6\6\0\4\6\0\0\0", "", ""), SD3_E_UNBALANCED, "t: a nest must be"},
+        {BLOCK("", "\0\11\4\1\2\0\0", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", WORK_PATTERN "\0\11\4\1\2\0\0", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", WORK_PATTERN "\0\11\5\2\3\0\0\1", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", WORK_PATTERN "\0\11\5\2\3\0\0\11", "", ""), SD3_E_CORRUPT, malformed},
+        {BLOCK("", WORK_PATTERN WORK_PATTERN, "", ""), SD3_E_ARGUMENT, "t: a pattern is declared"},
         {BLOCK("", "\1\2\1\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\2\77\0", "", ""), SD3_E_CORRUPT, malformed},
         {BLOCK("", "\0\2\3\0\1a", "", ""), SD3_E_CORRUPT, malformed},
@@ -736,6 +754,7 @@ int main(void)
         cmocka_unit_test(the_rows_of_a_triangle_take_next_to_no_room),
         cmocka_unit_test(damage_never_gives_a_wrong_event),
         cmocka_unit_test(cut_compressed_text_drops_its_last_line),
+        cmocka_unit_test(packed_records_are_read_as_specified),
         cmocka_unit_test(blocks_are_read_as_specified),
         cmocka_unit_test(bad_blocks_with_good_checksums_are_refused),
         cmocka_unit_test(scrambled_blocks_give_only_valid_messages),
