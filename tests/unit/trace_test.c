@@ -566,7 +566,7 @@ static void bad_blocks_with_good_checksums_are_refused(void **state)
         sd3_status status;
         const char *error;
     } cases[] = {
-        {BLOCK("\14\0\0", "", "\0\0", ""), SD3_E_VERSION, "t: the trace has an event of kind 12"},
+        {BLOCK("\77\0\0", "", "\0\0", ""), SD3_E_VERSION, "t: the trace has an event of kind 63"},
         {BLOCK("", "\0\77\0", "", ""), SD3_E_VERSION, "t: the trace has a record of kind 63"},
         {BLOCK("\4\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'end' without"},
         {BLOCK("\2\0\0", "", "\0\0", ""), SD3_E_UNBALANCED, "t: 'iter' outside"},
