@@ -20,7 +20,7 @@ enum {
     COSTLY_RATIO = 32,
     COSTLY_SQUARE = COSTLY_RATIO * COSTLY_RATIO,
     HIGHEST_RATIO = 40,
-    EFFORT_OF_PAGE = 16,
+    EFFORT_OF_VAIN_VISIT = 8, /* To a page with nothing to pack. */
     /* Saved effort is limited, or a calm hour would pay for minutes of thrashing. */
     TABLE_BYTES_PER_SAVED_EFFORT = 32,
 
@@ -99,7 +99,7 @@ static bool earn_effort(struct shard *shard, size_t ops_run, size_t covered)
     uint64_t earned = ops_run * square * square / ((uint64_t)COSTLY_SQUARE * COSTLY_SQUARE);
     shard->upkeep.paid = min_u64(shard->upkeep.paid + earned,
                                  shard->packer.effort + unpacked / TABLE_BYTES_PER_SAVED_EFFORT);
-    return shard->upkeep.paid > shard->packer.effort;
+    return shard->upkeep.paid >= shard->packer.effort;
 }
 
 /*
@@ -118,9 +118,11 @@ bool sd3i_pack_if_bloated(struct shard *shard, size_t ops_run)
     size_t limit = max_u64(FAIR_RATIO * covered, shard->packer.packed_bytes) + FREE_BYTES;
     limit = max_u64(limit, upkeep->peak_bytes - min_u64(upkeep->peak_bytes, HEADROOM));
     for (size_t left = shard->pages.count; left > 0 && shard->slab.live_bytes > limit; left--) {
-        shard->packer.effort += EFFORT_OF_PAGE;
+        size_t before = shard->slab.live_bytes;
         if (!sd3i_pack_next_page(shard))
             return false;
+        if (shard->slab.live_bytes >= before)
+            shard->packer.effort += EFFORT_OF_VAIN_VISIT;
     }
     return true;
 }
