@@ -28,13 +28,14 @@ struct job {
     bool busy;
 };
 
-/* The lock guards `status`, `stopping`, and each job's `submitted`, `done` and `busy`. */
+/* The lock guards `status`, `stopping`, `sleepers`, and each job's `submitted`, `done` and `busy`. */
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     pthread_cond_t has_progress;
     sd3_status status;
     bool stopping;
+    unsigned sleepers;
 
     struct job *jobs;
     unsigned job_count;
@@ -86,10 +87,13 @@ static void *work(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         struct job *job = choose_job(pool, home, BATCHES_TO_WAKE);
-        if (job)
+        if (job) {
             take_turn(pool, job);
-        else
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            continue;
+        }
+        pool->sleepers++;
+        pthread_cond_wait(&pool->has_work, &pool->lock);
+        pool->sleepers--;
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -100,7 +104,11 @@ static void help_until(struct pool *pool, struct job *behind, uint64_t backlog)
 {
     while (backlog_of(behind) > backlog) {
         struct job *job = choose_job(pool, behind, 1);
-        if (job)
+        /* A thread that woke to find the caller at its shard would sleep again, and again. */
+        bool is_for_sleeper = job && pool->sleepers && backlog_of(job) >= BATCHES_TO_WAKE;
+        if (is_for_sleeper)
+            pthread_cond_signal(&pool->has_work);
+        if (job && !is_for_sleeper)
             take_turn(pool, job);
         else
             pthread_cond_wait(&pool->has_progress, &pool->lock);
