@@ -64,6 +64,15 @@ static bool hold_lines(struct points *points, struct range range)
     return true;
 }
 
+/* How many elements from `k` on lie wholly in its line, or 1 if none does. */
+static uint64_t elements_in_line(const struct stride *stride, uint64_t k)
+{
+    uint64_t room = LINE_BYTES - stride_at(stride, k) % LINE_BYTES;
+    if (stride->step >= room || stride->width > room || stride->count == 1)
+        return 1;
+    return min_u64((room - stride->width) / stride->step + 1, stride->count - k);
+}
+
 /* A run_part_visitor: moves the part's past into cells. */
 static void plant_part(void *context, struct run *run, const struct stride *part)
 {
@@ -75,14 +84,18 @@ static void plant_part(void *context, struct run *run, const struct stride *part
     for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
         uint32_t level = nest_resolve(&router->runs.nest, run_visit(run, i));
         struct visit visit = visit_of_piece(run_visit(run, i), part, embedding);
-        for (uint64_t k = 0; k < part->count; k++) {
-            if (!hold_lines(&router->points, stride_element(part, k)))
+        for (uint64_t k = 0, count; k < part->count; k += count) {
+            count = visit.slope ? 1 : elements_in_line(part, k);
+            struct range range = {stride_at(part, k), stride_element(part, k + count - 1).last};
+            if (!hold_lines(&router->points, range))
                 return;
             send_by_line(&router->points, i == 0 ? OP_PLANT_WRITER : OP_PLANT_READER, visit.site,
-                         stride_element(part, k),
+                         range,
                          &(struct op){.value = visit_iteration(&visit, k),
                                       .id = level,
-                                      .kind = OP_ARGUMENTS});
+                                      .kind = OP_ARGUMENTS,
+                                      .offset = (uint8_t)(count > 1 ? part->step : 0),
+                                      .size = (uint8_t)part->width});
         }
     }
 }

@@ -20,9 +20,11 @@ enum op_kind {
     OP_PLANT_READER, /* run. They make no dependences. */
     LINE_OPS,
 
-    OP_ARGUMENTS = LINE_OPS, /* The `value` and `id` that the ops above refer to. */
-    OP_ADOPT_PAGE,           /* `line` is the first of a new page. */
-    OP_SKIP,                 /* `value` iterations pass: more than an op's own field can say. */
+    /* The `value` and `id` that the ops above refer to. If `offset` is not 0, a plant covers only
+       the first `size` of every so many bytes. */
+    OP_ARGUMENTS = LINE_OPS,
+    OP_ADOPT_PAGE, /* `line` is the first of a new page. */
+    OP_SKIP,       /* `value` iterations pass: more than an op's own field can say. */
 
     /* These go to every shard. */
     OP_BEGIN, /* `id` is a loop. */

@@ -162,10 +162,24 @@ static ALWAYS_INLINE bool spread_cells(struct slab *slab, const struct line *lin
     return copied;
 }
 
-/* Starts new cells at the bits of `starts` that the line lacks. Each gets the past of its bytes. */
-static bool refine(struct slab *slab, struct line *line, uint64_t starts)
+static bool start_line(struct slab *slab, struct line *line, uint64_t starts)
+{
+    struct line fresh = {starts};
+    if (!sd3i_line_take_cells(slab, &fresh, NARROWEST_CELL_ORDER))
+        return false;
+    *line = fresh;
+    memset(line_cell(line, 0), 0, count_bits(starts) * sizeof(struct cell));
+    return true;
+}
+
+bool sd3i_line_split(struct slab *slab, struct line *line, uint64_t starts)
 {
     struct line old = *line;
+    starts |= old.starts | 1;
+    if (starts == old.starts)
+        return true;
+    if (!old.starts)
+        return start_line(slab, line, starts);
     if (!resize(slab, line, starts))
         return false;
     bool copied = WITH_CONSTANT_ORDER(line_cell_order(line), spread_cells, slab, line, &old);
@@ -198,18 +212,10 @@ static uint64_t guess_array(uint64_t starts, unsigned offset, unsigned size)
 
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size)
 {
-    if (line_isolates(line, offset, size))
-        return true;
-    uint64_t starts = line->starts | 1 | UINT64_C(1) << offset |
-                      UINT64_C(2) << (offset + size - 1) | guess_array(line->starts, offset, size);
-    if (line->starts)
-        return refine(slab, line, starts);
-    struct line fresh = {starts};
-    if (!sd3i_line_take_cells(slab, &fresh, NARROWEST_CELL_ORDER))
-        return false;
-    *line = fresh;
-    memset(line_cell(line, 0), 0, count_bits(starts) * sizeof(struct cell));
-    return true;
+    return line_isolates(line, offset, size) ||
+           sd3i_line_split(slab, line,
+                           UINT64_C(1) << offset | UINT64_C(2) << (offset + size - 1) |
+                               guess_array(line->starts, offset, size));
 }
 
 bool sd3i_line_join(struct slab *slab, struct line *line, unsigned offset, unsigned size)

@@ -210,6 +210,9 @@ static ALWAYS_INLINE void line_fetch(const struct line *line)
 /* Points the line at room for as many cells as it has starts. Their contents are undefined. */
 bool sd3i_line_take_cells(struct slab *slab, struct line *line, unsigned cell_order);
 
+/* Starts new cells at the bits of `starts` that the line lacks. Each gets the past of its bytes. */
+bool sd3i_line_split(struct slab *slab, struct line *line, uint64_t starts);
+
 /* Splits cells so that the line isolates the bytes. */
 bool sd3i_line_isolate(struct slab *slab, struct line *line, unsigned offset, unsigned size);
 

@@ -21,7 +21,7 @@ enum {
     COSTLY_SQUARE = COSTLY_RATIO * COSTLY_RATIO,
     HIGHEST_RATIO = 40,
     EFFORT_OF_VAIN_VISIT = 8, /* To a page with nothing to pack. */
-    /* Saved effort is limited, or a calm hour would pay for minutes of thrashing. */
+    /* Savings and debts are limited, so that one phase of a program does not rule the next. */
     TABLE_BYTES_PER_SAVED_EFFORT = 32,
 
     ERAS = 64
@@ -97,8 +97,9 @@ static bool earn_effort(struct shard *shard, size_t ops_run, size_t covered)
     uint64_t unpacked = shard->slab.live_bytes + shard->packer.former_bytes;
     uint64_t ratio = min_u64(unpacked / covered, HIGHEST_RATIO), square = ratio * ratio;
     uint64_t earned = ops_run * square * square / ((uint64_t)COSTLY_SQUARE * COSTLY_SQUARE);
-    shard->upkeep.paid = min_u64(shard->upkeep.paid + earned,
-                                 shard->packer.effort + unpacked / TABLE_BYTES_PER_SAVED_EFFORT);
+    uint64_t effort = shard->packer.effort, margin = unpacked / TABLE_BYTES_PER_SAVED_EFFORT;
+    shard->upkeep.paid = max_u64(min_u64(shard->upkeep.paid + earned, effort + margin),
+                                 effort - min_u64(effort, margin));
     return shard->upkeep.paid >= shard->packer.effort;
 }
 

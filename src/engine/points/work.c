@@ -28,33 +28,39 @@ static NOINLINE void catch_up(const struct shard *shard, struct cell *cell, size
     redate(cell_spilled(cell, room), from, to);
 }
 
-/* Steps through the cells of an op's isolated bytes, even as they move. */
+/* One bit for each of so many bytes from an offset. */
+static ALWAYS_INLINE uint64_t byte_bits(unsigned offset, unsigned size)
+{
+    return UINT64_MAX >> (LINE_BYTES - size) << offset;
+}
+
+/* Steps through the cells of some isolated bytes, even as they move. */
 struct cursor {
     const struct line *line;
-    unsigned offset, end, index;
+    uint64_t starts; /* Of the cells to come. */
     struct cell *cell;
     uint64_t width;
 };
 
 static ALWAYS_INLINE struct cursor cursor_of(const struct op *op)
 {
-    return (struct cursor){op->line, op->offset, op->offset + op->size,
-                           line_cells_before(op->line, op->offset)};
+    return (struct cursor){op->line, op->line->starts & byte_bits(op->offset, op->size)};
 }
 
 static ALWAYS_INLINE bool next_cell(struct cursor *cursor)
 {
-    if (cursor->offset == cursor->end)
+    if (!cursor->starts)
         return false;
-    cursor->cell = line_cell(cursor->line, cursor->index++);
-    cursor->width = line_width_at(cursor->line, cursor->offset);
-    cursor->offset += (unsigned)cursor->width;
+    unsigned offset = (unsigned)__builtin_ctzll(cursor->starts);
+    cursor->starts &= cursor->starts - 1;
+    cursor->cell = line_cell(cursor->line, line_cells_before(cursor->line, offset));
+    cursor->width = line_width_at(cursor->line, offset);
     return true;
 }
 
 static ALWAYS_INLINE unsigned count_cells(const struct op *op)
 {
-    return count_bits(op->line->starts >> op->offset << (LINE_BYTES - op->size));
+    return count_bits(cursor_of(op).starts);
 }
 
 /* Neighbours often share their writer, and then one dependence. */
@@ -71,10 +77,11 @@ static ALWAYS_INLINE void probe_cells(struct shard *shard, const struct op *op, 
     note_dependence(shard, SD3_RAW, writer, sink_of(op->id, bytes * times));
 }
 
-static ALWAYS_INLINE void add_readers(struct shard *shard, const struct op *op, uint64_t time)
+static ALWAYS_INLINE void add_readers(struct shard *shard, struct line *line, struct cursor at,
+                                      uint64_t mark)
 {
-    for (struct cursor at = cursor_of(op); next_cell(&at);)
-        cell_add_reader(shard, op->line, at.cell, time | op->id);
+    while (next_cell(&at))
+        cell_add_reader(shard, line, at.cell, mark);
 }
 
 static ALWAYS_INLINE void write_cells(struct shard *shard, const struct op *op, uint64_t times)
@@ -94,13 +101,22 @@ static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
         shard->records.status = SD3_E_MEMORY;
 }
 
+/* Unpacking is no great loss to an op that would visit most cells anyway. */
+static bool unpack(struct shard *shard, const struct op *op)
+{
+    uint64_t effort = shard->packer.effort;
+    bool unpacked = sd3i_line_unpack(&shard->packer, &shard->slab, op->line);
+    if (op->size >= LINE_BYTES / 2)
+        shard->upkeep.paid += shard->packer.effort - effort;
+    return unpacked;
+}
+
 /* False if memory ran out. */
 static ALWAYS_INLINE bool isolate(struct shard *shard, const struct op *op)
 {
-    if (line_isolates(op->line, op->offset, op->size))
-        return true;
-    if ((!line_is_packed(op->line) || sd3i_line_unpack(&shard->packer, &shard->slab, op->line)) &&
-        sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size))
+    if (line_isolates(op->line, op->offset, op->size) ||
+        ((!line_is_packed(op->line) || unpack(shard, op)) &&
+         sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size)))
         return true;
     shard->records.status = SD3_E_MEMORY;
     return false;
@@ -137,9 +153,29 @@ static NOINLINE void end_life(struct shard *shard, const struct op *op)
         sd3i_line_clear(&shard->slab, line);
 }
 
-static uint64_t planted_time(const struct shard *shard)
+/* The op's bytes have been isolated as a whole. */
+static ALWAYS_INLINE void plant(struct shard *shard, const struct op *op)
 {
-    return sd3i_timeline_time_of(&shard->timeline, shard->arguments.id, shard->arguments.value);
+    const struct op *arguments = &shard->arguments;
+    uint64_t bytes = byte_bits(op->offset, op->size);
+    if (arguments->offset) {
+        uint64_t pattern = byte_bits(op->offset, arguments->size);
+        for (unsigned period = arguments->offset; period < LINE_BYTES; period *= 2)
+            pattern |= pattern << period;
+        bytes &= pattern;
+        if (!sd3i_line_split(&shard->slab, op->line, bytes ^ bytes << 1)) {
+            shard->records.status = SD3_E_MEMORY;
+            return;
+        }
+    }
+    uint64_t mark =
+        sd3i_timeline_time_of(&shard->timeline, arguments->id, arguments->value) | op->id;
+    struct cursor at = {op->line, op->line->starts & bytes};
+    if (op->kind == OP_PLANT_READER)
+        add_readers(shard, op->line, at, mark);
+    else
+        while (next_cell(&at))
+            at.cell->writer = mark;
 }
 
 /* Any other op on a line, however its bytes fall on the cells. */
@@ -154,7 +190,7 @@ static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
     case OP_PROBE:
         probe_cells(shard, op, times);
         if (op->kind != OP_PROBE)
-            add_readers(shard, op, shard->timeline.now);
+            add_readers(shard, op->line, cursor_of(op), shard->timeline.now | op->id);
         break;
     case OP_WRITE:
     case OP_WRITE_TIMES:
@@ -166,14 +202,8 @@ static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
         for (struct cursor at = cursor_of(op); next_cell(&at);)
             catch_up(shard, at.cell, line_room(op->line));
         break;
-    case OP_PLANT_WRITER: {
-        uint64_t mark = planted_time(shard) | op->id;
-        for (struct cursor at = cursor_of(op); next_cell(&at);)
-            at.cell->writer = mark;
-        break;
-    }
     default:
-        add_readers(shard, op, planted_time(shard));
+        plant(shard, op);
     }
 }
 
