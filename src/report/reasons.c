@@ -292,7 +292,7 @@ static void say_blockers(struct page *page, const sd3_loop *loop)
         say_conflicts(page, loop, &conflicts);
     free(conflicts.items);
 
-    if (loop->verdict == SD3_UNKNOWN && loop->too_short)
+    if (loop->verdict == SD3_UNKNOWN && loop->too_short && loop->coverage == SD3_WATCHED)
         sd3i_say_line(page, "it never ran two iterations, so it could show no dependence");
     if (loop->coverage == SD3_WATCHED_SOMETIMES)
         sd3i_say_line(page,

@@ -230,6 +230,8 @@ static void warn_of_idle_options(const struct analysis *analysis, const sd3_prof
             complain("warning: --%s %s matched nothing that keeps a loop from being parallel",
                      sd3_assumption_name(assumption->kind), assumption->name);
     }
+    if (profile->has_gaps && profile->loop_count == 0)
+        complain("warning: no loop was watched: the chosen ones did not run, or ran while stopped");
     if (analysis->only_thread && profile->threads == 0)
         complain("warning: thread %u did nothing", SD3_REF_ID(analysis->only_thread));
 }

@@ -23,6 +23,7 @@ struct loop_gate {
     uint8_t idle_entries; /* Since it was last armed. */
     /* One that only begins the loop: numbered within the module, until the runtime has the gate. */
     uint32_t segment;
+    struct loop_context *context; /* In a survey: the latest that the first thread ran it in. */
 };
 
 /* The gates follow it. */

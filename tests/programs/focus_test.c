@@ -22,12 +22,11 @@ static void expect_gaps_are_respected(void)
     expect_verdict(profile, "copy", "unknown");
     expect_text(profile, "copy", "coverage", "sometimes");
     expect_text(profile, "outer_is_serial", "invocations", "3");
-    expect_verdict(profile, "stale_watch", "renamable");
     expect_verdict(profile, "jumps_out", "serial");
     expect_text(profile, "descend", "invocations", "65");
     cr_expect_str_eq(succeed("jq -c '[.complete, .gaps, (.loops | length), "
                              "([.dependences[] | select(.loop == null)] | length)]' profile.json"),
-                     "[true,true,9,0]\n");
+                     "[true,true,8,0]\n");
 }
 
 Test(focus, what_was_not_watched_counts_as_live)
@@ -160,4 +159,47 @@ Test(focus, no_dependence_spans_a_gap)
         succeed("sd3-replay --format json trace | "
                 "jq -c '.dependences, [.loops[] | .coverage, .verdict]'"),
         "[]\n[\"in-part\",\"unknown\",\"whole\",\"parallel\",\"sometimes\",\"unknown\"]\n");
+}
+
+/* Unless the gap hides its death, the writes are to the variable's first instance. */
+Test(focus, a_gap_ends_the_watch_on_locals)
+{
+    write_file("trace", "site v variable=pair flags=variable,watched\n"
+                        "variable l name=pair role=observed flags=exclusive object=v\n"
+                        "alloc v 0x100 16\ngap\nbegin l\nalloc v 0x200 16\n"
+                        "iter\nwrite p 0x100 8\niter\nwrite p 0x100 8\nend\n");
+    cr_expect_str_eq(succeed("for gap in gap access-gap; do sed s/gap/$gap/ trace | "
+                             "sd3-replay --format json - | jq -r '.loops[].verdict'; done"),
+                     "renamable\nparallel\n");
+}
+
+Test(focus, exceptions_threads_and_libraries_are_followed)
+{
+    write_file("part.cpp",
+               "extern \"C\" int part(int *a, int n) {\n"
+               "  for (int i = 1; i < 9; i++) { if (i == n) throw i; a[i] = a[i - 1]; }\n"
+               "  return a[8];\n"
+               "}\n");
+    write_file("main.cpp",
+               "#include <dlfcn.h>\n#include <thread>\n"
+               "int main() {\n"
+               "  void *library = dlopen(\"./part.so\", RTLD_NOW);\n"
+               "  auto part = (int (*)(int *, int))dlsym(library, \"part\");\n"
+               "  auto work = [&] {\n"
+               "    int a[9] = {1};\n"
+               "    for (int n = 4; n < 14; n += 3) try { part(a, n); } catch (int) {}\n"
+               "  };\n"
+               "  std::thread other(work);\n"
+               "  work();\n"
+               "  other.join();\n"
+               "  return dlclose(library);\n"
+               "}\n");
+    succeed("sd3-c++ -shared -fPIC part.cpp -o part.so && sd3-c++ main.cpp");
+    cr_expect_str_eq(
+        succeed("sd3-run --loop part.cpp:2 --format json -o - ./a.out | jq -c "
+                "'[.complete, (.loops[] | .invocations, .iterations, .threads, .verdict)]'"),
+        "[true,8,54,2,\"serial\"]\n");
+    cr_expect_str_eq(succeed("sd3-run --survey --format json -o - ./a.out | "
+                             "jq -c '[.complete, (.tree[] | .parent, .invocations)]'"),
+                     "[true,null,2,0,8]\n");
 }

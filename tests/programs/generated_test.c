@@ -105,7 +105,7 @@ Test(generated, parallel_loops_keep_their_results_in_any_order)
     static const size_t indents[] = {SUBJECT_INDENT, INNER_INDENT};
     static const char schedules[] = "'OMP_NUM_THREADS=4 OMP_SCHEDULE=static' "
                                     "'OMP_NUM_THREADS=3 OMP_SCHEDULE=static,1'";
-    struct share pasted = {0}, reversed = {0};
+    struct share pasted = {0}, reversed = {0}, focused = {0};
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     uint64_t count = number_from_environment("SD3_TEST_COUNT", 2);
     for (uint64_t seed = first; seed - first < count; seed++) {
@@ -118,9 +118,19 @@ Test(generated, parallel_loops_keep_their_results_in_any_order)
             rewrite_loops(profile, indents[i], run_backwards, &reversed);
             compare_runs(seed, "clang-19", "OMP_NUM_THREADS=1");
         }
+        /* A focused run knows less, so its clauses may differ. */
+        size_t indent = indents[seed % 2];
+        succeed(
+            "sd3-run $(grep -n '^ \\{%zu\\}for (' loops.c | sed 's/:.*//; s/^/--loop=loops.c:/') "
+            "--format json -o profile.json ./traced | cmp - expected.txt",
+            indent);
+        rewrite_loops(read_profile(), indent, paste_pragma, &focused);
+        compare_runs(seed, "clang-19 -fopenmp", schedules);
     }
     cr_log_info("of %u loops, %u ran under a pragma and %u backwards", pasted.all, pasted.changed,
                 reversed.changed);
     cr_expect(pasted.changed * 5 > pasted.all * 2 && pasted.changed * 5 < pasted.all * 4);
+    cr_log_info("of %u loops in focus, %u ran under a pragma", focused.all, focused.changed);
+    cr_expect(focused.changed * 4 > focused.all);
     cr_expect(reversed.changed * 4 > reversed.all);
 }

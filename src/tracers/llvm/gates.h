@@ -35,7 +35,7 @@ class Gates
     bool isQuiet(const llvm::CallBase &call);
     bool isQuiet(const llvm::Function &function);
     loop_gate &gateOf(uint32_t loop);
-    llvm::Constant *addressOf(uint32_t loop, size_t offset = 0);
+    llvm::Value *addressOf(uint32_t loop, size_t offset = 0);
 
     llvm::Module &module;
     Description &description;

@@ -20,6 +20,7 @@ plugin = shared_module(
     'fortran/names.cpp',
     'fortran/prepare.cpp',
     'fortran/runtime_model.cpp',
+    'gate_tests.cpp',
     'gates.cpp',
     'inductions.cpp',
     'leaf_calls.cpp',

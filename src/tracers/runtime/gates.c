@@ -59,6 +59,7 @@ void sd3rt_add_gates(struct gate_table *table, uint64_t first_segment)
     lock();
     for (struct loop_gate *gate = gates_of(table); gate < gates_of(table) + table->count; gate++) {
         gate->segment += (uint32_t)first_segment;
+        gate->context = sd3i_ring->contexts;
         if ((sd3i_ring->mode & RUN_FOCUSED) && is_chosen(gate->segment))
             gate->traits |= GATE_CHOSEN;
         sd3i_arm(gate);
@@ -130,6 +131,7 @@ void sd3i_close_itinerary(void)
 {
     struct itinerary *itinerary = sd3i_itinerary;
     sd3i_itinerary = NULL;
+    sd3i_context = NULL;
     if (itinerary)
         munmap(itinerary, sizeof *itinerary);
 }

@@ -11,8 +11,8 @@ enum {
 /* An open loop whose gate was armed as it began. */
 struct frame {
     const struct loop_gate *gate;
-    struct loop_context *context; /* In a survey. */
-    uint32_t depth;               /* The thread's, inside it. */
+    struct loop_context *outer; /* In a survey: the context around it. */
+    uint32_t depth;             /* The thread's, inside it. */
     bool is_chosen;
 };
 
@@ -59,6 +59,7 @@ static inline void push_frame(struct itinerary *itinerary, struct frame frame)
 
 static inline void pop_frame(struct itinerary *itinerary)
 {
+    sd3i_context = top_frame(itinerary)->outer;
     itinerary->chosen -= top_frame(itinerary)->is_chosen;
     if (itinerary->partial > --itinerary->count)
         itinerary->partial = itinerary->count;

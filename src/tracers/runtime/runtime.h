@@ -35,7 +35,7 @@ SD3_API void sd3rt_remove_gates(struct gate_table *table);
 SD3_API uint32_t sd3rt_enter_loop(struct loop_gate *gate, uint64_t work_before);
 SD3_API void sd3rt_leave_loop(struct loop_gate *gate, uint64_t work_before, uint64_t iterations,
                               uint64_t work);
-SD3_API uint32_t sd3rt_enter_nest(const struct nested_loop *loops, uint64_t count,
+SD3_API uint32_t sd3rt_enter_nest(const struct nested_loop *loops, uint64_t loop_count,
                                   uint64_t work_before);
 SD3_API void sd3rt_leave_nest(void);
 
@@ -139,6 +139,9 @@ extern STATIC_TLS bool sd3i_in_signal_handler;
 
 /* The stream of a thread that is not watched for now, and so has no cursor. */
 extern STATIC_TLS struct stream *sd3i_paused;
+
+/* The innermost context of a thread that a survey is counting; otherwise NULL. */
+extern STATIC_TLS struct loop_context *sd3i_context;
 
 void sd3i_prepare_gates(const struct ring *ring);
 /* Pauses or resumes the calling thread, as the process's orders and its own open loops demand. */

@@ -24,11 +24,14 @@ static full_handler *_Atomic handlers[NSIG];
 static void run_untraced(int number, siginfo_t *info, void *context)
 {
     struct thread_state interrupted = sd3rt_thread;
+    struct loop_context *context_counted = sd3i_context;
     bool was_in_handler = sd3i_in_signal_handler;
     sd3rt_thread.cursor = sd3i_paused ? NULL : &sd3i_unnoticed;
     sd3i_in_signal_handler = true;
+    sd3i_context = NULL;
     handlers[number](number, info, context);
     sd3i_in_signal_handler = was_in_handler;
+    sd3i_context = context_counted;
     sd3rt_thread = interrupted;
 }
 

@@ -7,6 +7,8 @@
 
 #include "base/compiler.h"
 
+STATIC_TLS struct loop_context *sd3i_context;
+
 static struct loop_context *context_at(uint32_t index)
 {
     return &sd3i_ring->contexts[index];
@@ -17,20 +19,17 @@ static bool is_survey(void)
     return sd3i_ring->mode & RUN_SURVEY;
 }
 
-/* Whether the thread has a root, and may use it. Only a survey gives it one. */
-static ALWAYS_INLINE bool is_counting(void)
+/* Gives the thread its root the first time. */
+static bool is_counting(void)
 {
-    return LIKELY(sd3i_itinerary && sd3i_itinerary->frames[0].context && !sd3i_in_signal_handler);
-}
-
-static NOINLINE bool begins_counting(void)
-{
+    if (sd3i_context)
+        return true;
     if (!is_survey() || sd3i_in_signal_handler || is_tracing() || !sd3i_paused ||
         !sd3i_open_itinerary())
         return false;
     uint32_t root = 1 + (uint32_t)(sd3i_paused - sd3i_ring->streams);
-    context_at(root)->chain = root;
-    sd3i_itinerary->frames[0].context = context_at(root);
+    sd3i_context = context_at(root);
+    sd3i_context->chain = root;
     return true;
 }
 
@@ -63,73 +62,119 @@ static NOINLINE struct loop_context *find_child(uint32_t parent, uint32_t segmen
     return context_at(index);
 }
 
-static ALWAYS_INLINE struct loop_context *child_of(const struct loop_context *outer,
-                                                   uint32_t segment)
+/* Contexts belong to one thread, so another's never has the same parent. */
+static ALWAYS_INLINE struct loop_context *latest_child(const struct loop_context *outer,
+                                                       const struct loop_gate *gate)
 {
-    uint32_t parent = outer->chain;
+    struct loop_context *latest = __atomic_load_n(&gate->context, __ATOMIC_RELAXED);
+    return outer && latest->parent == outer->chain ? latest : NULL;
+}
+
+/* Only the first thread writes to the gate, which all threads read. */
+static struct loop_context *child_of(const struct loop_context *outer, struct loop_gate *gate)
+{
+    uint32_t parent = outer->chain, segment = gate->segment;
     struct loop_context **recent =
         &sd3i_itinerary->recent[(segment + 37 * parent) % CACHED_CONTEXTS];
-    if (UNLIKELY(!*recent || (*recent)->segment != segment || (*recent)->parent != parent))
+    if (!*recent || (*recent)->segment != segment || (*recent)->parent != parent)
         *recent = find_child(parent, segment);
+    if (sd3i_paused == sd3i_ring->streams)
+        __atomic_store_n(&gate->context, *recent, __ATOMIC_RELAXED);
     return *recent;
 }
 
-static ALWAYS_INLINE struct loop_context *add_work(uint64_t work)
+static ALWAYS_INLINE void count(struct loop_context *context, uint64_t invocations,
+                                uint64_t iterations, uint64_t work)
 {
-    struct loop_context *innermost = top_frame(sd3i_itinerary)->context;
-    innermost->work += work;
-    return innermost;
+    context->invocations += invocations;
+    context->iterations += iterations;
+    context->work += work;
+}
+
+static ALWAYS_INLINE uint32_t enter(const struct loop_gate *gate, struct loop_context *context,
+                                    uint64_t work_before)
+{
+    struct loop_context *outer = sd3i_context;
+    outer->work += work_before;
+    context->invocations++;
+    sd3i_context = context;
+    push_frame(sd3i_itinerary, (struct frame){gate, outer, (uint32_t)sd3rt_thread.depth});
+    return 0;
+}
+
+static NOINLINE uint32_t enter_slowly(struct loop_gate *gate, uint64_t work_before)
+{
+    if (is_counting())
+        return enter(gate, child_of(sd3i_context, gate), work_before);
+    return is_survey() ? 0 : sd3i_watch_entry(gate);
 }
 
 uint32_t sd3rt_enter_loop(struct loop_gate *gate, uint64_t work_before)
 {
-    if (!is_counting() && !begins_counting())
-        return is_survey() ? 0 : sd3i_watch_entry(gate);
-    struct loop_context *context = child_of(add_work(work_before), gate->segment);
-    context->invocations++;
-    push_frame(sd3i_itinerary, (struct frame){gate, context, (uint32_t)sd3rt_thread.depth});
-    return 0;
+    struct loop_context *context = latest_child(sd3i_context, gate);
+    return LIKELY(context) ? enter(gate, context, work_before) : enter_slowly(gate, work_before);
 }
 
-/* A leaf's entry is counted here too, which saves a call. */
+static NOINLINE void leave_slowly(struct loop_gate *gate, uint64_t work_before, uint64_t iterations,
+                                  uint64_t work)
+{
+    if (!is_counting()) {
+        sd3i_watch_exit(gate);
+    } else if (gate->traits & GATE_LEAF) {
+        sd3i_context->work += work_before;
+        count(child_of(sd3i_context, gate), 1, iterations, work);
+    }
+}
+
+/* A leaf's entry is counted here too, which saves a call. A loop that began before a fork has no
+   frame in the child. */
 void sd3rt_leave_loop(struct loop_gate *gate, uint64_t work_before, uint64_t iterations,
                       uint64_t work)
 {
-    if (!is_counting() && !begins_counting()) {
-        sd3i_watch_exit(gate);
-    } else if (gate->traits & GATE_LEAF) {
-        struct loop_context *context = child_of(add_work(work_before), gate->segment);
-        context->invocations++;
-        context->iterations += iterations;
-        context->work += work;
-    } else if (top_frame(sd3i_itinerary)->gate == gate) { /* Unless it began before a fork. */
-        add_work(work)->iterations += iterations;
-        sd3i_itinerary->count--;
+    struct loop_context *innermost = sd3i_context, *leaf = latest_child(innermost, gate);
+    if (LIKELY(leaf && (gate->traits & GATE_LEAF))) {
+        innermost->work += work_before;
+        count(leaf, 1, iterations, work);
+    } else if (innermost && top_frame(sd3i_itinerary)->gate == gate) {
+        count(innermost, 0, iterations, work);
+        pop_frame(sd3i_itinerary);
+    } else {
+        leave_slowly(gate, work_before, iterations, work);
     }
 }
 
-uint32_t sd3rt_enter_nest(const struct nested_loop *loops, uint64_t count, uint64_t work_before)
+static NOINLINE uint32_t enter_nest_slowly(const struct nested_loop *loops, uint64_t loop_count,
+                                           uint64_t work_before)
 {
-    if (!is_counting() && !begins_counting())
-        return is_survey() ? 0 : sd3i_watch_nest(loops, count);
+    if (!is_counting())
+        return is_survey() ? 0 : sd3i_watch_nest(loops, loop_count);
     struct loop_context *around[SD3_MAX_NEST_DEPTH + 1];
-    around[0] = add_work(work_before);
-    for (const struct nested_loop *loop = loops; loop < loops + count; loop++) {
+    around[0] = sd3i_context;
+    sd3i_context->work += work_before;
+    for (const struct nested_loop *loop = loops; loop < loops + loop_count; loop++) {
         if (loop->invocations == 0)
             continue;
-        struct loop_context *context = child_of(around[loop->level], loop->gate->segment);
-        context->invocations += loop->invocations;
-        context->iterations += loop->iterations;
-        context->work += loop->work;
-        around[loop->level + 1] = context;
+        around[loop->level + 1] = child_of(around[loop->level], loop->gate);
+        count(around[loop->level + 1], loop->invocations, loop->iterations, loop->work);
     }
+    return 0;
+}
+
+uint32_t sd3rt_enter_nest(const struct nested_loop *loops, uint64_t loop_count,
+                          uint64_t work_before)
+{
+    struct loop_context *outer = sd3i_context, *only = latest_child(outer, loops->gate);
+    if (UNLIKELY(!only || loop_count > 1))
+        return enter_nest_slowly(loops, loop_count, work_before);
+    outer->work += work_before;
+    count(only, 1, loops->iterations, loops->work);
     return 0;
 }
 
 void sd3i_count_work(void)
 {
-    if (!is_counting() && !begins_counting())
+    if (!is_counting())
         return;
-    add_work(sd3rt_thread.work);
+    sd3i_context->work += sd3rt_thread.work;
     sd3rt_thread.work = 0;
 }

@@ -65,26 +65,6 @@ static void outer_is_serial(void)
     }
 }
 
-/* The second call's `shared` covers the place where the first call had `pair`. */
-__attribute__((noinline)) static void stale_watch(long *shared, long **place)
-{
-    long pair[2];
-    for (int i = 0; i < N; i++) { // chosen
-        fill(pair, i);
-        out[i] += pair[1];
-        if (shared)
-            *shared = i;
-    }
-    *place = (long *)__builtin_frame_address(0);
-}
-
-__attribute__((noinline)) static void cover_old_frame(void)
-{
-    long cover[32], *frame;
-    for (int i = 0; i < 32; i++)
-        stale_watch(&cover[i], &frame);
-}
-
 static jmp_buf escape;
 
 static void give_up(int i)
@@ -115,15 +95,12 @@ static long descend(int depth)
 
 int main(void)
 {
-    long *frame;
     scratch();
     scratch();
     long sum = read_afterwards();
     written_before(7);
     calls_copy();
     outer_is_serial();
-    stale_watch(NULL, &frame);
-    cover_old_frame();
     if (!setjmp(escape))
         jumps_out();
     after_jump();
