@@ -86,7 +86,7 @@ static inline void router_iterate(struct router *router, uint64_t count)
 static inline void router_end(struct router *router)
 {
     router->runs.nest.top--;
-    points_broadcast(&router->points, OP_END, 0);
+    points_end_loop(&router->points);
 }
 
 #endif

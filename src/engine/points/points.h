@@ -161,11 +161,21 @@ static ALWAYS_INLINE void points_send(struct points *points, unsigned shard, str
 
 static ALWAYS_INLINE void points_broadcast(struct points *points, enum op_kind kind, uint32_t id)
 {
-    for (unsigned shard = 0; shard < points->shard_count; shard++) {
-        /* The iterations of a loop that is over no longer matter. */
-        if (kind == OP_END)
-            points->outboxes[shard].iterations = points->iterations;
+    for (unsigned shard = 0; shard < points->shard_count; shard++)
         points_send(points, shard, (struct op){.id = id, .kind = (uint8_t)kind});
+}
+
+/* A shard that got nothing inside the invocation never hears of it, unless its batch has left. */
+static ALWAYS_INLINE void points_end_loop(struct points *points)
+{
+    for (unsigned shard = 0; shard < points->shard_count; shard++) {
+        struct outbox *outbox = &points->outboxes[shard];
+        /* The iterations of a loop that is over no longer matter. */
+        outbox->iterations = points->iterations;
+        if (outbox->end - outbox->next < BATCH_OPS && outbox->next[-1].kind == OP_BEGIN)
+            outbox->iterations -= (--outbox->next)->iterations;
+        else
+            points_send(points, shard, (struct op){.kind = OP_END});
     }
 }
 
