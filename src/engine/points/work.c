@@ -5,6 +5,7 @@
  * second time for processors that can, with WORK as the name of its function.
  */
 #include "engine/points/cell.h"
+#include "engine/points/upkeep.h"
 
 #ifndef WORK
 #define WORK sd3i_work_portably
@@ -104,6 +105,9 @@ static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
 /* Unpacking is no great loss to an op that would visit most cells anyway. */
 static bool unpack(struct shard *shard, const struct op *op)
 {
+    /* One batch could otherwise unpack many megabytes. */
+    if (!sd3i_pack_if_bloated(shard, 0))
+        return false;
     uint64_t effort = shard->packer.effort;
     bool unpacked = sd3i_line_unpack(&shard->packer, &shard->slab, op->line);
     if (op->size >= LINE_BYTES / 2)
