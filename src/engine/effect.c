@@ -126,6 +126,7 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     struct runs *runs = &router->runs;
     struct run *known = runs_at(runs, stride->base);
     if (known && strides_equal(&known->stride, stride)) {
+        known->crossings = 0;
         apply_to_run(runs, known, effect);
         return;
     }
@@ -144,7 +145,8 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     for (size_t i = 0; i < fitter->touches.count; i++)
         apply_to_run(runs, fitter->touches.items[i].run, effect);
     runs->effort += fitter->touches.count;
-    sd3i_merge_if_fragmented(runs, stride_extent(stride), fitter->touches.count, fitter->looked);
+    sd3i_merge_if_fragmented(runs, stride_extent(stride), fitter->touches.items,
+                             fitter->touches.count, fitter->looked);
 }
 
 static void apply_wherever(struct fitter *fitter, struct router *router,

@@ -1,13 +1,16 @@
 #include "engine/runs/merge.h"
 
+#include <string.h>
+
 enum {
     FIRST_TIDY = 1024,
-    /* A program that keeps cutting apart what was merged is left alone, up to this many runs. */
-    MOST_LEFT_ALONE = 16384,
+    RUNS_PER_WORD = 8, /* Of `absorbed`. */
     FEW_NODES = 4096,
     /* A stencil's own pieces number fewer than these, and would only be cut apart again. */
     FEW_TOUCHED = 12,
     FEW_LOOKED_AT = 64,
+    /* Crossing a cut this often costs as much as making it again would. */
+    CROSSINGS_TO_MERGE = 8,
     /* After a merge in vain, sweeps must meet so many times as many runs before the next. */
     PATIENCE = 8
 };
@@ -79,7 +82,8 @@ static bool lengthen(struct runs *runs, struct run *run, struct run *next)
 
 /* One pass over the runs in `found`, which it leaves listing the survivors. */
 static void merge_neighbours(struct runs *runs,
-                             bool (*absorb)(struct runs *, struct run *, struct run *))
+                             bool (*absorb)(struct runs *, struct run *, struct run *),
+                             bool is_global)
 {
     struct run **listed = runs->found.items;
     size_t kept = 0;
@@ -88,6 +92,11 @@ static void merge_neighbours(struct runs *runs,
         bool blank = !run_has_writer(run) && readers_count(run->readers) == 0;
         if (blank || (kept > 0 && same_visitors(listed[kept - 1], run) &&
                       absorb(runs, listed[kept - 1], run))) {
+            uint64_t bit, *word = runs->absorbed.count
+                                      ? runs_absorbed_word(runs, run->stride.base, &bit)
+                                      : NULL;
+            if (word && is_global)
+                *word |= bit;
             runs->merges += !blank;
             sd3i_runs_detach(runs, run);
             sd3i_run_free(run);
@@ -104,24 +113,39 @@ static void simplify_found(struct runs *runs)
         sd3i_run_simplify(runs, runs->found.items[i]);
 }
 
-static void merge_found(struct runs *runs)
+static void merge_found(struct runs *runs, bool is_global)
 {
     simplify_found(runs);
-    merge_neighbours(runs, widen);
+    merge_neighbours(runs, widen, is_global);
     simplify_found(runs);
-    merge_neighbours(runs, lengthen);
+    merge_neighbours(runs, lengthen, is_global);
 }
 
 static void merge_runs(struct runs *runs)
 {
     sd3i_runs_search(runs, (struct range){0, UINT64_MAX}, SIZE_MAX);
-    merge_found(runs);
-    runs->effort = 0;
+    size_t words = min_u64(runs->count / RUNS_PER_WORD, UINT32_MAX);
+    if (!ARRAY_RESERVE(runs->absorbed, words + 1)) {
+        runs_out_of_memory(runs);
+        return;
+    }
+    runs->absorbed.count = words;
+    memset(runs->absorbed.items, 0, words * sizeof *runs->absorbed.items);
+    merge_found(runs, true);
+    runs->effort = runs->regrets = 0;
+    runs->count_after_merge = runs->count;
 }
 
-void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, size_t touched, size_t looked)
+void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, const struct touch *touches,
+                              size_t touched, size_t looked)
 {
-    if (touched <= FEW_TOUCHED && looked <= FEW_LOOKED_AT)
+    size_t idle = 0;
+    for (size_t i = 0; i < touched; i++) {
+        struct run *run = touches[i].run;
+        run->crossings = touched > FEW_TOUCHED ? run->crossings + 1 : 0;
+        idle += run->crossings >= CROSSINGS_TO_MERGE;
+    }
+    if (idle <= touched / 2 && looked <= FEW_LOOKED_AT + 2 * touched)
         return;
     if (runs->patience > 0) {
         runs->patience -= min_u64(runs->patience, max_u64(touched, looked));
@@ -129,7 +153,7 @@ void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, size_t tou
     }
     sd3i_runs_search(runs, extent, SIZE_MAX);
     size_t before = runs->found.count;
-    merge_found(runs);
+    merge_found(runs, false);
     if (runs->found.count > before / 4 * 3)
         runs->patience = PATIENCE * before;
 }
@@ -159,9 +183,10 @@ static bool redate_to_levels(void *context, struct interval *interval)
 bool sd3i_prepare_runs(struct runs *runs)
 {
     if (runs->count >= FIRST_TIDY + runs->tidy_at) {
-        merge_runs(runs);
-        runs->tidy_at =
-            max_u64(2 * runs->count, min_u64(runs->tidy_at + FIRST_TIDY, MOST_LEFT_ALONE));
+        /* A program that keeps making the same cuts is left with them. */
+        if (runs->count_after_merge + 2 * runs->regrets < runs->count)
+            merge_runs(runs);
+        runs->tidy_at = 2 * runs->count;
     }
     if (runs->nest.nodes.count > FEW_NODES + 2 * (runs->count + nest_depth(&runs->nest))) {
         sd3i_interval_search(runs->tree, (struct range){0, UINT64_MAX}, redate_to_levels,

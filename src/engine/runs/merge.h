@@ -2,14 +2,14 @@
 #ifndef SD3_ENGINE_MERGE_H
 #define SD3_ENGINE_MERGE_H
 
-#include "engine/runs/runs.h"
+#include "engine/runs/settle.h"
 
 /* Merges if the work done since the last merge has paid for it, and says whether it did. */
 bool sd3i_merge_if_earned(struct runs *runs);
 
 /* Merges within the extent of a sweep that touched, or had to look at, many runs. */
-void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, size_t touched,
-                              size_t looked);
+void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, const struct touch *touches,
+                              size_t touched, size_t looked);
 
 /* Must precede new visits. Merges, and collects finished invocations, when either has grown enough
    to be worth it, and gives the open ones nodes. False after an error. */

@@ -40,6 +40,7 @@ void sd3i_runs_destroy(struct runs *runs)
     sd3i_records_destroy(&runs->records);
     free((void *)runs->found.items);
     free((void *)runs->buckets);
+    free(runs->absorbed.items);
     free(runs->kept_span.items);
 }
 
@@ -149,6 +150,8 @@ struct run *sd3i_runs_add(struct runs *runs, const struct stride *stride, const 
     }
     attach(runs, run);
     runs->effort++;
+    uint64_t bit;
+    runs->regrets += runs->absorbed.count && (*runs_absorbed_word(runs, stride->base, &bit) & bit);
     return run;
 }
 

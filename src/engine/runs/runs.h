@@ -19,6 +19,7 @@ struct run {
     struct visit writer;
     struct readers *readers;
     struct run *next_in_bucket;
+    uint32_t crossings; /* By sweeps that met many runs, since one met few. */
 };
 
 typedef ARRAY_OF(struct run *) run_list;
@@ -33,9 +34,12 @@ struct runs {
     uint64_t splits;
     uint64_t merges;
 
-    size_t tidy_at;               /* The count at which to merge next. */
-    uint64_t effort;              /* Work on runs since the last merge, which pays for the next. */
-    uint64_t patience;            /* Runs for sweeps to meet before one tries a merge of its own. */
+    size_t tidy_at;              /* The count at which to merge next. */
+    uint64_t effort;             /* Work on runs since the last merge, which pays for the next. */
+    uint64_t patience;           /* Runs for sweeps to meet before one tries a merge of its own. */
+    ARRAY_OF(uint64_t) absorbed; /* A bit, by hash, for the base of each run that it absorbed. */
+    size_t count_after_merge;
+    uint64_t regrets;             /* Runs that have since been made there again. */
     run_list found;               /* What the last search found. */
     ARRAY_OF(uint32_t) kept_span; /* By site, while readers are thinned. Otherwise 0. */
 };
@@ -85,6 +89,14 @@ static inline struct run *runs_at(const struct runs *runs, uint64_t base)
     while (run && run->stride.base != base)
         run = run->next_in_bucket;
     return run;
+}
+
+/* The word of `absorbed`, which must not be empty, for a base, and its bit there. */
+static inline uint64_t *runs_absorbed_word(const struct runs *runs, uint64_t base, uint64_t *bit)
+{
+    uint64_t hash = hash_u64(base ^ base >> 7);
+    *bit = UINT64_C(1) << (hash >> 26 & 63);
+    return &runs->absorbed.items[(hash >> 32) * runs->absorbed.count >> 32];
 }
 
 /* As sd3i_readers_thin. */
