@@ -10,10 +10,6 @@ enum {
     MOST_CANDIDATES = 5
 };
 
-#define FOR_EACH_LOOP(loop, focus)                             \
-    for (const struct known_loop *loop = (focus)->loops.items; \
-         loop && loop < (focus)->loops.items + (focus)->loops.capacity; loop++)
-
 static void forget(struct known_loop *loop)
 {
     free((char *)loop->info.name);
@@ -109,14 +105,14 @@ static void explain_absence(const struct focus *focus, const struct loop_place *
 {
     const sd3_loop_info *nearest[MOST_CANDIDATES + 1];
     size_t count = 0;
-    FOR_EACH_LOOP(loop, focus)
-    {
-        if (!loop->info.file)
+    for (size_t id = 0; id < focus->loops.capacity; id++) {
+        const sd3_loop_info *loop = &focus->loops.items[id].info;
+        if (!loop->file)
             continue;
         size_t at = count;
-        for (; at && distance_to(place, nearest[at - 1]) > distance_to(place, &loop->info); at--)
+        for (; at && distance_to(place, nearest[at - 1]) > distance_to(place, loop); at--)
             nearest[at] = nearest[at - 1];
-        nearest[at] = &loop->info;
+        nearest[at] = loop;
         count = min_u64(count + 1, MOST_CANDIDATES);
     }
     bool has_file = count && loop_place_has_file(place, nearest[0]->file);
@@ -141,13 +137,12 @@ static enum focus_result check_place(const struct focus *focus, const struct loo
 {
     const sd3_loop_info *first = NULL;
     bool is_ambiguous = false;
-    FOR_EACH_LOOP(loop, focus)
-    {
-        if (!is_meant(focus, place, &loop->info))
+    for (size_t id = 0; id < focus->loops.capacity; id++) {
+        const sd3_loop_info *loop = &focus->loops.items[id].info;
+        if (!is_meant(focus, place, loop))
             continue;
-        first = first ? first : &loop->info;
-        is_ambiguous |=
-            first->column != loop->info.column || !is_same_text(first->file, loop->info.file);
+        first = first ? first : loop;
+        is_ambiguous |= first->column != loop->column || !is_same_text(first->file, loop->file);
     }
     if (!first) {
         explain_absence(focus, place);
@@ -156,10 +151,10 @@ static enum focus_result check_place(const struct focus *focus, const struct loo
     if (!is_ambiguous)
         return FOCUS_FOUND;
     complain("--loop %s is ambiguous; name one of:", place->text);
-    FOR_EACH_LOOP(loop, focus)
-    {
-        if (is_meant(focus, place, &loop->info))
-            list_loop(&loop->info);
+    for (size_t id = 0; id < focus->loops.capacity; id++) {
+        const sd3_loop_info *loop = &focus->loops.items[id].info;
+        if (is_meant(focus, place, loop))
+            list_loop(loop);
     }
     return FOCUS_FLAWED;
 }
@@ -168,9 +163,9 @@ static enum focus_result check_hot(const struct focus *focus, const sd3_loop_inf
 {
     if (!surveyed->file || !surveyed->line)
         return FOCUS_FOUND; /* It need never be named. */
-    FOR_EACH_LOOP(loop, focus)
-    {
-        if (is_surveyed_as(surveyed, 0, &loop->info))
+    for (size_t id = 0; id < focus->loops.capacity; id++) {
+        const sd3_loop_info *loop = &focus->loops.items[id].info;
+        if (is_surveyed_as(surveyed, 0, loop))
             return FOCUS_FOUND;
     }
     complain("the survey is out of date: no loop starts at %s:%u", surveyed->file, surveyed->line);

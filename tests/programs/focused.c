@@ -40,7 +40,8 @@ static char *describe(json_object *profile, json_object *loop)
     char *result;
     size_t size;
     FILE *text = open_memstream(&result, &size);
-    REQUIRE(text != NULL);
+    if (!text)
+        abort();
     fprintf(text, "%s invocations, %s iterations, %s work, %s accesses\n",
             text_of(loop, "invocations"), text_of(loop, "iterations"), text_of(loop, "work"),
             text_of(loop, "accesses"));
