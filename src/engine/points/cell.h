@@ -6,13 +6,40 @@
 
 #include <string.h>
 
-/* Thins a full room before a mark is added. */
-static ALWAYS_INLINE size_t thin_room(struct shard *shard, uint64_t *words, size_t room,
-                                      uint64_t coming)
+static ALWAYS_INLINE bool has_one_site(const uint64_t *words, size_t room, uint64_t coming)
+{
+    uint64_t differences = 0;
+#pragma GCC unroll 7
+    for (size_t i = 0; i < room; i++)
+        differences |= words[i] ^ coming;
+    return !(differences & SITE_MASK);
+}
+
+/* A quick thinning for the reads of one site: it drops only those in the span of the newest. */
+static ALWAYS_INLINE size_t thin_last_span(const struct shard *shard, uint64_t *words, size_t room)
+{
+    uint64_t newest = words[room - 1], floor = timeline_span_of(&shard->timeline, newest)->floor;
+    size_t older = 0;
+#pragma GCC unroll 7
+    for (size_t i = 0; i < room - 1; i++)
+        older += words[i] < floor;
+    words[older] = newest;
+    return older + 1;
+}
+
+static NOINLINE size_t thin_fully(struct shard *shard, struct marks marks, uint64_t coming)
 {
     struct walk walk = start_walk(shard);
     is_newest(shard, &walk, coming);
-    return thin_marks(shard, &walk, (struct marks){words, room});
+    return thin_marks(shard, &walk, marks);
+}
+
+/* Thins a full room before a mark is added. Returns how much of it is left in use. */
+static ALWAYS_INLINE size_t thin_room(struct shard *shard, uint64_t *words, size_t room,
+                                      uint64_t coming)
+{
+    size_t kept = has_one_site(words, room, coming) ? thin_last_span(shard, words, room) : room;
+    return kept <= (room + 1) / 2 ? kept : thin_fully(shard, (struct marks){words, kept}, coming);
 }
 
 /* A share of each room stays free, so that thinning costs a constant for each read. */

@@ -85,20 +85,44 @@ static ALWAYS_INLINE void add_readers(struct shard *shard, struct line *line, st
         cell_add_reader(shard, line, at.cell, mark);
 }
 
-static ALWAYS_INLINE void write_cells(struct shard *shard, const struct op *op, uint64_t times)
+/* Whether two cells plainly have the same past. */
+static ALWAYS_INLINE bool are_alike(struct cell *a, struct cell *b, size_t room)
 {
-    size_t room = line_room(op->line);
-    for (struct cursor at = cursor_of(op); next_cell(&at);)
-        cell_write(shard, at.cell, room, op->id, at.width * times);
+    if (a->writer != b->writer || a->tail != b->tail)
+        return false;
+    const uint64_t *first = cell_words(a, room), *second = cell_words(b, room);
+    for (size_t i = 0, used = cell_used(a, room); i < used; i++)
+        if (first[i] != second[i])
+            return false;
+    return true;
 }
 
-/* After a write the bytes share one past. Joining them undoes the layout of earlier tenants. But a
-   struct that is copied whole will be used by its fields again. */
+/* Neighbours with one past share their dependences. Returns whether all the cells did. */
+static ALWAYS_INLINE bool write_cells(struct shard *shard, const struct op *op, uint64_t times)
+{
+    size_t room = line_room(op->line);
+    struct cursor at = cursor_of(op);
+    next_cell(&at);
+    for (bool has_more;;) {
+        struct cell *first = at.cell;
+        uint64_t bytes = at.width;
+        while ((has_more = next_cell(&at)) && are_alike(first, at.cell, room)) {
+            bytes += at.width;
+            *at.cell = (struct cell){room - 1, shard->timeline.now | op->id};
+        }
+        cell_write(shard, first, room, op->id, bytes * times);
+        if (!has_more)
+            return bytes == op->size;
+    }
+}
+
+/* Joining cells that had one past undoes the layout of earlier tenants. But a struct that is copied
+   whole will be used by its fields again. */
 static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
 {
-    if (count_cells(op) <= (op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1))
-        return;
-    if (!sd3i_line_join(&shard->slab, op->line, op->offset, op->size))
+    unsigned most_fields = op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1;
+    if (count_cells(op) > most_fields &&
+        !sd3i_line_join(&shard->slab, op->line, op->offset, op->size))
         shard->records.status = SD3_E_MEMORY;
 }
 
@@ -198,8 +222,7 @@ static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
         break;
     case OP_WRITE:
     case OP_WRITE_TIMES:
-        write_cells(shard, op, times);
-        if (op->kind == OP_WRITE)
+        if (write_cells(shard, op, times) && op->kind == OP_WRITE)
             join_written(shard, op);
         break;
     case OP_CATCH_UP:
