@@ -20,6 +20,7 @@ library_sources = files(
   'profile/objects.c',
   'profile/profile.c',
   'profile/tally.c',
+  'session/bare_loops.c',
   'session/dispatch.c',
   'session/gaps.c',
   'session/lane.c',

@@ -259,6 +259,10 @@ typedef struct sd3_stream {
     int64_t step;
 } sd3_stream;
 
+/** For a strided loop that the source does not show, such as an array assignment's. It has no
+    begin, iter or end, so its accesses lie in the current iteration of the loop around it. */
+#define SD3_NO_LOOP UINT32_MAX
+
 /** Stands for: begin; `iterations` times (iter; each stream in order); work; end. */
 typedef struct sd3_strided_loop {
     uint32_t loop;

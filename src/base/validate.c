@@ -113,7 +113,7 @@ static struct refusal check_strided_loop(const sd3_strided_loop *loop, size_t de
     if (loop->stream_count && !loop->streams)
         return (struct refusal){SD3_E_ARGUMENT, "a strided loop's streams are NULL"};
 
-    struct refusal refusal = check_begin(loop->loop, depth);
+    struct refusal refusal = loop->loop == SD3_NO_LOOP ? accepted : check_begin(loop->loop, depth);
     for (uint32_t i = 0; i < loop->stream_count && !refusal.status; i++)
         refusal = check_stream(&loop->streams[i], loop->iterations);
     return refusal;

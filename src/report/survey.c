@@ -168,8 +168,10 @@ static sd3_status apply_event(sd3_survey *survey, const sd3_event *event)
 static sd3_status apply_strided_loop(sd3_survey *survey, const sd3_strided_loop *loop)
 {
     uint32_t node = innermost(survey);
-    sd3_status status = sd3_survey_add(
-        survey, &(sd3_survey_counts){SD3_REF(loop->loop), 1, loop->iterations, loop->work}, &node);
+    sd3_survey_counts counts = {.work = loop->work};
+    if (loop->loop != SD3_NO_LOOP)
+        counts = (sd3_survey_counts){SD3_REF(loop->loop), 1, loop->iterations, loop->work};
+    sd3_status status = sd3_survey_add(survey, &counts, &node);
     for (uint32_t i = 0; i < loop->stream_count && !status; i++)
         survey->nodes[node].accesses += loop->streams[i].size ? loop->iterations : 0;
     return status;

@@ -236,3 +236,25 @@ sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop
     *event = (sd3_nest_event){.kind = SD3_END_LOOP};
     return sd3i_submit_nest(session, &(sd3_nest){session->strided_loop.items, count});
 }
+
+bool sd3i_submit_whole_stream(sd3_session *session, const sd3_stream *stream, uint64_t trips)
+{
+    struct lane *lane = session->lane;
+    sd3_nest_event events[] = {
+        {.kind = SD3_BEGIN, .address = trips},
+        {.kind = SD3_ITER},
+        {stream->kind, stream->site, stream->address, stream->size, {stream->step}},
+        {.kind = SD3_END_LOOP}};
+    sd3_nest_event *access = &events[2];
+    if (!lane || lane->pairwise || lane->states ||
+        trips > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations ||
+        (lane->watch.variables &&
+         !keeps_its_channel(lane, access, &(struct reading){.depth = 1, .trips[1] = trips})))
+        return false;
+    sd3_status status = tally_access(session, access, trips);
+    if (!status && !engine_admit_sites(&lane->engine, session->tally.channels.count))
+        status = SD3_E_MEMORY;
+    session_conclude(
+        session, status ? status : sd3i_engine_nest(&lane->engine, events, COUNT_OF(events), 1));
+    return true;
+}

@@ -1,4 +1,5 @@
 /* submit.c - the calls that feed a session. */
+#include "session/bare_loops.h"
 #include "session/nests.h"
 #include "session/packed.h"
 #include "session/quick.h"
@@ -174,7 +175,9 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
     case SD3_MESSAGE_EVENTS:
         return submit_events(session, message->as.events.items, message->as.events.count);
     case SD3_MESSAGE_STRIDED_LOOP:
-        return sd3i_submit_strided_loop(session, &message->as.strided_loop);
+        return message->as.strided_loop.loop == SD3_NO_LOOP
+                   ? sd3i_submit_bare_loop(session, &message->as.strided_loop)
+                   : sd3i_submit_strided_loop(session, &message->as.strided_loop);
     case SD3_MESSAGE_NEST:
         return sd3i_submit_nest(session, &message->as.nest);
     case SD3_MESSAGE_PATTERN:

@@ -83,6 +83,8 @@ static bool sift(struct sieve *sieve, const sd3_message *message, bool *keeps)
         return false;
     if (message->kind == SD3_MESSAGE_NEST)
         return sift_nest(sieve, &message->as.nest, keeps);
+    if (message->kind == SD3_MESSAGE_STRIDED_LOOP && message->as.strided_loop.loop == SD3_NO_LOOP)
+        return (*keeps = current(sieve)->depth > 0) || drop(sieve);
     if (message->kind == SD3_MESSAGE_STRIDED_LOOP)
         return sift_nest(
             sieve, &(sd3_nest){&(sd3_nest_event){SD3_BEGIN, message->as.strided_loop.loop}, 1},

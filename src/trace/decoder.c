@@ -290,8 +290,10 @@ static void take_loop_by_shapes(struct decoder *decoder, struct span *body, sd3_
 
 static void take_loop(struct decoder *decoder, struct span *body, sd3_message *message)
 {
-    uint32_t loop = (uint32_t)take_number(decoder, body, SD3_MAX_LOOPS - 1);
-    size_t count = take_number(decoder, body, min_u64(span_size(body), MOST_LOOP_NUMBERS));
+    uint32_t loop = take_u32(decoder, body);
+    size_t count = loop < SD3_MAX_LOOPS || loop == SD3_NO_LOOP
+                       ? take_number(decoder, body, min_u64(span_size(body), MOST_LOOP_NUMBERS))
+                       : 0;
     uint64_t *numbers = count ? sd3i_history_last(&decoder->history, loop, count) : NULL;
     if (!numbers) {
         (void)(count ? sd3i_fail_memory(decoder->failure) : malformed(decoder));

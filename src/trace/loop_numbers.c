@@ -88,9 +88,10 @@ bool sd3i_nest_of(const uint64_t *numbers, size_t count, sd3_nest_event *events,
 
 uint64_t *sd3i_history_last(struct loop_history *history, uint32_t loop, size_t count)
 {
-    if (!ARRAY_RESERVE(history->lists, (size_t)loop + 1))
+    size_t index = loop == SD3_NO_LOOP ? 0 : (size_t)loop + 1;
+    if (!ARRAY_RESERVE(history->lists, index + 1))
         return NULL;
-    struct last_list *list = &history->lists.items[loop];
+    struct last_list *list = &history->lists.items[index];
     if (list->era != history->era || list->count != count) {
         if (!ARRAY_RESERVE(history->numbers, history->numbers.count + count))
             return NULL;

@@ -34,7 +34,7 @@ struct last_list {
 /* All zero is empty. */
 struct loop_history {
     uint64_t era;
-    ARRAY_OF(struct last_list) lists; /* By loop. */
+    ARRAY_OF(struct last_list) lists; /* SD3_NO_LOOP's, then by loop. */
     ARRAY_OF(uint64_t) numbers;
 };
 

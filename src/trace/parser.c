@@ -225,12 +225,14 @@ static bool take_work(struct parser *parser, uint64_t *work)
            sd3i_parse_number(&parser->scanner, word, UINT64_MAX, work);
 }
 
-static void parse_strided_loop(struct parser *parser)
+static void parse_strided_loop(struct parser *parser, bool is_bare)
 {
-    sd3_message message = strided_message((sd3_strided_loop){.streams = parser->streams});
+    sd3_message message =
+        strided_message((sd3_strided_loop){.loop = SD3_NO_LOOP, .streams = parser->streams});
     sd3_strided_loop *loop = &message.as.strided_loop;
-    parser->scanner.usage = "strided LOOP ITERATIONS [work=UNITS]";
-    parser->in_strided_loop = take_label(parser, SD3_MESSAGE_LOOP, &loop->loop) &&
+    parser->scanner.usage =
+        is_bare ? "repeat TIMES [work=UNITS]" : "strided LOOP ITERATIONS [work=UNITS]";
+    parser->in_strided_loop = (is_bare || take_label(parser, SD3_MESSAGE_LOOP, &loop->loop)) &&
                               take_number(parser, &loop->iterations) &&
                               take_work(parser, &loop->work) && admit(parser, &message) &&
                               open_loop(parser, loop->loop);
@@ -367,8 +369,8 @@ static void parse_line(struct parser *parser)
         parse_variable(parser);
     else if (word_is(keyword, "openmp"))
         parse_openmp(parser);
-    else if (word_is(keyword, "strided"))
-        parse_strided_loop(parser);
+    else if (word_is(keyword, "strided") || word_is(keyword, "repeat"))
+        parse_strided_loop(parser, word_is(keyword, "repeat"));
     else if (word_is(keyword, "nest"))
         parse_in_nest(parser, SD3_BEGIN, keyword);
     else
@@ -384,7 +386,8 @@ static void check_loops_closed(struct parser *parser)
         return;
     const open_loops *stack = &parser->stacks.items[thread];
     struct open_loop innermost = stack->items[stack->count - 1];
-    const char *label = label_of(&parser->loops, innermost.id);
+    const char *label =
+        innermost.id == SD3_NO_LOOP ? "repeat" : label_of(&parser->loops, innermost.id);
     parser->scanner.line_number = innermost.line;
     sd3i_fail(parser->failure, SD3_E_TRUNCATED,
               "loop '%s' begins here and is still open at the end of the trace",

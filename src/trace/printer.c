@@ -231,12 +231,14 @@ static void put_event(struct printer *printer, const sd3_event *event)
 
 static void put_strided_loop(struct printer *printer, const sd3_strided_loop *loop)
 {
-    const char *label = mention(printer, SD3_MESSAGE_LOOP, loop->loop);
+    bool is_bare = loop->loop == SD3_NO_LOOP;
+    const char *label = is_bare ? NULL : mention(printer, SD3_MESSAGE_LOOP, loop->loop);
     for (uint32_t i = 0; i < loop->stream_count; i++)
         mention(printer, SD3_MESSAGE_SITE, loop->streams[i].site);
 
-    start_line(printer, "strided");
-    put_word(printer, label);
+    start_line(printer, is_bare ? "repeat" : "strided");
+    if (!is_bare)
+        put_word(printer, label);
     put_number(printer, " ", loop->iterations, 10);
     if (loop->work)
         put_number(printer, " work=", loop->work, 10);

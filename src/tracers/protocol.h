@@ -50,7 +50,9 @@ enum step_kind {
     STEP_STRIDE, /* address: the step of the access before; size: the level of its loop. */
     /* Ends a segment of system code. address: a segment whose first step has the site that this
        one's accesses and allocations take, or 0 if they keep their own. */
-    STEP_CALLER
+    STEP_CALLER,
+    /* size: trips. The rest of the segment is the accesses of a strided loop with SD3_NO_LOOP. */
+    STEP_BARE_LOOP
 };
 
 /* One event of a segment. Each of its values is a constant plus an operand; operand 0 is zero. */

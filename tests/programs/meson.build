@@ -10,6 +10,8 @@ if json_c.found() and have_tracer
       'generated_test.c',
       'loans_test.c',
       'loop_generator.c',
+      'nest_generator.c',
+      'nests_test.c',
       'openmp_test.c',
       'profiles.c',
       'run_test.c',
@@ -24,7 +26,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

@@ -24,7 +24,7 @@ struct language {
     const char *wrapper;
     const char *compiler;
     const char *same_at_every_level; /* Prints that part of a profile. */
-    /* Compiling is slow, so all the pragmas are pasted in together, and there are fewer ways. */
+    /* Compiling is slow, so all the pragmas are pasted in together. */
     bool is_slow;
 };
 
@@ -186,17 +186,19 @@ static void check_loop(const struct subject *subject, json_object *loop, char *e
 
 static void profile_every_way(const char *path)
 {
-    static const char *const ways[] = {"-O0", "-O2 -mllvm -sd3-strided-loops=false", "-O2"};
+    static const char *const ways[] = {"-O0 -mllvm -sd3-strided-loops=false", "-O0", "-O2"};
     const struct language *language = language_of(path);
     succeed("%s -w '%s' -lm -o native && ./native >native.txt", language->compiler, path);
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i += language->is_slow ? 2 : 1) {
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
         succeed("%s -w %s '%s' -lm -o traced && ./traced | cmp - native.txt", language->wrapper,
                 ways[i], path);
         succeed("sd3-run --format json -o profile.json --record events.zst ./traced >traced.txt && "
                 "cmp traced.txt native.txt # %s",
                 path);
-        succeed("%s profile.json >same.json && %s same.json first.json >&2 # %s %s",
-                language->same_at_every_level, i ? "diff" : "cp", ways[i], path);
+        const char *part = i == 2 ? language->same_at_every_level : "cat";
+        succeed(i ? "%s first.json >same.json && %s profile.json | diff - same.json >&2 # %s %s"
+                  : "cp profile.json first.json # %s %s %s %s",
+                part, part, ways[i], path);
     }
 }
 
@@ -244,6 +246,7 @@ SUBJECT(exits)
 SUBJECT(forms)
 SUBJECT(library)
 SUBJECT(memory)
+SUBJECT(nests)
 SUBJECT(private_memory)
 SUBJECT(reduced_memory)
 SUBJECT(scalars)

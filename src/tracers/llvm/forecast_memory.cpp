@@ -5,6 +5,8 @@
 // is never followed.
 #include "forecast.h"
 
+#include "markers.h"
+
 #include <llvm/Analysis/Loads.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -21,6 +23,14 @@ const Value *variableAt(const Value *address)
 {
     const Value *object = getUnderlyingObject(address, 0);
     return isa<AllocaInst, GlobalVariable>(object) ? object : nullptr;
+}
+
+// A fresh local has no markers, so its writes are not known.
+bool isUnmarkedLocal(Value *object)
+{
+    return isa<AllocaInst>(object) && none_of(object->users(), [](User *user) {
+               return asMarker(*cast<Instruction>(user)).has_value();
+           });
 }
 
 // The runtime's flags are loaded this way, and no write of the program's reaches them.
@@ -107,6 +117,7 @@ Forecast::Form Forecast::readAhead(LoadInst &load)
     // A loop's step, say, is needed before the writes that precede its load are known.
     bool isAlwaysSafe = isDereferenceablePointer(pointer, type, load.getDataLayout()) &&
                         !address.moves() && !isa<LoadInst>(getUnderlyingObject(pointer, 0));
+    hasFailed |= isUnmarkedLocal(getUnderlyingObject(pointer, 0));
     hasFailed |= !load.isUnordered() || (!isAlwaysSafe && !passed.contains(&load));
     hasFailed |= address.moves() && (!type->isPointerTy() || mayStorePointers(nest));
     if (hasFailed)

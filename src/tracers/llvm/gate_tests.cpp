@@ -121,7 +121,8 @@ class FunctionGates
             allocations.push_back(marker);
         } else if (marker.kind == SD3_BEGIN) {
             begin(marker.id, open);
-            passages.emplace_back(marker, marker.id, takeWork());
+            passages.emplace_back(marker, marker.id,
+                                  lastWork ? takeWork() : workBeforeRecord(marker));
         } else if (marker.kind == MarkUnwind) {
             open.truncate(std::min(open.size(), cast<ConstantInt>(marker.size)->getZExtValue()));
         } else if (marker.kind == SD3_ITER && !open.empty()) {

@@ -34,7 +34,8 @@ class Segment
 
     bool isNest() const
     {
-        return !steps.empty() && steps.front().kind == STEP_NEST;
+        return !steps.empty() &&
+               is_contained<uint32_t>({STEP_NEST, STEP_BARE_LOOP}, steps.front().kind);
     }
 
     SmallVector<described_step> steps;
@@ -62,6 +63,24 @@ bool endsSegment(const Instruction &instruction)
            (call && (!isa<IntrinsicInst>(call) || call->doesNotReturn()));
 }
 
+// Calls the runtime and keeps the integer registers, so that the code around records need not
+// spill.
+Function *roomMaker(Module &module)
+{
+    constexpr StringLiteral name = "sd3.make_room";
+    if (Function *known = module.getFunction(name))
+        return known;
+    IRBuilder<> builder(module.getContext());
+    Function *maker = Function::Create(FunctionType::get(builder.getPtrTy(), false),
+                                       GlobalValue::InternalLinkage, name, module);
+    maker->setCallingConv(CallingConv::PreserveMost);
+    for (Attribute::AttrKind kind : {Attribute::NoInline, Attribute::NoUnwind, Attribute::Cold})
+        maker->addFnAttr(kind);
+    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", maker));
+    builder.CreateRet(callRuntime(builder, "make_room", builder.getPtrTy(), {}));
+    return maker;
+}
+
 class FunctionLowering
 {
   public:
@@ -75,10 +94,10 @@ class FunctionLowering
     void run()
     {
         SmallVector<Instruction *> instructions(make_pointer_range(llvm::instructions(function)));
-        if (isSystemCode(function) || originalOf(function)) {
-            builder.SetInsertPointPastAllocas(&function);
+        builder.SetInsertPointPastAllocas(&function);
+        ownThread = builder.CreateThreadLocalAddress(thread);
+        if (isSystemCode(function) || originalOf(function))
             caller = builder.CreateLoad(word, threadField(offsetof(thread_state, caller)));
-        }
         for (Instruction *instruction : instructions) {
             if (std::optional<Marker> marker = asMarker(*instruction)) {
                 lowerMarker(*marker);
@@ -92,8 +111,7 @@ class FunctionLowering
   private:
     Value *threadField(size_t offset)
     {
-        return builder.CreatePtrAdd(builder.CreateThreadLocalAddress(thread),
-                                    builder.getInt64(offset));
+        return offset ? builder.CreatePtrAdd(ownThread, builder.getInt64(offset)) : ownThread;
     }
 
     void addToThreadField(size_t offset, Value *amount)
@@ -110,12 +128,15 @@ class FunctionLowering
 
     void lowerMarker(Marker marker)
     {
-        if (is_contained<uint32_t>({MarkCallee, MarkHazardIf, MarkUnwind, STEP_NEST},
-                                   marker.kind) ||
+        if (is_contained<uint32_t>(
+                {MarkCallee, MarkHazardIf, MarkUnwind, STEP_NEST, STEP_BARE_LOOP, MarkEndOfNest},
+                marker.kind) ||
             (!pending.isNest() && pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS))
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
         switch (marker.kind) {
+        case MarkEndOfNest:
+            return;
         case MarkCallee:
             return checkCallee(marker);
         case MarkHazardIf:
@@ -137,8 +158,6 @@ class FunctionLowering
             break;
         }
         pending.add(marker, function.getDataLayout());
-        if (pending.isNest() && marker.kind == SD3_END_LOOP && pending.depthChange == 0)
-            flushBefore(marker.call);
     }
 
     void setCaller(Value *segment)
@@ -225,7 +244,7 @@ class FunctionLowering
     {
         if (!entryDepth) {
             IRBuilderBase::InsertPointGuard guard(builder);
-            builder.SetInsertPointPastAllocas(&function);
+            builder.SetInsertPoint(ownThread->getNextNode());
             // In a volatile slot, to survive a longjmp.
             entryDepth = builder.CreateAlloca(word);
             builder.CreateStore(
@@ -269,7 +288,8 @@ class FunctionLowering
         Value *limit = builder.CreateLoad(
             pointer, builder.CreatePtrAdd(cursor, builder.getInt64(offsetof(ring_cursor, limit))));
         enterUnlikely(builder.CreateICmpUGE(next, limit));
-        Value *newCursor = callRuntime(builder, "make_room", pointer, {});
+        CallInst *newCursor = builder.CreateCall(roomMaker(*function.getParent()));
+        newCursor->setCallingConv(CallingConv::PreserveMost);
         Value *newNext = builder.CreateLoad(pointer, newCursor, true);
         BasicBlock *madeRoom = builder.GetInsertBlock();
 
@@ -297,6 +317,7 @@ class FunctionLowering
     IRBuilder<> builder;
     IntegerType *word;
     Segment pending;
+    Instruction *ownThread = nullptr;
     AllocaInst *entryDepth = nullptr;
     Value *caller = nullptr; // Only in system code.
 };

@@ -106,7 +106,8 @@ void Marking::access(IRBuilderBase &builder, const Instruction &at, sd3_event_ki
                      Value *pointer, Value *size)
 {
     const Value *object = getUnderlyingObject(pointer, 0);
-    if (variables.inRegister(pointer) || isa<ConstantPointerNull>(pointer) ||
+    if (variables.inRegister(pointer) || freshLocals.contains(object) ||
+        isa<ConstantPointerNull>(pointer) ||
         (kind == SD3_READ && (isConstantVariable(object) || isVariadicArgument(*object))))
         return;
     const auto *fixed = dyn_cast<ConstantInt>(size);

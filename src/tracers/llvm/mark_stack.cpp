@@ -118,7 +118,8 @@ void markStackLifetimes(Marking &marking)
         if (argument.hasByValAttr())
             frame.markCopiedArgument(argument);
     for (const Variable &local : marking.variables.all())
-        if (isa<AllocaInst>(local.storage) && !local.inRegister && !local.storage->use_empty())
+        if (isa<AllocaInst>(local.storage) && !local.inRegister && !local.storage->use_empty() &&
+            !marking.freshLocals.contains(local.storage))
             frame.markLocal(local);
 }
 

@@ -22,6 +22,7 @@ enum MarkerKind : uint8_t {
     MarkCaller,      // id: site, to which the events of the system code that is called next belong.
     MarkSameCaller,  // In system code: those events belong where this function's do.
     MarkUnwind,      // id: site; size: how many of this function's loops stay open.
+    MarkEndOfNest,   // Follows the last step of a STEP_NEST or a STEP_BARE_LOOP.
     MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };
 

@@ -3,6 +3,7 @@
 #define SD3_LLVM_MARKING_H
 
 #include "description.h"
+#include "fresh_locals.h"
 #include "library_model.h"
 #include "loop_form.h"
 #include "markers.h"
@@ -19,6 +20,7 @@ struct Marking {
     const Variables &variables;
     Description &description;
     Objects &objects;
+    FreshLocals freshLocals;
     llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds; // Of all its loops.
 
     // Marks a read or write by `at`, unless the memory is constant or needs no events.

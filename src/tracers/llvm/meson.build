@@ -9,6 +9,7 @@ plugin = shared_module(
   files(
     'addresses.cpp',
     'assumptions.cpp',
+    'cold_code.cpp',
     'cxx_model.cpp',
     'description.cpp',
     'flow.cpp',
@@ -20,6 +21,7 @@ plugin = shared_module(
     'fortran/names.cpp',
     'fortran/prepare.cpp',
     'fortran/runtime_model.cpp',
+    'fresh_locals.cpp',
     'gate_tests.cpp',
     'gates.cpp',
     'inductions.cpp',

@@ -148,9 +148,10 @@ class NestWalk
         OpenLoop &around = open.back();
         const Loop &loop = *around.loop;
         around.testsLast = !forecast.followsTest(loop, block);
+        bool isBare = record.steps[around.begin].id == SD3_NO_LOOP;
         if (std::exchange(around.iterates, true) || loops.getLoopFor(block) != &loop ||
             !dominators.dominates(block, loop.getLoopLatch()) ||
-            (around.testsLast && !around.testReads.empty()))
+            ((around.testsLast || isBare) && !around.testReads.empty()))
             return forecast.fail();
         add(SD3_ITER, 0, nullptr,
             prologue.CreateAdd(forecast.repeatsOf(loop), prologue.getInt64(around.testsLast)));
@@ -222,8 +223,8 @@ class NestWalk
                               : nullptr)
                     operands.insert(operand);
         }
-        return operands.size() + loopCount < MAX_RECORD_WORDS && events <= SD3_MAX_NEST_EVENTS &&
-               record.steps.size() <= MAX_NEST_STEPS;
+        return operands.size() + loopCount < MAX_RECORD_WORDS && events <= SD3_MAX_STREAMS &&
+               record.steps.size() < MAX_NEST_STEPS;
     }
 
     Loop &nest;

@@ -33,6 +33,20 @@ bool hasOneWayThrough(const Loop &loop, const DominatorTree &dominators, unsigne
                });
 }
 
+// An innermost loop with accesses, that is not the source's own: it has no loop events.
+bool isBare(const Loop &loop)
+{
+    bool accesses = false;
+    for (BasicBlock *block : loop.blocks())
+        for (Instruction &instruction : *block)
+            if (std::optional<Marker> marker = asMarker(instruction)) {
+                if (marker->kind == SD3_ITER)
+                    return false;
+                accesses |= marker->kind <= SD3_WRITE;
+            }
+    return accesses && loop.isInnermost();
+}
+
 // Only loads may come between it and the loop.
 Instruction *findBegin(const Loop &loop)
 {
@@ -64,37 +78,68 @@ class NestMarker
     {
     }
 
-    void run()
+    SmallVector<ColdCode> run()
     {
         for (Loop *loop : loops)
             markLargestNests(*loop);
         if (!counters.empty())
             PromoteMemToReg(counters, dominators);
+        return fallbacks;
     }
 
   private:
     void markLargestNests(Loop &loop)
     {
-        std::optional<NestRecord> record = examine(loop);
-        if (record) {
-            remarkOn(loop, *record);
-            if (!isa<ConstantInt>(record->isRight))
-                moveToCopy(loop, *record);
-            replaceMarkers(*record);
-        }
-        if (!record || (record->isGuess && !isa<ConstantInt>(record->isRight)))
+        bool mayQualify =
+            all_of(loop.blocks(), [](BasicBlock *block) { return all_of(*block, mayBeInNest); });
+        if (mayQualify && isBare(loop))
+            return markBareLoop(loop);
+        Instruction *begin =
+            mayQualify && hasOneWayThrough(loop, dominators, 0) ? findBegin(loop) : nullptr;
+        if (!begin || !markNest(loop, *begin))
             for (Loop *inner : loop)
                 markLargestNests(*inner);
     }
 
-    std::optional<NestRecord> examine(Loop &loop)
+    // It is examined as a traced loop, with markers that it has only meanwhile.
+    void markBareLoop(Loop &loop)
     {
-        Instruction *begin = hasOneWayThrough(loop, dominators, 0) ? findBegin(loop) : nullptr;
-        if (!begin ||
-            !all_of(loop.blocks(), [](BasicBlock *block) { return all_of(*block, mayBeInNest); }))
-            return std::nullopt;
-        formLCSSARecursively(loop, dominators, &loops, nullptr);
-        return forecastRecord(loop, *begin, loops, dominators);
+        if (!loop.getLoopPreheader())
+            InsertPreheaderForLoop(&loop, &dominators, &loops, nullptr, false);
+        formDedicatedExitBlocks(&loop, &dominators, &loops, nullptr, false);
+        if (!hasOneWayThrough(loop, dominators, 0))
+            return;
+        BasicBlock *body = loop.getHeader();
+        if (body == loop.getExitingBlock() && body != loop.getLoopLatch())
+            body =
+                *find_if(successors(body), [&](BasicBlock *next) { return loop.contains(next); });
+        auto markAt = [](Instruction *at, uint32_t kind) {
+            IRBuilder<> builder(at);
+            mark(builder, kind, SD3_NO_LOOP);
+            return at->getPrevNode();
+        };
+        Instruction *begin = markAt(loop.getLoopPreheader()->getTerminator(), SD3_BEGIN);
+        WeakVH lent[] = {begin, markAt(body->getFirstNonPHI(), SD3_ITER),
+                         markAt(loop.getExitBlock()->getFirstNonPHI(), SD3_END_LOOP)};
+        markNest(loop, *begin);
+        for (Value *marker : lent)
+            if (marker)
+                cast<Instruction>(marker)->eraseFromParent();
+    }
+
+    // Returns whether the loops inside need no records of their own.
+    bool markNest(Loop &nest, Instruction &begin)
+    {
+        formLCSSARecursively(nest, dominators, &loops, nullptr);
+        std::optional<NestRecord> record = forecastRecord(nest, begin, loops, dominators);
+        if (!record)
+            return false;
+        remarkOn(nest, *record);
+        bool isCertain = isa<ConstantInt>(record->isRight);
+        if (!isCertain)
+            moveToCopy(nest, *record);
+        replaceMarkers(*record);
+        return isCertain || !record->isGuess;
     }
 
     // Makes a copy of the nest that runs if the record is right, and has the record replace that
@@ -130,9 +175,11 @@ class NestMarker
             }
         BranchInst *branch = BranchInst::Create(blocks.front(), entry, record.isRight);
         ReplaceInstWithInst(choice->getTerminator(), branch);
-        if (!record.isGuess)
+        if (!record.isGuess) {
             branch->setMetadata(LLVMContext::MD_prof,
                                 MDBuilder(function.getContext()).createLikelyBranchWeights());
+            fallbacks.push_back({entry, join});
+        }
         dominators.recalculate(function);
         for (Marker &marker : make_first_range(record.replaced))
             marker = asMarker(*cast<Instruction>(copies[marker.call])).value_or(marker);
@@ -159,9 +206,18 @@ class NestMarker
                     work[loop]);
             }
         builder.SetInsertPoint(record.replaced.back().first.call);
+        auto workOf = [&](size_t begin) { return builder.CreateLoad(word, work[begin]); };
+        if (record.steps[1].id == SD3_NO_LOOP) {
+            // In place of its STEP_NEST, begin, iter and end.
+            mark(builder, MarkDeferredWork, 0, nullptr, workOf(1));
+            record.steps[2].kind = STEP_BARE_LOOP;
+            record.steps.erase(record.steps.begin(), record.steps.begin() + 2);
+            record.steps.pop_back();
+        }
         for (auto [index, step] : enumerate(record.steps))
             mark(builder, step.kind, step.id, step.address,
-                 step.kind == SD3_BEGIN ? builder.CreateLoad(word, work[index]) : step.size);
+                 step.kind == SD3_BEGIN ? workOf(index) : step.size);
+        mark(builder, MarkEndOfNest);
         for (const Marker &marker : make_first_range(record.replaced))
             marker.call->eraseFromParent();
     }
@@ -170,6 +226,7 @@ class NestMarker
     DominatorTree dominators;
     LoopInfo loops;
     SmallVector<AllocaInst *> counters;
+    SmallVector<ColdCode> fallbacks;
 };
 
 } // namespace
@@ -186,9 +243,9 @@ bool mayBeInNest(Instruction &instruction)
            (!instruction.isTerminator() || isa<BranchInst, SwitchInst, ReturnInst>(instruction));
 }
 
-void markNests(Function &function)
+SmallVector<ColdCode> markNests(Function &function)
 {
-    NestMarker(function).run();
+    return NestMarker(function).run();
 }
 
 } // namespace sd3

@@ -5,7 +5,7 @@
 #ifndef SD3_LLVM_NESTS_H
 #define SD3_LLVM_NESTS_H
 
-#include <llvm/IR/Function.h>
+#include "cold_code.h"
 
 namespace sd3
 {
@@ -13,8 +13,9 @@ namespace sd3
 // Whether a nest's record can ever stand for what this instruction does.
 bool mayBeInNest(llvm::Instruction &instruction);
 
-// The function's scalars must already be in registers.
-void markNests(llvm::Function &function);
+// The function's scalars must already be in registers. Returns the nests that were kept for when a
+// likely assumption fails.
+llvm::SmallVector<ColdCode> markNests(llvm::Function &function);
 
 } // namespace sd3
 

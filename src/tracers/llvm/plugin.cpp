@@ -11,6 +11,7 @@
 #include "openmp.h"
 #include "prepare.h"
 #include "stand_ins.h"
+#include "temporaries.h"
 #include "work.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -44,7 +45,8 @@ void markFunction(Function &function, Description &description, Objects &objects
 
     description.enterFunction(function);
     objects.enterFunction(function, variables);
-    Marking marking = {function, variables, description, objects, {}};
+    Marking marking = {
+        function, variables, description, objects, findFreshLocals(function, variables), {}};
     markLoops(marking, sources);
     markStackLifetimes(marking);
     for (Instruction *instruction : original) {
@@ -58,6 +60,7 @@ void markFunction(Function &function, Description &description, Objects &objects
     registers.push_back(markWork(function, work));
     DominatorTree dominators(function);
     PromoteMemToReg(registers, dominators);
+    scalarize(function, [&](AllocaInst &local) { return marking.freshLocals.contains(&local); });
 }
 
 void instrument(Module &module)
@@ -89,10 +92,12 @@ void instrument(Module &module)
     if (stridedLoops)
         inlineLeafCalls(traced);
     for (Function *function : traced) {
+        SmallVector<ColdCode> fallbacks;
         if (stridedLoops)
-            markNests(*function);
+            fallbacks = markNests(*function);
         gates.add(*function);
         lowering.lower(*function);
+        for_each(fallbacks, moveOutOfLine);
     }
     for (Function *function : traced)
         if (function->hasComdat())

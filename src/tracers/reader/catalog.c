@@ -267,15 +267,16 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
         return false;
     const struct described_step *steps = module->steps + module->counts.step_count - *steps_left;
     *steps_left -= described.step_count;
-    if (steps[0].kind == STEP_NEST ? !nest_is_well_formed(steps, described.step_count)
-                                   : described.step_count > MAX_SEGMENT_STEPS)
-        return false;
 
     struct segment segment = {.first_step = (uint32_t)catalog->steps.count,
                               .step_count = (uint16_t)described.step_count,
                               .record_words = (uint16_t)described.record_words,
-                              .is_nest = steps[0].kind == STEP_NEST,
+                              .is_nest =
+                                  steps[0].kind == STEP_NEST || steps[0].kind == STEP_BARE_LOOP,
                               .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
+    if (segment.is_nest ? !nest_is_well_formed(steps, described.step_count - segment.has_caller)
+                        : described.step_count > MAX_SEGMENT_STEPS)
+        return false;
     for (uint32_t i = 0; i < described.step_count; i++) {
         struct described_step step = steps[i];
         if (step.address_operand >= described.record_words ||

@@ -43,17 +43,23 @@ static ALWAYS_INLINE void decode_steps(const struct described_step *steps, size_
     } while (steps < end);
 }
 
+/* The site that the value of a STEP_CALLER leads to, if any. */
+static sd3_ref site_of_caller(const struct catalog *catalog, uint64_t value)
+{
+    uint64_t caller = value - FIRST_SEGMENT;
+    return caller < catalog->segments.count
+               ? SD3_REF(catalog->steps.items[catalog->segments.items[caller].first_step].id)
+               : 0;
+}
+
 /* Moves a segment's events to the site that its STEP_CALLER, which is dropped, leads to. */
 static void blame_caller(const struct catalog *catalog, sd3_event *events, size_t count)
 {
-    uint64_t caller = events[count].address - FIRST_SEGMENT;
-    if (caller >= catalog->segments.count)
-        return;
-    uint32_t site = catalog->steps.items[catalog->segments.items[caller].first_step].id;
-    for (size_t i = 0; i < count; i++)
+    sd3_ref site = site_of_caller(catalog, events[count].address);
+    for (size_t i = 0; i < count && site; i++)
         if (events[i].kind == SD3_READ || events[i].kind == SD3_WRITE ||
             events[i].kind == SD3_ALLOC)
-            events[i].id = site;
+            events[i].id = SD3_REF_ID(site);
 }
 
 /* The segment of a record that the sink can take as it is, or NULL. */
@@ -94,10 +100,14 @@ static enum read_status pass_plain_records(struct decoder *decoder, const uint64
 static enum read_status decode_nest(struct decoder *decoder, struct segment segment,
                                     uint64_t *record)
 {
+    struct nest_record nest = {decoder->catalog.steps.items + segment.first_step,
+                               (size_t)segment.step_count - segment.has_caller, record, 0};
     sd3_message message = {0};
     record[0] = 0;
-    if (!nest_decode(&decoder->nests, decoder->catalog.steps.items + segment.first_step,
-                     segment.step_count, record, decoder->batch + decoder->batched, &message))
+    if (segment.has_caller)
+        nest.site =
+            site_of_caller(&decoder->catalog, record[nest.steps[nest.count].address_operand]);
+    if (!nest_decode(&decoder->nests, &nest, decoder->batch + decoder->batched, &message))
         return READ_NO_MEMORY;
     if (message.kind == SD3_MESSAGE_EVENTS) {
         decoder->batched += message.as.events.count;

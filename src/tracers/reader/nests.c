@@ -13,9 +13,11 @@ enum {
 bool nest_is_well_formed(const struct described_step *steps, size_t count)
 {
     bool iterates[SD3_MAX_NEST_DEPTH + 1] = {false};
-    size_t depth = 0;
+    bool is_bare = steps[0].kind == STEP_BARE_LOOP;
+    size_t depth = is_bare;
     for (size_t i = 1; i < count; i++) {
-        if ((depth == 0) != (i == 1) || (i == 1 && steps[i].kind != SD3_BEGIN))
+        if (is_bare ? steps[i].kind > SD3_WRITE && steps[i].kind != STEP_STRIDE
+                    : depth == 0 && (i > 1 || steps[i].kind != SD3_BEGIN))
             return false;
         switch (steps[i].kind) {
         case SD3_BEGIN:
@@ -42,7 +44,7 @@ bool nest_is_well_formed(const struct described_step *steps, size_t count)
                 return false;
         }
     }
-    return count > 1 && depth == 0;
+    return count > 1 && depth == is_bare;
 }
 
 static uint64_t address_of(const struct described_step *step, const uint64_t *record)
@@ -176,27 +178,66 @@ static bool as_strided_loop(sd3_nest nest, sd3_stream *streams, sd3_strided_loop
     return true;
 }
 
-bool nest_decode(struct nest_decoder *decoder, const struct described_step *steps, size_t count,
-                 const uint64_t *record, sd3_event *room, sd3_message *message)
+static void set_events(sd3_message *message, const sd3_event *first, const sd3_event *end)
 {
-    const struct described_step *begin = steps + 1;
+    message->kind = SD3_MESSAGE_EVENTS;
+    message->as.events.items = first;
+    message->as.events.count = (size_t)(end - first);
+}
+
+static void decode_bare_loop(const struct nest_record *record, sd3_stream *streams, sd3_event *room,
+                             sd3_message *message)
+{
+    uint64_t trips = size_of(record->steps, record->operands);
+    uint32_t count = 0;
+    for (const struct described_step *step = record->steps + 1;
+         step < record->steps + record->count; step++) {
+        uint64_t value = address_of(step, record->operands);
+        if (step->kind == STEP_STRIDE)
+            streams[count - 1].step = (int64_t)value;
+        else
+            streams[count++] =
+                (sd3_stream){step->kind, record->site ? SD3_REF_ID(record->site) : step->id, value,
+                             size_of(step, record->operands), 0};
+    }
+    if (min_u64(trips, FEWEST_NEST_EVENTS) * count >= FEWEST_NEST_EVENTS) {
+        message->kind = SD3_MESSAGE_STRIDED_LOOP;
+        message->as.strided_loop = (sd3_strided_loop){SD3_NO_LOOP, count, streams, trips, 0};
+        return;
+    }
+    sd3_event *next = room;
+    for (uint64_t k = 0; k < trips; k++)
+        for (const sd3_stream *s = streams; s < streams + count; s++)
+            *next++ = (sd3_event){s->kind, s->site, s->address + k * (uint64_t)s->step, s->size};
+    set_events(message, room, next);
+}
+
+bool nest_decode(struct nest_decoder *decoder, const struct nest_record *record, sd3_event *room,
+                 sd3_message *message)
+{
+    const struct described_step *begin = record->steps + 1;
+    const struct described_step *end = record->steps + record->count;
+    if (!ARRAY_RESERVE(decoder->streams, record->count))
+        return false;
+    if (record->steps->kind == STEP_BARE_LOOP) {
+        decode_bare_loop(record, decoder->streams.items, room, message);
+        return true;
+    }
     if (!ARRAY_RESERVE(decoder->credit, (size_t)begin->id + 1) ||
-        !ARRAY_RESERVE(decoder->events, count) || !ARRAY_RESERVE(decoder->streams, count))
+        !ARRAY_RESERVE(decoder->events, record->count))
         return false;
     uint8_t *credit = &decoder->credit.items[begin->id];
-    if (!is_short(begin, steps + count, record)) {
+    if (!is_short(begin, end, record->operands)) {
         *credit = FULL_CREDIT;
     } else if (*credit > 0) {
         --*credit;
     } else {
-        struct expansion expansion = {.record = record, .next = room};
+        struct expansion expansion = {.record = record->operands, .next = room};
         expand_loop(&expansion, begin, 0, true);
-        message->kind = SD3_MESSAGE_EVENTS;
-        message->as.events.items = room;
-        message->as.events.count = (size_t)(expansion.next - room);
+        set_events(message, room, expansion.next);
         return true;
     }
-    sd3_nest nest = assemble(begin, steps + count, record, decoder->events.items);
+    sd3_nest nest = assemble(begin, end, record->operands, decoder->events.items);
     message->kind = SD3_MESSAGE_STRIDED_LOOP;
     if (!as_strided_loop(nest, decoder->streams.items, &message->as.strided_loop)) {
         message->kind = SD3_MESSAGE_NEST;

@@ -17,16 +17,23 @@ struct nest_decoder {
     ARRAY_OF(uint8_t) credit; /* By loop: how many more of its short nests stay whole. */
 };
 
-/* Whether a segment that starts with a STEP_NEST is laid out as protocol.h says. */
+struct nest_record {
+    const struct described_step
+        *steps; /* From a STEP_NEST or STEP_BARE_LOOP, with no STEP_CALLER. */
+    size_t count;
+    const uint64_t *operands; /* The first is zero. */
+    sd3_ref site;             /* If any, that of all a bare loop's accesses. */
+};
+
+/* Whether such steps are laid out as protocol.h says. */
 bool nest_is_well_formed(const struct described_step *steps, size_t count);
 
 /*
  * Makes a strided loop or a nest, which lasts until the next call, or else events in `room`, which
- * holds FEWEST_NEST_EVENTS. The record's first word must have been cleared. False if memory ran
- * out.
+ * holds FEWEST_NEST_EVENTS. False if memory ran out.
  */
-bool nest_decode(struct nest_decoder *decoder, const struct described_step *steps, size_t count,
-                 const uint64_t *record, sd3_event *room, sd3_message *message);
+bool nest_decode(struct nest_decoder *decoder, const struct nest_record *record, sd3_event *room,
+                 sd3_message *message);
 
 void nest_decoder_free(struct nest_decoder *decoder);
 
