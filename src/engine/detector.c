@@ -38,15 +38,43 @@ static void start_observing(struct detector *detector, size_t length)
     detector->irregular_count = 0;
 }
 
+/* The first iteration from which every position keeps to a stride, if that is early enough. */
+static uint64_t find_regular_end(const struct detector *detector)
+{
+    uint64_t count = detector->iterations, first = 0;
+    for (size_t i = 0; i < detector->length && count - first >= SEGMENT_ITERATIONS; i++) {
+        const uint64_t *at = detector->body[i].recorded;
+        uint64_t k = at ? count - 2 : first;
+        while (k > first && at[k] - at[k - 1] == at[count - 1] - at[count - 2])
+            k--;
+        first = k;
+    }
+    return count - first >= SEGMENT_ITERATIONS && first <= count / 2 ? first : 0;
+}
+
 /* Analyzes the whole bodies held back. The boundary after the last is the caller's to send. */
 static void send_bodies(struct detector *detector, struct router *router)
 {
+    struct stream *streams = detector->streams;
     for (size_t i = 0; i < detector->length; i++) {
-        detector->streams[i].access.step = (int64_t)detector->body[i].step;
-        detector->streams[i].addresses = detector->body[i].recorded;
+        streams[i].access.step = (int64_t)detector->body[i].step;
+        streams[i].addresses = detector->body[i].recorded;
     }
-    sd3i_analyze_segment(&detector->segmenter, router, detector->streams, detector->length,
-                         detector->iterations);
+    /* An index that wraps around, or is clamped, is irregular only at first. */
+    uint64_t first = detector->irregular_count ? find_regular_end(detector) : 0;
+    if (first > 0) {
+        sd3i_analyze_segment(&detector->segmenter, router, streams, detector->length, first);
+        router_iterate(router, 1);
+    }
+    for (size_t i = 0; first > 0 && i < detector->length; i++) {
+        const uint64_t *at = streams[i].addresses;
+        streams[i].access.address =
+            at ? at[first] : streams[i].access.address + first * detector->body[i].step;
+        streams[i].access.step = at ? (int64_t)(at[first + 1] - at[first]) : streams[i].access.step;
+        streams[i].addresses = NULL;
+    }
+    sd3i_analyze_segment(&detector->segmenter, router, streams, detector->length,
+                         detector->iterations - first);
 }
 
 /* Sends the whole bodies, and leaves the current iteration's accesses as the first streams.

@@ -10,6 +10,14 @@ enum {
     COST_OF_NEW_RUN = 24
 };
 
+static void leave_writer(const struct runs *runs, struct run *run, const struct effect *effect)
+{
+    if (effect->ending != SD3_READ)
+        run->writer = effect->last_writer == NO_WRITER.site
+                          ? NO_WRITER
+                          : nest_present(&runs->nest, effect->last_writer);
+}
+
 static void meet_past_in_run(struct runs *runs, struct run *run, const struct effect *effect)
 {
     struct visit now = nest_present(&runs->nest, 0);
@@ -17,11 +25,12 @@ static void meet_past_in_run(struct runs *runs, struct run *run, const struct ef
         now.site = effect->probes[i].site;
         sd3i_run_probe(runs, run, &now, effect->probes[i].times);
     }
-    if (effect->writes) {
-        now.site = effect->first_writer;
+    now.site = effect->first_writer;
+    if (effect->ending == SD3_WRITE)
         sd3i_run_write(runs, run, &now, 1);
-        run->writer.site = effect->last_writer;
-    }
+    else if (effect->ending != SD3_READ)
+        sd3i_run_end_life(runs, run, effect->ending);
+    leave_writer(runs, run, effect);
 }
 
 static void apply_afresh(struct runs *runs, struct run *run, const struct effect *effect)
@@ -76,8 +85,7 @@ static void apply_to_run(struct runs *runs, struct run *run, const struct effect
         precedent->bytes += run->stride.count * run->stride.width;
         readers_release(run->readers);
         run->readers = readers_share(precedent->new_readers);
-        if (effect->writes)
-            run->writer = nest_present(&runs->nest, effect->last_writer);
+        leave_writer(runs, run, effect);
         return;
     }
     /* No other run can have a list that is not shared. */
@@ -99,13 +107,15 @@ static void meet_past_in_cells(struct router *router, struct range held,
     for (size_t i = 0; i < effect->probe_count; i++)
         sd3i_router_send_held(router, OP_PROBE, effect->probes[i].site, held,
                               effect->probes[i].times);
-    if (effect->writes)
+    if (effect->ending == SD3_WRITE)
         sd3i_router_send_held(router, OP_WRITE, effect->first_writer, held, 0);
+    else
+        sd3i_router_send_held(router, op_for_lifetime(effect->ending), 0, held, 0);
 }
 
 static void apply_to_cells(struct router *router, struct range held, const struct effect *effect)
 {
-    if (!effect->writes) {
+    if (effect->ending == SD3_READ) {
         for (size_t i = 0; i < effect->probe_count; i++) {
             uint64_t times = effect->probes[i].times;
             sd3i_router_send_held(router, times == 1 ? OP_READ : OP_READ_TIMES,
@@ -114,7 +124,10 @@ static void apply_to_cells(struct router *router, struct range held, const struc
         return;
     }
     meet_past_in_cells(router, held, effect);
-    if (effect->last_writer != effect->first_writer)
+    bool is_written = effect->ending == SD3_WRITE;
+    if (effect->last_writer == NO_WRITER.site && is_written)
+        sd3i_router_send_held(router, OP_FORGET, 0, held, 0);
+    else if (effect->last_writer != (is_written ? effect->first_writer : NO_WRITER.site))
         sd3i_router_plant_now(router, OP_PLANT_WRITER, effect->last_writer, held);
     for (size_t i = 0; i < effect->reader_count; i++)
         sd3i_router_plant_now(router, OP_PLANT_READER, effect->readers[i], held);
@@ -211,7 +224,7 @@ static void take_back_lines(struct router *router, const struct stride *stride,
 void sd3i_apply_effect(struct fitter *fitter, struct router *router, const struct stride *stride,
                        const struct effect *effect)
 {
-    if (effect->writes && stride->width >= WIDE_BYTES &&
+    if (effect->ending != SD3_READ && stride->width >= WIDE_BYTES &&
         stride->count * stride->width >= BYTES_TO_TAKE_BACK && credit_is_good(&router->credit))
         take_back_lines(router, stride, effect);
     apply_wherever(fitter, router, stride, effect);
@@ -235,7 +248,7 @@ bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const 
         sd3i_apply_effect(fitter, router, &stride,
                           &(struct effect){.probes = &(struct probe){access->site, 1},
                                            .probe_count = !writes,
-                                           .writes = writes,
+                                           .ending = access->kind,
                                            .first_writer = access->site,
                                            .last_writer = access->site,
                                            .readers = &access->site,

@@ -37,9 +37,10 @@ struct precedents {
 struct effect {
     const struct probe *probes;
     size_t probe_count;
-    bool writes;
-    uint32_t first_writer;
-    uint32_t last_writer;
+    /* What first ends the past: SD3_WRITE, SD3_ALLOC or SD3_FREE. SD3_READ if nothing does. */
+    uint32_t ending;
+    uint32_t first_writer; /* For SD3_WRITE. */
+    uint32_t last_writer;  /* With any ending; NO_WRITER's site if the bytes are left with none. */
     const uint32_t *readers; /* Since the last write. */
     size_t reader_count;
     struct precedents *precedents; /* Optional: for an effect that will meet many runs. */

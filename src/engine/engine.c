@@ -45,7 +45,7 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event)
     case SD3_END_LOOP:
         return engine_end(engine);
     default:
-        if (interrupt(engine))
+        if (!(gatherer->depth && sd3i_gatherer_access(gatherer, event)) && interrupt(engine))
             sd3i_router_free(router, op_for_lifetime(event->kind),
                              range_of(event->address, event->size));
     }

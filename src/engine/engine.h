@@ -62,11 +62,6 @@ static inline bool engine_admit_sites(struct engine *engine, size_t limit)
     return !router_status(&engine->router);
 }
 
-static inline enum op_kind op_for_lifetime(uint32_t kind)
-{
-    return kind == SD3_FREE ? OP_FREE : OP_FORGET;
-}
-
 static inline bool engine_expects_stride(const struct engine *engine)
 {
     return engine->detector.expected;

@@ -54,6 +54,11 @@ bool sd3i_router_first_held_of(const struct router *router, const struct stride 
 /* Ends the life of a range. `kind` is OP_FREE or OP_FORGET. */
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range);
 
+static inline enum op_kind op_for_lifetime(uint32_t kind)
+{
+    return kind == SD3_FREE ? OP_FREE : OP_FORGET;
+}
+
 static inline sd3_status router_status(const struct router *router)
 {
     return router->points.status ? router->points.status : router->runs.records.status;

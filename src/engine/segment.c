@@ -9,7 +9,10 @@ enum {
     WIDEST_REPEAT = 1 << 20,
     /* Each stream that proves too costly as runs has all the others fitted again. After this many,
        every narrow stream becomes points. */
-    MOST_REFITS = 16
+    MOST_REFITS = 16,
+    /* In credit. A segment's accesses have mostly been compared one by one, so less is saved. */
+    COST_OF_REPEATED_RUN = 8,
+    SEGMENT_SHARE_SAVED = 2
 };
 
 enum route {
@@ -17,7 +20,8 @@ enum route {
     AS_POINTS, /* Every access, one by one. */
     /* A fixed address that only other such streams use. Iterations from the second on all find the
        same past, so the second stands for all but the last. */
-    AS_REPEATS
+    AS_REPEATS,
+    AS_REPEATED_RUNS /* The same, in lines that the point table does not hold. */
 };
 
 struct stream_plan {
@@ -123,6 +127,26 @@ static void claim_stream(const struct segment *segment, const struct stream_plan
     }
 }
 
+static bool is_held(const struct router *router, const struct stream_plan *plan)
+{
+    struct range range = stride_extent(&plan->stride);
+    return sd3i_points_first_held(&router->points, &range);
+}
+
+/* A repeat is wholly in the runs or wholly in the table, and one claim may lead to another. */
+static void follow_claims(const struct segment *segment)
+{
+    for (struct stream_plan *plan = segment->plans; plan < segment->plans + segment->count;) {
+        if (plan->route != AS_REPEATED_RUNS || !is_held(segment->router, plan)) {
+            plan++;
+            continue;
+        }
+        plan->route = AS_REPEATS;
+        claim_stream(segment, plan);
+        plan = segment->plans;
+    }
+}
+
 static void add_stretch(struct segment *segment, struct stream_plan *plan, struct stretch stretch)
 {
     struct segmenter *memory = segment->memory;
@@ -143,6 +167,7 @@ static void add_sweeps(struct segment *segment, const struct stream_plan *plan, 
     struct visit visit = {access->site, top->node,
                           top->iteration + (descends ? segment->iterations - 1 : 0),
                           descends ? UINT64_MAX : 1};
+    uint64_t repeats = plan->route == AS_REPEATED_RUNS ? segment->iterations - 1 : 0;
 
     struct stride pieces[MOST_CLIPPED];
     size_t count = sd3i_stride_clip(&plan->stride, range, pieces);
@@ -152,7 +177,8 @@ static void add_sweeps(struct segment *segment, const struct stream_plan *plan, 
         struct sweep sweep = {pieces[i],
                               {.visit = visit_of_piece(&visit, &pieces[i], embedding),
                                .position = (uint32_t)(plan - segment->plans),
-                               .writes = access->kind == SD3_WRITE}};
+                               .writes = access->kind == SD3_WRITE,
+                               .repeats = repeats}};
         if (!ARRAY_PUSH(segment->memory->fitter.sweeps, sweep))
             runs_out_of_memory(&segment->router->runs);
     }
@@ -219,6 +245,8 @@ static void divide_streams(struct segment *segment)
         plan->next_stretch = plan->end_stretch = segment->memory->stretches.count;
         if (plan->route == AS_RUNS) {
             divide_stride(segment, plan);
+        } else if (plan->route == AS_REPEATED_RUNS) {
+            add_sweeps(segment, plan, stride_extent(&plan->stride));
         } else if (plan->route == AS_POINTS) {
             add_stretch(segment, plan, (struct stretch){0, total});
         } else {
@@ -230,7 +258,7 @@ static void divide_streams(struct segment *segment)
 
 static void make_points(const struct segment *segment, struct stream_plan *plan)
 {
-    plan->route = AS_POINTS;
+    plan->route = plan->route == AS_REPEATED_RUNS ? AS_REPEATS : AS_POINTS;
     claim_stream(segment, plan);
 }
 
@@ -239,6 +267,7 @@ static void settle_runs(struct segment *segment)
     struct runs *runs = &segment->router->runs;
     struct fitter *fitter = &segment->memory->fitter;
     for (size_t refits = 1;; refits++) {
+        follow_claims(segment);
         divide_streams(segment);
         const struct sweep *costly = sd3i_fit_sweeps(fitter, runs, &segment->router->credit);
         if (router_status(segment->router))
@@ -350,11 +379,18 @@ static bool analyze_together(struct segmenter *memory, struct router *router,
     struct segment segment = {memory, router, memory->plans.items, count, iterations};
     for (size_t i = 0; i < count; i++) {
         segment.plans[i] = plan_stream(&streams[i], iterations);
-        if (segment.plans[i].route != AS_RUNS)
-            claim_stream(&segment, &segment.plans[i]);
     }
     if (demote_shared_repeats(&segment) && iterations > LONG_SEGMENT)
         return false;
+    for (struct stream_plan *plan = segment.plans; plan < segment.plans + count; plan++) {
+        if (plan->route == AS_RUNS)
+            credit_earn(&router->credit, iterations / SEGMENT_SHARE_SAVED);
+        else if (plan->route == AS_REPEATS && !is_held(router, plan) &&
+                 credit_spend(&router->credit, COST_OF_REPEATED_RUN))
+            plan->route = AS_REPEATED_RUNS;
+        else
+            claim_stream(&segment, plan);
+    }
     settle_runs(&segment);
     if (!router_status(router))
         send_points(&segment);

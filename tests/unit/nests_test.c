@@ -46,7 +46,8 @@ struct program {
         int64_t element;
     } arrays[ARRAYS];
     int64_t array_count;
-    uint64_t oddity; /* One choice in this many breaks the pattern. */
+    uint64_t oddity;       /* One choice in this many breaks the pattern. */
+    uint64_t lives_one_in; /* Accesses that are an alloc or a free instead. */
     nest_list nest;
     int64_t usual_steps[DEPTH][ARRAYS];
     bool repeats[DEPTH];
@@ -58,7 +59,8 @@ static int64_t pick_step(struct program *p, int64_t array)
     int64_t field = p->arrays[array].element, element = field * p->fields;
     int64_t row = element * p->columns, plane = row * p->side;
     if (random_one_in(&p->random, p->oddity))
-        return RANDOM_PICK(&p->random, 1, -3, 2 * element, row + element, 4096, 2 * row);
+        return RANDOM_PICK(&p->random, 1, -3, 2 * element, row + element, row - element,
+                           -row - element, 4096, 2 * row);
     return RANDOM_PICK(&p->random, 0, 0, 0, field, element, element, element, -element, row, row,
                        row, -row, plane);
 }
@@ -82,6 +84,8 @@ static void add_access(struct program *p, unsigned depth)
         if (p->repeats[level])
             access.steps[level] = random_one_in(random, p->oddity) ? pick_step(p, array)
                                                                    : p->usual_steps[level][array];
+    if (random_one_in(random, p->lives_one_in))
+        access.kind = (uint32_t)RANDOM_PICK(random, SD3_ALLOC, SD3_FREE);
     REQUIRE(ARRAY_PUSH(p->nest, access));
     access.kind = SD3_WRITE;
     access.id = (access.id + (uint32_t)random_below(random, 2)) % SITES;
@@ -150,26 +154,27 @@ static const sd3_nest_event *end_of_loop(const sd3_nest_event *event)
     return event;
 }
 
-/* False if the invocation is not rectangular. */
+/* False if the invocation is not rectangular, or starts or ends a life. */
 static bool submit_whole(struct program *p, const sd3_nest_event *begin, unsigned depth)
 {
     size_t count = (size_t)(end_of_loop(begin) - begin) + 1;
     sd3_nest_event *events = allocate_zeroed(count, sizeof *events);
-    bool is_rectangular = true;
+    bool fits = true;
     for (size_t i = 0; i < count; i++) {
         sd3_nest_event *event = &events[i];
         *event = (sd3_nest_event){begin[i].kind, begin[i].id, begin[i].address, begin[i].size};
         uint64_t *value = event->kind == SD3_ITER ? &event->size : &event->address;
         *value = moved(*value, &begin[i], p->trips, depth);
+        fits &= event->kind < SD3_ALLOC;
         for (unsigned level = depth; level < DEPTH; level++) {
             event->steps[level - depth] = begin[i].steps[level];
-            is_rectangular &= event->kind != SD3_ITER || begin[i].steps[level] == 0;
+            fits &= event->kind != SD3_ITER || begin[i].steps[level] == 0;
         }
     }
-    if (is_rectangular)
+    if (fits)
         sd3_submit_nest(p->session, &(sd3_nest){events, count});
     free(events);
-    return is_rectangular;
+    return fits;
 }
 
 /* `whole` is the depth of the loop that was submitted as a nest, or DEPTH. */
@@ -270,6 +275,7 @@ static void run_program(struct program *p)
     p->columns = RANDOM_PICK(random, p->side, p->side, 16, 33, 70);
     p->fields = RANDOM_PICK(random, 1, 1, 1, 2, 5);
     p->oddity = (uint64_t)RANDOM_PICK(random, 5, 20, 1000);
+    p->lives_one_in = (uint64_t)RANDOM_PICK(random, 6, 10000, 10000);
     p->array_count = random_between(random, 1, ARRAYS);
     for (size_t i = 0; i < ARRAYS; i++) {
         p->arrays[i].element = RANDOM_PICK(random, 1, 4, 4, 8, 8);

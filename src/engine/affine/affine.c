@@ -99,7 +99,7 @@ static void sort_into_families(struct keyed *members, uint32_t count, unsigned l
         ((struct member *)members[i].item)->family = i;
     for (uint32_t i = 0; i < count; i++) {
         const struct member *writer = members[i].item;
-        for (uint32_t k = 0; k < count && writer->event->kind == SD3_WRITE; k++) {
+        for (uint32_t k = 0; k < count && writer->event->kind != SD3_READ; k++) {
             uint32_t own = family_of(members, i), other = family_of(members, k);
             if (own != other && sd3i_members_may_meet(writer, members[k].item, level))
                 ((struct member *)members[other].item)->family = own;
@@ -147,6 +147,18 @@ static sd3_stream stream_of(const struct affine *affine, const struct member *me
                         event->steps[member->depth - 1]};
 }
 
+void sd3i_analyze_nest_event(struct affine *affine, const sd3_nest_event *event,
+                             const struct position *position)
+{
+    uint64_t address = value_at(event, position->trips, position->level);
+    if (event->kind <= SD3_WRITE)
+        analyze_access(affine->segmenter, affine->router,
+                       &(sd3_stream){event->kind, event->id, address, event->size, 0});
+    else
+        sd3i_router_free(affine->router, op_for_lifetime(event->kind),
+                         range_of(address, event->size));
+}
+
 /* The current trip of the loop at the position, or what precedes its trips. */
 static void run_iteration(struct affine *affine, const struct keyed *members, size_t count)
 {
@@ -154,8 +166,7 @@ static void run_iteration(struct affine *affine, const struct keyed *members, si
     for (size_t first = 0, end = 1; first < count; first = end++) {
         const struct member *member = members[first].item;
         if (member->depth == inner) {
-            sd3_stream access = stream_of(affine, member);
-            analyze_access(affine->segmenter, affine->router, &access);
+            sd3i_analyze_nest_event(affine, member->event, &affine->position);
             continue;
         }
         for (; end < count; end++) {
@@ -189,10 +200,12 @@ static void run_trips(struct affine *affine, const struct keyed *members, size_t
                       uint64_t trips)
 {
     unsigned level = affine->position.level;
-    bool is_innermost = true;
-    for (size_t i = 0; i < count; i++)
-        is_innermost &= ((const struct member *)members[i].item)->depth == level + 1;
-    if (is_innermost) {
+    bool is_segment = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct member *member = members[i].item;
+        is_segment &= member->depth == level + 1 && member->event->kind <= SD3_WRITE;
+    }
+    if (is_segment) {
         affine->streams.count = 0;
         for (size_t i = 0; i < count; i++)
             add_stream(affine, stream_of(affine, members[i].item), trips);

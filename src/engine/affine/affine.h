@@ -36,4 +36,8 @@ uint64_t sd3i_analyze_nest(struct affine *affine, const sd3_nest_event *events, 
 void sd3i_analyze_open_nest(struct affine *affine, const sd3_nest_event *events, size_t count,
                             const struct position *position);
 
+/* Analyzes an event that is not a loop's own, directly inside the loops of the position. */
+void sd3i_analyze_nest_event(struct affine *affine, const sd3_nest_event *event,
+                             const struct position *position);
+
 #endif

@@ -78,10 +78,7 @@ static void analyze_part(struct gatherer *gatherer, const sd3_nest_event *event,
     while (event < end && !router_status(affine->router)) {
         const sd3_nest_event *first = event++;
         if (first->kind != SD3_BEGIN) {
-            analyze_access(affine->segmenter, affine->router,
-                           &(sd3_stream){first->kind, first->id,
-                                         value_at(first, position->trips, position->level),
-                                         first->size, 0});
+            sd3i_analyze_nest_event(affine, first, position);
             continue;
         }
         for (int open = 1; open > 0; event++)

@@ -41,7 +41,8 @@ void sd3i_gatherer_destroy(struct gatherer *gatherer);
 
 void sd3i_gatherer_begin(struct gatherer *gatherer, uint32_t loop);
 
-/* These need an open loop. If they return false, nothing is held, and the event was not taken. */
+/* These need an open loop; an alloc or a free is an access. If they return false, nothing is held,
+ * and the event was not taken. */
 bool sd3i_gatherer_access(struct gatherer *gatherer, const sd3_event *access);
 bool sd3i_gatherer_iter(struct gatherer *gatherer);
 bool sd3i_gatherer_end(struct gatherer *gatherer);

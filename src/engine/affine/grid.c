@@ -26,7 +26,7 @@ static void compare_steps(const struct layout *layout)
     bool writes = false;
     for (const struct keyed *each = layout->family; each < layout->end; each++) {
         const struct member *member = each->item;
-        writes |= member->event->kind == SD3_WRITE;
+        writes |= member->event->kind != SD3_READ;
         for (unsigned level = grid->level; level < member->depth; level++)
             *use_of(grid, member, level) = (struct loop_use){0};
     }

@@ -4,6 +4,7 @@
  * Inside the engine a nest is an array of sd3_nest_event as in the API, but:
  *
  * - An access names a channel, and is not empty.
+ * - There may be SD3_ALLOCs and SD3_FREEs, which count as writes wherever order is concerned.
  * - A loop's trip count is the `address` of its SD3_BEGIN, and may step with the loops around it.
  * - All such sums are modulo 2^64. Only those that the program reached need make sense.
  */

@@ -24,7 +24,7 @@ static const struct member *member_of(const struct keyed *box)
 static bool any_writes(const struct keyed *boxes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (member_of(&boxes[i])->event->kind == SD3_WRITE)
+        if (member_of(&boxes[i])->event->kind != SD3_READ)
             return true;
     return false;
 }
@@ -53,16 +53,21 @@ static void rehearse_access(struct rehearsal *rehearsal, const sd3_nest_event *a
 {
     struct run *run = &rehearsal->run;
     struct visit visit = nest_present(&rehearsal->runs->nest, access->id);
-    if (access->kind == SD3_WRITE) {
-        if (!run_has_writer(run))
-            rehearsal->effect.first_writer = access->id;
-        sd3i_run_write(rehearsal->runs, run, &visit, times);
-        return;
+    struct effect *effect = &rehearsal->effect;
+    if (effect->ending == SD3_READ) {
+        effect->ending = access->kind;
+        effect->first_writer = access->id;
     }
-    if (!run_has_writer(run))
+    if (effect->ending == SD3_READ)
         add_probe(rehearsal, access->id, times);
-    sd3i_run_probe(rehearsal->runs, run, &visit, times);
-    sd3i_run_add_reader(rehearsal->runs, run, &visit);
+    if (access->kind == SD3_READ) {
+        sd3i_run_probe(rehearsal->runs, run, &visit, times);
+        sd3i_run_add_reader(rehearsal->runs, run, &visit);
+    } else if (access->kind == SD3_WRITE) {
+        sd3i_run_write(rehearsal->runs, run, &visit, times);
+    } else {
+        sd3i_run_end_life(rehearsal->runs, run, access->kind);
+    }
 }
 
 static void rehearse_loop(struct rehearsal *rehearsal, struct keyed *boxes, size_t count,
@@ -164,8 +169,8 @@ void sd3i_rehearse(struct rehearsal *rehearsal, struct runs *runs, const struct 
     rehearsal->grid = grid;
     rehearsal->corner = corner;
     rehearsal->probes.count = rehearsal->readers.count = 0;
-    effect->writes = any_writes(boxes, count);
-    if (effect->writes)
+    effect->ending = SD3_READ;
+    if (any_writes(boxes, count))
         rehearse_writes(rehearsal, bytes, boxes, count);
     else
         count_reads(rehearsal, boxes, count);

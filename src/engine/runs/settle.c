@@ -56,14 +56,35 @@ void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visi
     run->writer = *visit;
 }
 
-static void apply_touch(struct runs *runs, struct run *run, const struct touch *touch)
+static void apply_touch(struct runs *runs, struct run *run, const struct touch *touch,
+                        uint64_t times)
 {
     if (touch->writes) {
-        sd3i_run_write(runs, run, &touch->visit, 1);
+        sd3i_run_write(runs, run, &touch->visit, times);
     } else {
-        sd3i_run_probe(runs, run, &touch->visit, 1);
+        sd3i_run_probe(runs, run, &touch->visit, times);
         sd3i_run_add_reader(runs, run, &touch->visit);
     }
+}
+
+/* Iterations from the second on all find the same past. With a write among them it is always that
+   of the one before; with none, the last lies furthest from it. */
+static void settle_repeats(struct runs *runs, struct touch *touches, size_t count)
+{
+    struct run *run = touches->run;
+    uint64_t last = touches->visit.iteration + touches->repeats;
+    bool writes = false;
+    for (size_t i = 0; i < count; i++) {
+        touches[i].visit.slope = 0;
+        apply_touch(runs, run, &touches[i], 1);
+        writes |= touches[i].writes;
+    }
+    for (size_t i = 0; i < count; i++) {
+        touches[i].visit.iteration = writes ? touches[i].visit.iteration + 1 : last;
+        apply_touch(runs, run, &touches[i], touches[i].repeats);
+    }
+    for (size_t i = 0; writes && i < run_visit_count(run); i++)
+        run_visit(run, i)->iteration = last;
 }
 
 /* By run, then in the order in which they reach its first element. */
@@ -106,7 +127,7 @@ static void settle_run(struct runs *runs, struct touch *touches, size_t count)
             runs->splits++;
         }
         for (size_t i = 0; i < count; i++) {
-            apply_touch(runs, run, &touches[i]);
+            apply_touch(runs, run, &touches[i], 1);
             touches[i].visit.iteration = visit_iteration(&touches[i].visit, length);
         }
         for (size_t i = 0; has_slopes && length == 1 && i < run_visit_count(run); i++)
@@ -125,7 +146,7 @@ void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count)
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && touches[end].run == touches[first].run)
             end++;
-        settle_run(runs, touches + first, end - first);
+        (touches[first].repeats ? settle_repeats : settle_run)(runs, touches + first, end - first);
     }
 }
 
@@ -140,4 +161,12 @@ void sd3i_note_freed_part(void *context, struct run *run, const struct stride *p
             records_at(&runs->records, LATE_FREE,
                        record_key(visit->site, 0, scope_of(level->loop, true)));
     }
+}
+
+void sd3i_run_end_life(struct runs *runs, struct run *run, uint32_t kind)
+{
+    if (kind == SD3_FREE)
+        sd3i_note_freed_part(runs, run, &run->stride);
+    run->writer = NO_WRITER;
+    readers_clear(&run->readers);
 }

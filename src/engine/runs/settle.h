@@ -10,12 +10,16 @@ struct touch {
     struct visit visit;
     uint32_t position; /* In the loop's body. */
     bool writes;
+    uint64_t repeats; /* In so many more iterations. Then all of the run's touches do. */
 };
 
 /* A read is a probe, which records its dependence, and then a reader. `times` multiplies counts. */
 void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times);
 void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit *visit);
 void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times);
+
+/* `kind` is SD3_FREE or SD3_ALLOC. */
+void sd3i_run_end_life(struct runs *runs, struct run *run, uint32_t kind);
 
 /* Makes room for more readers, in iteration `present`. False if memory ran out. */
 bool sd3i_run_make_room(struct runs *runs, struct run *run, size_t more, uint64_t present);
