@@ -18,10 +18,11 @@ enum {
 };
 
 static const char prologue[] =
-    "#include <math.h>\n#include <stdio.h>\n#include <string.h>\n"
+    "#include <assert.h>\n#include <math.h>\n#include <stdio.h>\n#include <string.h>\n"
     "struct view { int n, *data; };\n"
     "static int cells[65536], *rows[64], limit = 6;\n"
-    "static int *at(struct view *v, int i, int j) { return v->data + i * v->n + j; }\n"
+    "static int *at(struct view *v, int i, int j) {\n"
+    "    assert(j >= 0 && j < 20);\n    return v->data + i * v->n + j;\n}\n"
     "static int least(int x, int y) { return x < y ? x : y; }\n"
     "static void copy(int *to, int *from, int n) { while (n-- > 0) *to++ = *from++; }\n"
     "typedef void nest(int *a, int *b, int *bound, struct view *v, int n, unsigned edge);\n"
@@ -46,13 +47,14 @@ static const char *const *const rules[128] = {
         "for ($T i@ = 1; i@ <= $B; i@ += $P) {$S}", "for (int i@ = $B; i@ >= 0; i@ -= $P) {$S}",
         "for ($T i@ = $B; i@-- > 0;) {$S}", "for ($T i@ = 0; i@ != 12; i@ += 3) {$S}",
         "{ $T i@ = 0; do {$S} while (++i@ < $B); }", "for (int i@ = $O; i@ < $B; i@++) {$S}",
+        "for ($T i@ = $O; i@ < $O + 4 && i@ < $B; i@++) {$S}",
         "for (unsigned u = edge; u != edge + 7; u++) { unsigned i@ = u - edge;$S}",
         "for (unsigned u = edge, i@ = 0; u <= edge + 6; u += 2, i@++) {$S}",
         "{ int i@ = 0; for (int *p = b; p < b + $B; p += $P, i@++) { *p &= 7;$S} }"),
     ['P'] = TEXTS("1", "1", "2", "3", "limit / 3"),
     ['S'] = TEXTS("\n$A\n", "\n$A\n$A\n", "\n$N\n", "\n$N\n", "\n$A\n$N\n", "\n$N\n$A\n$N\n"),
     ['A'] = TEXTS("$E = ($E + 1) & 15;", "$E = ($E + $E) & 15;", "$E ^= 1;", "sum += $E;",
-                  "sum += $E > 7 ? 1 : sum / 9;", "if ($C) $E = 3;",
+                  "if ($C && n == 7) return;", "sum += $E > 7 ? 1 : sum / 9;", "if ($C) $E = 3;",
                   "if ($C) $E = 2; else sum += $E;", "$E = (int)sqrt($E);", "copy(&$E, &$E, 5);",
                   "b[-1500 + next++] = 1;", "memmove(&$E, &$E, 3 * sizeof *a);"),
     ['C'] = TEXTS("n > 4", "*bound & 1", "# > 0", "# != n", "# + # < 14 && n", "$E > 7"),

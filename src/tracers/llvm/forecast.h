@@ -14,8 +14,9 @@
 namespace sd3
 {
 
-// The nest must be in LCSSA form, and each of its loops have a preheader, one latch, and one exit,
-// which every trip passes. A question with no answer makes the forecast fail, and gets any answer.
+// The nest must be in LCSSA form, and each of its loops have a preheader, one latch, and a counted
+// exit whose test every trip passes. Side exits must leave the whole nest. A question with no
+// answer makes the forecast fail, and gets any answer.
 class Forecast
 {
   public:
@@ -31,11 +32,14 @@ class Forecast
     llvm::Value *runs(llvm::BasicBlock *block);
 
     unsigned levelOf(const llvm::Loop &loop) const;
+    llvm::BasicBlock *testOf(const llvm::Loop &loop) const;
     bool followsTest(const llvm::Loop &loop, const llvm::BasicBlock *block) const;
 
-    // To be told of every load and write, in the order in which they first run.
+    // To be told of every load, write and side exit, in the order in which they first run.
     void passLoad(const llvm::LoadInst &load);
     void passWrite(llvm::Value *address, llvm::Value *size, llvm::BasicBlock *block);
+
+    void passSideExit(llvm::BranchInst &branch);
 
     void require(llvm::Value *condition);
     void fail();
@@ -82,7 +86,10 @@ class Forecast
     llvm::Value *loadIf(llvm::Value *condition, const Polynomial &address, llvm::Type *type);
     Polynomial guessRows(const Footprint &table, const Polynomial &first);
 
-    llvm::Value *count(const llvm::Loop &loop);
+    llvm::Value *countWhile(const llvm::Loop &loop, llvm::Value *condition, bool staysIfTrue,
+                            bool isWholeTest);
+    llvm::Value *countWhileBoth(const llvm::Loop &loop, llvm::PHINode &both);
+    bool isSideExit(const llvm::BasicBlock *from, const llvm::BasicBlock *to) const;
     llvm::Value *isTaken(llvm::BasicBlock *from, llvm::BasicBlock *to);
     bool alwaysLeadsTo(llvm::BasicBlock *from, llvm::BasicBlock *to) const;
     const llvm::Loop &loopAt(unsigned level, const llvm::BasicBlock *block) const;
@@ -94,6 +101,8 @@ class Forecast
     const llvm::DominatorTree &dominators;
     Prologue &prologue;
     Assumptions assumptions;
+
+    llvm::DenseMap<const llvm::Loop *, llvm::BasicBlock *> tests;
 
     // An empty entry is being worked out.
     llvm::DenseMap<llvm::Value *, std::optional<Form>> forms;

@@ -2,6 +2,7 @@
 #include "forecast.h"
 
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -22,9 +23,29 @@ const Loop &Forecast::loopAt(unsigned level, const BasicBlock *block) const
     return *loop;
 }
 
+BasicBlock *Forecast::testOf(const Loop &loop) const
+{
+    return tests.lookup(&loop);
+}
+
+bool Forecast::isSideExit(const BasicBlock *from, const BasicBlock *to) const
+{
+    return !nest.contains(to) && from != testOf(nest);
+}
+
+// That an assertion holds is no guess.
+void Forecast::passSideExit(BranchInst &branch)
+{
+    SaveAndRestore guessed(hasGuessed);
+    Value *condition = fixed(branch.getCondition());
+    Value *stays =
+        nest.contains(branch.getSuccessor(0)) ? condition : prologue.CreateNot(condition);
+    require(prologue.CreateOr(prologue.CreateNot(runs(branch.getParent())), stays));
+}
+
 bool Forecast::followsTest(const Loop &loop, const BasicBlock *block) const
 {
-    return dominators.properlyDominates(loop.getExitingBlock(), block);
+    return dominators.properlyDominates(testOf(loop), block);
 }
 
 Value *Forecast::repeatsOf(const Loop &loop)
@@ -33,18 +54,35 @@ Value *Forecast::repeatsOf(const Loop &loop)
         hasFailed |= !known->second;
         return known->second ? known->second : prologue.getInt64(0);
     }
-    Value *counted = count(loop);
+    auto *test = cast<BranchInst>(testOf(loop)->getTerminator());
+    Value *counted =
+        countWhile(loop, test->getCondition(), loop.contains(test->getSuccessor(0)), true);
     hasFailed |= !counted;
     return repeats[&loop] = counted ? counted : prologue.getInt64(0);
 }
 
-// The test is brought to the form `low < high`, `low <= high` or `low != high`.
-Value *Forecast::count(const Loop &loop)
+// `a && b`, as in a tile's `i < start + size && i < n`.
+Value *Forecast::countWhileBoth(const Loop &loop, PHINode &both)
 {
-    BasicBlock *block = loop.getExitingBlock();
-    auto *test = cast<BranchInst>(block->getTerminator());
-    Value *condition = test->getCondition();
-    bool staysIfTrue = loop.contains(test->getSuccessor(0));
+    if (both.getNumIncomingValues() != 2 || !match(both.getIncomingValue(0), m_Zero()) ||
+        both.getParent() != testOf(loop) || both.getIncomingBlock(0) != loop.getHeader() ||
+        both.getIncomingBlock(1)->getSinglePredecessor() != loop.getHeader())
+        return nullptr;
+    auto *fork = dyn_cast<BranchInst>(loop.getHeader()->getTerminator());
+    Value *first = fork ? countWhile(loop, fork->getCondition(),
+                                     fork->getSuccessor(0) == both.getIncomingBlock(1), false)
+                        : nullptr;
+    Value *second = first ? countWhile(loop, both.getIncomingValue(1), true, false) : nullptr;
+    return second ? prologue.CreateSelect(prologue.CreateICmpULT(first, second), first, second)
+                  : nullptr;
+}
+
+// The test is brought to the form `low < high`, `low <= high` or `low != high`.
+Value *Forecast::countWhile(const Loop &loop, Value *condition, bool staysIfTrue, bool isWholeTest)
+{
+    BasicBlock *block = testOf(loop);
+    if (auto *both = dyn_cast<PHINode>(condition); both && staysIfTrue && isWholeTest)
+        return countWhileBoth(loop, *both);
     while (match(condition, m_Not(m_Value(condition))))
         staysIfTrue = !staysIfTrue;
     CmpInst::Predicate stays{};
@@ -77,7 +115,8 @@ Value *Forecast::count(const Loop &loop)
     pace = prologue.CreateSelect(closes, pace, one);
     if (stays == CmpInst::ICMP_NE) {
         // A pointer that missed its bound would leave its array.
-        if (!low->getType()->isPointerTy() || !formOf(low).isExact || !formOf(high).isExact)
+        if (!isWholeTest || !low->getType()->isPointerTy() || !formOf(low).isExact ||
+            !formOf(high).isExact)
             require(prologue.CreateIsNull(prologue.CreateURem(distance, pace)));
         return prologue.CreateUDiv(distance, pace);
     }
@@ -108,6 +147,8 @@ bool Forecast::alwaysLeadsTo(BasicBlock *from, BasicBlock *to) const
     reached.insert(from);
     for (size_t i = 0; i < reached.size(); i++)
         for (BasicBlock *next : successors(reached[i])) {
+            if (isSideExit(reached[i], next))
+                continue;
             if (next == loop->getHeader() || !loop->contains(next))
                 return false;
             if (next != to)
@@ -120,9 +161,10 @@ Value *Forecast::isTaken(BasicBlock *from, BasicBlock *to)
 {
     Value *arrives = runs(from);
     const Loop &loop = *loops.getLoopFor(from);
-    if (from->getUniqueSuccessor() || !loop.contains(to))
+    if (from->getUniqueSuccessor() || !loop.contains(to) ||
+        any_of(successors(from), [&](BasicBlock *next) { return isSideExit(from, next); }))
         return arrives;
-    if (loop.isLoopExiting(from))
+    if (from == testOf(loop))
         return prologue.CreateAnd(arrives, prologue.CreateIsNotNull(repeatsOf(loop)));
     auto *branch = dyn_cast<BranchInst>(from->getTerminator());
     if (!branch) {

@@ -111,7 +111,8 @@ Forecast::Form Forecast::readAhead(LoadInst &load)
     Polynomial address = valueOf(pointer);
     for (const ReadAhead &known : readsAhead)
         if (known.address == address && known.load->getType() == type &&
-            dominators.dominates(known.load->getParent(), block))
+            dominators.dominates(known.load->getParent(), block) &&
+            (!address.moves() || loops.getLoopFor(known.load->getParent())->contains(block)))
             return known.result;
 
     // A loop's step, say, is needed before the writes that precede its load are known.

@@ -1,6 +1,8 @@
 // The part of a forecast that follows arithmetic and inductions.
 #include "forecast.h"
 
+#include "counted_exit.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -29,6 +31,8 @@ Forecast::Forecast(Loop &nest, const LoopInfo &loops, const DominatorTree &domin
                    Prologue &prologue)
     : nest(nest), loops(loops), dominators(dominators), prologue(prologue), assumptions(prologue)
 {
+    for (const Loop *loop : nest.getLoopsInPreorder())
+        tests[loop] = countedExit(*loop)->getSinglePredecessor();
 }
 
 void Forecast::fail()

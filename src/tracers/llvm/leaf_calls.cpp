@@ -29,6 +29,16 @@ bool hasSameTarget(const Function &caller, const Function &callee)
            AttributeFuncs::areInlineCompatible(caller, callee);
 }
 
+// The block of a failed assertion may hold anything that does not depend on the function's frame.
+bool mayBeInLeaf(Instruction &instruction)
+{
+    std::optional<Marker> marker = asMarker(instruction);
+    return mayBeInNest(instruction) ||
+           (isa<UnreachableInst>(instruction.getParent()->getTerminator()) &&
+            !instruction.getParent()->isEntryBlock() && !isa<AllocaInst>(instruction) &&
+            !(marker && marker->kind == MarkUnwind));
+}
+
 class LeafInliner
 {
   public:
@@ -48,7 +58,7 @@ class LeafInliner
         erase_if(calls, [&](CallBase *call) { return leafSize(*call) == 0; });
         if (!calls.empty())
             inlineWorthwhile(function, calls);
-        if (all_of(instructions(function), mayBeInNest) && isInlineViable(function).isSuccess())
+        if (all_of(instructions(function), mayBeInLeaf) && isInlineViable(function).isSuccess())
             leafSizes[&function] = function.getInstructionCount();
     }
 

@@ -10,6 +10,7 @@ plugin = shared_module(
     'addresses.cpp',
     'assumptions.cpp',
     'cold_code.cpp',
+    'counted_exit.cpp',
     'cxx_model.cpp',
     'description.cpp',
     'flow.cpp',

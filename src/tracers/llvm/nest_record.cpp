@@ -1,5 +1,7 @@
 #include "nest_record.h"
 
+#include "counted_exit.h"
+
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -31,7 +33,7 @@ class NestWalk
         for (Instruction *instruction : entry)
             visit(*instruction);
         visitLoop(nest);
-        for (Instruction &instruction : *nest.getExitBlock())
+        for (Instruction &instruction : *countedExit(nest))
             if (!open.empty())
                 visit(instruction);
         if (open.empty() && fitsOneRecord())
@@ -78,6 +80,8 @@ class NestWalk
     {
         if (auto *load = dyn_cast<LoadInst>(&instruction))
             forecast.passLoad(*load);
+        if (instruction.isTerminator())
+            visitExits(instruction);
         std::optional<Marker> marker = asMarker(instruction);
         if (!marker || forecast.hasFailed)
             return;
@@ -104,6 +108,20 @@ class NestWalk
         default:
             return forecast.fail();
         }
+    }
+
+    void visitExits(Instruction &jump)
+    {
+        BasicBlock *block = jump.getParent();
+        const Loop *loop = loops.getLoopFor(block);
+        if (!nest.contains(block) || !loop->isLoopExiting(block) || block == forecast.testOf(*loop))
+            return;
+        auto *branch = dyn_cast<BranchInst>(&jump);
+        if (!branch ||
+            all_of(successors(block), [&](BasicBlock *next) { return nest.contains(next); }))
+            return forecast.fail();
+        forecast.passSideExit(*branch);
+        record.sideExits.push_back(branch);
     }
 
     // Whether the block is in the part of the innermost open loop that runs once a trip.
@@ -160,7 +178,7 @@ class NestWalk
     void end(const BasicBlock *block)
     {
         OpenLoop ended = open.pop_back_val();
-        if (!ended.iterates || ended.loop->getExitBlock() != block)
+        if (!ended.iterates || block->getSinglePredecessor() != forecast.testOf(*ended.loop))
             return forecast.fail();
         unsigned level = forecast.levelOf(*ended.loop);
         for (const Access &read : ended.testReads)

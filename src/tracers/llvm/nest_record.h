@@ -13,8 +13,9 @@ struct NestRecord {
     std::vector<Marker> steps;
     // The markers that it replaces, each with the step that begins the loop which it is in.
     std::vector<std::pair<Marker, size_t>> replaced;
-    llvm::Value *isRight = nullptr; // Computed in the preheader.
-    bool isGuess = false;           // If it is wrong, the records of inner loops may be right.
+    std::vector<llvm::BranchInst *> sideExits; // It is right only if none is taken.
+    llvm::Value *isRight = nullptr;            // Computed in the preheader.
+    bool isGuess = false; // If it is wrong, the records of inner loops may be right.
 };
 
 // `begin` is the nest's own marker. The nest must be as a Forecast needs it.

@@ -1,5 +1,6 @@
 #include "nests.h"
 
+#include "counted_exit.h"
 #include "library_model.h"
 #include "mark_errno.h"
 #include "nest_record.h"
@@ -19,17 +20,18 @@ namespace sd3
 namespace
 {
 
-bool hasOneWayThrough(const Loop &loop, const DominatorTree &dominators, unsigned level)
+bool isCounted(const Loop &loop, const DominatorTree &dominators, unsigned level)
 {
-    BasicBlock *test = loop.getExitingBlock();
-    BasicBlock *exit = loop.getExitBlock();
+    BasicBlock *exit = countedExit(loop);
+    BasicBlock *test = exit ? exit->getSinglePredecessor() : nullptr;
     return level < SD3_MAX_NEST_DEPTH && loop.getLoopPreheader() && loop.getLoopLatch() && test &&
-           exit && exit->getSinglePredecessor() && isa<BranchInst>(test->getTerminator()) &&
+           isa<BranchInst>(test->getTerminator()) &&
            dominators.dominates(test, loop.getLoopLatch()) &&
            all_of(
                loop,
                [&](const Loop *inner) {
-                   return !inner->contains(test) && hasOneWayThrough(*inner, dominators, level + 1);
+                   return !inner->contains(test) && isCounted(*inner, dominators, level + 1) &&
+                          loop.contains(countedExit(*inner));
                });
 }
 
@@ -95,7 +97,7 @@ class NestMarker
         if (mayQualify && isBare(loop))
             return markBareLoop(loop);
         Instruction *begin =
-            mayQualify && hasOneWayThrough(loop, dominators, 0) ? findBegin(loop) : nullptr;
+            mayQualify && isCounted(loop, dominators, 0) ? findBegin(loop) : nullptr;
         if (!begin || !markNest(loop, *begin))
             for (Loop *inner : loop)
                 markLargestNests(*inner);
@@ -107,7 +109,7 @@ class NestMarker
         if (!loop.getLoopPreheader())
             InsertPreheaderForLoop(&loop, &dominators, &loops, nullptr, false);
         formDedicatedExitBlocks(&loop, &dominators, &loops, nullptr, false);
-        if (!hasOneWayThrough(loop, dominators, 0))
+        if (!loop.getExitBlock() || !isCounted(loop, dominators, 0))
             return;
         BasicBlock *body = loop.getHeader();
         if (body == loop.getExitingBlock() && body != loop.getLoopLatch())
@@ -135,7 +137,7 @@ class NestMarker
         if (!record)
             return false;
         remarkOn(nest, *record);
-        bool isCertain = isa<ConstantInt>(record->isRight);
+        bool isCertain = isa<ConstantInt>(record->isRight) && record->sideExits.empty();
         if (!isCertain)
             moveToCopy(nest, *record);
         replaceMarkers(*record);
@@ -151,7 +153,7 @@ class NestMarker
         for (const Marker &marker : make_first_range(record.replaced))
             if (marker.call->getParent() == choice)
                 marker.call->moveBefore(entry->getTerminator());
-        BasicBlock *exit = nest.getExitBlock();
+        BasicBlock *exit = countedExit(nest);
         BasicBlock *join =
             SplitBlock(exit, record.replaced.back().first.call->getNextNode(), &dominators, &loops);
 
@@ -166,6 +168,11 @@ class NestMarker
                 around->addBasicBlockToLoop(copy, loops);
         }
         remapInstructionsInBlocks(blocks, copies);
+        for (BranchInst *branch : record.sideExits) {
+            auto *copy = cast<BranchInst>(copies[branch]);
+            ReplaceInstWithInst(copy, BranchInst::Create(copy->getSuccessor(
+                                          nest.contains(branch->getSuccessor(0)) ? 0 : 1)));
+        }
         for (Instruction &result : *exit)
             if (result.isUsedOutsideOfBlock(exit)) {
                 PHINode *either = PHINode::Create(result.getType(), 2, "", join->begin());
@@ -178,7 +185,8 @@ class NestMarker
         if (!record.isGuess) {
             branch->setMetadata(LLVMContext::MD_prof,
                                 MDBuilder(function.getContext()).createLikelyBranchWeights());
-            fallbacks.push_back({entry, join});
+            if (record.sideExits.empty())
+                fallbacks.push_back({entry, join});
         }
         dominators.recalculate(function);
         for (Marker &marker : make_first_range(record.replaced))

@@ -60,6 +60,9 @@ static void with_windows(const double *in, double *out, unsigned n)
         for (int x = 0; x < N; x++) // expect: parallel strided
             if (y > 0 && x >= 0)
                 out[y * N + x] += in[(y - 1) * N + x];
+    for (unsigned tile = 0; tile < n; tile += 20)
+        for (unsigned x = tile; x < tile + 20 && x < n; x++) // expect: parallel form=other strided
+            out[x] += in[x];
     double *next = out;
     for (unsigned y = 0; y < n; y++)
         for (unsigned x = 0; x < n; x++) // expect: parallel linear(next) strided
@@ -74,6 +77,19 @@ static void with_aliases(int *count, int *values, char **text, char **rows)
     for (int i = 0; i < N; i++) { // expect: serial
         (*text)[i] = 1;
         memcpy(rows + i, rows + N, sizeof *rows);
+    }
+}
+
+// Only the rows that the first inner loop visits are evenly spaced.
+static void with_uneven_rows(double **rows)
+{
+    for (int j = 0; j < N; j++) { // expect: parallel
+        int i = 0;
+        do
+            rows[i][j] += 1;
+        while (++i < 3);
+        for (i = 0; i < 4; i++)
+            rows[i][j] += rows[4][j];
     }
 }
 
@@ -96,6 +112,7 @@ int main(void)
     rows[3] = block[4];
     rows[4] = block[3];
     through_structs(&m, 1);
+    with_uneven_rows(rows);
     with_windows(flat, out, N);
 
     static int values[2 * N] = {[30] = 2 * N};

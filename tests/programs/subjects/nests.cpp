@@ -1,5 +1,6 @@
 // Nests over containers and behind accessors.
 #include <array>
+#include <cassert>
 #include <complex>
 #include <cstdio>
 #include <memory>
@@ -18,6 +19,7 @@ class Grid
     }
     double &operator()(size_t i, size_t j)
     {
+        assert(i < size && j < size);
         return cells[i * size + j];
     }
     size_t rows() const
