@@ -62,6 +62,7 @@ sd3_status sd3i_engine_nest(struct engine *engine, const sd3_nest_event *events,
 sd3_status sd3i_engine_collect(struct engine *engine, struct records *records)
 {
     interrupt(engine);
+    router_close_rereads(&engine->router, (struct range){0, UINT64_MAX});
     sd3i_points_flush(&engine->router.points);
     sd3i_pool_collect(engine->router.points.pool, records);
     sd3i_records_merge(records, &engine->router.runs.records);

@@ -24,6 +24,7 @@ library_sources += files(
   'points/upkeep.c',
   'points/work.c',
   'records.c',
+  'rereads.c',
   'router.c',
   'runs/cut.c',
   'runs/fit.c',

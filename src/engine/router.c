@@ -159,6 +159,8 @@ void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t si
                            struct range range, uint64_t argument)
 {
     const struct op arguments = {.value = argument, .kind = OP_ARGUMENTS};
+    if (kind != OP_READ && kind != OP_READ_TIMES && kind != OP_PROBE)
+        router_close_rereads(router, range);
     for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);)
         send_by_line(&router->points, kind, site, walk.held, argument ? &arguments : NULL);
 }
@@ -167,6 +169,7 @@ void sd3i_router_plant_now(struct router *router, enum op_kind kind, uint32_t si
                            struct range held)
 {
     const struct nest *nest = &router->runs.nest;
+    router_close_rereads(router, held);
     send_by_line(&router->points, kind, site, held,
                  &(struct op){.value = nest->top->iteration,
                               .id = (uint32_t)nest_depth(nest),
@@ -191,6 +194,7 @@ void sd3i_router_free(struct router *router, enum op_kind kind, struct range ran
         router_point(router, kind, 0, range.first, size);
         return;
     }
+    router_close_rereads(router, range);
     sd3i_runs_remove(&router->runs, range, kind == OP_FREE ? sd3i_note_freed_part : NULL,
                      &router->runs);
     for (struct held_walk walk = {.rest = range}; next_held(&router->points, &walk);) {

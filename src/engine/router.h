@@ -10,6 +10,7 @@
 
 #include "engine/credit.h"
 #include "engine/points/points.h"
+#include "engine/rereads.h"
 #include "engine/runs/runs.h"
 
 enum {
@@ -25,6 +26,7 @@ struct router {
     uint64_t strided_bytes;
     uint64_t claims; /* Of lines that runs had. */
     uint64_t claimed_pages[RECENT_CLAIMS];
+    struct rereads rereads;
 };
 
 /* sd3i_router_destroy is needed whatever this returns. */
@@ -64,6 +66,12 @@ static inline sd3_status router_status(const struct router *router)
     return router->points.status ? router->points.status : router->runs.records.status;
 }
 
+/* Must precede any op but a read on the range, and the collection of records. */
+static inline void router_close_rereads(struct router *router, struct range range)
+{
+    sd3i_rereads_close(&router->rereads, &router->points, &router->runs.nest, range);
+}
+
 /* An access, or the end of a life, in the point table. */
 static ALWAYS_INLINE void router_point(struct router *router, enum op_kind kind, uint32_t site,
                                        uint64_t address, uint64_t size)
@@ -90,6 +98,8 @@ static inline void router_iterate(struct router *router, uint64_t count)
 
 static inline void router_end(struct router *router)
 {
+    if (UNLIKELY(nest_depth(&router->runs.nest) <= router->rereads.deepest_anchor))
+        sd3i_rereads_lift(&router->rereads, &router->points, &router->runs.nest);
     router->runs.nest.top--;
     points_end_loop(&router->points);
 }

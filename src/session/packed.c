@@ -6,6 +6,10 @@ enum {
     /* Binding costs as much as a few lookups. A step that roams tries it more rarely still. */
     PATIENCE = 8,
     ROAMING_PATIENCE = 64,
+    /* Credit, in ops. */
+    FULL_CREDIT = 400,
+    COST_OF_SLOT = 32,
+    COST_OF_SENDING = 6, /* A reread that could not be counted often follows an anchor's end. */
     WORDS_AHEAD = 64
 };
 
@@ -29,15 +33,58 @@ static bool find_channel(sd3_session *session, const struct step *step, uint64_t
                              sd3i_channel_around(session, step->id, address, stretch, channel));
 }
 
+static bool start_rereading(sd3_session *session, struct step *step, uint32_t channel,
+                            struct range bytes)
+{
+    struct router *router = &session->lane->engine.router;
+    bool is_new;
+    struct reread *slot = sd3i_rereads_open(&router->rereads, &router->points, &router->runs.nest,
+                                            channel, bytes, &is_new);
+    if (!slot)
+        return false;
+    if (is_new)
+        sd3i_steps_unbind_range(&session->steps, bytes);
+    step->credit -= is_new ? COST_OF_SLOT : 0;
+    step->action = ACTION_REREAD;
+    step->reread.slot = slot;
+    step->reread.ticket = slot->ticket;
+    step->reread.counted = 0;
+    sd3i_steps_bind(&session->steps, step, bytes, session->tally.thread.context);
+    return true;
+}
+
+static ALWAYS_INLINE bool has_its_slot(const sd3_session *session, const struct step *step,
+                                       uint64_t address)
+{
+    return address == step->first && step->context == session->tally.thread.context &&
+           step->reread.slot->ticket == step->reread.ticket;
+}
+
+/* The read is about to be sent after all. */
+static void review_rereading(sd3_session *session, struct step *step, uint64_t address)
+{
+    struct engine *engine = &session->lane->engine;
+    int64_t credit = step->credit + step->reread.counted - COST_OF_SENDING;
+    step->credit = (int32_t)(credit < FULL_CREDIT ? credit : FULL_CREDIT);
+    step->reread.counted = 0;
+    if (step->credit > 0 && has_its_slot(session, step, address)) {
+        sd3i_rereads_note(&engine->router.rereads, step->reread.slot, &engine->router.runs.nest);
+        return;
+    }
+    sd3i_steps_unbind(&session->steps, step);
+    step->action = ACTION_ACCESS;
+}
+
 /* The step has just been at this address. It is bound if it was in this page, or one next to it,
    the last time too. */
 static void consider_binding(sd3_session *session, struct step *step, uint64_t address)
 {
     struct engine *engine = &session->lane->engine;
     struct points *points = &engine->router.points;
-    bool stays = address / PAGE_BYTES - step->first / PAGE_BYTES + 1 <= 2;
+    bool stays = address / PAGE_BYTES - step->seen / PAGE_BYTES + 1 <= 2;
+    bool is_fixed = address == step->seen;
     sd3i_steps_unbind(&session->steps, step);
-    step->first = address;
+    step->seen = address;
     step->patience = stays ? PATIENCE : ROAMING_PATIENCE;
     struct range held, stretch;
     uint32_t channel = 0;
@@ -45,9 +92,15 @@ static void consider_binding(sd3_session *session, struct step *step, uint64_t a
         !sd3i_points_held_around(points, address, &held) ||
         !find_channel(session, step, address, &stretch, &channel))
         return;
+    stretch = (struct range){max_u64(held.first, stretch.first), min_u64(held.last, stretch.last)};
+    struct range bytes = range_of(address, step->width);
+    if (step->kind == SD3_READ && is_fixed && step->credit > 0 && bytes.last <= stretch.last &&
+        address % LINE_BYTES <= step->last_offset && start_rereading(session, step, channel, bytes))
+        return;
+    if (step->kind != SD3_READ && !sd3i_rereads_avoid(&engine->router.rereads, address, &stretch))
+        return;
     step->shortcut = points_shortcut(points, points_page(points, address),
                                      access_fields(op_kind_of(step), channel, step->width));
-    stretch = (struct range){max_u64(held.first, stretch.first), min_u64(held.last, stretch.last)};
     sd3i_steps_bind(&session->steps, step, stretch, session->tally.thread.context);
 }
 
@@ -57,7 +110,9 @@ static void promote(const sd3_session *session, struct step *step, const sd3_eve
     bool is_access = event->kind <= SD3_WRITE;
     step->action = is_access ? ACTION_ACCESS : ACTION_LIFETIME;
     step->channel = is_access ? session->tally.uses.items[event->id].channel : 0;
-    step->first = event->address;
+    step->seen = event->address;
+    step->credit = FULL_CREDIT;
+    step->changed = event->kind == SD3_READ ? 0 : guard_mask(event->size);
     step->patience = PATIENCE;
     step->width = (uint8_t)event->size;
     step->last_offset = LINE_BYTES - step->width;
@@ -69,6 +124,8 @@ static NOINLINE sd3_status run_generally(sd3_session *session, struct step *step
 {
     sd3_event event = {step->kind, step->id, step->address + record[step->address_operand],
                        size_in(step, record)};
+    if (step->action == ACTION_REREAD && !engine_expects_stride(&session->lane->engine))
+        review_rereading(session, step, event.address);
     if (event.kind == SD3_ALLOC || event.kind == SD3_FREE)
         sd3i_submit_lifetime(session, &event);
     else if (event.kind > SD3_WRITE)
@@ -101,7 +158,17 @@ static ALWAYS_INLINE bool try_point(const sd3_session *session, struct lane *lan
                address % LINE_BYTES <= step->last_offset))
         return points_try_shortcut(points, &step->shortcut, address);
     return LIKELY(--step->patience > 0 && !watch_may_cover(&lane->watch, address)) &&
-           points_try_fields(points, step->fields, address, step->width);
+           points_try_fields(points, step->fields, address, step->width, step->changed);
+}
+
+static ALWAYS_INLINE bool try_reread(const sd3_session *session, const struct lane *lane,
+                                     struct step *step, uint64_t address)
+{
+    if (!has_its_slot(session, step, address) ||
+        !reread_try_count(step->reread.slot, &lane->engine.router.runs.nest))
+        return false;
+    step->reread.counted++;
+    return true;
 }
 
 /* While it does not. */
@@ -162,6 +229,15 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
             step = enter(session, record, cursor->end, &next);
             if (UNLIKELY(!step))
                 break;
+            continue;
+        }
+        if (step->action == ACTION_REREAD) {
+            uint64_t address = step->address + record[step->address_operand];
+            if (UNLIKELY(!(rests ? try_reread(session, lane, step, address)
+                                 : try_prediction(session, lane, step, address))))
+                break;
+            accesses++;
+            step++;
             continue;
         }
         unsigned action = 1U << step->action;

@@ -9,13 +9,14 @@
 #define SD3_SESSION_STEPS_H
 
 #include "base/patterns.h"
-#include "engine/points/points.h"
+#include "engine/rereads.h"
 
 #include <sys/queue.h>
 
 enum action {
     ACTION_ACCESS, /* Of a constant size, and familiar to the tally. */
     ACTION_DONE,   /* Follows the last. */
+    ACTION_REREAD, /* A read that is bound to one address, and has a slot there. */
     ACTION_ITER,
     ACTION_WORK,
     ACTION_BEGIN,
@@ -45,15 +46,25 @@ struct step {
     uint64_t context;
     uint64_t first;
     uint64_t span;
-    struct shortcut shortcut;
+    union {
+        struct shortcut shortcut;
+        struct {
+            struct reread *slot;
+            uint64_t ticket;
+            int64_t counted; /* Since `credit` was last brought up to date. */
+        } reread;
+    };
 
-    uint64_t fields; /* Of its ops, away from watched variables. */
+    uint64_t fields;  /* Of its ops, away from watched variables. */
+    uint64_t changed; /* As points_try_fields wants it. */
+    uint64_t seen;    /* Its address when binding was last considered. */
     uint64_t size;
     uint32_t id;
     union {
         uint32_t channel;   /* Away from watched variables. */
         sd3_ref noted_loop; /* Of an early exit: one that has the hazard already. */
     };
+    int32_t credit; /* A read has a slot only while that saves more ops than it costs. */
     uint16_t size_operand;
     uint8_t kind;
     uint8_t width; /* The size, once the action is ACTION_ACCESS or ACTION_LIFETIME. */

@@ -27,6 +27,7 @@ struct program {
     event_list events;
     uint64_t places[SITES];
     size_t depths[2];
+    size_t deepest;
     uint32_t thread;
 };
 
@@ -47,7 +48,7 @@ static void add_access(struct program *program)
 static void add_loop_event(struct program *program)
 {
     size_t *depth = &program->depths[program->thread];
-    if (*depth == 0 || (*depth < 3 && random_one_in(&program->random, 8))) {
+    if (*depth == 0 || (*depth < program->deepest && random_one_in(&program->random, 6))) {
         add_event(&program->events, SD3_BEGIN, (uint32_t)random_below(&program->random, LOOPS), 0,
                   0);
         ++*depth;
@@ -83,7 +84,7 @@ static void add_upheaval(struct program *program)
 
 static event_list generate(struct random random)
 {
-    struct program program = {.random = random};
+    struct program program = {.random = random, .deepest = 3};
     for (size_t site = 0; site < SITES; site++)
         program.places[site] = AREA + 2000 * (site / 2);
     while (program.events.count < 20000) {
@@ -98,6 +99,33 @@ static event_list generate(struct random random)
             add_loop_event(&program);
         else
             add_access(&program);
+    }
+    return program.events;
+}
+
+/* Reads of a few fields that are seldom written, in loops that seldom or often end. */
+static event_list generate_rereads(struct random random)
+{
+    struct program program = {.random = random};
+    uint64_t calm = (uint64_t)RANDOM_PICK(&random, 40, 200, 1000);
+    uint64_t haste = (uint64_t)RANDOM_PICK(&random, 3, 20, 60);
+    program.deepest = (size_t)RANDOM_PICK(&random, 2, 4, REREAD_LEVELS + 2);
+    for (size_t site = 0; site < SITES; site++)
+        program.places[site] = AREA + 4 * random_below(&random, 4);
+    while (program.events.count < 10000) {
+        uint32_t site = (uint32_t)random_below(&random, SITES);
+        if (random_one_in(&random, 4 * calm))
+            add_upheaval(&program);
+        else if (random_one_in(&random, calm))
+            add_event(&program.events, RANDOM_PICK(&random, SD3_WRITE, SD3_WRITE, SD3_FREE), 0,
+                      AREA + random_below(&random, 24), RANDOM_PICK(&random, 2, 8, 8, 300));
+        else if (random_below(&random, 100) < haste)
+            add_loop_event(&program);
+        else if (random_one_in(&random, 8)) /* It is bound close by, and now and then strays. */
+            add_event(&program.events, SD3_WRITE, 1,
+                      AREA + (random_one_in(&random, calm / 4) ? 8 : 32), 4);
+        else
+            add_event(&program.events, SD3_READ, site / 2, program.places[site], 3 + site);
     }
     return program.events;
 }
@@ -170,22 +198,23 @@ static void apply_message(void *session, const sd3_message *message)
 TEST(bound_steps_follow_every_change)
 {
     struct random random = seeded_random();
-    size_t bound = 0;
-    for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 20); round > 0; round--) {
-        event_list events = generate(random_fork(&random));
+    size_t bound = 0, rereads = 0;
+    for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 60); round > 0; round--) {
+        event_list events = (round % 4 ? generate_rereads : generate)(random_fork(&random));
         sd3_session *plain = start_session(SD3_ENGINE_PAIRWISE);
         sd3_session *packed = start_session(SD3_ENGINE_SD3);
         feed_events(plain, FEED_BATCHES, events.items, events.count);
-        pack_events(events.items, events.count, 0, 1 + round % 2, apply_message, packed);
+        pack_events(events.items, events.count, 0, 1 + round / 4 % 2, apply_message, packed);
         expect_same_profile(plain, packed);
         expect_same_records(plain->lanes.items[0], packed->lanes.items[0]);
         expect_same_channels(&plain->tally, &packed->tally);
+        rereads += packed->lanes.items[0]->engine.router.rereads.slots[0].ticket;
         bound += packed->steps.bound_count;
         sd3_session_destroy(plain);
         sd3_session_destroy(packed);
         free(events.items);
     }
-    assert_true(bound > 0);
+    assert_true(bound > 0 && rereads > 0);
 }
 
 static void write_message(void *writer, const sd3_message *message)

@@ -12,12 +12,16 @@ enum op_kind {
     OP_WRITE = SD3_WRITE,
     OP_FREE,
     OP_FORGET,
-    OP_READ_TIMES,   /* Counts as `value` like accesses in as many iterations. */
-    OP_WRITE_TIMES,  /* Likewise. */
-    OP_PROBE,        /* Counts the RAWs of `value` such reads, but leaves no reader. */
-    OP_CATCH_UP,     /* Redates marks of the last `value` iterations to the previous one. */
-    OP_PLANT_WRITER, /* Past accesses, made in iteration `value` at level `id`, move here from a */
-    OP_PLANT_READER, /* run. They make no dependences. */
+    OP_READ_TIMES,    /* Counts as `value` like accesses in as many iterations. */
+    OP_WRITE_TIMES,   /* Likewise. */
+    OP_PROBE,         /* Counts the RAWs of `value` such reads, but leaves no reader. */
+    OP_CATCH_UP,      /* Redates marks of the last `value` iterations to the previous one. */
+    OP_PLANT_WRITER,  /* Past accesses, made in iteration `value` at level `id`, move here from a */
+    OP_PLANT_READER,  /* run. They make no dependences. */
+    OP_INSERT_READER, /* Like OP_PLANT_READER, but newer readers may be there. */
+    /* Counts the RAWs of reads like one that was sent. `value` has their number, above the
+       iteration at level `id` of the last. */
+    OP_COUNT_REREADS,
     LINE_OPS,
 
     /* The `value` and `id` that the ops above refer to. If `offset` is not 0, a plant covers only
@@ -36,6 +40,7 @@ enum op_kind {
 
 enum {
     MOST_ITERATIONS_IN_OP = UINT8_MAX,
+    REREAD_ITERATION_BITS = 41,
     BATCH_OPS = 2048,
     OPS_READ_AHEAD = 32,
     OUTBOX_BYTES_AHEAD = 1024

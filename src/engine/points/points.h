@@ -15,6 +15,10 @@
 
 struct page_store;
 
+enum {
+    GUARDED_LINES = 1024
+};
+
 /* A slot of the directory. A vacant one is all zero, and a used one holds at least one line. */
 struct page {
     uint64_t address_and_shard; /* The shard is in the bits that a page's address leaves free. */
@@ -56,6 +60,9 @@ struct points {
     struct pool *pool;
     unsigned shard_count;
     sd3_status status;
+
+    /* A filter, one bit a byte: reads of these are held back, so no quick path may change them. */
+    uint64_t guarded[GUARDED_LINES];
 };
 
 /* sd3i_points_destroy is needed whatever this returns. */
@@ -83,6 +90,17 @@ bool sd3i_points_held_around(const struct points *points, uint64_t address, stru
 static inline uint64_t line_bit(uint64_t address)
 {
     return UINT64_C(1) << (address / LINE_BYTES % PAGE_LINES);
+}
+
+static inline size_t guard_index(uint64_t address)
+{
+    return address / LINE_BYTES % GUARDED_LINES;
+}
+
+/* The bits of so many bytes, from 1 to a line's. */
+static inline uint64_t guard_mask(uint64_t size)
+{
+    return UINT64_MAX >> (LINE_BYTES - size) % LINE_BYTES;
 }
 
 static inline size_t points_home(const struct points *points, uint64_t address)
@@ -202,12 +220,13 @@ static ALWAYS_INLINE bool points_try_shortcut(struct points *points, const struc
         way->fields + address % LINE_BYTES * op_fields((struct op){.offset = 1}));
 }
 
-/* Likewise, for any access that is not empty. */
+/* Likewise, for any access that is not empty. `changed` is its guard_mask, or 0 for a read. */
 static ALWAYS_INLINE bool points_try_fields(struct points *points, uint64_t fields,
-                                            uint64_t address, uint64_t size)
+                                            uint64_t address, uint64_t size, uint64_t changed)
 {
     const struct page *page = points_page(points, address);
-    if (UNLIKELY(!(page->held >> (address / LINE_BYTES % PAGE_LINES) & 1) ||
+    if (UNLIKELY((points->guarded[guard_index(address)] >> address % LINE_BYTES & changed) ||
+                 !(page->held >> (address / LINE_BYTES % PAGE_LINES) & 1) ||
                  size > LINE_BYTES - address % LINE_BYTES))
         return false;
     struct shortcut way = points_shortcut(points, page, fields);
@@ -217,7 +236,8 @@ static ALWAYS_INLINE bool points_try_fields(struct points *points, uint64_t fiel
 static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,
                                             uint64_t address, uint64_t size)
 {
-    return points_try_fields(points, access_fields(kind, site, size), address, size);
+    return points_try_fields(points, access_fields(kind, site, size), address, size,
+                             kind == OP_READ ? 0 : guard_mask(size));
 }
 
 #endif

@@ -206,6 +206,49 @@ static ALWAYS_INLINE void plant(struct shard *shard, const struct op *op)
             at.cell->writer = mark;
 }
 
+/* Puts a mark in its place among older and newer ones. Returns the one that no longer fits. */
+static uint64_t shift_in(struct marks marks, uint64_t mark)
+{
+    for (uint64_t *at = marks.items; at < marks.items + marks.count; at++) {
+        uint64_t newer = max_u64(*at, mark);
+        *at = min_u64(*at, mark);
+        mark = newer;
+    }
+    return mark;
+}
+
+static NOINLINE void insert_reader(struct shard *shard, const struct op *op)
+{
+    const struct op *arguments = &shard->arguments;
+    uint64_t time = sd3i_timeline_time_of(&shard->timeline, arguments->id, arguments->value);
+    for (struct cursor at = cursor_of(op); next_cell(&at);) {
+        uint64_t mark = shift_in(cell_spilled(at.cell, line_room(op->line)), time | op->id);
+        mark = shift_in(cell_newest(at.cell, line_room(op->line)), mark);
+        cell_add_reader(shard, op->line, at.cell, mark);
+    }
+}
+
+/* Only a writer in the earlier iterations at the given level has grown more distant. */
+static NOINLINE void count_rereads(struct shard *shard, const struct op *op)
+{
+    const struct timeline *timeline = &shard->timeline;
+    uint64_t count = shard->arguments.value >> REREAD_ITERATION_BITS;
+    uint64_t iteration = shard->arguments.value - (count << REREAD_ITERATION_BITS);
+    for (struct cursor at = cursor_of(op); next_cell(&at);) {
+        uint64_t writer = at.cell->writer;
+        if (!writer)
+            continue;
+        const struct span *span = timeline_span_of(timeline, writer);
+        struct record found = {span->key | record_key(writer & SITE_MASK, op->id, 0),
+                               at.width * count, UINT64_MAX, 0};
+        if (span_is_carried(span))
+            timeline_note_distance(timeline, span, writer, &found);
+        if (span + 1 == timeline->spans.items + 2 * (size_t)shard->arguments.id)
+            found.min_distance = found.max_distance -= span_iteration(span) - iteration;
+        sd3i_records_add(&shard->records, SD3_RAW, found);
+    }
+}
+
 /* Any other op on a line, however its bytes fall on the cells. */
 static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
 {
@@ -228,6 +271,12 @@ static NOINLINE void run_on_line(struct shard *shard, const struct op *op)
     case OP_CATCH_UP:
         for (struct cursor at = cursor_of(op); next_cell(&at);)
             catch_up(shard, at.cell, line_room(op->line));
+        break;
+    case OP_INSERT_READER:
+        insert_reader(shard, op);
+        break;
+    case OP_COUNT_REREADS:
+        count_rereads(shard, op);
         break;
     default:
         plant(shard, op);

@@ -17,6 +17,7 @@ struct level {
     uint64_t iteration;
     uint32_t loop;
     uint32_t node;
+    uint64_t serial; /* The nest's `begun` once it began. */
 };
 
 struct nest_node {
@@ -29,6 +30,7 @@ struct nest {
     struct level *top;
     ARRAY_OF(struct level) levels;
     ARRAY_OF(struct nest_node) nodes;
+    uint64_t begun;       /* Invocations so far. */
     uint64_t collections; /* Times that finished nodes were dropped. */
 };
 
@@ -80,7 +82,7 @@ static inline bool nest_begin(struct nest *nest, uint32_t loop)
     if (!ARRAY_RESERVE(nest->levels, depth + 1))
         return false;
     nest->top = nest->levels.items + depth;
-    *nest->top = (struct level){.loop = loop};
+    *nest->top = (struct level){.loop = loop, .serial = ++nest->begun};
     return true;
 }
 
