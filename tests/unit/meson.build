@@ -6,6 +6,13 @@ test(
 )
 
 test(
+  'packed',
+  executable('packed_test', 'packed_test.c', dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka]),
+  suite: 'unit',
+  timeout: 120,
+)
+
+test(
   'side by side',
   executable(
     'side_by_side_test',
@@ -45,7 +52,7 @@ test(
   timeout: 120,
 )
 
-foreach name : ['bare_loops', 'interval_tree', 'packed', 'nests', 'placement', 'records', 'scale', 'shard', 'states', 'stride', 'table', 'threads', 'timeline', 'upkeep']
+foreach name : ['bare_loops', 'interval_tree', 'nests', 'placement', 'records', 'scale', 'shard', 'states', 'stride', 'table', 'threads', 'timeline', 'upkeep']
   test(
     name.replace('_', ' '),
     executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),

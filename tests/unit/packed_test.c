@@ -3,6 +3,7 @@
  * threads come and go under steps that are bound.
  */
 #include "session/session.h"
+#include "support/churn.h"
 #include "support/feed.h"
 #include "support/pack.h"
 #include "support/profile_text.h"
@@ -132,8 +133,9 @@ static event_list generate_rereads(struct random random)
 
 static sd3_session *start_session(sd3_engine engine)
 {
+    const sd3_options options = {engine, .jobs = 2};
     sd3_session *session;
-    assert_int_equal(sd3_session_create(&(sd3_options){.engine = engine}, &session), SD3_OK);
+    assert_int_equal(sd3_session_create(&options, &session), SD3_OK);
     for (uint32_t site = WATCHED_SITE; site <= LOCAL_SITE; site++)
         sd3_name_site(session, site,
                       &(sd3_site_info){.flags = SD3_SITE_VARIABLE |
@@ -201,6 +203,7 @@ TEST(bound_steps_follow_every_change)
     size_t bound = 0, rereads = 0;
     for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 60); round > 0; round--) {
         event_list events = (round % 4 ? generate_rereads : generate)(random_fork(&random));
+        churns = round % 3 == 0;
         sd3_session *plain = start_session(SD3_ENGINE_PAIRWISE);
         sd3_session *packed = start_session(SD3_ENGINE_SD3);
         feed_events(plain, FEED_BATCHES, events.items, events.count);
@@ -214,6 +217,7 @@ TEST(bound_steps_follow_every_change)
         sd3_session_destroy(packed);
         free(events.items);
     }
+    churns = false;
     assert_true(bound > 0 && rereads > 0);
 }
 
