@@ -10,6 +10,8 @@ project(
 cc = meson.get_compiler('c')
 # Zero means "none" in every struct here, so an initializer may stop early.
 add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', language: 'c')
+# GCC clears small structs with `rep stos`, which takes longer to start than a call takes to finish.
+add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 
 # For the product's own sources; `./bootstrap test` makes them errors.
 strict_warnings = cc.get_supported_arguments(

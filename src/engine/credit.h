@@ -16,6 +16,9 @@
 
 enum {
     MOST_CREDIT = 1 << 20,
+    /* The first large saving brings this much more, for the short rows at the tip of a triangle. */
+    LARGE_SAVING = 1 << 12,
+    FIRST_BONUS = 1 << 16,
     /* A surplus raises the limit again, so many times more slowly than it would the balance. */
     CREDIT_RECOVERY = 256
 };
@@ -25,6 +28,7 @@ struct credit {
     uint64_t balance;
     uint64_t spent;   /* Since it last ran out. */
     uint64_t penalty; /* What the limit lacks of MOST_CREDIT. */
+    bool has_had_bonus;
 };
 
 static inline uint64_t credit_limit(const struct credit *credit)
@@ -35,6 +39,10 @@ static inline uint64_t credit_limit(const struct credit *credit)
 static inline void credit_earn(struct credit *credit, uint64_t accesses_saved)
 {
     uint64_t room = credit_limit(credit) - credit->balance, earned = accesses_saved / 2;
+    if (accesses_saved >= LARGE_SAVING && !credit->has_had_bonus) {
+        credit->has_had_bonus = true;
+        earned += FIRST_BONUS;
+    }
     credit->balance += min_u64(earned, room);
     if (earned > room)
         credit->penalty -= min_u64((earned - room) / CREDIT_RECOVERY, credit->penalty);

@@ -10,9 +10,7 @@ enum {
     /* Each stream that proves too costly as runs has all the others fitted again. After this many,
        every narrow stream becomes points. */
     MOST_REFITS = 16,
-    /* In credit. A segment's accesses have mostly been compared one by one, so less is saved. */
-    COST_OF_REPEATED_RUN = 8,
-    SEGMENT_SHARE_SAVED = 2
+    COST_OF_REPEATED_RUN = 8 /* In credit. */
 };
 
 enum route {
@@ -383,12 +381,12 @@ static bool analyze_together(struct segmenter *memory, struct router *router,
     if (demote_shared_repeats(&segment) && iterations > LONG_SEGMENT)
         return false;
     for (struct stream_plan *plan = segment.plans; plan < segment.plans + count; plan++) {
-        if (plan->route == AS_RUNS)
-            credit_earn(&router->credit, iterations / SEGMENT_SHARE_SAVED);
-        else if (plan->route == AS_REPEATS && !is_held(router, plan) &&
-                 credit_spend(&router->credit, COST_OF_REPEATED_RUN))
+        if (plan->route != AS_POINTS)
+            credit_earn(&router->credit, iterations);
+        if (plan->route == AS_REPEATS && !is_held(router, plan) &&
+            credit_spend(&router->credit, COST_OF_REPEATED_RUN))
             plan->route = AS_REPEATED_RUNS;
-        else
+        else if (plan->route != AS_RUNS)
             claim_stream(&segment, plan);
     }
     settle_runs(&segment);
