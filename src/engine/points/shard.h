@@ -13,7 +13,8 @@
 /* What decides when lines are packed. */
 struct upkeep {
     size_t peak_bytes;
-    uint64_t paid; /* The effort that the ops so far have paid for. */
+    size_t conceded_bytes; /* The most that it took while packing could not be afforded. */
+    uint64_t paid;         /* The effort that the ops so far have paid for. */
     size_t next_page;
 };
 

@@ -39,7 +39,7 @@ void sd3i_slab_give(struct slab *slab, void *block, size_t size);
 /* Sizes go up by a grain, and later in four steps for each doubling. */
 static inline unsigned slab_step_order(size_t size)
 {
-    return 61 - (unsigned)__builtin_clzll((size - 1) | 4 * SLAB_GRAIN);
+    return 61 - (unsigned)__builtin_clzll((size - 1) | (size_t)4 * SLAB_GRAIN);
 }
 
 static inline size_t slab_rounded(size_t size)

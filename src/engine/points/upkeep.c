@@ -13,16 +13,18 @@ enum {
     FAIR_RATIO = 6,
     FREE_BYTES = 2 << 20,
     SMALL_LINE_BYTES = 128,
-    /* What a batch usually adds. Packing stays this far below the peak, so that the peak stays. */
-    HEADROOM = 256 << 10,
     /* At this ratio, were nothing packed, each op pays for one unit of effort. The rate goes with
        the fourth power: time is given only for memory that is far out of proportion. */
     COSTLY_RATIO = 32,
     COSTLY_SQUARE = COSTLY_RATIO * COSTLY_RATIO,
     HIGHEST_RATIO = 40,
+    /* In a table of this size, the ratio counts double. */
+    LARGE_BYTES = 128 << 20,
+    NEW_BYTES_PER_EFFORT = 16,
     EFFORT_OF_VAIN_VISIT = 8, /* To a page with nothing to pack. */
     /* Savings and debts are limited, so that one phase of a program does not rule the next. */
     TABLE_BYTES_PER_SAVED_EFFORT = 32,
+    TABLE_BYTES_PER_OWED_EFFORT = 256,
 
     ERAS = 64
 };
@@ -91,33 +93,41 @@ bool sd3i_pack_next_page(struct shard *shard)
     return true;
 }
 
-/* Whether the ops so far have paid for the effort so far. */
+/* Ops pay for effort, and so does new memory, which costs time too. Returns whether all is paid. */
 static bool earn_effort(struct shard *shard, size_t ops_run, size_t covered)
 {
-    uint64_t unpacked = shard->slab.live_bytes + shard->packer.former_bytes;
-    uint64_t ratio = min_u64(unpacked / covered, HIGHEST_RATIO), square = ratio * ratio;
+    struct upkeep *upkeep = &shard->upkeep;
+    uint64_t live = shard->slab.live_bytes, unpacked = live + shard->packer.former_bytes;
+    uint64_t ratio = min_u64((unpacked >= LARGE_BYTES ? 2 : 1) * unpacked / covered, HIGHEST_RATIO);
+    uint64_t square = ratio * ratio;
     uint64_t earned = ops_run * square * square / ((uint64_t)COSTLY_SQUARE * COSTLY_SQUARE);
-    uint64_t effort = shard->packer.effort, margin = unpacked / TABLE_BYTES_PER_SAVED_EFFORT;
-    shard->upkeep.paid = max_u64(min_u64(shard->upkeep.paid + earned, effort + margin),
-                                 effort - min_u64(effort, margin));
-    return shard->upkeep.paid >= shard->packer.effort;
+    if (live > upkeep->peak_bytes) {
+        earned += (live - upkeep->peak_bytes) / NEW_BYTES_PER_EFFORT;
+        upkeep->peak_bytes = live;
+    }
+    uint64_t effort = shard->packer.effort;
+    upkeep->paid = min_u64(upkeep->paid + earned, effort + unpacked / TABLE_BYTES_PER_SAVED_EFFORT);
+    upkeep->paid =
+        max_u64(upkeep->paid, effort - min_u64(effort, live / TABLE_BYTES_PER_OWED_EFFORT));
+    return upkeep->paid >= effort;
 }
 
 /*
  * Pages take turns, whether in use or not: that costs ops nothing, and a busy line is unpacked only
- * once a round. Packing saves page faults, so only unpacking is charged. Memory that the table has
- * had before is free.
+ * once a round. Packing saves page faults, so only unpacking is charged. While that is not paid
+ * for, the table may grow, and it keeps what it has gained.
  */
 bool sd3i_pack_if_bloated(struct shard *shard, size_t ops_run)
 {
     struct upkeep *upkeep = &shard->upkeep;
-    size_t live = shard->slab.live_bytes, covered = shard->pages.count * PAGE_BYTES;
-    upkeep->peak_bytes = max_u64(upkeep->peak_bytes, live);
-    if (covered == 0 || !earn_effort(shard, ops_run, covered))
+    size_t covered = shard->pages.count * PAGE_BYTES;
+    if (covered == 0)
         return true;
+    if (!earn_effort(shard, ops_run, covered))
+        upkeep->conceded_bytes = max_u64(upkeep->conceded_bytes, shard->slab.live_bytes);
 
-    size_t limit = max_u64(FAIR_RATIO * covered, shard->packer.packed_bytes) + FREE_BYTES;
-    limit = max_u64(limit, upkeep->peak_bytes - min_u64(upkeep->peak_bytes, HEADROOM));
+    size_t fair = max_u64(FAIR_RATIO * covered, 2 * shard->packer.packed_bytes) + FREE_BYTES;
+    size_t limit = max_u64(fair, upkeep->conceded_bytes);
     for (size_t left = shard->pages.count; left > 0 && shard->slab.live_bytes > limit; left--) {
         size_t before = shard->slab.live_bytes;
         if (!sd3i_pack_next_page(shard))

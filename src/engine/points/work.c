@@ -126,7 +126,7 @@ static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
         shard->records.status = SD3_E_MEMORY;
 }
 
-/* Unpacking is no great loss to an op that would visit most cells anyway. */
+/* Unpacking is no great loss to an op that visits most cells anyway. */
 static bool unpack(struct shard *shard, const struct op *op)
 {
     /* One batch could otherwise unpack many megabytes. */
