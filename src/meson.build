@@ -21,6 +21,7 @@ library_sources = files(
   'profile/profile.c',
   'profile/tally.c',
   'session/bare_loops.c',
+  'session/binding.c',
   'session/dispatch.c',
   'session/gaps.c',
   'session/lane.c',

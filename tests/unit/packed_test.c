@@ -233,6 +233,7 @@ TEST(a_trace_gives_back_its_packed_records_on_request)
     feed_events(plain, FEED_BATCHES, events.items, events.count);
 
     FILE *file = tmpfile();
+    REQUIRE(file != NULL);
     sd3_writer *writer;
     assert_int_equal(sd3_writer_create(file, SD3_TRACE_BINARY, &writer), SD3_OK);
     pack_events(events.items, events.count, UINT16_MAX - 20, 2, write_message, writer);
@@ -324,7 +325,8 @@ TEST(sessions_and_writers_refuse_the_same_patterns_and_records)
         {PACKED(2, 2, 1), SD3_E_ARGUMENT},
         {PACKED(2, 1, 64), SD3_E_UNBALANCED},
     };
-    FILE *sink = fopen("/dev/null", "w");
+    FILE *sink = tmpfile();
+    REQUIRE(sink != NULL);
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
         sd3_session *session = start_session(SD3_ENGINE_SD3);
         sd3_writer *writer;
