@@ -7,6 +7,8 @@
 #ifndef SD3_EVENTS_H
 #define SD3_EVENTS_H
 
+#include <sd3/status.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -323,6 +325,23 @@ typedef struct sd3_pattern {
     uint32_t site_operand;
 } sd3_pattern;
 
+struct sd3_message;
+typedef sd3_status sd3_receiver(void *target, const struct sd3_message *message);
+
+/**
+ * Stands for a *block* of messages, so many times over.
+ *
+ * It costs about two blocks if the block is one or two whole iterations of the innermost loop, each
+ * starting with its SD3_ITER, and has no declaration, gap, thread event or other repeat.
+ */
+typedef struct sd3_repeat {
+    uint64_t times; /**< At most SD3_MAX_ITERATIONS. */
+    /** Gives `receive` the block, with the same events at each call. It stops at the first error,
+        and returns it. It must not call the session or the writer in any other way. */
+    sd3_status (*play)(void *context, sd3_receiver *receive, void *target);
+    void *context;
+} sd3_repeat;
+
 typedef enum sd3_message_kind {
     SD3_MESSAGE_EVENTS = 0,
     SD3_MESSAGE_STRIDED_LOOP = 1,
@@ -332,7 +351,8 @@ typedef enum sd3_message_kind {
     SD3_MESSAGE_OPENMP = 5,
     SD3_MESSAGE_NEST = 6,
     SD3_MESSAGE_PATTERN = 7,
-    SD3_MESSAGE_PACKED = 8
+    SD3_MESSAGE_PACKED = 8,
+    SD3_MESSAGE_REPEAT = 9
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
@@ -346,6 +366,7 @@ typedef struct sd3_message {
         } events;
         sd3_strided_loop strided_loop;
         sd3_nest nest;
+        sd3_repeat repeat;
         sd3_pattern pattern;
         struct {
             const uint64_t *words; /**< Whole records. */

@@ -117,6 +117,10 @@ SD3_API sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strid
 /** Submits a whole affine nest, at a cost that usually grows only with the rows that it touches. */
 SD3_API sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest);
 
+/** Submits a block of messages many times, usually at the cost of two. An error in the block may
+    leave no profile to take. */
+SD3_API sd3_status sd3_submit_repeat(sd3_session *session, const sd3_repeat *repeat);
+
 /** Declares a pattern, once, before its first packed record. */
 SD3_API sd3_status sd3_declare_pattern(sd3_session *session, uint32_t id,
                                        const sd3_pattern *pattern);

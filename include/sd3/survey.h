@@ -31,7 +31,7 @@ SD3_API sd3_status sd3_survey_create(sd3_survey **survey);
 SD3_API void sd3_survey_destroy(sd3_survey *survey);
 
 /** Takes the names and counts of a message that a reader, or a session, has accepted. It must not
- * be packed. */
+ * be packed, or a repeat. */
 SD3_API sd3_status sd3_survey_apply(sd3_survey *survey, const sd3_message *message);
 
 /**

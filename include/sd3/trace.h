@@ -38,8 +38,8 @@ typedef enum sd3_trace_format {
  */
 SD3_API sd3_status sd3_reader_create(FILE *input, const char *name, sd3_reader **reader);
 
-/** Asks, before the first read, for patterns and packed records as they were written, which is
-    faster than their events. Their ranges are then left for a session to check. */
+/** Asks, before the first read, for patterns, packed records and repeats as they were written,
+    which is faster than their events. The records' ranges are then left for a session to check. */
 SD3_API void sd3_reader_keep_packed(sd3_reader *reader);
 
 /**

@@ -7,6 +7,8 @@ static void note_nesting(struct pattern *pattern, const sd3_pattern_event *event
     if (needs_open_loop(event->kind, event->size) &&
         pattern->loops_needed + pattern->depth_change < 1)
         pattern->loops_needed = (uint16_t)(1 - pattern->depth_change);
+    pattern->steers |= (event->kind >= SD3_ITER && event->kind <= SD3_END_LOOP) ||
+                       event->kind == SD3_GAP || event->kind == SD3_ACCESS_GAP;
     if (event->kind == SD3_BEGIN)
         pattern->depth_change++;
     if (event->kind == SD3_END_LOOP)
@@ -25,7 +27,7 @@ struct refusal sd3i_patterns_add(struct patterns *patterns, uint32_t id, const s
 
     struct pattern *added = &patterns->by_id.items[id];
     *added = (struct pattern){.words = 1 + pattern->operand_count,
-                              .event_count = (uint16_t)pattern->event_count,
+                              .event_count = (uint8_t)pattern->event_count,
                               .site_operand = (uint16_t)pattern->site_operand,
                               .first_event = (uint32_t)patterns->events.count,
                               .first_operand = (uint32_t)patterns->operand_count};

@@ -10,7 +10,8 @@ struct pattern {
     uint32_t words;        /* Of a record. 0 if the pattern is not declared. */
     uint16_t loops_needed; /* Open loops without which its events are unbalanced. */
     int16_t depth_change;
-    uint16_t event_count;
+    uint8_t event_count;
+    bool steers; /* It has an event that concerns loops as a whole: a boundary or a gap. */
     uint16_t site_operand;
     uint32_t first_event;
     uint32_t

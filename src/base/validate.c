@@ -305,6 +305,10 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
     case SD3_MESSAGE_PACKED:
         return unless(message->as.packed.words || message->as.packed.count == 0, SD3_E_ARGUMENT,
                       "the packed records are NULL");
+    case SD3_MESSAGE_REPEAT:
+        return either(unless(message->as.repeat.times <= SD3_MAX_ITERATIONS, SD3_E_LIMIT,
+                             "a repeat has more than 2^40 times"),
+                      unless(message->as.repeat.play, SD3_E_ARGUMENT, "a repeat's block is NULL"));
     case SD3_MESSAGE_SITE:
         return either(check_site(message->id), check_site_info(&message->as.site));
     case SD3_MESSAGE_LOOP:

@@ -15,6 +15,7 @@ void sd3i_engine_destroy(struct engine *engine)
     sd3i_router_destroy(&engine->router);
     sd3i_detector_destroy(&engine->detector);
     sd3i_gatherer_destroy(&engine->gatherer);
+    sd3i_records_destroy(&engine->aside);
 }
 
 /* Analyzes all that is held back. False after an error. */
@@ -22,6 +23,14 @@ static bool interrupt(struct engine *engine)
 {
     sd3i_gatherer_release(&engine->gatherer);
     sd3i_detector_interrupt(&engine->detector, &engine->router);
+    return !router_status(&engine->router);
+}
+
+/* Also sends what was only counted, so that the events so far make all their records first. */
+static bool drain(struct engine *engine)
+{
+    interrupt(engine);
+    router_close_rereads(&engine->router, (struct range){0, UINT64_MAX});
     return !router_status(&engine->router);
 }
 
@@ -59,10 +68,41 @@ sd3_status sd3i_engine_nest(struct engine *engine, const sd3_nest_event *events,
     return router_status(&engine->router);
 }
 
+sd3_status sd3i_engine_skip(struct engine *engine, uint64_t iterations)
+{
+    if (drain(engine))
+        router_iterate(&engine->router, iterations);
+    return router_status(&engine->router);
+}
+
+sd3_status sd3i_engine_start_reckoning(struct engine *engine)
+{
+    if (drain(engine)) {
+        sd3i_start_reckoning(&engine->router.runs.records, &engine->aside);
+        points_broadcast(&engine->router.points, OP_START_RECKONING, 0);
+    }
+    return router_status(&engine->router);
+}
+
+sd3_status sd3i_engine_end_reckoning(struct engine *engine, struct reckoning reckoning)
+{
+    struct points *points = &engine->router.points;
+    if (!drain(engine))
+        return router_status(&engine->router);
+    sd3i_end_reckoning(&engine->router.runs.records, &engine->aside, reckoning);
+    for (unsigned shard = 0; shard < points->shard_count; shard++) {
+        sd3i_points_send(
+            points, shard,
+            (struct op){.value = reckoning.skipped, .id = reckoning.loop, .kind = OP_ARGUMENTS});
+        sd3i_points_send(points, shard,
+                         (struct op){.value = reckoning.times, .kind = OP_END_RECKONING});
+    }
+    return router_status(&engine->router);
+}
+
 sd3_status sd3i_engine_collect(struct engine *engine, struct records *records)
 {
-    interrupt(engine);
-    router_close_rereads(&engine->router, (struct range){0, UINT64_MAX});
+    drain(engine);
     sd3i_points_flush(&engine->router.points);
     sd3i_pool_collect(engine->router.points.pool, records);
     sd3i_records_merge(records, &engine->router.runs.records);

@@ -11,6 +11,7 @@
 #define SD3_ENGINE_ENGINE_H
 
 #include "engine/affine/gatherer.h"
+#include "engine/reckoning.h"
 
 #include <sd3/sd3.h>
 
@@ -18,6 +19,7 @@ struct engine {
     struct router router;
     struct detector detector;
     struct gatherer gatherer;
+    struct records aside; /* The runs', during a reckoning. */
 };
 
 /* The engine must be all zero before, and may be destroyed before or after, whatever the result. */
@@ -30,6 +32,13 @@ sd3_status sd3i_engine_apply(struct engine *engine, const sd3_event *event);
 /* Takes a whole invocation, as in member.h, that is `depth` loops deep. */
 sd3_status sd3i_engine_nest(struct engine *engine, const sd3_nest_event *events, size_t count,
                             unsigned depth);
+
+/* Passes so many empty iterations of the innermost loop. */
+sd3_status sd3i_engine_skip(struct engine *engine, uint64_t iterations);
+
+/* The records of the events between these two count as `reckoning` says. They do not nest. */
+sd3_status sd3i_engine_start_reckoning(struct engine *engine);
+sd3_status sd3i_engine_end_reckoning(struct engine *engine, struct reckoning reckoning);
 
 /* Adds the records of all events so far to `records`. More events may follow. */
 sd3_status sd3i_engine_collect(struct engine *engine, struct records *records);

@@ -23,6 +23,7 @@ library_sources += files(
   'points/timeline.c',
   'points/upkeep.c',
   'points/work.c',
+  'reckoning.c',
   'records.c',
   'rereads.c',
   'router.c',

@@ -222,6 +222,7 @@ sd3_status sd3_survey_apply(sd3_survey *survey, const sd3_message *message)
     case SD3_MESSAGE_LOOP:
         return name_loop(survey, message->id, message->as.loop);
     case SD3_MESSAGE_PACKED:
+    case SD3_MESSAGE_REPEAT:
         return SD3_E_ARGUMENT;
     default:
         return SD3_OK;

@@ -3,6 +3,7 @@
 #include "session/nests.h"
 #include "session/packed.h"
 #include "session/quick.h"
+#include "session/repeats.h"
 
 enum {
     EVENTS_AHEAD = 96
@@ -180,6 +181,8 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
                    : sd3i_submit_strided_loop(session, &message->as.strided_loop);
     case SD3_MESSAGE_NEST:
         return sd3i_submit_nest(session, &message->as.nest);
+    case SD3_MESSAGE_REPEAT:
+        return sd3i_submit_repeat(session, &message->as.repeat);
     case SD3_MESSAGE_PATTERN:
         return declare_pattern(session, message->id, &message->as.pattern);
     case SD3_MESSAGE_PACKED:
@@ -203,6 +206,12 @@ sd3_status sd3_submit_strided_loop(sd3_session *session, const sd3_strided_loop 
 sd3_status sd3_submit_nest(sd3_session *session, const sd3_nest *nest)
 {
     return sd3_apply(session, nest ? &(sd3_message){SD3_MESSAGE_NEST, .as.nest = *nest} : NULL);
+}
+
+sd3_status sd3_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
+{
+    return sd3_apply(session,
+                     repeat ? &(sd3_message){SD3_MESSAGE_REPEAT, .as.repeat = *repeat} : NULL);
 }
 
 sd3_status sd3_declare_pattern(sd3_session *session, uint32_t id, const sd3_pattern *pattern)

@@ -22,6 +22,7 @@ struct analysis {
     sd3_survey *survey;
     const struct gate *gate;
     sd3_ref only_thread;
+    bool is_plain; /* The engine is the baseline, which takes no shortcut. */
     sd3_report_format format;
     struct output report;
     struct recording dump;
@@ -83,6 +84,7 @@ static bool start_session(struct analysis *analysis, const struct options *optio
     for (size_t i = 0; i < options->assumption_count && !status; i++)
         status = sd3_assume(analysis->session, options->assumptions[i].kind,
                             options->assumptions[i].name);
+    analysis->is_plain = options->session.engine == SD3_ENGINE_PAIRWISE;
     analysis->gate = &options->gate;
     analysis->only_thread = options->session.only_thread;
     return started(status);
@@ -160,6 +162,11 @@ static void note_refusal(struct analysis *analysis)
 sd3_survey *analysis_survey(const struct analysis *analysis)
 {
     return analysis->survey;
+}
+
+bool analysis_wants_repeats(const struct analysis *analysis)
+{
+    return !analysis->survey && !analysis->is_plain;
 }
 
 static bool apply_to_survey(struct analysis *analysis, const sd3_message *message)

@@ -33,6 +33,8 @@ bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t cou
 /* What the messages go to with --survey; otherwise NULL. */
 sd3_survey *analysis_survey(const struct analysis *analysis);
 
+bool analysis_wants_repeats(const struct analysis *analysis);
+
 /* Marks the profile and the recording as incomplete. */
 void analysis_cut_short(struct analysis *analysis);
 

@@ -80,6 +80,7 @@ static void follow_program(struct run *run)
     static struct sweeper sweeper;
     memset(&sweeper, 0, sizeof sweeper);
     sweeper.reader = &run->reader;
+    sweeper.decoder.catalog.has_openers = run->analysis && analysis_wants_repeats(run->analysis);
     sweeper.decoder.sink = (struct sink){apply_message, run, offer_records};
     if (run->mode & RUN_FOCUSED)
         sweeper.chooser = (struct chooser){is_chosen, run->focus};

@@ -44,7 +44,8 @@ enum {
     STORED_NEST = 6,
     STORED_STRIDED_LOOP = 7,
     STORED_PATTERN = 8,
-    STORED_PACKED = 9
+    STORED_PACKED = 9,
+    STORED_BRACKET = 10
 };
 
 struct shape {
@@ -89,6 +90,8 @@ uint64_t sd3i_checksum(uint64_t seed, const void *bytes, size_t count);
 /* NULL if memory ran out. */
 struct decoder *sd3i_decoder_create(struct source *source, struct failure *failure);
 void sd3i_decoder_destroy(struct decoder *decoder);
+
+const struct patterns *sd3i_decoder_patterns(const struct decoder *decoder);
 
 /* False at the end or on a failure. A failure may also come with the last good message. */
 bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *message);

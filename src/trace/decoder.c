@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "trace/admit.h"
+#include "trace/blocks.h"
 #include "trace/fields.h"
 #include "trace/loop_numbers.h"
 
@@ -396,7 +397,11 @@ static bool take_record(struct decoder *decoder, bool keeps_packed, sd3_message 
         return take_pattern(decoder, &body, message) && keeps_packed;
     if (kind == STORED_PACKED)
         return take_packed(decoder, &body, keeps_packed, message);
-    if (kind > STORED_PACKED)
+    if (kind == STORED_BRACKET) {
+        *message = bracket(take_number(decoder, &body, SD3_MAX_ITERATIONS));
+        return !decoder->failure->status;
+    }
+    if (kind > STORED_BRACKET)
         return too_new(decoder, "a record of kind", kind);
 
     clear_message(message, kind == STORED_STRIDED_LOOP ? SD3_MESSAGE_STRIDED_LOOP : kind, 0);
@@ -436,6 +441,11 @@ bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *
         }
     }
     return false;
+}
+
+const struct patterns *sd3i_decoder_patterns(const struct decoder *decoder)
+{
+    return &decoder->packing.patterns;
 }
 
 struct decoder *sd3i_decoder_create(struct source *source, struct failure *failure)

@@ -276,6 +276,9 @@ static void put_record(struct encoder *encoder, const sd3_message *message)
         out = start_record(encoder,
                            message->kind == SD3_MESSAGE_NEST ? STORED_NEST : STORED_STRIDED_LOOP);
         end = put_loop(encoder, encoder->body, message);
+    } else if (message->kind == SD3_MESSAGE_REPEAT) {
+        out = start_record(encoder, STORED_BRACKET);
+        end = put_varint(encoder->body, message->as.repeat.times);
     } else if (message->kind == SD3_MESSAGE_PATTERN) {
         out = start_record(encoder, STORED_PATTERN);
         end = put_pattern(encoder->body, message->id, &message->as.pattern);

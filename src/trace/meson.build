@@ -1,6 +1,7 @@
 library_sources += files(
   'admit.c',
   'attributes.c',
+  'blocks.c',
   'checksum.c',
   'decoder.c',
   'depths.c',

@@ -9,6 +9,7 @@
 #include "base/compiler.h"
 #include "trace/admit.h"
 #include "trace/attributes.h"
+#include "trace/blocks.h"
 #include "trace/labels.h"
 
 #include <sd3/profile.h>
@@ -231,7 +232,7 @@ static void parse_strided_loop(struct parser *parser, bool is_bare)
         strided_message((sd3_strided_loop){.loop = SD3_NO_LOOP, .streams = parser->streams});
     sd3_strided_loop *loop = &message.as.strided_loop;
     parser->scanner.usage =
-        is_bare ? "repeat TIMES [work=UNITS]" : "strided LOOP ITERATIONS [work=UNITS]";
+        is_bare ? "bare TIMES [work=UNITS]" : "strided LOOP ITERATIONS [work=UNITS]";
     parser->in_strided_loop = (is_bare || take_label(parser, SD3_MESSAGE_LOOP, &loop->loop)) &&
                               take_number(parser, &loop->iterations) &&
                               take_work(parser, &loop->work) && admit(parser, &message) &&
@@ -346,6 +347,17 @@ static void parse_in_nest(struct parser *parser, uint32_t kind, struct word keyw
     note_depth(parser);
 }
 
+static void parse_bracket(struct parser *parser, bool opens)
+{
+    uint64_t times = 0;
+    parser->scanner.usage = opens ? "repeat TIMES" : "end-repeat";
+    if ((opens && !take_number(parser, &times)) || !sd3i_scan_end(&parser->scanner))
+        return;
+    parser->held = bracket(times);
+    parser->holding = !opens || times - 1 < SD3_MAX_ITERATIONS ||
+                      sd3i_fail(parser->failure, SD3_E_LIMIT, "a repeat needs 1 to 2^40 times");
+}
+
 static void parse_line(struct parser *parser)
 {
     struct word keyword;
@@ -369,10 +381,12 @@ static void parse_line(struct parser *parser)
         parse_variable(parser);
     else if (word_is(keyword, "openmp"))
         parse_openmp(parser);
-    else if (word_is(keyword, "strided") || word_is(keyword, "repeat"))
-        parse_strided_loop(parser, word_is(keyword, "repeat"));
+    else if (word_is(keyword, "strided") || word_is(keyword, "bare"))
+        parse_strided_loop(parser, word_is(keyword, "bare"));
     else if (word_is(keyword, "nest"))
         parse_in_nest(parser, SD3_BEGIN, keyword);
+    else if (word_is(keyword, "repeat") || word_is(keyword, "end-repeat"))
+        parse_bracket(parser, word_is(keyword, "repeat"));
     else
         sd3i_reject_word(&parser->scanner, "unknown word", keyword, "");
 }
@@ -387,7 +401,7 @@ static void check_loops_closed(struct parser *parser)
     const open_loops *stack = &parser->stacks.items[thread];
     struct open_loop innermost = stack->items[stack->count - 1];
     const char *label =
-        innermost.id == SD3_NO_LOOP ? "repeat" : label_of(&parser->loops, innermost.id);
+        innermost.id == SD3_NO_LOOP ? "bare" : label_of(&parser->loops, innermost.id);
     parser->scanner.line_number = innermost.line;
     sd3i_fail(parser->failure, SD3_E_TRUNCATED,
               "loop '%s' begins here and is still open at the end of the trace",
@@ -423,6 +437,11 @@ bool sd3i_parser_next(struct parser *parser, sd3_message *message)
     parser->holding = false;
     *message = parser->held;
     return holding;
+}
+
+uint64_t sd3i_parser_line(const struct parser *parser)
+{
+    return parser->scanner.line_number;
 }
 
 struct parser *sd3i_parser_create(struct source *source, struct failure *failure)

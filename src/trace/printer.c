@@ -236,7 +236,7 @@ static void put_strided_loop(struct printer *printer, const sd3_strided_loop *lo
     for (uint32_t i = 0; i < loop->stream_count; i++)
         mention(printer, SD3_MESSAGE_SITE, loop->streams[i].site);
 
-    start_line(printer, is_bare ? "repeat" : "strided");
+    start_line(printer, is_bare ? "bare" : "strided");
     if (!is_bare)
         put_word(printer, label);
     put_number(printer, " ", loop->iterations, 10);
@@ -312,6 +312,12 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
         break;
     case SD3_MESSAGE_NEST:
         put_nest(printer, &message->as.nest);
+        break;
+    case SD3_MESSAGE_REPEAT: /* A bracket. */
+        start_line(printer, message->as.repeat.times ? "repeat" : "end-repeat");
+        if (message->as.repeat.times)
+            put_number(printer, " ", message->as.repeat.times, 10);
+        put(printer, "\n");
         break;
     case SD3_MESSAGE_PATTERN: /* The writer passes on their events instead. */
     case SD3_MESSAGE_PACKED:

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "trace/binary.h"
+#include "trace/blocks.h"
 #include "trace/text.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@ struct sd3_reader {
     struct failure failure;
     struct decoder *decoder; /* One of these two, from the first read on. */
     struct parser *parser;
+    struct block block;
     sd3_status status; /* What every later call returns, unless it is SD3_OK. */
     bool keeps_packed;
     char *name;
@@ -54,12 +56,34 @@ static bool choose_form(sd3_reader *reader)
     return reader->decoder || reader->parser || sd3i_fail_memory(&reader->failure);
 }
 
-static bool read_message(sd3_reader *reader, sd3_message *message)
+static bool read_stored(sd3_reader *reader, sd3_message *message)
 {
     if (!reader->decoder && !reader->parser && !choose_form(reader))
         return false;
     return reader->decoder ? sd3i_decoder_next(reader->decoder, reader->keeps_packed, message)
                            : sd3i_parser_next(reader->parser, message);
+}
+
+static bool read_message(sd3_reader *reader, sd3_message *message)
+{
+    struct failure *failure = &reader->failure, fault = {0};
+    while (!sd3i_block_next(&reader->block, message)) {
+        if (!read_stored(reader, message)) {
+            if (reader->block.is_open)
+                sd3i_fail(failure, SD3_E_TRUNCATED, "a repeat is open at the end of the trace");
+            return false;
+        }
+        if (sd3i_block_take(&reader->block,
+                            reader->decoder ? sd3i_decoder_patterns(reader->decoder) : NULL,
+                            reader->keeps_packed, message, &fault))
+            break;
+        if (fault.status) {
+            *failure = fault;
+            failure->line = reader->parser ? sd3i_parser_line(reader->parser) : 0;
+            return false;
+        }
+    }
+    return true;
 }
 
 static sd3_status stop(sd3_reader *reader)
@@ -114,6 +138,7 @@ void sd3_reader_destroy(sd3_reader *reader)
         return;
     sd3i_decoder_destroy(reader->decoder);
     sd3i_parser_destroy(reader->parser);
+    sd3i_block_destroy(&reader->block);
     sd3i_source_destroy(&reader->source);
     free(reader->name);
     free(reader->error);

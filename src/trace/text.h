@@ -47,6 +47,9 @@ void sd3i_parser_destroy(struct parser *parser);
 /* False at the end or on a failure. A failure may also come with the last good message. */
 bool sd3i_parser_next(struct parser *parser, sd3_message *message);
 
+/* The last that was read. */
+uint64_t sd3i_parser_line(const struct parser *parser);
+
 /* NULL if memory ran out. */
 struct printer *sd3i_printer_create(FILE *output, struct failure *failure);
 void sd3i_printer_destroy(struct printer *printer);

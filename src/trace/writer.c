@@ -3,6 +3,7 @@
 
 #include "trace/admit.h"
 #include "trace/binary.h"
+#include "trace/blocks.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -87,6 +88,43 @@ static void put_packed(sd3_writer *writer, const uint64_t *next, size_t count)
     }
 }
 
+static void put_in_form(sd3_writer *writer, sd3_message message)
+{
+    if (writer->encoder)
+        sd3i_encoder_put(writer->encoder, &message);
+    else
+        sd3i_printer_put(writer->printer, &message);
+}
+
+static sd3_status receive(void *writer, const sd3_message *message)
+{
+    return sd3_writer_put(writer, message);
+}
+
+static bool play(sd3_writer *writer, const sd3_repeat *repeat, sd3_receiver *receiver, void *target)
+{
+    sd3_status status = repeat->play(repeat->context, receiver, target);
+    if (status)
+        sd3i_fail(&writer->failure, status, "a repeat's block failed");
+    return !writer->failure.status;
+}
+
+/* A block that brackets cannot hold is written out every time. */
+static void put_repeat(sd3_writer *writer, const sd3_repeat *repeat)
+{
+    struct outline outline = {&writer->packing.patterns};
+    if (repeat->times > 1 && play(writer, repeat, sd3i_outline_receive, &outline) &&
+        outline_is_closed(&outline)) {
+        put_in_form(writer, bracket(repeat->times));
+        if (play(writer, repeat, receive, writer))
+            put_in_form(writer, bracket(0));
+    } else {
+        for (uint64_t i = 0; i < repeat->times && !writer->failure.status; i++)
+            play(writer, repeat, receive, writer);
+    }
+    free(outline.loops.items);
+}
+
 sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message)
 {
     if (!writer)
@@ -95,10 +133,10 @@ sd3_status sd3_writer_put(sd3_writer *writer, const sd3_message *message)
         return writer->failure.status;
     if (message->kind == SD3_MESSAGE_PACKED)
         put_packed(writer, message->as.packed.words, message->as.packed.count);
-    else if (writer->encoder)
-        sd3i_encoder_put(writer->encoder, message);
+    else if (message->kind == SD3_MESSAGE_REPEAT)
+        put_repeat(writer, &message->as.repeat);
     else
-        sd3i_printer_put(writer->printer, message);
+        put_in_form(writer, *message);
     return writer->failure.status;
 }
 

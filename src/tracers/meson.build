@@ -1,7 +1,9 @@
 reader_sources = files(
+  'reader/cadence.c',
   'reader/catalog.c',
   'reader/decoder.c',
   'reader/gated.c',
+  'reader/hold.c',
   'reader/loans.c',
   'reader/modules.c',
   'reader/nests.c',

@@ -14,6 +14,7 @@ if json_c.found() and have_tracer
       'nests_test.c',
       'openmp_test.c',
       'profiles.c',
+      'repeats_test.c',
       'run_test.c',
       'states_test.c',
       'systems_test.c',
@@ -26,7 +27,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

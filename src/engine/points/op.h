@@ -34,6 +34,8 @@ enum op_kind {
     OP_BEGIN, /* `id` is a loop. */
     OP_END,
     OP_SITE_LIMIT, /* Sites to come are below `id`. */
+    OP_START_RECKONING,
+    OP_END_RECKONING, /* `value` is its times; the arguments are its skip and its loop. */
 
     OP_STOP /* A shard puts these after a batch. */
 };

@@ -26,6 +26,7 @@ void sd3i_shard_destroy(struct shard *shard)
 {
     sd3i_timeline_destroy(&shard->timeline);
     sd3i_records_destroy(&shard->records);
+    sd3i_records_destroy(&shard->aside);
     sd3i_slab_destroy(&shard->slab);
     free((void *)shard->pages.items);
     sd3i_packer_destroy(&shard->packer);
@@ -40,6 +41,14 @@ bool sd3i_shard_keep_books(struct shard *shard, const struct op *op)
     case OP_SKIP:
         return sd3i_renumber_if_crowded(shard, op->value) &&
                timeline_iterate(&shard->timeline, op->value);
+    case OP_START_RECKONING:
+        sd3i_start_reckoning(&shard->records, &shard->aside);
+        return true;
+    case OP_END_RECKONING:
+        sd3i_end_reckoning(
+            &shard->records, &shard->aside,
+            (struct reckoning){op->value, shard->arguments.value, shard->arguments.id});
+        return true;
     default:
         return ARRAY_RESERVE(shard->last_met, op->id);
     }

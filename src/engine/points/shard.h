@@ -9,6 +9,7 @@
 
 #include "engine/points/op.h"
 #include "engine/points/pack.h"
+#include "engine/reckoning.h"
 
 /* What decides when lines are packed. */
 struct upkeep {
@@ -35,6 +36,7 @@ struct shard {
     struct packer packer;
     struct upkeep upkeep;
     work_function *work;
+    struct records aside; /* During a reckoning. */
 };
 
 work_function sd3i_work_portably, sd3i_work_with_bit_instructions;
@@ -46,7 +48,7 @@ void sd3i_shard_destroy(struct shard *shard);
 /* Runs ops that are all for this shard. It overwrites OPS_READ_AHEAD + 1 ops after them. */
 void sd3i_shard_run(struct shard *shard, struct op *ops, size_t count);
 
-/* Runs an op that adopts a page, skips iterations or admits sites. False if memory ran out. */
+/* Runs an op that is about neither lines nor loops, or that skips. False if memory ran out. */
 bool sd3i_shard_keep_books(struct shard *shard, const struct op *op);
 
 #endif

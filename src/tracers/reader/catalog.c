@@ -258,6 +258,15 @@ static void note_nesting(struct segment *segment, const struct described_step *s
         segment->depth_change--;
 }
 
+/* Whether the steps start an iteration, and stay in it. */
+static bool opens_iteration(const struct described_step *steps, size_t count)
+{
+    struct segment rest = {0};
+    for (size_t i = 1; i < count; i++)
+        note_nesting(&rest, &steps[i]);
+    return steps[0].kind == SD3_ITER && rest.loops_needed == 0;
+}
+
 /* Room for it has been reserved. `steps_left` is what the module has not used yet. */
 static bool add_segment(struct catalog *catalog, const struct module *module,
                         struct described_segment described, uint32_t *steps_left)
@@ -268,12 +277,13 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
     const struct described_step *steps = module->steps + module->counts.step_count - *steps_left;
     *steps_left -= described.step_count;
 
-    struct segment segment = {.first_step = (uint32_t)catalog->steps.count,
-                              .step_count = (uint16_t)described.step_count,
-                              .record_words = (uint16_t)described.record_words,
-                              .is_nest =
-                                  steps[0].kind == STEP_NEST || steps[0].kind == STEP_BARE_LOOP,
-                              .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
+    struct segment segment = {
+        .first_step = (uint32_t)catalog->steps.count,
+        .step_count = (uint16_t)described.step_count,
+        .record_words = (uint16_t)described.record_words,
+        .is_nest = steps[0].kind == STEP_NEST || steps[0].kind == STEP_BARE_LOOP,
+        .is_opener = catalog->has_openers && opens_iteration(steps, described.step_count),
+        .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
     if (segment.is_nest ? !nest_is_well_formed(steps, described.step_count - segment.has_caller)
                         : described.step_count > MAX_SEGMENT_STEPS)
         return false;
@@ -289,14 +299,15 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
     return true;
 }
 
-static enum read_status declare_last_segment(const struct catalog *catalog, struct sink sink)
+static enum read_status declare_segment(const struct catalog *catalog, size_t index,
+                                        struct sink sink)
 {
-    const struct segment *segment = &catalog->segments.items[catalog->segments.count - 1];
+    const struct segment *segment = &catalog->segments.items[index];
     const struct described_step *steps = &catalog->steps.items[segment->first_step];
     sd3_pattern_event events[MAX_SEGMENT_STEPS];
     sd3_pattern pattern = {events, (uint32_t)segment->step_count - segment->has_caller,
                            segment->record_words - 1U, 0};
-    if (segment->is_nest)
+    if (segment->is_nest || segment->is_opener)
         return READ_OK;
     if (segment->has_caller)
         pattern.site_operand = steps[pattern.event_count].address_operand;
@@ -304,7 +315,7 @@ static enum read_status declare_last_segment(const struct catalog *catalog, stru
         events[i] =
             (sd3_pattern_event){steps[i].kind,         steps[i].id,      steps[i].address_operand,
                                 steps[i].size_operand, steps[i].address, steps[i].size};
-    uint32_t id = (uint32_t)(FIRST_SEGMENT + catalog->segments.count - 1);
+    uint32_t id = (uint32_t)(FIRST_SEGMENT + index);
     return sink_apply(sink, &(sd3_message){SD3_MESSAGE_PATTERN, id, .as.pattern = pattern});
 }
 
@@ -324,7 +335,7 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
     uint32_t steps_left = counts->step_count;
     for (uint32_t i = 0; i < counts->segment_count && !status; i++)
         status = add_segment(catalog, module, module->segments[i], &steps_left)
-                     ? declare_last_segment(catalog, sink)
+                     ? declare_segment(catalog, catalog->segments.count - 1, sink)
                      : READ_INVALID;
     return status;
 }
@@ -349,6 +360,12 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
     enum read_status status = add_module(catalog, &module, sink);
     free(ids);
     return status;
+}
+
+enum read_status catalog_drop_opener(struct catalog *catalog, uint64_t number, struct sink sink)
+{
+    catalog->segments.items[number - FIRST_SEGMENT].is_opener = false;
+    return declare_segment(catalog, number - FIRST_SEGMENT, sink);
 }
 
 enum read_status catalog_finish(struct catalog *catalog, struct sink sink)

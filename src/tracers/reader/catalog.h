@@ -15,7 +15,7 @@ struct sink {
     bool (*apply)(void *context, const sd3_message *message);
     void *context;
     /* Takes the leading packed records that it can, perhaps none, so that nobody need look at them
-       first. If it takes any, it gives the loops then open. */
+       first. If it takes any, it gives the loops then open. It may be NULL. */
     bool (*offer)(void *context, const uint64_t *words, size_t count, size_t *taken, size_t *depth);
 };
 
@@ -31,7 +31,7 @@ enum {
     STEP_GROUP = 4
 };
 
-/* One that is no nest is also declared to the sink, as the pattern of the same number. */
+/* One that is no nest or opener is also declared to the sink, as the pattern of the same number. */
 struct segment {
     uint32_t first_step;
     uint16_t step_count;
@@ -39,6 +39,9 @@ struct segment {
     uint16_t loops_needed; /* Open loops without which its events are unbalanced. */
     int16_t depth_change;
     bool is_nest;
+    /* It starts an iteration that may repeat. Without a pattern it stops the sink, so the hold
+       finds it without looking at other records. */
+    bool is_opener;
     bool has_caller; /* Its last step is a STEP_CALLER. */
 };
 
@@ -53,16 +56,30 @@ struct catalog {
     uint32_t loop_count;
     void *constructs; /* Of OpenMP. */
     uint32_t construct_count;
+    bool has_openers; /* Set before the first module, if repeats are wanted. */
 };
 
 /* Validates a module's description, adds its segments, and names what is new to the sink. */
 enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
                              struct sink sink);
 
+/* Makes an opener a plain segment. */
+enum read_status catalog_drop_opener(struct catalog *catalog, uint64_t number, struct sink sink);
+
 /* Says what only all the modules together can tell. Call it once, at the end of the run. */
 enum read_status catalog_finish(struct catalog *catalog, struct sink sink);
 
 void catalog_free(struct catalog *catalog);
+
+/* The segment of a record that ends by `end`, or NULL. */
+static inline const struct segment *whole_segment(const struct catalog *catalog,
+                                                  const uint64_t *record, const uint64_t *end)
+{
+    if (record == end || record[0] - FIRST_SEGMENT >= catalog->segments.count)
+        return NULL;
+    const struct segment *segment = &catalog->segments.items[record[0] - FIRST_SEGMENT];
+    return segment->record_words > end - record ? NULL : segment;
+}
 
 static inline enum read_status sink_apply(struct sink sink, const sd3_message *message)
 {

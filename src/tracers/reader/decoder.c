@@ -66,10 +66,8 @@ static void blame_caller(const struct catalog *catalog, sd3_event *events, size_
 static const struct segment *plain_segment(const struct catalog *catalog, const uint64_t *record,
                                            const uint64_t *end, int64_t depth)
 {
-    if (record == end || record[0] - FIRST_SEGMENT >= catalog->segments.count)
-        return NULL;
-    const struct segment *segment = &catalog->segments.items[record[0] - FIRST_SEGMENT];
-    return segment->is_nest || depth < segment->loops_needed || segment->record_words > end - record
+    const struct segment *segment = whole_segment(catalog, record, end);
+    return !segment || segment->is_nest || segment->is_opener || depth < segment->loops_needed
                ? NULL
                : segment;
 }
@@ -82,7 +80,8 @@ static enum read_status pass_plain_records(struct decoder *decoder, const uint64
     size_t depth;
     enum read_status status = flush(decoder);
     if (status ||
-        !decoder->sink.offer(decoder->sink.context, first, (size_t)(end - first), words, &depth))
+        (decoder->sink.offer &&
+         !decoder->sink.offer(decoder->sink.context, first, (size_t)(end - first), words, &depth)))
         return status ? status : READ_REFUSED;
     if (*words) {
         position->depth = (int64_t)depth;
@@ -117,13 +116,15 @@ static enum read_status decode_nest(struct decoder *decoder, struct segment segm
     return status ? status : sink_apply(decoder->sink, &message);
 }
 
-/* The parent has these loops in its own stream, and the fork has already made them serial. */
-static enum read_status decode_outside_loops(struct decoder *decoder, struct segment segment,
-                                             uint64_t *record)
+/* Leaves out the events of inherited loops. The parent has those in its own stream, and the fork
+   has already made them serial. */
+static enum read_status decode_as_events(struct decoder *decoder, struct segment segment,
+                                         uint64_t *record)
 {
     struct position *position = decoder->position;
     sd3_event events[MAX_SEGMENT_STEPS + STEP_GROUP];
-    if ((uint64_t)(segment.loops_needed - position->depth) > position->inherited_loops)
+    if (segment.loops_needed > position->depth &&
+        (uint64_t)(segment.loops_needed - position->depth) > position->inherited_loops)
         return READ_INVALID;
     record[0] = 0;
     decode_steps(decoder->catalog.steps.items + segment.first_step, segment.step_count, record,
@@ -208,7 +209,7 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
         if (*words > available)
             return READ_INVALID;
         return segment.is_nest ? decode_nest(decoder, segment, record)
-                               : decode_outside_loops(decoder, segment, record);
+                               : decode_as_events(decoder, segment, record);
     }
 }
 
@@ -220,24 +221,33 @@ static void switch_to(struct decoder *decoder, struct position *position)
     decoder->position = position;
 }
 
-enum read_status decode_chunk(struct decoder *decoder, struct position *position)
+enum read_status decode_switch(struct decoder *decoder, struct position *position)
 {
-    if (decoder->chunk.length > CHUNK_WORDS)
-        return READ_INVALID;
-    uint64_t *record = decoder->chunk.words;
-    const uint64_t *end = record + decoder->chunk.length;
-    enum read_status status = READ_OK;
     switch_to(decoder, position);
+    return flush(decoder);
+}
+
+enum read_status decode_records(struct decoder *decoder, uint64_t **next, const uint64_t *end,
+                                bool stops_at_openers)
+{
+    uint64_t *record = *next;
+    enum read_status status = READ_OK;
     while (record < end && !status) {
+        const struct segment *segment = whole_segment(&decoder->catalog, record, end);
+        if (stops_at_openers && segment && segment->is_opener && record != *next)
+            break;
+        uint64_t number = record[0];
         size_t words = 0;
         if (decoder->batched >= BATCH_EVENTS)
             status = flush(decoder);
-        else if (plain_segment(&decoder->catalog, record, end, position->depth))
+        else if (plain_segment(&decoder->catalog, record, end, decoder->position->depth))
             status = pass_plain_records(decoder, record, end, &words);
         else
             status = decode_other_record(decoder, record, (size_t)(end - record), &words);
+        record[0] = number; /* It served as operand 0. */
         record += status ? 0 : words;
     }
+    *next = record;
     enum read_status flushed = status == READ_REFUSED ? status : flush(decoder);
     return status ? status : flushed;
 }

@@ -14,6 +14,7 @@ enum {
 struct position {
     uint32_t thread;
     int64_t depth;
+    uint64_t words;           /* In the chunks so far. */
     uint64_t inherited_loops; /* Begun before a fork or in a gap. Their events are left out. */
     ARRAY_OF(uint64_t) description; /* The part received so far. */
     uint32_t first_segment;         /* Set by each whole description. */
@@ -33,8 +34,13 @@ struct decoder {
     struct chunk chunk;
 };
 
-/* Decodes `decoder->chunk`, spoiling it. The events before an invalid record are still sent. */
-enum read_status decode_chunk(struct decoder *decoder, struct position *position);
+/* The records from here on are of this stream. */
+enum read_status decode_switch(struct decoder *decoder, struct position *position);
+
+/* Sends the records from `*next` on, and moves it past them. If it `stops_at_openers`, only the
+   first can be one. The events before an invalid record are still sent. */
+enum read_status decode_records(struct decoder *decoder, uint64_t **next, const uint64_t *end,
+                                bool stops_at_openers);
 
 /* Closes the open loops of a thread that ended in good order, as early exits. */
 enum read_status decode_exit(struct decoder *decoder, struct position *position);

@@ -33,7 +33,7 @@ static enum read_status read_published(struct sweeper *sweeper, size_t index)
     for (int i = 0; i < DEEP_CHUNKS && !status &&
                     ring_reader_take(sweeper->reader, index, &sweeper->decoder.chunk);
          i++) {
-        status = decode_chunk(&sweeper->decoder, position);
+        status = read_chunk(&sweeper->hold, &sweeper->decoder, position);
         if (position->first_segment) {
             choose_gates(&sweeper->chooser, &sweeper->decoder.catalog, sweeper->reader->ring);
             stream->first_segment = position->first_segment;
@@ -56,7 +56,9 @@ static enum read_status read_end(struct sweeper *sweeper, size_t index, bool is_
         ring->gaps |= GAP_NESTING;
 
     ring_reader_take_rest(sweeper->reader, index, &sweeper->decoder.chunk);
-    enum read_status status = decode_chunk(&sweeper->decoder, position);
+    enum read_status status = read_chunk(&sweeper->hold, &sweeper->decoder, position);
+    if (!status)
+        status = release_hold(&sweeper->hold, &sweeper->decoder, position);
     if (!status && has_finished)
         status = decode_exit(&sweeper->decoder, position);
     if (!status && index > 0)
@@ -97,5 +99,6 @@ void sweeper_free(struct sweeper *sweeper)
 {
     for (size_t i = 0; i < RING_STREAMS; i++)
         free(sweeper->positions[i].description.items);
+    hold_free(&sweeper->hold);
     decoder_free(&sweeper->decoder);
 }

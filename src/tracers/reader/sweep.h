@@ -2,12 +2,13 @@
 #ifndef SD3_READER_SWEEP_H
 #define SD3_READER_SWEEP_H
 
-#include "tracers/reader/decoder.h"
 #include "tracers/reader/gated.h"
+#include "tracers/reader/hold.h"
 
 /* Set `reader` and the decoder's sink, and leave the rest zero. */
 struct sweeper {
     struct ring_reader *reader;
+    struct hold hold;
     struct decoder decoder;
     struct chooser chooser; /* Only for a focused run. */
     struct position positions[RING_STREAMS];

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 40 };
+enum {
+    N = 40
+};
 static long out[N];
 
 static void fill(long *pair, long value)

@@ -1,0 +1,20 @@
+/* reckoning.h - finding one block's records apart from the rest, so that it can stand for others.
+ */
+#ifndef SD3_ENGINE_RECKONING_H
+#define SD3_ENGINE_RECKONING_H
+
+#include "engine/records.h"
+
+/* How a block's records join the rest. */
+struct reckoning {
+    uint64_t times;
+    uint64_t skipped; /* Comes off each greater distance that `loop` carries. */
+    uint32_t loop;
+};
+
+/* Both show failure in `records->status`. `aside` is all zero outside a reckoning, and may be
+   destroyed at any time. */
+void sd3i_start_reckoning(struct records *records, struct records *aside);
+void sd3i_end_reckoning(struct records *records, struct records *aside, struct reckoning reckoning);
+
+#endif

@@ -1,0 +1,144 @@
+/*
+ * Of N like blocks of whole iterations, the first meets what came before and each of the others
+ * meets a block like itself. So the engine skips the iterations of N - 2 blocks and runs two:
+ *
+ * - One finds the first block's dependences. Those that the loop carries from before the repeat
+ *   are too far by the skip, and are the only ones longer than it.
+ * - The other finds the last block's, which count N - 1 times. A value from before the repeat is
+ *   nearest in the first block and furthest in the last, so the two have the extreme distances.
+ *
+ * The past is then exact: a skipped access was overwritten, freed, or read again by its site.
+ */
+#include "session/repeats.h"
+
+#include "base/outline.h"
+#include "session/dispatch.h"
+
+#include <stdlib.h>
+
+enum {
+    /* With more, a distance inside the first block could exceed one from before it, and a record's
+       two extremes would not tell. */
+    MOST_BLOCK_ITERATIONS = 2,
+    PLAYS = 2
+};
+
+static sd3_status receive(void *session, const sd3_message *message)
+{
+    return sd3_apply(session, message);
+}
+
+static sd3_status refuse_failed_play(sd3_session *session, sd3_status status)
+{
+    return status
+               ? sd3i_session_refuse(session, (struct refusal){status, "a repeat's block failed"})
+               : session->error.status;
+}
+
+static sd3_status play(sd3_session *session, const sd3_repeat *repeat)
+{
+    return refuse_failed_play(session, repeat->play(repeat->context, receive, session));
+}
+
+/* A record names a loop and not an invocation, so the loop must have only this one. */
+static bool can_skip(const sd3_session *session, const struct outline *outline)
+{
+    const struct thread_tally *thread = &session->tally.thread;
+    uint32_t loop = SD3_REF_ID(innermost_loop(thread));
+    return outline_is_closed(outline) && !outline->has_gaps && !outline->has_prologue &&
+           outline->iterations - 1 < MOST_BLOCK_ITERATIONS &&
+           session->tally.loops.items[loop].open == 1 && !sd3i_id_set_has(&outline->loops, loop);
+}
+
+static sd3_status play_reckoned(sd3_session *session, const sd3_repeat *repeat, uint64_t iterations,
+                                struct reckoning reckoning)
+{
+    const struct thread_tally *thread = &session->tally.thread;
+    const struct lane *lane = session->lane;
+    size_t depth = thread->stack.count;
+    uint64_t due = thread->open_iterations + iterations;
+    if (session_conclude(session, sd3i_engine_start_reckoning(&session->lane->engine)) ||
+        play(session, repeat))
+        return session->error.status;
+    if (session->lane != lane || thread->stack.count != depth || thread->open_iterations != due)
+        return sd3i_session_refuse(
+            session, (struct refusal){SD3_E_ARGUMENT, "a repeat's block is not always the same"});
+    return session_conclude(session, sd3i_engine_end_reckoning(&session->lane->engine, reckoning));
+}
+
+/* Work stops at the greatest number; the other counts wrap. */
+static uint64_t more_work(uint64_t now, uint64_t before, uint64_t times)
+{
+    __uint128_t work = (__uint128_t)(now - before) * times + now;
+    return work > UINT64_MAX ? UINT64_MAX : (uint64_t)work;
+}
+
+static void count_again(sd3_loop *totals, const sd3_loop *before, uint64_t times)
+{
+    totals->invocations += (totals->invocations - before->invocations) * times;
+    totals->empty_invocations += (totals->empty_invocations - before->empty_invocations) * times;
+    totals->iterations += (totals->iterations - before->iterations) * times;
+    totals->accesses += (totals->accesses - before->accesses) * times;
+    totals->work = more_work(totals->work, before->work, times);
+}
+
+static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
+                            const struct outline *outline)
+{
+    struct tally *tally = &session->tally;
+    const id_set *loops = &outline->loops;
+    sd3_loop *before = malloc((loops->count + 1) * sizeof *before);
+    if (!before ||
+        (loops->count && !ARRAY_RESERVE(tally->loops, loops->items[loops->count - 1] + 1))) {
+        free(before);
+        return sd3i_session_fail(session, SD3_E_MEMORY);
+    }
+    for (size_t i = 0; i < loops->count; i++)
+        before[i] = tally->loops.items[loops->items[i]].totals;
+    uint64_t work = tally->thread.work, accesses = tally->thread.accesses;
+
+    sd3_status status =
+        play_reckoned(session, repeat, outline->iterations, (struct reckoning){repeat->times - 1});
+
+    uint64_t unplayed = repeat->times - PLAYS;
+    for (size_t i = 0; i < loops->count; i++)
+        count_again(&tally->loops.items[loops->items[i]].totals, &before[i], unplayed);
+    tally->thread.accesses += (tally->thread.accesses - accesses) * unplayed;
+    tally->thread.work = more_work(tally->thread.work, work, unplayed);
+    free(before);
+    return status;
+}
+
+static void skip_and_play(sd3_session *session, const sd3_repeat *repeat,
+                          const struct outline *outline)
+{
+    struct thread_tally *thread = &session->tally.thread;
+    if (repeat->times * outline->iterations > SD3_MAX_ITERATIONS - thread->open_iterations) {
+        sd3i_session_refuse(session, sd3i_too_many_iterations);
+        return;
+    }
+    struct reckoning first = {1, (repeat->times - PLAYS) * outline->iterations,
+                              SD3_REF_ID(innermost_loop(thread))};
+    thread->open_iterations += first.skipped;
+    session->is_skipping = true;
+    session->lost |=
+        session_conclude(session, sd3i_engine_skip(&session->lane->engine, first.skipped)) ||
+        play_reckoned(session, repeat, outline->iterations, first) ||
+        play_last(session, repeat, outline);
+    session->is_skipping = false;
+}
+
+sd3_status sd3i_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
+{
+    struct outline outline = {&session->steps.patterns};
+    bool may_skip = repeat->times > PLAYS && session->quick_iterations && !session->is_skipping;
+    if (may_skip)
+        refuse_failed_play(session, repeat->play(repeat->context, sd3i_outline_receive, &outline));
+    if (may_skip && !session->error.status && can_skip(session, &outline))
+        skip_and_play(session, repeat, &outline);
+    else
+        for (uint64_t i = 0; i < repeat->times && !session->error.status; i++)
+            play(session, repeat);
+    free(outline.loops.items);
+    return session->error.status;
+}

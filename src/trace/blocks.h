@@ -1,0 +1,42 @@
+/*
+ * blocks.h - gathers the block of a repeat, which a trace stores between two brackets.
+ *
+ * Between the forms and the public reader and writer, a bracket is a repeat with no `play`: the
+ * opening one has the times, and the closing one has 0.
+ */
+#ifndef SD3_TRACE_BLOCKS_H
+#define SD3_TRACE_BLOCKS_H
+
+#include "base/outline.h"
+#include "trace/failure.h"
+
+/* All zero is outside any repeat. */
+struct block {
+    uint64_t times;
+    bool is_open;
+    struct outline outline;
+    ARRAY_OF(uint64_t) words; /* For each message: its kind, a loop, a count, and so many more. */
+    struct block_room *room;
+
+    uint64_t times_left; /* Of a block that is handed out message by message. */
+    size_t next;
+};
+
+static inline sd3_message bracket(uint64_t times)
+{
+    return (sd3_message){SD3_MESSAGE_REPEAT, .as.repeat.times = times};
+}
+
+/*
+ * Takes a valid message of the trace. True if it is to be handed out now: anything outside a block,
+ * a declaration inside one, or, if it `keeps_repeats`, the repeat that replaces a closing bracket.
+ */
+bool sd3i_block_take(struct block *block, const struct patterns *patterns, bool keeps_repeats,
+                     sd3_message *message, struct failure *failure);
+
+/* Gives the next message of a repeat that was not kept, if there is one. */
+bool sd3i_block_next(struct block *block, sd3_message *message);
+
+void sd3i_block_destroy(struct block *block);
+
+#endif
