@@ -158,8 +158,8 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     for (size_t i = 0; i < fitter->touches.count; i++)
         apply_to_run(runs, fitter->touches.items[i].run, effect);
     runs->effort += fitter->touches.count;
-    sd3i_merge_if_fragmented(runs, stride_extent(stride), fitter->touches.items,
-                             fitter->touches.count, fitter->looked);
+    if (sd3i_note_crossings(runs, fitter->touches.items, fitter->touches.count, fitter->looked))
+        sd3i_merge_within(runs, stride_extent(stride));
 }
 
 static void apply_wherever(struct fitter *fitter, struct router *router,

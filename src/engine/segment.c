@@ -37,6 +37,7 @@ struct segment {
     struct stream_plan *plans;
     size_t count;
     uint64_t iterations;
+    const struct stream_plan *fragmented; /* One whose runs are to be merged afterwards, or NULL. */
 };
 
 void sd3i_segmenter_destroy(struct segmenter *segmenter)
@@ -58,7 +59,7 @@ static struct stream_plan plan_stream(const struct stream *stream, uint64_t iter
     const sd3_stream *access = &stream->access;
     uint64_t low = min_u64(address_in(stream, 0), address_in(stream, iterations - 1));
     uint64_t high = max_u64(address_in(stream, 0), address_in(stream, iterations - 1));
-    if (!stream->addresses && (iterations == 1 || magnitude(access->step) >= access->size))
+    if (!stream->addresses && magnitude(access->step) >= access->size)
         return (struct stream_plan){
             .stream = stream,
             .route = AS_RUNS,
@@ -281,6 +282,13 @@ static void settle_runs(struct segment *segment)
     for (size_t i = 0; i < fitter->sweeps.count; i++)
         segment->router->strided_bytes +=
             fitter->sweeps.items[i].stride.count * fitter->sweeps.items[i].stride.width;
+    const struct touch *touches = fitter->touches.items;
+    for (size_t first = 0, end = 0; first < fitter->touches.count; first = end) {
+        while (end < fitter->touches.count && touches[end].position == touches[first].position)
+            end++;
+        if (sd3i_note_crossings(runs, touches + first, end - first, 0))
+            segment->fragmented = &segment->plans[touches[first].position];
+    }
     sd3i_settle_touches(runs, fitter->touches.items, fitter->touches.count);
 }
 
@@ -392,6 +400,8 @@ static bool analyze_together(struct segmenter *memory, struct router *router,
     settle_runs(&segment);
     if (!router_status(router))
         send_points(&segment);
+    if (segment.fragmented && !router_status(router))
+        sd3i_merge_within(&router->runs, stride_extent(&segment.fragmented->stride));
     return true;
 }
 

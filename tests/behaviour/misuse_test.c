@@ -39,6 +39,7 @@ static void expect_every_call_to_give(sd3_session *target, sd3_status status)
         sd3_submit(target, &(sd3_event){.size = 1}, 1),
         sd3_submit(target, NULL, 0),
         sd3_submit_strided_loop(target, &(sd3_strided_loop){0}),
+        sd3_submit_nest(target, &(sd3_nest){0}),
         sd3_name_site(target, 0, &(sd3_site_info){0}),
         sd3_name_loop(target, 0, &(sd3_loop_info){0}),
         sd3_declare_variable(target, 0, &(sd3_variable_info){.name = "x"}),
@@ -131,6 +132,30 @@ Test(misuse, input_past_a_limit_is_refused)
     EXPECT_REFUSED(submit_stream((sd3_stream){.size = 1}, SD3_MAX_ITERATIONS + 1), SD3_E_LIMIT);
     const sd3_strided_loop wide = {0, SD3_MAX_STREAMS + 1, streams, 1, 0};
     EXPECT_REFUSED(sd3_submit_strided_loop(session, &wide), SD3_E_LIMIT);
+}
+
+#define NEST(...)                                                \
+    sd3_submit_nest(session,                                     \
+                    &(sd3_nest){(sd3_nest_event[]){__VA_ARGS__}, \
+                                sizeof((sd3_nest_event[]){__VA_ARGS__}) / sizeof(sd3_nest_event)})
+
+Test(misuse, a_nest_is_one_well_formed_loop)
+{
+    const sd3_nest_event begin = {SD3_BEGIN}, iter = {SD3_ITER, .size = 4}, end = {SD3_END_LOOP};
+    const sd3_nest_event many = {SD3_ITER, .size = UINT64_C(1) << 26};
+    const sd3_nest_event falling = {SD3_READ, 0, 16, 8, {-8}};
+    cr_expect_eq(NEST(begin, iter, begin, iter, end, end), SD3_OK);
+    EXPECT_REFUSED(sd3_submit_nest(session, NULL), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(NEST(begin, iter), SD3_E_UNBALANCED);
+    EXPECT_REFUSED(NEST(begin, end), SD3_E_UNBALANCED);
+    EXPECT_REFUSED(NEST(begin, iter, iter, end), SD3_E_UNBALANCED);
+    EXPECT_REFUSED(NEST(begin, iter, end, begin, iter, end), SD3_E_UNBALANCED);
+    EXPECT_REFUSED(NEST(begin, iter, {SD3_FREE}, end), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(NEST(begin, falling, iter, end), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(NEST(begin, iter, falling, end), SD3_E_RANGE);
+    EXPECT_REFUSED(NEST(begin, many, begin, many, end, end), SD3_E_LIMIT);
+    EXPECT_REFUSED(NEST(begin, begin, begin, begin, begin, begin, begin, begin, begin),
+                   SD3_E_LIMIT);
 }
 
 Test(misuse, iterations_are_limited_over_all_open_loops)

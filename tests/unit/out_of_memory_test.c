@@ -159,7 +159,7 @@ static void exhausted_memory_is_an_error(void **state)
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
-        event_list events = scenario_generate(seed % 3 ? STYLE_MIXED : STYLE_STRIDES, seed);
+        event_list events = scenario_generate(seed % (STYLE_MIXED + 1), seed);
         scenario_add_variables(&events, seed);
         churns = seed == first;
         fail_allocations_in_turn(&events, *(const sd3_options *)*state);

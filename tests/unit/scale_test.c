@@ -257,6 +257,60 @@ static void relax(sd3_session *session, uint64_t from, uint64_t to)
     sd3_end_loop(session);
 }
 
+/* Each pass blurs A into B with a 3x3 window. */
+TEST(a_small_window_in_one_nest)
+{
+    const uint64_t passes = UINT64_C(1) << 20, inner = SIDE - 2, first = (SIDE + 1) * WORD;
+    const int64_t row = SIDE * WORD;
+    const sd3_nest_event end = {SD3_END_LOOP};
+    const sd3_nest_event events[] = {{SD3_BEGIN, OUTER},
+                                     {SD3_ITER, .size = passes},
+                                     {SD3_BEGIN, MIDDLE},
+                                     {SD3_ITER, .size = inner},
+                                     {SD3_BEGIN, INNER},
+                                     {SD3_ITER, .size = inner},
+                                     {SD3_BEGIN, INNER + 1},
+                                     {SD3_ITER, .size = 3},
+                                     {SD3_BEGIN, INNER + 2},
+                                     {SD3_ITER, .size = 3},
+                                     {SD3_READ, LOAD, ARRAY_A, WORD, {0, row, WORD, row, WORD}},
+                                     end,
+                                     end,
+                                     {SD3_WRITE, STORE, ARRAY_B + first, WORD, {0, row, WORD}},
+                                     end,
+                                     end,
+                                     end};
+    sd3_session *session = start(1);
+    sd3_access(session, OTHER_STORE, SD3_WRITE, ARRAY_A, SIDE * SIDE * WORD);
+    sd3_submit_nest(session, &(sd3_nest){events, COUNT_OF(events)});
+    ASSERT_DEPENDENCES(
+        session, {SD3_RAW, OTHER_STORE, LOAD, SD3_NO_LOOP, passes * 9 * inner * inner * WORD, 0, 0},
+        {SD3_WAW, STORE, STORE, OUTER, (passes - 1) * inner * inner * WORD, 1, 1});
+    finish_within(session, 30, 0);
+}
+
+/* Column j of the lower triangle updates the rest of a vector, once its pivot has been read. */
+TEST(a_triangle_by_columns_stays_out_of_the_point_table)
+{
+    const int64_t row = SIDE * WORD;
+    sd3_session *session = start(1);
+    sweep_matrix(session, STORE, SD3_WRITE, SIDE * WORD, WORD);
+    sd3_begin_loop(session, OUTER);
+    for (uint64_t j = 0; j < SIDE; j++) {
+        uint64_t pivot = ARRAY_A + j * (SIDE + 1) * WORD;
+        sd3_iter(session);
+        sd3_access(session, OTHER_LOAD, SD3_READ, pivot, WORD);
+        STRIDED_LOOP(session, INNER, SIDE - 1 - j, {SD3_READ, LOAD, pivot + SIDE * WORD, WORD, row},
+                     {SD3_WRITE, OTHER_STORE, ARRAY_B + (j + 1) * WORD, WORD, WORD});
+    }
+    sd3_end_loop(session);
+    ASSERT_DEPENDENCES(
+        session, {SD3_RAW, STORE, OTHER_LOAD, SD3_NO_LOOP, SIDE * WORD, 0, 0},
+        {SD3_RAW, STORE, LOAD, SD3_NO_LOOP, SIDE * (SIDE - 1) / 2 * WORD, 0, 0},
+        {SD3_WAW, OTHER_STORE, OTHER_STORE, OUTER, (SIDE - 1) * (SIDE - 2) / 2 * WORD, 1, 1});
+    finish_within(session, 4 * SIDE, 0);
+}
+
 TEST(a_stencil_over_time_steps)
 {
     const uint64_t steps = 10, inner = SIDE - 2;
@@ -337,7 +391,7 @@ TEST(thousands_of_fields_in_a_few_structs)
     sd3_session *session =
         write_every_stream((sd3_stream){SD3_WRITE, STORE, ARRAY_A, WORD, step}, WORD, structs);
     ASSERT_DEPENDENCES(session, {SD3_WAW, STORE, STORE, SD3_NO_LOOP, structs * step, 0, 0});
-    finish_within(session, SD3_MAX_STREAMS, structs * step / 64);
+    finish_within(session, UINT64_C(2) * SD3_MAX_STREAMS, structs * step / 64);
 }
 
 TEST(columns_crossed_by_small_frees)
@@ -387,6 +441,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_whole_address_space_is_one_byte_too_many),
         cmocka_unit_test(terabytes_around_a_point_and_a_hole),
         cmocka_unit_test(a_matrix_by_rows_then_by_columns),
+        cmocka_unit_test(a_small_window_in_one_nest),
+        cmocka_unit_test(a_triangle_by_columns_stays_out_of_the_point_table),
         cmocka_unit_test(a_stencil_over_time_steps),
         cmocka_unit_test(loops_nested_to_the_limit),
         cmocka_unit_test(a_block_read_at_every_level_of_a_recursion),

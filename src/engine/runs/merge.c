@@ -6,6 +6,7 @@ enum {
     FIRST_TIDY = 1024,
     RUNS_PER_WORD = 8, /* Of `absorbed`. */
     FEW_NODES = 4096,
+    MOST_FIELDS = 16,
     /* A stencil's own pieces number fewer than these, and would only be cut apart again. */
     FEW_TOUCHED = 12,
     FEW_LOOKED_AT = 64,
@@ -80,50 +81,101 @@ static bool lengthen(struct runs *runs, struct run *run, struct run *next)
     return true;
 }
 
-/* One pass over the runs in `found`, which it leaves listing the survivors. */
-static void merge_neighbours(struct runs *runs,
-                             bool (*absorb)(struct runs *, struct run *, struct run *),
-                             bool is_global)
+struct merging {
+    struct runs *runs;
+    struct range range; /* The runs in `found` are all that meet it. */
+    bool is_global;
+};
+
+/* The run stays listed, with no elements, until the pass reaches it. */
+static void retire(const struct merging *merging, struct run *run)
 {
-    struct run **listed = runs->found.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < runs->found.count; i++) {
-        struct run *run = listed[i];
-        bool blank = !run_has_writer(run) && readers_count(run->readers) == 0;
-        if (blank || (kept > 0 && same_visitors(listed[kept - 1], run) &&
-                      absorb(runs, listed[kept - 1], run))) {
-            uint64_t bit, *word = runs->absorbed.count
-                                      ? runs_absorbed_word(runs, run->stride.base, &bit)
-                                      : NULL;
-            if (word && is_global)
-                *word |= bit;
-            runs->merges += !blank;
-            sd3i_runs_detach(runs, run);
-            sd3i_run_free(run);
-        } else {
-            listed[kept++] = run;
-        }
+    struct runs *runs = merging->runs;
+    uint64_t bit;
+    if (merging->is_global && runs->absorbed.count) {
+        uint64_t *word = runs_absorbed_word(runs, run->stride.base, &bit);
+        *word |= bit;
     }
-    runs->found.count = kept;
+    sd3i_runs_detach(runs, run);
+    run->stride.count = 0;
 }
 
-static void simplify_found(struct runs *runs)
+static bool absorb(const struct merging *merging, struct run *run, struct run *next,
+                   bool (*join)(struct runs *, struct run *, struct run *))
 {
-    for (size_t i = 0; i < runs->found.count; i++)
-        sd3i_run_simplify(runs, runs->found.items[i]);
+    if (!next || next->stride.count == 0 || !same_visitors(run, next) ||
+        !join(merging->runs, run, next))
+        return false;
+    merging->runs->merges++;
+    retire(merging, next);
+    return true;
 }
 
-static void merge_found(struct runs *runs, bool is_global)
+/* The listed run, if any, that starts so far after this one. */
+static struct run *listed_after(const struct merging *merging, const struct run *run,
+                                uint64_t bytes)
 {
-    simplify_found(runs);
-    merge_neighbours(runs, widen, is_global);
-    simplify_found(runs);
-    merge_neighbours(runs, lengthen, is_global);
+    uint64_t base = run->stride.base + bytes;
+    return base > run->stride.base && base >= merging->range.first && base <= merging->range.last
+               ? runs_at(merging->runs, base)
+               : NULL;
+}
+
+static void widen_run(const struct merging *merging, struct run **listed, size_t after)
+{
+    (void)after;
+    while (absorb(merging, *listed, listed_after(merging, *listed, (*listed)->stride.width), widen))
+        continue;
+}
+
+/* A single element has no step yet. Its successor may lie beyond the other fields of a struct. */
+static void lengthen_run(const struct merging *merging, struct run **listed, size_t after)
+{
+    struct run *run = *listed;
+    for (size_t i = 1; run->stride.count == 1 && i <= min_u64(after, MOST_FIELDS); i++)
+        absorb(merging, run, listed[i], lengthen);
+    while (run->stride.count > 1 &&
+           absorb(merging, run, listed_after(merging, run, run->stride.count * run->stride.step),
+                  lengthen))
+        continue;
+}
+
+/* One pass over the runs in `found`, which it leaves listing the survivors. */
+static void merge_listed(const struct merging *merging,
+                         void (*grow)(const struct merging *, struct run **, size_t))
+{
+    run_list *found = &merging->runs->found;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++)
+        sd3i_run_simplify(merging->runs, found->items[i]);
+    for (size_t i = 0; i < found->count; i++) {
+        struct run *run = found->items[i];
+        if (run->stride.count > 0 && !run_has_writer(run) && readers_count(run->readers) == 0)
+            retire(merging, run);
+        if (run->stride.count == 0) {
+            sd3i_run_free(run);
+            continue;
+        }
+        grow(merging, &found->items[i], found->count - i - 1);
+        found->items[kept++] = run;
+    }
+    found->count = kept;
+}
+
+/* Returns how many runs there were. */
+static size_t merge_within(struct merging merging)
+{
+    sd3i_runs_search(merging.runs, merging.range, SIZE_MAX);
+    size_t before = merging.runs->found.count;
+    if (!merging.runs->records.status) {
+        merge_listed(&merging, widen_run);
+        merge_listed(&merging, lengthen_run);
+    }
+    return before;
 }
 
 static void merge_runs(struct runs *runs)
 {
-    sd3i_runs_search(runs, (struct range){0, UINT64_MAX}, SIZE_MAX);
     size_t words = min_u64(runs->count / RUNS_PER_WORD, UINT32_MAX);
     if (!ARRAY_RESERVE(runs->absorbed, words + 1)) {
         runs_out_of_memory(runs);
@@ -131,13 +183,13 @@ static void merge_runs(struct runs *runs)
     }
     runs->absorbed.count = words;
     memset(runs->absorbed.items, 0, words * sizeof *runs->absorbed.items);
-    merge_found(runs, true);
+    merge_within((struct merging){runs, {0, UINT64_MAX}, true});
     runs->effort = runs->regrets = 0;
     runs->count_after_merge = runs->count;
 }
 
-void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, const struct touch *touches,
-                              size_t touched, size_t looked)
+bool sd3i_note_crossings(struct runs *runs, const struct touch *touches, size_t touched,
+                         size_t looked)
 {
     size_t idle = 0;
     for (size_t i = 0; i < touched; i++) {
@@ -146,14 +198,14 @@ void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, const stru
         idle += run->crossings >= CROSSINGS_TO_MERGE;
     }
     if (idle <= touched / 2 && looked <= FEW_LOOKED_AT + 2 * touched)
-        return;
-    if (runs->patience > 0) {
-        runs->patience -= min_u64(runs->patience, max_u64(touched, looked));
-        return;
-    }
-    sd3i_runs_search(runs, extent, SIZE_MAX);
-    size_t before = runs->found.count;
-    merge_found(runs, false);
+        return false;
+    runs->patience -= min_u64(runs->patience, max_u64(touched, looked));
+    return runs->patience == 0;
+}
+
+void sd3i_merge_within(struct runs *runs, struct range extent)
+{
+    size_t before = merge_within((struct merging){runs, extent, false});
     if (runs->found.count > before / 4 * 3)
         runs->patience = PATIENCE * before;
 }

@@ -7,9 +7,11 @@
 /* Merges if the work done since the last merge has paid for it, and says whether it did. */
 bool sd3i_merge_if_earned(struct runs *runs);
 
-/* Merges within the extent of a sweep that touched, or had to look at, many runs. */
-void sd3i_merge_if_fragmented(struct runs *runs, struct range extent, const struct touch *touches,
-                              size_t touched, size_t looked);
+/* Takes the touches of one sweep, and the runs that it had to look at. Returns whether it is time
+   to merge within its extent. */
+bool sd3i_note_crossings(struct runs *runs, const struct touch *touches, size_t touched,
+                         size_t looked);
+void sd3i_merge_within(struct runs *runs, struct range extent);
 
 /* Must precede new visits. Merges, and collects finished invocations, when either has grown enough
    to be worth it, and gives the open ones nodes. False after an error. */
