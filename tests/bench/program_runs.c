@@ -87,6 +87,8 @@ static void run_full_size(const struct program *program, struct results *results
 {
     const char *size = argument(program, SIZE_FULL);
     results->full = compare(program, size);
+    results->survey = measure_command(SD3_RUN("--survey", TRACED, size), OUTPUT);
+    check_output(program, "--survey");
     results->record =
         measure_checked(program, "--record", SD3_RUN("--record", TRACE, TRACED, size));
     results->trace_bytes = file_bytes(TRACE);

@@ -16,7 +16,7 @@ struct results {
     struct comparison full; /* All that a quick run measures. */
 
     struct measurement native_build, traced_build;
-    struct measurement record, replay;
+    struct measurement survey, record, replay;
     double trace_bytes;
     struct usage leader_last;
 

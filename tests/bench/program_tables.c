@@ -70,11 +70,14 @@ static struct row pairwise_row(const struct results *results)
                   {"Memory, × `sd3`", .value = pairwise.megabytes / traced.megabytes}}};
 }
 
-static struct row build_row(const struct results *results)
+static struct row survey_and_build_row(const struct results *results)
 {
     double build = results->traced_build.seconds;
     return (struct row){
-        .cells = {{"Compiling, s", .value = build, .no_mean = true},
+        .cells = {{"`--survey`, × native",
+                   .value = results->survey.seconds / results->full.native.seconds,
+                   .mean_target = 2},
+                  {"Compiling, s", .value = build, .no_mean = true},
                   {"Compiling, × native", .value = build / results->native_build.seconds,
                    .mean_target = 2.5}}};
 }
@@ -156,7 +159,7 @@ void print_program_tables(const struct results *results, size_t count)
     print_table("The library on one core, on up to 20 million accesses", library_row, results,
                 count);
     print_table("`pairwise`, at the small size", pairwise_row, results, count);
-    print_table("Compiling", build_row, results, count);
+    print_table("Surveying and compiling", survey_and_build_row, results, count);
     print_table("From a tenth of the size to the full size", scaling_row, results, count);
     print_table("The serial share, and a projection from it", serial_row, results, count);
 }
