@@ -40,7 +40,8 @@ static void rebalance(struct interval **link)
         summarize(node);
         return;
     }
-    if (height_of(child->child[!tall]) > height_of(child->child[tall]))
+    const struct interval *inner = child->child[!tall];
+    if (inner && inner->height > height_of(child->child[tall]))
         raise_child(&node->child[tall], !tall);
     raise_child(link, tall);
 }

@@ -67,8 +67,8 @@ static void read_loop_event(struct reading *reading, sd3_nest_event *event)
    channels and work in each SD3_BEGIN. False if an access has several channels. */
 static bool copy_invocation(struct lane *lane, const struct place *place)
 {
-    struct reading reading = {.times[0] = 1};
     sd3_nest_event *copy = lane->nest.items;
+    struct reading reading = {.times[0] = 1, .begins[0] = copy};
     bool has_work = is_first_invocation(place);
     for (const sd3_nest_event *event = place->event; event == place->event || reading.depth > 0;
          event++) {

@@ -92,7 +92,7 @@ static bool shape_box(const struct grid *grid, const struct member *member, stru
 {
     box->member = member;
     box->address = member->address;
-    for (unsigned axis = 0; axis < grid->axis_count; axis++)
+    for (unsigned axis = 0; axis < MOST_AXES; axis++)
         box->count[axis] = 1;
     box->count[grid->axis_count - 1] = member->event->size;
 
