@@ -5,6 +5,7 @@
  */
 #include "nest_generator.h"
 
+#include "support/harness.h"
 #include "support/random.h"
 
 #define TEXTS(...)        \
@@ -73,7 +74,7 @@ static void expand(struct writer *writer, const char *text, unsigned depth);
 
 static void expand_rule(struct writer *writer, char name, unsigned depth)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (rules[(int)name][count])
         count++;
     expand(writer, rules[(int)name][random_below(&writer->random, count)], depth);
@@ -82,6 +83,7 @@ static void expand_rule(struct writer *writer, char name, unsigned depth)
 /* `$N` is a loop one level deeper, if there may be one. `$O` is the counter of the loop outside. */
 static void expand(struct writer *writer, const char *text, unsigned depth)
 {
+    REQUIRE(text != NULL);
     for (; *text; text++) {
         if (*text == '@')
             fprintf(writer->source, "%u", depth);

@@ -1,6 +1,7 @@
 // The part of a forecast that finds trip counts, and which blocks run.
 #include "forecast.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/SaveAndRestore.h>
 

@@ -54,9 +54,9 @@ class NestWalk
     struct OpenLoop {
         const Loop *loop;
         size_t begin;
-        bool iterates = false;
-        bool testsLast = false;
-        SmallVector<Access, 2> testReads = {}; // Made before the first trip, and after each.
+        bool iterates;
+        bool testsLast;
+        SmallVector<Access, 2> testReads; // Made before the first trip, and after each.
     };
 
     void visitLoop(Loop &loop)
@@ -157,7 +157,7 @@ class NestWalk
         const Loop *loop = header ? loops.getLoopFor(header) : nullptr;
         if (!loop || loop->getLoopPreheader() != block || (!open.empty() && !isInBody(block)))
             return forecast.fail();
-        open.push_back({loop, record.steps.size()});
+        open.push_back({loop, record.steps.size(), false, false, {}});
         add(SD3_BEGIN, marker.id, ifReached(block, Polynomial(1)));
     }
 
