@@ -76,7 +76,7 @@ Test(nests, array_assignments_travel_whole_in_both_forms_of_trace)
 {
     succeed("sd3-fc " SUBJECTS "nests.f90 && "
             "sd3-run --format json -o profile.json --record events.zst ./a.out && "
-            "sd3-replay --dump events.zst >events.txt && grep -q '^ *repeat 24' events.txt");
+            "sd3-replay --dump events.zst >events.txt && grep -q '^ *bare 24' events.txt");
     succeed("sd3-replay --format json events.zst | cmp - profile.json");
     succeed("sd3-replay --format json events.txt | cmp - profile.json");
 }

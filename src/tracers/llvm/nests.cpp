@@ -170,18 +170,20 @@ class NestMarker
         remapInstructionsInBlocks(blocks, copies);
         for (BranchInst *branch : record.sideExits) {
             auto *copy = cast<BranchInst>(copies[branch]);
-            ReplaceInstWithInst(copy, BranchInst::Create(copy->getSuccessor(
-                                          nest.contains(branch->getSuccessor(0)) ? 0 : 1)));
+            IRBuilder<>(copy).CreateBr(
+                copy->getSuccessor(nest.contains(branch->getSuccessor(0)) ? 0 : 1));
+            copy->eraseFromParent();
         }
         for (Instruction &result : *exit)
             if (result.isUsedOutsideOfBlock(exit)) {
-                PHINode *either = PHINode::Create(result.getType(), 2, "", join->begin());
+                PHINode *either = IRBuilder<>(join, join->begin()).CreatePHI(result.getType(), 2);
                 result.replaceUsesOutsideBlock(either, exit);
                 either->addIncoming(&result, exit);
                 either->addIncoming(copies[&result], blocks.back());
             }
-        BranchInst *branch = BranchInst::Create(blocks.front(), entry, record.isRight);
-        ReplaceInstWithInst(choice->getTerminator(), branch);
+        choice->getTerminator()->eraseFromParent();
+        BranchInst *branch =
+            IRBuilder<>(choice).CreateCondBr(record.isRight, blocks.front(), entry);
         if (!record.isGuess) {
             branch->setMetadata(LLVMContext::MD_prof,
                                 MDBuilder(function.getContext()).createLikelyBranchWeights());
