@@ -332,7 +332,7 @@ typedef sd3_status sd3_receiver(void *target, const struct sd3_message *message)
  * Stands for a *block* of messages, so many times over.
  *
  * It costs about two blocks if the block is one or two whole iterations of the innermost loop, each
- * starting with its SD3_ITER, and has no declaration, gap, thread event or other repeat.
+ * starting with its SD3_ITER, and has no declaration, gap or thread event. Repeats may nest.
  */
 typedef struct sd3_repeat {
     uint64_t times; /**< At most SD3_MAX_ITERATIONS. */

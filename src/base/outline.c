@@ -72,10 +72,24 @@ static bool follow_message(struct outline *outline, const sd3_message *message)
     }
 }
 
+static sd3_status follow_repeat(struct outline *outline, const sd3_repeat *repeat)
+{
+    size_t depth = outline->depth;
+    uint64_t iterations = outline->iterations;
+    sd3_status status =
+        repeat->times ? repeat->play(repeat->context, sd3i_outline_receive, outline) : SD3_OK;
+    outline->is_unruly |=
+        repeat->times > 1 && (outline->depth != depth || outline->iterations != iterations);
+    return status;
+}
+
 sd3_status sd3i_outline_receive(void *target, const sd3_message *message)
 {
     struct outline *outline = target;
     outline->is_unruly |= !message || sd3i_validate_message(message, 0).status;
-    return !message || outline->is_unruly || follow_message(outline, message) ? SD3_OK
-                                                                              : SD3_E_MEMORY;
+    if (!message || outline->is_unruly)
+        return SD3_OK;
+    if (message->kind == SD3_MESSAGE_REPEAT)
+        return follow_repeat(outline, &message->as.repeat);
+    return follow_message(outline, message) ? SD3_OK : SD3_E_MEMORY;
 }

@@ -13,12 +13,12 @@ struct outline {
     uint64_t iterations; /* Boundaries of the loop around the block. */
     bool has_prologue;   /* An event precedes the first of those. */
     bool has_gaps;
-    /* It ends a loop that it did not begin, changes threads, or holds a declaration, a repeat or a
-       malformed message. Nothing else is then known. */
+    /* It ends a loop that it did not begin, changes threads, or holds a declaration, a malformed
+       message or a repeat that is not confined to inner loops. Nothing else is then known. */
     bool is_unruly;
 };
 
-/* An sd3_receiver for an outline. Its only error is SD3_E_MEMORY. */
+/* An sd3_receiver for an outline. It fails if memory runs out, or an inner repeat's block does. */
 sd3_status sd3i_outline_receive(void *target, const sd3_message *message);
 
 /* Whether every time starts with the loops and names that the first had. */

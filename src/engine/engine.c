@@ -15,7 +15,7 @@ void sd3i_engine_destroy(struct engine *engine)
     sd3i_router_destroy(&engine->router);
     sd3i_detector_destroy(&engine->detector);
     sd3i_gatherer_destroy(&engine->gatherer);
-    sd3i_records_destroy(&engine->aside);
+    sd3i_aside_destroy(engine->aside);
 }
 
 /* Analyzes all that is held back. False after an error. */

@@ -19,7 +19,7 @@ struct engine {
     struct router router;
     struct detector detector;
     struct gatherer gatherer;
-    struct records aside; /* The runs', during a reckoning. */
+    struct aside *aside; /* The runs'. */
 };
 
 /* The engine must be all zero before, and may be destroyed before or after, whatever the result. */
@@ -36,7 +36,7 @@ sd3_status sd3i_engine_nest(struct engine *engine, const sd3_nest_event *events,
 /* Passes so many empty iterations of the innermost loop. */
 sd3_status sd3i_engine_skip(struct engine *engine, uint64_t iterations);
 
-/* The records of the events between these two count as `reckoning` says. They do not nest. */
+/* The records of the events between these two count as `reckoning` says. They may nest. */
 sd3_status sd3i_engine_start_reckoning(struct engine *engine);
 sd3_status sd3i_engine_end_reckoning(struct engine *engine, struct reckoning reckoning);
 

@@ -1,16 +1,26 @@
 #include "engine/reckoning.h"
 
-void sd3i_start_reckoning(struct records *records, struct records *aside)
+#include <stdlib.h>
+
+struct aside {
+    struct records records;
+    struct aside *earlier;
+};
+
+void sd3i_start_reckoning(struct records *records, struct aside **aside)
 {
     if (records->status)
         return;
-    *aside = *records;
-    if (sd3i_records_init(records))
+    struct records fresh;
+    struct aside *latest = sd3i_records_init(&fresh) ? malloc(sizeof *latest) : NULL;
+    if (!latest) {
+        sd3i_records_destroy(&fresh);
+        records->status = SD3_E_MEMORY;
         return;
-    sd3i_records_destroy(records);
-    *records = *aside;
-    *aside = (struct records){0};
-    records->status = SD3_E_MEMORY;
+    }
+    *latest = (struct aside){*records, *aside};
+    *aside = latest;
+    *records = fresh;
 }
 
 static uint64_t without_skip(uint64_t distance, uint64_t skipped)
@@ -31,15 +41,26 @@ static void add_reckoned(struct records *records, unsigned type, struct record r
     sd3i_records_add(records, type, record);
 }
 
-void sd3i_end_reckoning(struct records *records, struct records *aside, struct reckoning reckoning)
+void sd3i_end_reckoning(struct records *records, struct aside **aside, struct reckoning reckoning)
 {
-    if (records->status || !aside->of->slots)
+    struct aside *latest = *aside;
+    if (records->status || !latest)
         return;
     for (unsigned type = 0; type < RECORD_TYPES; type++)
         for (size_t i = 0; i < record_table_capacity(&records->of[type]); i++)
             if (records->of[type].slots[i].key != RECORD_VACANT)
-                add_reckoned(aside, type, records->of[type].slots[i], reckoning);
+                add_reckoned(&latest->records, type, records->of[type].slots[i], reckoning);
     sd3i_records_destroy(records);
-    *records = *aside;
-    *aside = (struct records){0};
+    *records = latest->records;
+    *aside = latest->earlier;
+    free(latest);
+}
+
+void sd3i_aside_destroy(struct aside *aside)
+{
+    for (struct aside *earlier; aside; aside = earlier) {
+        earlier = aside->earlier;
+        sd3i_records_destroy(&aside->records);
+        free(aside);
+    }
 }

@@ -12,9 +12,13 @@ struct reckoning {
     uint32_t loop;
 };
 
-/* Both show failure in `records->status`. `aside` is all zero outside a reckoning, and may be
-   destroyed at any time. */
-void sd3i_start_reckoning(struct records *records, struct records *aside);
-void sd3i_end_reckoning(struct records *records, struct records *aside, struct reckoning reckoning);
+/* The records from before each reckoning that has not ended, latest first. NULL is none. */
+struct aside;
+
+/* Both show failure in `records->status`. */
+void sd3i_start_reckoning(struct records *records, struct aside **aside);
+void sd3i_end_reckoning(struct records *records, struct aside **aside, struct reckoning reckoning);
+
+void sd3i_aside_destroy(struct aside *aside);
 
 #endif

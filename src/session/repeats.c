@@ -120,18 +120,16 @@ static void skip_and_play(sd3_session *session, const sd3_repeat *repeat,
     struct reckoning first = {1, (repeat->times - PLAYS) * outline->iterations,
                               SD3_REF_ID(innermost_loop(thread))};
     thread->open_iterations += first.skipped;
-    session->is_skipping = true;
     session->lost |=
         session_conclude(session, sd3i_engine_skip(&session->lane->engine, first.skipped)) ||
         play_reckoned(session, repeat, outline->iterations, first) ||
         play_last(session, repeat, outline);
-    session->is_skipping = false;
 }
 
 sd3_status sd3i_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
 {
     struct outline outline = {&session->steps.patterns};
-    bool may_skip = repeat->times > PLAYS && session->quick_iterations && !session->is_skipping;
+    bool may_skip = repeat->times > PLAYS && session->quick_iterations;
     if (may_skip)
         refuse_failed_play(session, repeat->play(repeat->context, sd3i_outline_receive, &outline));
     if (may_skip && !session->error.status && can_skip(session, &outline))

@@ -28,8 +28,6 @@ struct sd3_session {
 
     ARRAY_OF(sd3_nest_event) strided_loop; /* As a nest. */
 
-    bool is_skipping; /* A repeat is being played, and not every time. */
-
     struct refusal error;
     bool lost; /* The error left the tables unfit for a profile. */
 };

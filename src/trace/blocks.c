@@ -40,8 +40,13 @@ static bool store(struct block *block, const sd3_message *message)
     return true;
 }
 
-/* Returns the place of the next. */
-static size_t load(const struct block *block, size_t at, sd3_message *message)
+static size_t end_of(const struct block *block, size_t at)
+{
+    return at + HEAD_WORDS + block->words.items[at + 2];
+}
+
+/* Of any message but a repeat. */
+static void load(const struct block *block, size_t at, sd3_message *message)
 {
     const uint64_t *head = block->words.items + at, *body = head + HEAD_WORDS;
     struct block_room *room = block->room;
@@ -58,43 +63,66 @@ static size_t load(const struct block *block, size_t at, sd3_message *message)
         message->as.events.items = memcpy(room->events, body, count * sizeof *body);
         message->as.events.count = count / EVENT_WORDS;
     }
-    return at + HEAD_WORDS + count;
+}
+
+static sd3_status play(void *context, sd3_receiver *receive, void *target);
+
+static sd3_message repeat_of(struct stored_repeat *stored)
+{
+    return (sd3_message){SD3_MESSAGE_REPEAT,
+                         .as.repeat = {stored->block->words.items[stored->at + 1], play, stored}};
 }
 
 static sd3_status play(void *context, sd3_receiver *receive, void *target)
 {
-    const struct block *block = context;
+    const struct stored_repeat *repeat = context;
+    const struct block *block = repeat->block;
     sd3_status status = SD3_OK;
-    for (size_t at = 0; at < block->words.count && !status;) {
-        sd3_message message;
-        at = load(block, at, &message);
+    for (size_t at = repeat->at + HEAD_WORDS; at < end_of(block, repeat->at) && !status;
+         at = end_of(block, at)) {
+        struct stored_repeat inner = {block, at};
+        sd3_message message = repeat_of(&inner);
+        if (block->words.items[at] != SD3_MESSAGE_REPEAT)
+            load(block, at, &message);
         status = receive(target, &message);
     }
     return status;
 }
 
-static void open_block(struct block *block, const struct patterns *patterns, uint64_t times,
-                       struct failure *failure)
-{
-    if (!block->room && !(block->room = malloc(sizeof *block->room)))
-        sd3i_fail_memory(failure);
-    free(block->outline.loops.items);
-    block->outline = (struct outline){patterns};
-    block->words.count = 0;
-    block->times = times;
-    block->is_open = true;
-}
-
-static bool close_block(struct block *block, bool keeps_repeats, sd3_message *message,
+static void open_repeat(struct block *block, const struct patterns *patterns, uint64_t times,
                         struct failure *failure)
 {
-    block->is_open = false;
-    if (!outline_is_closed(&block->outline))
+    if (block->depth == MOST_OPEN_REPEATS) {
+        sd3i_fail(failure, SD3_E_LIMIT, "repeats are nested more than 8 deep");
+        return;
+    }
+    if (block->depth == 0) {
+        free(block->outline.loops.items);
+        block->outline = (struct outline){patterns};
+        block->words.count = 0;
+    }
+    block->open[block->depth++] = (struct open_repeat){block->words.count, block->outline.depth};
+    if (!block->room)
+        block->room = malloc(sizeof *block->room);
+    if (!block->room || !ARRAY_PUSH(block->words, SD3_MESSAGE_REPEAT) ||
+        !ARRAY_PUSH(block->words, times) || !ARRAY_PUSH(block->words, 0))
+        sd3i_fail_memory(failure);
+}
+
+/* An empty one is dropped. True if that leaves a whole block. */
+static bool close_repeat(struct block *block, struct failure *failure)
+{
+    if (block->depth == 0)
+        return sd3i_fail(failure, SD3_E_UNBALANCED, "'end-repeat' without a matching 'repeat'");
+    const struct open_repeat *open = &block->open[--block->depth];
+    if (block->outline.is_unruly || block->outline.depth != open->loops)
         return sd3i_fail(failure, SD3_E_UNBALANCED,
                          "a repeat must end just the loops that it begins, in one thread");
-    message->as.repeat = (sd3_repeat){block->times, play, block};
-    block->times_left = keeps_repeats || block->words.count == 0 ? 0 : block->times;
-    return keeps_repeats && block->words.count > 0;
+    size_t count = block->words.count - open->at - HEAD_WORDS;
+    block->words.items[open->at + 2] = count;
+    if (count == 0)
+        block->words.count = open->at;
+    return block->depth == 0 && count > 0;
 }
 
 bool sd3i_block_take(struct block *block, const struct patterns *patterns, bool keeps_repeats,
@@ -102,22 +130,25 @@ bool sd3i_block_take(struct block *block, const struct patterns *patterns, bool 
 {
     switch (message->kind) {
     case SD3_MESSAGE_REPEAT:
-        if (block->is_open != (message->as.repeat.times == 0))
-            return sd3i_fail(failure, SD3_E_UNBALANCED, "%s",
-                             block->is_open ? "a repeat cannot hold another"
-                                            : "'end-repeat' without a matching 'repeat'");
-        if (block->is_open)
-            return close_block(block, keeps_repeats, message, failure);
-        open_block(block, patterns, message->as.repeat.times, failure);
-        return false;
+        if (message->as.repeat.times) {
+            open_repeat(block, patterns, message->as.repeat.times, failure);
+            return false;
+        }
+        if (!close_repeat(block, failure))
+            return false;
+        block->outermost = (struct stored_repeat){block, 0};
+        *message = repeat_of(&block->outermost);
+        block->is_expanding = !keeps_repeats;
+        block->next = 0;
+        return keeps_repeats;
     case SD3_MESSAGE_EVENTS:
     case SD3_MESSAGE_STRIDED_LOOP:
     case SD3_MESSAGE_NEST:
     case SD3_MESSAGE_PACKED:
-        if (block->is_open &&
+        if (block->depth > 0 &&
             (sd3i_outline_receive(&block->outline, message) || !store(block, message)))
             sd3i_fail_memory(failure);
-        return !block->is_open;
+        return block->depth == 0;
     default:
         return true;
     }
@@ -125,11 +156,25 @@ bool sd3i_block_take(struct block *block, const struct patterns *patterns, bool 
 
 bool sd3i_block_next(struct block *block, sd3_message *message)
 {
-    if (block->times_left == 0)
-        return false;
-    block->next = load(block, block->next, message) % block->words.count;
-    block->times_left -= block->next == 0;
-    return true;
+    while (block->is_expanding) {
+        size_t at = block->next;
+        struct open_repeat *open = block->depth ? &block->open[block->depth - 1] : NULL;
+        if (open && at == end_of(block, open->at)) {
+            if (--open->times_left)
+                block->next = open->at + HEAD_WORDS;
+            else
+                block->is_expanding = --block->depth > 0;
+        } else if (block->words.items[at] == SD3_MESSAGE_REPEAT) {
+            block->open[block->depth++] =
+                (struct open_repeat){at, .times_left = block->words.items[at + 1]};
+            block->next += HEAD_WORDS;
+        } else {
+            load(block, at, message);
+            block->next = end_of(block, at);
+            return true;
+        }
+    }
+    return false;
 }
 
 void sd3i_block_destroy(struct block *block)

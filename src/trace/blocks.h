@@ -10,16 +10,33 @@
 #include "base/outline.h"
 #include "trace/failure.h"
 
+enum {
+    MOST_OPEN_REPEATS = 8
+};
+
+struct stored_repeat {
+    const struct block *block;
+    size_t at;
+};
+
 /* All zero is outside any repeat. */
 struct block {
-    uint64_t times;
-    bool is_open;
+    /* For each message: its kind, its loop or times, a count, and so many more words. Those of a
+       repeat are messages again, and the first message is the outermost repeat. */
+    ARRAY_OF(uint64_t) words;
     struct outline outline;
-    ARRAY_OF(uint64_t) words; /* For each message: its kind, a loop, a count, and so many more. */
     struct block_room *room;
+    struct stored_repeat outermost;
 
-    uint64_t times_left; /* Of a block that is handed out message by message. */
+    bool is_expanding; /* The block is whole, and is being handed out message by message. */
     size_t next;
+
+    size_t depth;
+    struct open_repeat {
+        size_t at;
+        size_t loops;        /* While it is gathered: the outline's depth at its start. */
+        uint64_t times_left; /* While it is expanded. */
+    } open[MOST_OPEN_REPEATS];
 };
 
 static inline sd3_message bracket(uint64_t times)

@@ -69,7 +69,7 @@ static bool read_message(sd3_reader *reader, sd3_message *message)
     struct failure *failure = &reader->failure, fault = {0};
     while (!sd3i_block_next(&reader->block, message)) {
         if (!read_stored(reader, message)) {
-            if (reader->block.is_open)
+            if (reader->block.depth > 0)
                 sd3i_fail(failure, SD3_E_TRUNCATED, "a repeat is open at the end of the trace");
             return false;
         }

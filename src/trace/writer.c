@@ -15,6 +15,7 @@ struct sd3_writer {
     struct printer *printer;
     struct depths depths;
     struct packing packing;
+    unsigned open_repeats;
     bool finished;
 };
 
@@ -113,11 +114,13 @@ static bool play(sd3_writer *writer, const sd3_repeat *repeat, sd3_receiver *rec
 static void put_repeat(sd3_writer *writer, const sd3_repeat *repeat)
 {
     struct outline outline = {&writer->packing.patterns};
-    if (repeat->times > 1 && play(writer, repeat, sd3i_outline_receive, &outline) &&
-        outline_is_closed(&outline)) {
+    if (repeat->times > 1 && writer->open_repeats < MOST_OPEN_REPEATS &&
+        play(writer, repeat, sd3i_outline_receive, &outline) && outline_is_closed(&outline)) {
         put_in_form(writer, bracket(repeat->times));
+        writer->open_repeats++;
         if (play(writer, repeat, receive, writer))
             put_in_form(writer, bracket(0));
+        writer->open_repeats--;
     } else {
         for (uint64_t i = 0; i < repeat->times && !writer->failure.status; i++)
             play(writer, repeat, receive, writer);

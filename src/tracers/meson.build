@@ -1,4 +1,5 @@
 reader_sources = files(
+  'reader/block.c',
   'reader/cadence.c',
   'reader/catalog.c',
   'reader/decoder.c',

@@ -21,6 +21,7 @@
 
 enum {
     TIME_LOOP = 77,
+    OUTER_TIMES = 4,
     MOST_ADDED_EVENTS = 6000,
     LONG_TIMES = 300 /* More iterations than an op can carry. */
 };
@@ -133,15 +134,20 @@ static struct program make_program(enum scenario_style style, uint64_t seed)
     return program;
 }
 
-static char *run_oracle(const struct program *program)
+static void tell_oracle(struct oracle *oracle, const struct program *program)
 {
-    struct oracle *oracle = oracle_create();
     for (size_t i = 0; i < program->pieces.count; i++) {
         struct piece piece = program->pieces.items[i];
         for (uint64_t time = 0; time < piece.times; time++)
             for (size_t at = piece.first; at < piece.end; at++)
                 oracle_apply(oracle, &program->events.items[at]);
     }
+}
+
+static char *run_oracle(const struct program *program)
+{
+    struct oracle *oracle = oracle_create();
+    tell_oracle(oracle, program);
     char *text = profile_text(oracle_profile(oracle));
     oracle_destroy(oracle);
     return text;
@@ -157,7 +163,7 @@ static void keep_records(void *context, const sd3_message *message)
 }
 
 /* Returns how many blocks were played fewer times than they happen. */
-static size_t send(const struct program *program, sd3_receiver *receive, void *target)
+static size_t send(const struct program *program, bool packs, sd3_receiver *receive, void *target)
 {
     size_t shortened = 0;
     uint32_t pattern = 0;
@@ -167,7 +173,7 @@ static size_t send(const struct program *program, sd3_receiver *receive, void *t
         struct block block = block_of(events, piece.end - piece.first);
         block.receive = receive;
         block.target = target;
-        if (i % 8 < 5 && piece.end - piece.first < MOST_PACK_PATTERNS)
+        if (packs && i % 8 < 5 && piece.end - piece.first < MOST_PACK_PATTERNS)
             pattern = pack_events(events, piece.end - piece.first, pattern, LONGEST_PACK_PATTERN,
                                   keep_records, &block);
         sd3_message repeat = {SD3_MESSAGE_REPEAT, .as.repeat = {piece.times, play, &block}};
@@ -176,6 +182,11 @@ static size_t send(const struct program *program, sd3_receiver *receive, void *t
         free(block.words.items);
     }
     return shortened;
+}
+
+static size_t send_packed(const struct program *program, sd3_receiver *receive, void *target)
+{
+    return send(program, true, receive, target);
 }
 
 static sd3_session *new_session(sd3_options options)
@@ -217,14 +228,17 @@ static sd3_status replay(FILE *file, bool keeps, sd3_session *session, char erro
     return status;
 }
 
-static sd3_session *through_trace(const struct program *program, sd3_trace_format format,
-                                  bool keeps)
+/* Returns how many blocks it knows to have been played fewer times than they happen. */
+typedef size_t sender(const struct program *program, sd3_receiver *receive, void *target);
+
+static sd3_session *through_trace(const struct program *program, sender *send_program,
+                                  sd3_trace_format format, bool keeps)
 {
     FILE *file = tmpfile();
     sd3_writer *writer = NULL;
     char error[200];
     REQUIRE(file && sd3_writer_create(file, format, &writer) == SD3_OK);
-    send(program, to_writer, writer);
+    send_program(program, to_writer, writer);
     assert_int_equal(sd3_writer_finish(writer), SD3_OK);
     sd3_writer_destroy(writer);
     REQUIRE(fseek(file, 0, SEEK_SET) == 0);
@@ -243,16 +257,74 @@ static void repeats_agree_with_the_oracle(void **state)
         char *expected = run_oracle(&program);
         sd3_session *session = new_session((sd3_options){
             seed % 10 ? SD3_ENGINE_SD3 : SD3_ENGINE_PAIRWISE, (unsigned)(1 + seed % 3)});
-        shortened += send(&program, to_session, session);
+        shortened += send_packed(&program, to_session, session);
         expect_profile(session, expected, seed);
         if (seed % 3 == 0)
-            expect_profile(through_trace(&program, (sd3_trace_format)(seed % 2), seed % 4 < 2),
-                           expected, seed);
+            expect_profile(
+                through_trace(&program, send_packed, (sd3_trace_format)(seed % 2), seed % 4 < 2),
+                expected, seed);
         free(expected);
         free(program.events.items);
         free(program.pieces.items);
     }
     assert_true(count < 20 || shortened > count / 2);
+}
+
+struct outer_block {
+    const struct program *program;
+    uint64_t plays;
+};
+
+/* One iteration, which is the whole program with its repeats. */
+static sd3_status play_program(void *context, sd3_receiver *receive, void *target)
+{
+    struct outer_block *outer = context;
+    sd3_status status = receive(target, &(sd3_message){.as.events = {&(sd3_event){SD3_ITER}, 1}});
+    outer->plays++;
+    send(outer->program, false, receive, target);
+    return status;
+}
+
+static const sd3_event outer_begin = {SD3_BEGIN, TIME_LOOP + 1}, outer_end = {SD3_END_LOOP};
+
+static size_t send_nested(const struct program *program, sd3_receiver *receive, void *target)
+{
+    struct outer_block outer = {program};
+    receive(target, &(sd3_message){.as.events = {&outer_begin, 1}});
+    receive(target,
+            &(sd3_message){SD3_MESSAGE_REPEAT, .as.repeat = {OUTER_TIMES, play_program, &outer}});
+    receive(target, &(sd3_message){.as.events = {&outer_end, 1}});
+    return outer.plays < OUTER_TIMES;
+}
+
+static void nested_repeats_agree_with_the_oracle(void **state)
+{
+    (void)state;
+    uint64_t first = number_from_environment("SD3_TEST_SEED", 1), shortened = 0;
+    uint64_t count = number_from_environment("SD3_TEST_COUNT", 8);
+    for (uint64_t seed = first; seed < first + count; seed++) {
+        struct program program = make_program(seed % 3 ? STYLE_MIXED : STYLE_POINTS, seed);
+        struct oracle *oracle = oracle_create();
+        oracle_apply(oracle, &outer_begin);
+        for (int time = 0; time < OUTER_TIMES; time++) {
+            oracle_apply(oracle, &(sd3_event){SD3_ITER});
+            tell_oracle(oracle, &program);
+        }
+        oracle_apply(oracle, &outer_end);
+        char *expected = profile_text(oracle_profile(oracle));
+        oracle_destroy(oracle);
+
+        sd3_session *session = new_session((sd3_options){.jobs = (unsigned)(1 + seed % 3)});
+        shortened += send_nested(&program, to_session, session);
+        expect_profile(session, expected, seed);
+        expect_profile(
+            through_trace(&program, send_nested, (sd3_trace_format)(seed % 2), seed % 4 < 2),
+            expected, seed);
+        free(expected);
+        free(program.events.items);
+        free(program.pieces.items);
+    }
+    assert_true(count < 8 || shortened > count / 2);
 }
 
 static const sd3_event step[] = {
@@ -317,7 +389,9 @@ static void bad_brackets_name_their_line(void **state)
     (void)state;
     const char *const cases[][2] = {
         {"repeat 0\n", "t:1: a repeat needs 1 to 2^40 times"},
-        {"repeat 2\nrepeat 2\n", "t:2: a repeat cannot hold another"},
+        {"repeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2\n"
+         "repeat 2\n",
+         "t:9: repeats are nested more than 8 deep"},
         {"work 1\nend-repeat\n", "t:2: 'end-repeat' without a matching 'repeat'"},
         {"repeat 2\nbegin a\nend-repeat\nend\n", "t:3: a repeat must end just the loops"},
         {"begin a\nrepeat 2\nend\nbegin a\nend-repeat\nend\n", "t:5: a repeat must end just"},
@@ -345,6 +419,7 @@ int main(void)
         {"mixed", repeats_agree_with_the_oracle, NULL, NULL, &styles[2]},
         {"points", repeats_agree_with_the_oracle, NULL, NULL, &styles[3]},
         {"deep", repeats_agree_with_the_oracle, NULL, NULL, &styles[4]},
+        cmocka_unit_test(nested_repeats_agree_with_the_oracle),
         cmocka_unit_test(the_longest_repeat_costs_two_blocks),
         cmocka_unit_test(bad_repeats_are_refused),
         cmocka_unit_test(bad_brackets_name_their_line)};

@@ -26,7 +26,7 @@ void sd3i_shard_destroy(struct shard *shard)
 {
     sd3i_timeline_destroy(&shard->timeline);
     sd3i_records_destroy(&shard->records);
-    sd3i_records_destroy(&shard->aside);
+    sd3i_aside_destroy(shard->aside);
     sd3i_slab_destroy(&shard->slab);
     free((void *)shard->pages.items);
     sd3i_packer_destroy(&shard->packer);

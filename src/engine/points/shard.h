@@ -36,7 +36,7 @@ struct shard {
     struct packer packer;
     struct upkeep upkeep;
     work_function *work;
-    struct records aside; /* During a reckoning. */
+    struct aside *aside;
 };
 
 work_function sd3i_work_portably, sd3i_work_with_bit_instructions;

@@ -45,10 +45,8 @@ bool cadence_invites(struct cadence *cadence, uint64_t latest_repeat)
         cadence->rest--;
         return false;
     }
-    /* A hold hides the repeats of inner loops, so where there are some it needs a better sign. */
-    bool had_repeat = cadence->offset - latest_repeat < cadence->periods[0];
-    return cadence->proven ||
-           (had_repeat ? cadence->periods[1] == 2 * cadence->periods[0] : cadence->periods[0] > 0);
+    cadence->has_repeats = cadence->offset - latest_repeat < cadence->periods[0];
+    return cadence->proven || cadence->periods[0];
 }
 
 struct likeness {
@@ -82,7 +80,8 @@ static bool is_close(struct likeness likeness)
 bool cadence_encourages(const struct cadence *cadence, const struct samples *samples,
                         struct stretch held)
 {
-    return cadence->proven || is_close(likeness(cadence, samples, held, cadence->periods[0])) ||
+    return cadence->proven || cadence->has_repeats ||
+           is_close(likeness(cadence, samples, held, cadence->periods[0])) ||
            is_close(likeness(cadence, samples, held, cadence->periods[1]));
 }
 
@@ -92,7 +91,7 @@ unsigned cadence_block(const struct cadence *cadence, const struct samples *samp
     if (cadence->proven)
         return cadence->proven;
     struct likeness last = likeness(cadence, samples, held, cadence->periods[0]);
-    if (last.tried < FEWEST_SAMPLES)
+    if (last.tried < FEWEST_SAMPLES || cadence->has_repeats)
         return 1 + cadence->misses % 2U;
     return last.equal == last.tried ? 1 : 2;
 }

@@ -25,6 +25,7 @@ struct cadence {
     uint32_t light;      /* Short iterations since it last repeated. */
     uint32_t misses;     /* Holds since then. */
     uint8_t proven;      /* The iterations in the block that did, or 0. */
+    bool has_repeats;    /* Its last iteration had some, so samples and lengths say little. */
 };
 
 /* A few words from each of the latest chunks. */

@@ -35,100 +35,67 @@ static size_t resident_words(void)
 
 static bool can_afford(const struct hold *hold, uint64_t words)
 {
-    return words <= MODEST_WORDS || words / SHARE_OF_MEMORY + hold->count <= resident_words();
+    return words <= MODEST_WORDS || words / SHARE_OF_MEMORY + hold->block.count <= resident_words();
 }
 
-/* False, with nothing done, if the words do not deserve the room or cannot have it. */
-static bool append(struct hold *hold, const uint64_t *words, size_t count)
+static struct stretch held_words(const struct hold *hold)
 {
-    size_t wanted = hold->count + count;
-    if (wanted > hold->capacity) {
-        size_t capacity = max_u64(FREE_WORDS, wanted + wanted / 8);
-        if (wanted > FREE_WORDS &&
-            (!can_afford(hold, wanted) ||
-             !cadence_encourages(cadence_of(hold, hold->opener), &hold->samples,
-                                 (struct stretch){hold->words, hold->count})))
-            return false;
-        uint64_t *grown = reallocarray(hold->words, capacity, sizeof *grown);
-        if (!grown)
-            return false;
-        hold->words = grown;
-        hold->capacity = capacity;
+    return (struct stretch){hold->block.words, hold->block.count};
+}
+
+/* False if so many more words do not deserve the room, or cannot have it. */
+static bool make_room(struct hold *hold, size_t count)
+{
+    struct held_block *block = &hold->block;
+    size_t wanted = block->count + count, capacity = max_u64(FREE_WORDS, wanted + wanted / 8);
+    if (wanted <= block->capacity)
+        return true;
+    if (wanted > FREE_WORDS &&
+        (!can_afford(hold, wanted) ||
+         !cadence_encourages(cadence_of(hold, hold->opener), &hold->samples, held_words(hold))))
+        return false;
+    uint64_t *grown = reallocarray(block->words, capacity, sizeof *grown);
+    if (grown) {
+        block->words = grown;
+        block->capacity = capacity;
     }
-    memcpy(hold->words + hold->count, words, count * sizeof *words);
-    hold->count = wanted;
-    return true;
+    return grown;
 }
 
-static enum read_status send_words(struct decoder *decoder, uint64_t *words, size_t count)
+static void append(struct hold *hold, const uint64_t *words, size_t count)
 {
-    return decode_records(decoder, &words, words + count, false);
+    memcpy(hold->block.words + hold->block.count, words, count * sizeof *words);
+    hold->block.count += count;
+    hold->place = block_end(&hold->block);
 }
 
-struct playing {
-    const struct hold *hold;
-    struct decoder *decoder;
-    sd3_receiver *receive;
-    void *target;
-    sd3_status status;
-};
-
-static bool apply_played(void *context, const sd3_message *message)
-{
-    struct playing *playing = context;
-    playing->status = playing->receive(playing->target, message);
-    return !playing->status;
-}
-
-static sd3_status play(void *context, sd3_receiver *receive, void *target)
-{
-    struct playing *playing = context;
-    struct sink sink = playing->decoder->sink;
-    int64_t depth = playing->decoder->position->depth;
-    playing->receive = receive;
-    playing->target = target;
-    playing->decoder->sink = (struct sink){apply_played, playing};
-    enum read_status status =
-        send_words(playing->decoder, playing->hold->words, playing->hold->count);
-    playing->decoder->sink = sink;
-    playing->decoder->position->depth = depth; /* A recording that fails stops in mid-block. */
-    /* The records were checked as they were walked. */
-    return status == READ_NO_MEMORY ? SD3_E_MEMORY : playing->status;
-}
-
-/* Sends the whole blocks, and leaves what has come of the next as all that is held. */
+/* Sends the times that the block has come whole. */
 static enum read_status send_blocks(struct hold *hold, struct decoder *decoder)
 {
+    const struct held_block *block = &hold->block;
+    struct cadence *cadence = cadence_of(hold, hold->opener);
     uint64_t spared = hold->times > 2 ? hold->times - 2 : 0;
-    bool pays = spared * (hold->count + hold->nests * WORDS_IN_NEST) >= FEWEST_SPARED_WORDS;
-    enum read_status status = READ_OK;
-    if (pays) {
-        struct playing playing = {hold, decoder};
-        hold->latest_repeat = cadence_of(hold, hold->opener)->offset;
-        status =
-            sink_apply(decoder->sink, &(sd3_message){SD3_MESSAGE_REPEAT,
-                                                     .as.repeat = {hold->times, play, &playing}});
-    }
+    bool pays = spared * (block->count + hold->nests * WORDS_IN_NEST) >= FEWEST_SPARED_WORDS;
+    enum read_status status = pays ? block_repeat(block, decoder, hold->times) : READ_OK;
     for (uint64_t i = 0; !pays && i < hold->times && !status; i++)
-        status = send_words(decoder, hold->words, hold->count);
-    cadence_learn(cadence_of(hold, hold->opener), pays ? hold->iterations : 0);
-    if (hold->times)
-        hold->count = hold->matched;
-    hold->times = hold->matched = hold->nests = hold->iterations = 0;
+        status = block_send(block, decoder, block_end(block));
+    if (pays)
+        hold->latest_repeat = cadence->offset;
+    cadence_learn(cadence, pays ? hold->iterations : 0);
+    hold->times = hold->nests = hold->iterations = 0;
     hold->depth = 0;
+    hold->inner.opener = 0;
     return status;
 }
 
 static enum read_status send_rest(struct hold *hold, struct decoder *decoder)
 {
-    enum read_status status = hold->count ? send_words(decoder, hold->words, hold->count) : READ_OK;
+    enum read_status status = block_send(&hold->block, decoder, hold->place);
     hold->position = NULL;
-    hold->count = 0;
-    if (hold->capacity > FREE_WORDS) {
-        free(hold->words);
-        hold->words = NULL;
-        hold->capacity = 0;
-    }
+    hold->place = (struct place){0};
+    hold->block.count = hold->block.folds.count = 0;
+    if (hold->block.capacity > FREE_WORDS)
+        block_free(&hold->block);
     return status;
 }
 
@@ -141,19 +108,13 @@ enum read_status release_hold(struct hold *hold, struct decoder *decoder,
     return status ? status : send_rest(hold, decoder);
 }
 
-/* Takes the record at `*next` as part of the block, and then those up to the first that concerns
-   the block's loop, is not whole, or is the runtime's own. */
-static void walk(struct hold *hold, const struct catalog *catalog, uint64_t **next,
-                 const uint64_t *end, bool starts_iteration)
+/* The iterations in the block that a record's loop has repeated, or 0. */
+static unsigned proven_block(const struct hold *hold, const struct segment *segment,
+                             uint64_t number)
 {
-    hold->iterations += starts_iteration;
-    for (const struct segment *segment; (segment = whole_segment(catalog, *next, end)) &&
-                                        (starts_iteration || segment->loops_needed <= hold->depth);
-         starts_iteration = false) {
-        hold->depth += segment->depth_change;
-        hold->nests += segment->is_nest;
-        *next += segment->record_words;
-    }
+    return segment->is_opener && number - FIRST_SEGMENT < hold->cadences.capacity
+               ? cadence_of(hold, number)->proven
+               : 0;
 }
 
 static bool is_at_boundary(const struct hold *hold, const struct catalog *catalog,
@@ -162,50 +123,121 @@ static bool is_at_boundary(const struct hold *hold, const struct catalog *catalo
     return hold->depth == 0 && whole_segment(catalog, next, end) && *next == hold->opener;
 }
 
+/* Returns the end of some records that belong in the block. Only the first may start one of its
+   iterations or a fold. There are none if it is not whole, is the runtime's, or leaves the loop. */
+static uint64_t *walk(struct hold *hold, const struct catalog *catalog, uint64_t *first,
+                      const uint64_t *end)
+{
+    bool starts_iteration = is_at_boundary(hold, catalog, first, end);
+    hold->iterations += starts_iteration;
+    for (uint64_t *next = first;; starts_iteration = false) {
+        const struct segment *segment = whole_segment(catalog, next, end);
+        if (!segment || (!starts_iteration && segment->loops_needed > hold->depth) ||
+            (next != first && proven_block(hold, segment, *next)))
+            return next;
+        hold->depth += segment->depth_change;
+        hold->nests += segment->is_nest;
+        next += segment->record_words;
+    }
+}
+
+/* Walks the end of the block, which was only compared. False if a chunk was cut in mid-record. */
+static bool walk_from(struct hold *hold, const struct catalog *catalog, size_t first)
+{
+    uint64_t *next = hold->block.words + first, *end = hold->block.words + hold->block.count;
+    for (uint64_t *after; (after = walk(hold, catalog, next, end)) != next;)
+        next = after;
+    return next == end;
+}
+
+/* Notes an iteration of an inner loop. True if those before it are now a fold, of unknown times. */
+static bool open_fold(struct hold *hold, uint64_t opener, unsigned iterations)
+{
+    struct held_block *block = &hold->block;
+    struct inner_loop *inner = &hold->inner;
+    if (inner->opener != opener || inner->depth != hold->depth) {
+        *inner = (struct inner_loop){opener, hold->depth, block->count};
+        return false;
+    }
+    if (++inner->iterations < iterations ||
+        !ARRAY_PUSH(block->folds, (struct fold){inner->first, block->count, SD3_MAX_ITERATIONS}))
+        return false;
+    hold->place = (struct place){inner->first, block->folds.count - 1, 1};
+    inner->opener = 0;
+    return true;
+}
+
+/* The part of the fold that has come again is copied to the end, and may start the next. */
+static enum read_status close_fold(struct hold *hold, struct decoder *decoder, uint64_t offset)
+{
+    struct held_block *block = &hold->block;
+    struct fold *fold = &block->folds.items[hold->place.fold];
+    size_t first = fold->first, count = hold->place.word - first;
+    if (!make_room(hold, count))
+        return release_hold(hold, decoder, hold->position);
+    fold->times = hold->place.time;
+    if (fold->times > 2)
+        hold->latest_repeat = offset;
+    block->folds.count -= fold->times == 1;
+    hold->inner = (struct inner_loop){count ? block->words[first] : 0, hold->depth, block->count};
+    append(hold, block->words + first, count);
+    return walk_from(hold, &decoder->catalog, hold->inner.first)
+               ? READ_OK
+               : release_hold(hold, decoder, hold->position);
+}
+
 /* While the block's end is not known. */
 static enum read_status gather(struct hold *hold, struct decoder *decoder, uint64_t **next,
-                               const uint64_t *end)
+                               const uint64_t *end, uint64_t offset)
 {
-    bool starts_iteration = is_at_boundary(hold, &decoder->catalog, *next, end);
-    if (starts_iteration && hold->iterations &&
-        hold->iterations >= cadence_block(cadence_of(hold, hold->opener), &hold->samples,
-                                          (struct stretch){hold->words, hold->count})) {
+    const struct catalog *catalog = &decoder->catalog;
+    if (hold->place.fold < hold->block.folds.count)
+        return block_match(&hold->block, &hold->place, next, end)
+                   ? READ_OK
+                   : close_fold(hold, decoder, offset);
+    if (is_at_boundary(hold, catalog, *next, end) && hold->iterations &&
+        hold->iterations >=
+            cadence_block(cadence_of(hold, hold->opener), &hold->samples, held_words(hold))) {
         hold->times = 1;
+        hold->place = (struct place){0};
         return READ_OK;
     }
-    uint64_t *after = *next;
-    walk(hold, &decoder->catalog, &after, end, starts_iteration);
-    if (after == *next || !append(hold, *next, (size_t)(after - *next)))
+    const struct segment *segment = whole_segment(catalog, *next, end);
+    unsigned inner_block = segment && hold->depth > 0 ? proven_block(hold, segment, **next) : 0;
+    if (inner_block && open_fold(hold, **next, inner_block))
+        return READ_OK;
+
+    size_t count = (size_t)(walk(hold, catalog, *next, end) - *next);
+    if (count == 0 || !make_room(hold, count))
         return release_hold(hold, decoder, hold->position);
-    *next = after;
+    append(hold, *next, count);
+    *next += count;
     return READ_OK;
 }
 
-/* The block that was being compared becomes the one to hold. It starts at `offset`. */
+/* The block that was being compared, up to `offset`, becomes the one to hold. */
 static enum read_status start_again(struct hold *hold, struct decoder *decoder, uint64_t offset)
 {
     struct cadence *cadence = cadence_of(hold, hold->opener);
+    struct place place = hold->place;
     enum read_status status = send_blocks(hold, decoder);
-    if (status || cadence->rest || hold->count == 0)
+    if (status || cadence->rest || place.word == 0 || place.fold || place.time)
         return status ? status : send_rest(hold, decoder);
-    cadence_beat(cadence, hold->position->thread, offset);
-    uint64_t *next = hold->words, *end = next + hold->count;
-    while (is_at_boundary(hold, &decoder->catalog, next, end))
-        walk(hold, &decoder->catalog, &next, end, true);
-    return next == end ? READ_OK : send_rest(hold, decoder);
+    cadence_beat(cadence, hold->position->thread, offset - place.word);
+    hold->block.count = place.word;
+    hold->block.folds.count = 0;
+    return walk_from(hold, &decoder->catalog, 0) ? READ_OK : send_rest(hold, decoder);
 }
 
-/* A chunk and a block both end between records, so `matched` does too, unless the chunk is cut. */
 static enum read_status compare(struct hold *hold, struct decoder *decoder, uint64_t **next,
                                 const uint64_t *end, uint64_t offset)
 {
-    size_t count = min_u64(hold->count - hold->matched, (size_t)(end - *next));
-    if (hold->times == SD3_MAX_ITERATIONS ||
-        memcmp(hold->words + hold->matched, *next, count * sizeof **next) != 0)
-        return start_again(hold, decoder, offset - hold->matched);
-    *next += count;
-    hold->matched = (hold->matched + count) % hold->count;
-    hold->times += hold->matched == 0;
+    if (hold->times == SD3_MAX_ITERATIONS || !block_match(&hold->block, &hold->place, next, end))
+        return start_again(hold, decoder, offset);
+    if (hold->place.word == hold->block.count) {
+        hold->times++;
+        hold->place = (struct place){0};
+    }
     return READ_OK;
 }
 
@@ -221,7 +253,7 @@ static enum read_status consider(struct hold *hold, struct decoder *decoder, uin
         return catalog_drop_opener(&decoder->catalog, opener, decoder->sink);
     if (!hold->position && decoder->position->depth > 0 &&
         cadence_invites(cadence, hold->latest_repeat) &&
-        (cadence->proven || can_afford(hold, cadence->periods[0]))) {
+        (cadence->proven || cadence->has_repeats || can_afford(hold, cadence->periods[0]))) {
         hold->position = decoder->position;
         hold->opener = opener;
     }
@@ -243,7 +275,7 @@ enum read_status read_chunk(struct hold *hold, struct decoder *decoder, struct p
         uint64_t offset = position->words + (uint64_t)(next - chunk->words);
         if (hold->position == position) {
             status = hold->times ? compare(hold, decoder, &next, end, offset)
-                                 : gather(hold, decoder, &next, end);
+                                 : gather(hold, decoder, &next, end, offset);
             continue;
         }
         const struct segment *segment = whole_segment(&decoder->catalog, next, end);
@@ -258,6 +290,6 @@ enum read_status read_chunk(struct hold *hold, struct decoder *decoder, struct p
 
 void hold_free(struct hold *hold)
 {
-    free(hold->words);
+    block_free(&hold->block);
     free(hold->cadences.items);
 }

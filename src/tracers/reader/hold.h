@@ -7,24 +7,28 @@
 #ifndef SD3_READER_HOLD_H
 #define SD3_READER_HOLD_H
 
+#include "tracers/reader/block.h"
 #include "tracers/reader/cadence.h"
-#include "tracers/reader/decoder.h"
 
 /* All zero holds nothing. */
 struct hold {
     struct position *position; /* Whose words it has, or NULL. */
     uint64_t opener;           /* The block's first word. */
-    uint64_t *words;
-    size_t count;
-    size_t capacity;
+    struct held_block block;
+    uint64_t times;     /* That the block has come whole. 0 while its end is not known. */
+    struct place place; /* How far it has come since. */
 
     /* The block as far as it has been walked. */
     int64_t depth;
     unsigned iterations;
     uint64_t nests;
-
-    uint64_t times; /* That the block has come whole. 0 while its end is not known. */
-    size_t matched; /* Words of the next time. */
+    /* Its latest iterations of an inner loop that has repeated before, which may become a fold. */
+    struct inner_loop {
+        uint64_t opener; /* 0 if there are none. */
+        int64_t depth;
+        size_t first;
+        unsigned iterations;
+    } inner;
 
     ARRAY_OF(struct cadence) cadences; /* By segment. */
     struct samples samples;

@@ -1,4 +1,4 @@
-/* Loops whose iterations make the same events. The argument says how the last one ends. */
+/* Loops whose iterations make the same events. Arguments: how the last one ends, and a seed. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +62,30 @@ static void with_scratch(void)
         }
 }
 
+/* The inner loop repeats too, but for one run that is shorter and one that is longer. */
+static void nested(void)
+{
+    for (int outer = 0; outer < 11; outer++) {
+        for (int step = 0; step < 6 - (outer == 5) + (outer == 10); step++)
+            gather(odd, even, N);
+        gather(even, odd, N / 2);
+    }
+}
+
+/* Now and then a step differs at some depth, at some place in it. */
+static void erratic(unsigned long seed)
+{
+    for (int outer = 0; outer < 24; outer++) {
+        seed = seed * 6364136223846793005UL + 1442695040888963407UL;
+        int change = (int)(seed >> 60), place = (int)(seed >> 40 & 7);
+        for (int step = 0; step < (change == 0 ? place : 7); step++) {
+            gather(odd, even, N / 8);
+            gather(even, odd, change == 1 && step == place ? N / 2 - 1 : N / 2);
+        }
+        gather(even, even, change == 2 ? place : 9);
+    }
+}
+
 static void recursive(int depth)
 {
     for (int step = 0; step < 6; step++) {
@@ -108,6 +132,8 @@ int main(int argc, char **argv)
     interrupted();
     ping_pong();
     with_scratch();
+    nested();
+    erratic(argc > 2 ? strtoul(argv[2], NULL, 0) : 1);
     recursive(1);
     in_threads();
     until_the_end(argc > 1 ? argv[1] : "");
