@@ -5,7 +5,10 @@
 enum {
     /* A loop's test, and the ends of its rows, break a body without saying much about the loop. */
     FAILURES_FORGIVEN = 3,
-    LONGEST_REST_ORDER = 8
+    LONGEST_REST_ORDER = 8,
+    /* After a segment that saved little, a loop rests for up to 2^this times as long. */
+    LONGEST_DISREGARD_ORDER = 5,
+    LONGEST_DISREGARDED = 4096
 };
 
 bool sd3i_detector_init(struct detector *detector)
@@ -52,10 +55,27 @@ static uint64_t find_regular_end(const struct detector *detector)
     return count - first >= SEGMENT_ITERATIONS && first <= count / 2 ? first : 0;
 }
 
+/* Holding accesses back costs about half as much as the point table does, so it must spare some. */
+static void judge_segment(struct detector *detector, uint64_t points_sent)
+{
+    struct habit *habit = detector->habit;
+    if (detector->iterations < SEGMENT_ITERATIONS)
+        return;
+    if (points_sent <= detector->iterations * detector->length / 4 * 3) {
+        habit->vain_segments = 0;
+        return;
+    }
+    if (habit->vain_segments < LONGEST_DISREGARD_ORDER)
+        habit->vain_segments++;
+    habit->rest = (uint32_t)min_u64(detector->iterations, LONGEST_DISREGARDED)
+                  << habit->vain_segments;
+}
+
 /* Analyzes the whole bodies held back. The boundary after the last is the caller's to send. */
 static void send_bodies(struct detector *detector, struct router *router)
 {
     struct stream *streams = detector->streams;
+    uint64_t sent_before = detector->segmenter.points_sent;
     for (size_t i = 0; i < detector->length; i++) {
         streams[i].access.step = (int64_t)detector->body[i].step;
         streams[i].addresses = detector->body[i].recorded;
@@ -75,6 +95,7 @@ static void send_bodies(struct detector *detector, struct router *router)
     }
     sd3i_analyze_segment(&detector->segmenter, router, streams, detector->length,
                          detector->iterations - first);
+    judge_segment(detector, detector->segmenter.points_sent - sent_before);
 }
 
 /* Sends the whole bodies, and leaves the current iteration's accesses as the first streams.
@@ -96,8 +117,8 @@ static size_t close_segment(struct detector *detector, struct router *router)
     return begun;
 }
 
-/* Scores the segment that is ending. Returns whether to try another at once. */
-static bool learn_habit(struct detector *detector)
+/* Scores the segment that is ending, by its length. */
+static void learn_habit(struct detector *detector)
 {
     struct habit *habit = detector->habit;
     if (detector->iterations >= SEGMENT_ITERATIONS)
@@ -105,7 +126,6 @@ static bool learn_habit(struct detector *detector)
     else if (habit->failures < LONGEST_REST_ORDER)
         habit->failures++;
     habit->rest = habit->failures > FAILURES_FORGIVEN ? 1u << habit->failures : 0;
-    return habit->rest == 0;
 }
 
 static void start_resting(struct detector *detector, struct router *router, size_t begun)
@@ -125,9 +145,9 @@ void sd3i_detector_interrupt(struct detector *detector, struct router *router)
 /* The current iteration is not like those before it, so it becomes the first of a new segment. */
 static void break_segment(struct detector *detector, struct router *router)
 {
-    bool again = learn_habit(detector);
+    learn_habit(detector);
     size_t begun = close_segment(detector, router);
-    if (again)
+    if (detector->habit->rest == 0)
         start_observing(detector, begun);
     else
         start_resting(detector, router, begun);

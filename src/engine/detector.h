@@ -35,8 +35,9 @@ struct prediction {
 
 /* How well a loop has kept to strides. */
 struct habit {
-    uint32_t failures; /* In a row. */
-    uint32_t rest;     /* Iterations to let pass before the next try. */
+    uint16_t failures; /* In a row. */
+    uint16_t vain_segments;
+    uint32_t rest; /* Iterations to let pass before the next try. */
     /* The same for the gatherer, which counts invocations. */
     uint16_t gathering_failures;
     uint16_t pause;

@@ -110,20 +110,34 @@ static unsigned count_recent_claims(struct router *router, uint64_t address)
     return count;
 }
 
+/* How many of the runs that meet the range go on beyond it. Leaves all that meet it in `found`. */
+static size_t count_passing(struct runs *runs, struct range range)
+{
+    size_t count = 0;
+    sd3i_runs_search(runs, range, SIZE_MAX);
+    for (size_t i = 0; i < runs->found.count; i++) {
+        struct range extent = runs->found.items[i]->interval.range;
+        count += extent.first < range.first || extent.last > range.last;
+    }
+    return count;
+}
+
 static void take_line_from_runs(struct router *router, uint64_t address)
 {
     struct range line = range_of(address, LINE_BYTES);
-    sd3i_runs_search(&router->runs, line, SIZE_MAX);
-    size_t passing = router->runs.found.count;
-    if (passing == 0)
+    size_t passing = count_passing(&router->runs, line);
+    if (router->runs.found.count == 0)
         return;
 
     credit_penalize(&router->credit, COST_OF_CLAIM);
     uint64_t bytes = LINE_BYTES;
     if (count_recent_claims(router, address) >= CLAIMS_BEFORE_PAGE)
         bytes = PAGE_BYTES;
-    while (passing > CROWD && bytes < passing * BYTES_FOR_EACH_IN_CROWD)
-        bytes *= 2;
+    while (passing > CROWD && bytes < passing * BYTES_FOR_EACH_IN_CROWD) {
+        while (bytes < passing * BYTES_FOR_EACH_IN_CROWD)
+            bytes *= 2;
+        passing = count_passing(&router->runs, aligned(line, bytes));
+    }
     sd3i_runs_remove(&router->runs, aligned(line, bytes), plant_part, router);
 }
 

@@ -359,6 +359,7 @@ static void send_points(struct segment *segment)
         change = find_active(segment, k);
         if (segment->memory->active.count == 0)
             continue;
+        segment->memory->points_sent += (change - k) * segment->memory->active.count;
         router_iterate(segment->router, k - reached);
         send_iteration(segment, k);
         while (++k < change) {

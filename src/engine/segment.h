@@ -38,6 +38,7 @@ struct segmenter {
     ARRAY_OF(struct stream_plan) plans;
     ARRAY_OF(struct stretch) stretches;
     ARRAY_OF(const struct stream_plan *) active;
+    uint64_t points_sent; /* Accesses of segments that went one by one, ever. */
 };
 
 void sd3i_segmenter_destroy(struct segmenter *segmenter);

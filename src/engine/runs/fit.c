@@ -12,7 +12,10 @@ enum {
     COST_OF_LOOK = 1,
     COST_OF_RUN = 8,
     ALLOWED_A_WORD = 2,
-    ALLOWED_A_STREAM = 256
+    ALLOWED_A_STREAM = 256,
+    /* Runs take far more memory than cells, so a long stream may not spend all that on new ones. */
+    NEW_RUNS_A_STREAM = 32768,
+    ALLOWANCE_PER_NEW_RUN = 1024
 };
 
 void sd3i_fitter_destroy(struct fitter *fitter)
@@ -36,7 +39,9 @@ static bool pay(struct fitter *fitter, uint64_t cost)
 static bool cut_and_pay(struct fitter *fitter, struct runs *runs, const struct stride *whole,
                         const struct stride *knife)
 {
-    sd3_status status = sd3i_cut(&fitter->cut, whole, knife, fitter->allowance / COST_OF_RUN);
+    size_t most = min_u64(fitter->allowance / COST_OF_RUN,
+                          fitter->most_runs - min_u64(fitter->most_runs, runs->count));
+    sd3_status status = sd3i_cut(&fitter->cut, whole, knife, most);
     if (status == SD3_E_MEMORY)
         runs_out_of_memory(runs);
     return !status && pay(fitter, fitter->cut.pieces.count * COST_OF_RUN);
@@ -216,8 +221,11 @@ static const struct sweep *fit_all(struct fitter *fitter, struct runs *runs)
         fitter->changed = false;
         fitter->touches.count = 0;
         for (const struct sweep *sweep = sweeps; sweep < sweeps + fitter->sweeps.count; sweep++) {
-            if (sweep == sweeps || sweep->touch.position != sweep[-1].touch.position)
+            if (sweep == sweeps || sweep->touch.position != sweep[-1].touch.position) {
                 fitter->allowance = allowance_from(fitter, sweep);
+                fitter->most_runs =
+                    runs->count + NEW_RUNS_A_STREAM + fitter->allowance / ALLOWANCE_PER_NEW_RUN;
+            }
             if (!fit_sweep(fitter, runs, sweep, pass == 0))
                 return sweep;
         }

@@ -29,6 +29,7 @@ struct fitter {
     uint64_t allowance;
     uint64_t loan; /* Credit that each stream may use beyond its own allowance. */
     uint64_t paid;
+    uint64_t most_runs;
     bool changed;
 };
 
