@@ -165,6 +165,30 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
 static void apply_wherever(struct fitter *fitter, struct router *router,
                            const struct stride *stride, const struct effect *effect);
 
+static bool is_one_access(const struct effect *effect)
+{
+    if (effect->ending == SD3_READ)
+        return effect->probe_count == 1 && effect->probes->times == 1;
+    return effect->ending == SD3_WRITE && effect->first_writer == effect->last_writer &&
+           effect->probe_count + effect->reader_count == 0;
+}
+
+/* Sends elements from the front of `rest` while that takes no search. Returns whether all went. */
+static bool send_held_elements(struct points *points, const struct stride *stride,
+                               struct range *rest, const struct effect *effect)
+{
+    uint64_t k = sd3i_stride_first_from(stride, rest->first), first = k;
+    if (!is_one_access(effect) || stride_at(stride, k) < rest->first)
+        return false;
+    uint32_t site = effect->ending == SD3_READ ? effect->probes->site : effect->first_writer;
+    while (k < stride->count &&
+           points_try_access(points, effect->ending, site, stride_at(stride, k), stride->width))
+        k++;
+    if (k > first)
+        rest->first = stride_at(stride, k);
+    return k == stride->count;
+}
+
 /* The range is not held, but one piece may claim lines of the next. */
 static void apply_within(struct fitter *fitter, struct router *router, const struct stride *stride,
                          struct range range, const struct effect *effect)
@@ -191,6 +215,8 @@ static void apply_wherever(struct fitter *fitter, struct router *router,
         if (held.last == rest.last || router_status(router))
             return;
         rest.first = held.last + 1;
+        if (send_held_elements(&router->points, stride, &rest, effect))
+            return;
     }
     if (rest.first == stride->base)
         apply_to_unheld(fitter, router, stride, effect);
