@@ -82,6 +82,20 @@ static void run_advised_loop(sd3_session *session)
     sd3_switch_thread(session, 0);
 }
 
+static sd3_status play_step(void *context, sd3_receiver *receive, void *target)
+{
+    (void)context;
+    const sd3_event step[] = {{SD3_ITER}, {SD3_BEGIN, 61}, {SD3_WRITE, 1, 512, 8}, {SD3_END_LOOP}};
+    return receive(target, &(sd3_message){.as.events = {step, sizeof step / sizeof *step}});
+}
+
+static void run_repeat(sd3_session *session)
+{
+    sd3_begin_loop(session, 60);
+    sd3_submit_repeat(session, &(sd3_repeat){5, play_step});
+    sd3_end_loop(session);
+}
+
 /* A pragma over that loop, which has a finding, and a store in a critical section. */
 static void declare_pragma(sd3_session *session)
 {
@@ -122,6 +136,7 @@ static char *analyze(const event_list *events, sd3_options options, long failing
         scenario_name_variables(session);
         declare_pragma(session);
         run_advised_loop(session);
+        run_repeat(session);
         feed_events(session, failing % 2 ? FEED_CALLS : FEED_BATCHES, events->items, events->count);
         status = sd3_take_profile(session, &profile);
     }
