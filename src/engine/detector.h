@@ -41,6 +41,7 @@ struct habit {
     /* The same for the gatherer, which counts invocations. */
     uint16_t gathering_failures;
     uint16_t pause;
+    bool alternates; /* It is gathered two iterations at a time. */
 };
 
 struct detector {

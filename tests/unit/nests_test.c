@@ -30,7 +30,8 @@ enum mode {
     AS_EITHER
 };
 
-/* A nest as in the API, but an SD3_ITER's steps change its trips. */
+/* A nest as in the API, but an SD3_ITER's steps change its trips, and an SD3_BEGIN's address
+   is how many trips ahead each odd one goes. */
 typedef ARRAY_OF(sd3_nest_event) nest_list;
 
 struct program {
@@ -108,8 +109,9 @@ static void add_statements(struct program *p, int64_t count, unsigned depth, uin
 static void add_loop(struct program *p, unsigned depth, uint64_t times)
 {
     struct random *random = &p->random;
-    REQUIRE(ARRAY_PUSH(p->nest, (sd3_nest_event){SD3_BEGIN, (uint32_t)random_below(random, 12), 0,
-                                                 random_below(random, 1000)}));
+    uint64_t wobble = (uint64_t)RANDOM_PICK(random, 0, 0, 0, 0, 1, 2);
+    REQUIRE(ARRAY_PUSH(p->nest, (sd3_nest_event){SD3_BEGIN, (uint32_t)random_below(random, 12),
+                                                 wobble, random_below(random, 1000)}));
     p->repeats[depth] = false;
     add_statements(p, RANDOM_PICK(random, 0, 0, 0, 0, 1, 2), depth + 1, times);
 
@@ -125,7 +127,7 @@ static void add_loop(struct program *p, unsigned depth, uint64_t times)
     }
     REQUIRE(ARRAY_PUSH(p->nest, iter));
     p->repeats[depth] = true;
-    p->trips[depth] = most;
+    p->trips[depth] = most + wobble;
     for (int64_t array = 0; array < ARRAYS; array++)
         p->usual_steps[depth][array] = pick_step(p, array);
     add_statements(p, random_between(random, 1, 4), depth + 1, times * max_u64(most, 1));
@@ -165,7 +167,7 @@ static bool submit_whole(struct program *p, const sd3_nest_event *begin, unsigne
         *event = (sd3_nest_event){begin[i].kind, begin[i].id, begin[i].address, begin[i].size};
         uint64_t *value = event->kind == SD3_ITER ? &event->size : &event->address;
         *value = moved(*value, &begin[i], p->trips, depth);
-        fits &= event->kind < SD3_ALLOC;
+        fits &= event->kind < SD3_ALLOC && !(event->kind == SD3_BEGIN && event->address);
         for (unsigned level = depth; level < DEPTH; level++) {
             event->steps[level - depth] = begin[i].steps[level];
             fits &= event->kind != SD3_ITER || begin[i].steps[level] == 0;
@@ -210,10 +212,11 @@ static void run_loop(struct program *p, const sd3_nest_event *begin, unsigned de
     emit(p, submits, (sd3_event){.kind = SD3_WORK, .size = has_work ? begin->size : 0});
     p->trips[depth] = 0;
     const sd3_nest_event *iter = run_part(p, begin + 1, depth + 1, whole);
-    for (uint64_t count = moved(iter->size, iter, p->trips, depth); p->trips[depth] < count;
-         p->trips[depth]++) {
+    for (uint64_t k = 0, count = moved(iter->size, iter, p->trips, depth); k < count; k++) {
+        p->trips[depth] = k + k % 2 * begin->address;
         emit(p, submits, (sd3_event){.kind = SD3_ITER});
-        run_part(p, iter + 1, depth + 1, whole);
+        if (begin->address < 2 || k % 2 != begin->size % 3)
+            run_part(p, iter + 1, depth + 1, whole);
         if (submits && random_one_in(&p->choices, 1000))
             emit(p, true, (sd3_event){SD3_WRITE, 0, p->arrays[0].origin, 4});
     }

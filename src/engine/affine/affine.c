@@ -197,28 +197,33 @@ static void add_stream(struct affine *affine, sd3_stream stream, uint64_t trips)
 }
 
 static void run_trips(struct affine *affine, const struct keyed *members, size_t count,
-                      uint64_t trips)
+                      uint64_t iterations, unsigned period)
 {
     unsigned level = affine->position.level;
-    bool is_segment = true;
+    bool is_segment = period == 1 || count == 0;
+    size_t firsts = 0;
     for (size_t i = 0; i < count; i++) {
         const struct member *member = members[i].item;
         is_segment &= member->depth == level + 1 && member->event->kind <= SD3_WRITE;
+        firsts += member_phase(member, level) == 0;
     }
     if (is_segment) {
         affine->streams.count = 0;
         for (size_t i = 0; i < count; i++)
-            add_stream(affine, stream_of(affine, members[i].item), trips);
-        router_iterate(affine->router, count ? 1 : trips);
+            add_stream(affine, stream_of(affine, members[i].item), iterations);
+        router_iterate(affine->router, count ? 1 : iterations);
         if (count > 0)
             sd3i_analyze_segment(affine->segmenter, affine->router, affine->streams.items,
-                                 affine->streams.count, trips);
+                                 affine->streams.count, iterations);
         return;
     }
-    for (uint64_t trip = 0; trip < trips && !router_status(affine->router); trip++) {
-        affine->position.trips[level] = trip;
+    for (uint64_t k = 0; k < iterations && !router_status(affine->router); k++) {
+        affine->position.trips[level] = k / period;
         router_iterate(affine->router, 1);
-        run_iteration(affine, members, count);
+        if (k % period == 0)
+            run_iteration(affine, members, firsts);
+        else
+            run_iteration(affine, members + firsts, count - firsts);
     }
 }
 
@@ -235,9 +240,9 @@ static void run_loop(struct affine *affine, const sd3_nest_event *loop, const st
         return;
     position->trips[position->level] = 0;
     run_iteration(affine, members, once);
-    uint64_t trips = value_at(loop, position->trips, position->level);
-    if (trips > 0)
-        run_trips(affine, members + once, count - once, trips);
+    uint64_t iterations = value_at(loop, position->trips, position->level);
+    if (iterations > 0)
+        run_trips(affine, members + once, count - once, iterations, period_of(loop));
 }
 
 /* The members are in order, and all inside one loop at the position. */
@@ -293,8 +298,10 @@ static const keyed_list *list_members(struct affine *affine, const sd3_nest_even
     for (const sd3_nest_event *event = events; event < events + count; event++) {
         if (event->kind == SD3_BEGIN) {
             open.repeated &= (uint8_t)~(1u << open.depth);
+            open.is_second &= open.repeated;
             open.loops[open.depth++] = event;
         } else if (event->kind == SD3_ITER) {
+            open.is_second |= open.repeated & (uint8_t)(1u << open.depth >> 1);
             open.repeated |= (uint8_t)(1u << open.depth >> 1);
         } else if (event->kind == SD3_END_LOOP) {
             open.depth--;

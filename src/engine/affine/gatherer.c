@@ -24,6 +24,22 @@ static bool is_comparing(const struct gathering *loop)
     return loop->boundaries > 1;
 }
 
+static bool is_in_second_iteration(const struct gathering *loop)
+{
+    return loop->middle && loop->next > loop->middle;
+}
+
+/* The first event of the current iteration. */
+static uint32_t start_of_iteration(const struct gathering *loop)
+{
+    return is_in_second_iteration(loop) ? loop->middle + 1 : loop->body;
+}
+
+static uint64_t iterations_begun(const struct gathering *loop)
+{
+    return loop->middle ? 2 * loop->boundaries - !is_in_second_iteration(loop) : loop->boundaries;
+}
+
 /* Takes back the innermost loop's progress from the quick paths. */
 static struct gathering *catch_up(struct gatherer *gatherer)
 {
@@ -95,14 +111,14 @@ static void release(struct gatherer *gatherer)
         const struct gathering *loop = &gatherer->open[level];
         struct position position = {.level = level};
         note_failure(gatherer, &events[loop->begin]);
-        events[loop->begin].address = loop->boundaries - (loop->boundaries > 0);
+        events[loop->begin].address = iterations_begun(loop) - (loop->boundaries > 0);
         sd3i_analyze_open_nest(&gatherer->affine, &events[loop->begin], loop->end - loop->begin,
                                &position);
         if (loop->boundaries == 0 || router_status(router))
             continue;
         router_iterate(router, 1);
         position.trips[position.level++] = loop->boundaries - 1;
-        analyze_part(gatherer, &events[loop->body], &events[loop->next], &position);
+        analyze_part(gatherer, &events[start_of_iteration(loop)], &events[loop->next], &position);
     }
     gatherer->depth = 0;
     gatherer->detector->expected = NULL;
@@ -154,7 +170,7 @@ void sd3i_gatherer_begin(struct gatherer *gatherer, uint32_t loop)
             return;
     }
     struct gathering *inner = &gatherer->open[gatherer->depth++];
-    *inner = (struct gathering){begin, begin, begin, begin, 0};
+    *inner = (struct gathering){.begin = begin, .body = begin, .end = begin};
     append(gatherer, inner, (sd3_nest_event){.kind = SD3_BEGIN, .id = loop});
     hand_over(gatherer);
 }
@@ -187,14 +203,23 @@ static bool take_access(struct gatherer *gatherer, struct gathering *loop, const
     return true;
 }
 
+static struct habit *habit_of(const struct gatherer *gatherer, const struct gathering *loop)
+{
+    return &gatherer->detector->habits.items[gatherer->events.items[loop->begin].id];
+}
+
 /* Goes on gathering if an event was taken, and otherwise gives up. */
 static bool conclude(struct gatherer *gatherer, bool is_taken)
 {
-    if (is_taken)
+    if (is_taken) {
         hand_over(gatherer);
-    else
-        release(gatherer);
-    return is_taken;
+        return true;
+    }
+    const struct gathering *loop = &gatherer->open[gatherer->depth - 1];
+    struct habit *habit = habit_of(gatherer, loop);
+    habit->alternates = !habit->alternates && is_comparing(loop) && loop->boundaries <= 3;
+    release(gatherer);
+    return false;
 }
 
 bool sd3i_gatherer_access(struct gatherer *gatherer, const sd3_event *access)
@@ -225,6 +250,18 @@ static void start_body(struct gatherer *gatherer, struct gathering *loop)
 bool sd3i_gatherer_iter(struct gatherer *gatherer)
 {
     struct gathering *loop = catch_up(gatherer);
+    if (loop->boundaries == 1 && !loop->middle && habit_of(gatherer, loop)->alternates) {
+        if (!make_room(gatherer, loop->end + 3))
+            return conclude(gatherer, false);
+        gatherer->events.items[loop->begin].size = 1;
+        loop->middle = loop->end;
+        append(gatherer, loop, (sd3_nest_event){.kind = SD3_ITER});
+        return conclude(gatherer, true);
+    }
+    if (loop->next == loop->middle) {
+        loop->next++;
+        return conclude(gatherer, true);
+    }
     if (loop->next != loop->end)
         return conclude(gatherer, false);
     if (loop->boundaries == 0)
@@ -277,17 +314,34 @@ static void finish(struct gatherer *gatherer, const sd3_nest_event *events, size
         detector_resume(gatherer->detector, gatherer->affine.router);
 }
 
+/* Whether the two iterations of a trip would do as well as trips of their own. */
+static bool has_even_halves(const struct gatherer *gatherer, const struct gathering *loop)
+{
+    const sd3_nest_event *events = gatherer->events.items;
+    uint32_t length = loop->middle - loop->body;
+    bool is_even = loop->end - loop->middle - 1 == length;
+    for (uint32_t i = 0; is_even && i < length; i++) {
+        const sd3_nest_event *first = &events[loop->body + i], *second = first + length + 1;
+        is_even =
+            first->kind == second->kind && first->id == second->id &&
+            2 * (second->address - first->address) == (uint64_t)first->steps[gatherer->depth - 1];
+    }
+    return is_even;
+}
+
 bool sd3i_gatherer_end(struct gatherer *gatherer)
 {
     struct gathering *loop = catch_up(gatherer);
-    /* With `iter` at the bottom, the last trip is empty. */
-    bool is_whole = loop->next == loop->end;
-    if (!is_whole && loop->next != loop->body)
+    /* With `iter` at the bottom, the last iteration is empty. */
+    bool is_whole = loop->next == loop->end || loop->next == loop->middle;
+    if (!is_whole && loop->next != start_of_iteration(loop))
         return conclude(gatherer, false);
+    if (loop->middle && has_even_halves(gatherer, loop))
+        habit_of(gatherer, loop)->alternates = false;
     if (loop->boundaries == 0)
         start_body(gatherer, loop);
     sd3_nest_event *events = &gatherer->events.items[loop->begin];
-    events->address = loop->boundaries - !is_whole;
+    events->address = iterations_begun(loop) - !is_whole;
     append(gatherer, loop, (sd3_nest_event){.kind = SD3_END_LOOP});
 
     size_t count = loop->end - loop->begin;

@@ -5,6 +5,8 @@
  * and the rest are only compared. A loop that ends so becomes a part of the trip around it. That
  * finds what a compiler cannot: evenly spaced row pointers, nests across calls, triangles.
  *
+ * A loop that fails at once is next tried with two iterations in each trip.
+ *
  * At the first event that does not fit, all that is held is analyzed as far as it has come, and its
  * loops are left to the detector for more and more invocations between tries.
  */
@@ -18,10 +20,11 @@
  */
 struct gathering {
     uint32_t begin;
-    uint32_t body; /* The event after its SD3_ITER. */
+    uint32_t body;   /* The event after its SD3_ITER. */
+    uint32_t middle; /* Its second SD3_ITER, or 0. */
     uint32_t end;
     uint32_t next;       /* From the second trip on, the event that is due; until then, `end`. */
-    uint64_t boundaries; /* SD3_ITERs so far. */
+    uint64_t boundaries; /* Trips begun. */
 };
 
 /* All zero but for the first, and those of `affine`, is ready for use. */

@@ -19,7 +19,7 @@ static uint64_t axis_step(const struct grid *grid, const struct member *member, 
     return use_of(grid, member, level)->is_unrolled ? 0 : member_step_length(member, level);
 }
 
-/* Starts afresh, with only those loops unrolled whose steps differ in a family that writes. */
+/* Starts afresh, with only those loops unrolled that a rehearsal could not follow. */
 static void compare_steps(const struct layout *layout)
 {
     const struct grid *grid = layout->grid;
@@ -38,12 +38,13 @@ static void compare_steps(const struct layout *layout)
                 continue;
             use->is_unrolled |= use->has_step && use->step != member->event->steps[level];
             use->step = member->event->steps[level];
+            use->is_unrolled |= use->step == 0 && period_of(member->loops[level]) > 1;
             use->has_step = true;
         }
     }
 }
 
-/* What precedes a loop's trips must not sweep the loop's own axis: its distances would vary. */
+/* What a loop does only once must not sweep the loop's own axis: its distances would vary. */
 static void check_first_tests(const struct layout *layout)
 {
     const struct grid *grid = layout->grid;
@@ -52,7 +53,7 @@ static void check_first_tests(const struct layout *layout)
         for (unsigned level = grid->level; level < member->depth; level++) {
             struct loop_use *use = use_of(grid, member, level);
             for (unsigned inner = level + 1;
-                 use->step && !member_repeats(member, level) && inner < member->depth; inner++)
+                 use->step && member->counts[level] == 1 && inner < member->depth; inner++)
                 use->is_unrolled |= member_step_length(member, inner) == magnitude(use->step);
         }
     }
@@ -99,7 +100,7 @@ static bool shape_box(const struct grid *grid, const struct member *member, stru
     for (unsigned level = grid->level; level < member->depth; level++) {
         uint64_t step = axis_step(grid, member, level), count = member->counts[level];
         uint8_t axis = 0;
-        box->iterations[level] = member_repeats(member, level);
+        box->trips[level] = 0;
         if (step == 0) {
             bool is_fixed = count == 1 || use_of(grid, member, level)->is_unrolled;
             box->axes[level] = is_fixed ? FIXED_TRIP : EVERY_TRIP;
@@ -126,9 +127,9 @@ static bool next_box(const struct grid *grid, struct box *box)
             continue;
         uint64_t step = (uint64_t)member->event->steps[level];
         box->address += step;
-        if (++box->iterations[level] <= member->counts[level])
+        if (++box->trips[level] < member->counts[level])
             return true;
-        box->iterations[level] = 1;
+        box->trips[level] = 0;
         box->address -= step * member->counts[level];
     }
     return false;

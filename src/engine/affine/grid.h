@@ -25,9 +25,9 @@ enum {
 
 struct box {
     const struct member *member;
-    uint64_t address;                 /* The lowest. */
-    uint8_t axes[NEST_LEVELS];        /* By level. */
-    uint64_t iterations[NEST_LEVELS]; /* For FIXED_TRIP: 1 + the trip, or 0 if not repeated. */
+    uint64_t address;            /* The lowest. */
+    uint8_t axes[NEST_LEVELS];   /* By level. */
+    uint64_t trips[NEST_LEVELS]; /* For FIXED_TRIP, from 0. */
     uint64_t first[MOST_AXES];
     uint64_t count[MOST_AXES];
 };

@@ -17,7 +17,8 @@ static uint64_t most_trips(struct member *member, const struct position *positio
     }
     if (most < 0)
         return 0;
-    return most > SD3_MAX_ITERATIONS ? SD3_MAX_ITERATIONS : (uint64_t)most;
+    uint64_t iterations = most > SD3_MAX_ITERATIONS ? SD3_MAX_ITERATIONS : (uint64_t)most;
+    return period_of(loop) == 1 ? iterations : (iterations + 1 - member_phase(member, level)) / 2;
 }
 
 void sd3i_member_measure(struct member *member, const struct position *position)

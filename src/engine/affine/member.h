@@ -6,6 +6,8 @@
  * - An access names a channel, and is not empty.
  * - There may be SD3_ALLOCs and SD3_FREEs, which count as writes wherever order is concerned.
  * - A loop's trip count is the `address` of its SD3_BEGIN, and may step with the loops around it.
+ * - A trip may be two iterations, as in a red-black sweep. Then the loop has a second SD3_ITER, the
+ *   `size` of its SD3_BEGIN is 1, and its count is of iterations, and so may end in mid-trip.
  * - All such sums are modulo 2^64. Only those that the program reached need make sense.
  */
 #ifndef SD3_ENGINE_MEMBER_H
@@ -29,7 +31,8 @@ struct member {
     const sd3_nest_event *event;
     const sd3_nest_event *loops[NEST_LEVELS]; /* Their SD3_BEGINs, by level. */
     uint8_t depth;
-    uint8_t repeated; /* A bit for each level whose SD3_ITER precedes it. */
+    uint8_t is_second; /* A bit for each level whose second SD3_ITER precedes it. */
+    uint8_t repeated;  /* A bit for each level whose SD3_ITER precedes it. */
 
     /* The rest is measured for one invocation, and only from its level inwards. */
     bool is_ragged; /* A trip count varies within it, and `counts` has the greatest. */
@@ -59,6 +62,18 @@ static inline uint64_t value_at(const sd3_nest_event *event, const uint64_t *tri
 static inline bool member_repeats(const struct member *member, unsigned level)
 {
     return member->repeated >> level & 1;
+}
+
+/* Iterations in a trip. */
+static inline unsigned period_of(const sd3_nest_event *loop)
+{
+    return 1 + (unsigned)loop->size;
+}
+
+/* Which iteration of a trip has it, from 0. */
+static inline unsigned member_phase(const struct member *member, unsigned level)
+{
+    return member->is_second >> level & 1;
 }
 
 /* 0 for a loop that does not move it. */

@@ -93,11 +93,16 @@ static void rehearse_iteration(struct rehearsal *rehearsal, struct keyed *boxes,
 static uint64_t iteration_of(const struct rehearsal *rehearsal, const struct box *box,
                              unsigned level)
 {
+    const struct member *member = box->member;
+    if (!member_repeats(member, level))
+        return 0;
     unsigned axis = box->axes[level];
-    if (axis >= MOST_AXES)
-        return box->iterations[level];
-    uint64_t along = rehearsal->corner[axis] - box->first[axis];
-    return box->member->event->steps[level] > 0 ? along + 1 : box->count[axis] - along;
+    uint64_t trip = box->trips[level];
+    if (axis < MOST_AXES) {
+        uint64_t along = rehearsal->corner[axis] - box->first[axis];
+        trip = member->event->steps[level] > 0 ? along : box->count[axis] - 1 - along;
+    }
+    return 1 + trip * period_of(member->loops[level]) + member_phase(member, level);
 }
 
 static void rehearse_loop(struct rehearsal *rehearsal, struct keyed *boxes, size_t count,

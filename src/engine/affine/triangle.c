@@ -28,7 +28,8 @@ bool sd3i_analyze_triangle(struct fitter *fitter, struct router *router,
 {
     const sd3_nest_event *event = member->event;
     unsigned outer = position->level, inner = outer + 1;
-    if (member->depth != inner + 1 || event->kind != SD3_READ || member->is_wild)
+    if (member->depth != inner + 1 || event->kind != SD3_READ || member->is_wild ||
+        period_of(member->loops[outer]) > 1 || period_of(member->loops[inner]) > 1)
         return false;
     int64_t down = event->steps[inner], across = event->steps[outer], drop = 0;
     if (member->counts[inner] <= 1 || down == 0)
