@@ -139,6 +139,8 @@ static void analyze_by_extent(struct affine *affine, struct keyed *members, size
 static uint64_t analyze_invocation(struct affine *affine, const struct keyed *members,
                                    size_t count);
 
+static void run_whole_loop(struct affine *affine, const struct keyed *members, size_t count);
+
 static sd3_stream stream_of(const struct affine *affine, const struct member *member)
 {
     const sd3_nest_event *event = member->event;
@@ -174,7 +176,10 @@ static void run_iteration(struct affine *affine, const struct keyed *members, si
             if (next->depth == inner || next->loops[inner] != member->loops[inner])
                 break;
         }
-        analyze_invocation(affine, members + first, end - first);
+        if (affine->is_plain)
+            run_whole_loop(affine, members + first, end - first);
+        else
+            analyze_invocation(affine, members + first, end - first);
     }
     affine->position.level--;
 }
@@ -245,6 +250,16 @@ static void run_loop(struct affine *affine, const sd3_nest_event *loop, const st
         run_trips(affine, members + once, count - once, iterations, period_of(loop));
 }
 
+static void run_whole_loop(struct affine *affine, const struct keyed *members, size_t count)
+{
+    if (router_status(affine->router))
+        return;
+    run_loop(affine, ((const struct member *)members->item)->loops[affine->position.level], members,
+             count);
+    if (!router_status(affine->router))
+        router_end(affine->router);
+}
+
 /* The members are in order, and all inside one loop at the position. */
 static uint64_t analyze_invocation(struct affine *affine, const struct keyed *members, size_t count)
 {
@@ -258,8 +273,8 @@ static uint64_t analyze_invocation(struct affine *affine, const struct keyed *me
             live[live_count++] = (struct keyed){member->extent.first, member};
     }
     uint64_t total = total_of(live, live_count), cost = live_count * COST_OF_MEMBER;
-    if ((total >= cost || credit_spend(&affine->router->credit, cost - total)) &&
-        sd3i_prepare_runs(&affine->router->runs))
+    bool is_small = total < cost && !credit_spend(&affine->router->credit, cost - total);
+    if (!is_small && sd3i_prepare_runs(&affine->router->runs))
         analyze_by_extent(affine, live, live_count);
 
     struct keyed *pending = affine->pending[affine->position.level].items;
@@ -267,12 +282,10 @@ static uint64_t analyze_invocation(struct affine *affine, const struct keyed *me
     for (size_t i = 0; i < count; i++)
         if (((const struct member *)members[i].item)->is_pending)
             pending[pending_count++] = members[i];
-    if (pending_count == 0 || router_status(affine->router))
-        return total;
-    run_loop(affine, ((const struct member *)pending->item)->loops[affine->position.level], pending,
-             pending_count);
-    if (!router_status(affine->router))
-        router_end(affine->router);
+    affine->is_plain = is_small;
+    if (pending_count > 0)
+        run_whole_loop(affine, pending, pending_count);
+    affine->is_plain = false;
     return total;
 }
 

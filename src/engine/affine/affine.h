@@ -17,6 +17,7 @@ struct affine {
     struct segmenter *segmenter;
 
     struct position position;
+    bool is_plain; /* The invocation is too small for any inside it to be worth measuring. */
     ARRAY_OF(struct member) members;
     keyed_list pending[NEST_LEVELS]; /* The members that go trip by trip, in order, by level. */
     keyed_list by_address;

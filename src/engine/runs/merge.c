@@ -7,6 +7,7 @@ enum {
     RUNS_PER_WORD = 8, /* Of `absorbed`. */
     FEW_NODES = 4096,
     MOST_FIELDS = 16,
+    LARGEST_STRUCT = 256,
     /* A stencil's own pieces number fewer than these, and would only be cut apart again. */
     FEW_TOUCHED = 12,
     FEW_LOOKED_AT = 64,
@@ -128,12 +129,14 @@ static void widen_run(const struct merging *merging, struct run **listed, size_t
         continue;
 }
 
-/* A single element has no step yet. Its successor may lie beyond the other fields of a struct. */
+/* A single element has no step yet. Its successor may lie beyond the other fields of a struct,
+   but not beyond a row: columns would be in the way of every search. */
 static void lengthen_run(const struct merging *merging, struct run **listed, size_t after)
 {
     struct run *run = *listed;
     for (size_t i = 1; run->stride.count == 1 && i <= min_u64(after, MOST_FIELDS); i++)
-        absorb(merging, run, listed[i], lengthen);
+        if (i == 1 || listed[i]->stride.base - run->stride.base <= LARGEST_STRUCT)
+            absorb(merging, run, listed[i], lengthen);
     while (run->stride.count > 1 &&
            absorb(merging, run, listed_after(merging, run, run->stride.count * run->stride.step),
                   lengthen))
