@@ -5,7 +5,7 @@
 #include "inductions.h"
 #include "library_model.h"
 #include "names.h"
-#include "tracers/unfit_loops.h"
+#include "tracers/syntax_facts.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -58,7 +58,7 @@ bool isRangeBased(const LoopShape &shape)
 
 bool hasCanonicalText(StringRef text, const LoopShape &shape)
 {
-    if (is_contained(unfitLoops, loopKey(shape.start->getFilename(), shape.start->getLine())))
+    if (is_contained(unfitLoops, lineKey(shape.start->getFilename(), shape.start->getLine())))
         return false;
     SmallVector<std::string, 3> clauses = splitClauses(text);
     if (isRangeBased(shape))

@@ -2,11 +2,13 @@
 
 #include "fortran/fortran.h"
 #include "tracers/openmp_facts.h"
+#include "tracers/syntax_facts.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -16,10 +18,19 @@ namespace sd3
 namespace
 {
 
+// NOLINTNEXTLINE(cert-err58-cpp): LLVM registers options this way, and has no exceptions.
+cl::list<std::string> lookalikeUses(lookalikeUseOption, cl::Hidden);
+
 bool isParameter(const DIVariable *source)
 {
     const auto *local = dyn_cast_or_null<DILocalVariable>(source);
     return local && local->isParameter();
+}
+
+bool isArtificial(const DIVariable *source)
+{
+    const auto *local = dyn_cast_or_null<DILocalVariable>(source);
+    return local && local->isArtificial() && !local->isParameter();
 }
 
 Variable describe(Value &storage, Type *type)
@@ -37,7 +48,35 @@ Variable describe(Value &storage, Type *type)
         if (!isParameter(variable.source))
             variable.birth = declaration->getMarker()->MarkedInstr;
     }
+    // The members of an anonymous union are the user's, though their records are artificial.
+    if (const auto *record = dyn_cast<StructType>(type); record && record->hasName() &&
+                                                         record->getName().starts_with("union.") &&
+                                                         isArtificial(variable.source))
+        variable.source = nullptr;
     return variable;
+}
+
+// A declaration in code that cannot be reached, as at the top of a `switch`, has no debug record.
+// Its variable's name may still be one that clang gives to temporaries.
+void findSkippedDeclarations(MapVector<const Value *, Variable> &variables)
+{
+    auto isRecorded = [&](StringRef declaration) {
+        return any_of(make_second_range(variables), [&](const Variable &variable) {
+            return variable.source && declaration == declarationKey(variable.source->getName(),
+                                                                    variable.source->getLine());
+        });
+    };
+    auto maySpellSkipped = [&](const User *user) {
+        const DILocation *place = cast<Instruction>(user)->getDebugLoc();
+        std::string prefix = place ? lineKey(place->getFilename(), place->getLine()) + " " : "";
+        return place && any_of(lookalikeUses, [&](StringRef use) {
+                   return use.consume_front(prefix) && !isRecorded(use);
+               });
+    };
+    for (Variable &variable : make_second_range(variables))
+        variable.isSkipped = !variable.source && isa<AllocaInst>(variable.storage) &&
+                             isNameOfTemporary(variable.storage->getName()) &&
+                             any_of(variable.storage->users(), maySpellSkipped);
 }
 
 } // namespace
@@ -82,15 +121,12 @@ StringRef Variable::name() const
     return storage->hasName() && !isCompilerTemporary() ? storage->getName() : "(temporary)";
 }
 
-// A declaration that a `switch` or `goto` jumps over has no debug record, yet is the user's.
 bool Variable::isCompilerTemporary() const
 {
     if (source)
-        return isa<DILocalVariable>(source) && cast<DILocalVariable>(source)->isArtificial() &&
-               !isParameter(source);
-    StringRef stem = storage->getName().rtrim("0123456789");
-    return stem.find_first_of(".-") != StringRef::npos ||
-           is_contained<StringRef>({"tmp", "coerce", "retval", "saved_stack"}, stem);
+        return isArtificial(source);
+    return storage->getName().find_first_of(".-") != StringRef::npos ||
+           (isNameOfTemporary(storage->getName()) && !isSkipped);
 }
 
 bool Variable::hasEncoding(unsigned encoding) const
@@ -175,6 +211,7 @@ Variables::Variables(Function &function) : owner(*function.getParent())
             for (Value *operand : instruction.operand_values())
                 addStatics(operand);
         }
+    findSkippedDeclarations(variables);
 }
 
 void Variables::addStatics(Value *operand)

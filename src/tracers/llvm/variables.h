@@ -22,6 +22,7 @@ struct Variable {
     const llvm::DILocation *location = nullptr;
     llvm::Instruction *birth = nullptr; // Its declaration is reached just before this.
     bool inRegister = false;
+    bool isSkipped = false; // It has a temporary's name and no record, yet is the user's.
 
     llvm::StringRef name() const;
     bool isCompilerTemporary() const;

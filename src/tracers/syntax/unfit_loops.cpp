@@ -1,7 +1,7 @@
 // Finds the loops that no pragma would compile on, for reasons that leave no trace in the IR: clang
 // emits nothing for `if (DEBUG) return;`, or for a `break` after `exit(1)`, yet OpenMP forbids
-// both.
-#include "tracers/unfit_loops.h"
+// both. Also finds the locals that the IR might pass off as temporaries.
+#include "tracers/syntax_facts.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -83,8 +83,7 @@ class Finder : public ASTConsumer
     void HandleTranslationUnit(ASTContext &context) override
     {
         sources = &context.getSourceManager();
-        toPass = llvm::cl::getRegisteredOptions().lookup(unfitLoopOption);
-        if (toPass)
+        if (llvm::cl::getRegisteredOptions().contains(unfitLoopOption))
             search(context.getTranslationUnitDecl());
     }
 
@@ -119,21 +118,33 @@ class Finder : public ASTConsumer
                 continue;
             if (isa<ForStmt, CXXForRangeStmt>(statement) &&
                 (isConstexpr || Body(*sources, *statement).isUnfit(statement)))
-                report(*statement);
+                report(unfitLoopOption, *statement);
+            if (const auto *use = dyn_cast<DeclRefExpr>(statement))
+                reportIfLookalike(*use);
             llvm::append_range(pending, statement->children());
         }
     }
 
-    void report(const Stmt &loop)
+    void reportIfLookalike(const DeclRefExpr &use)
     {
-        PresumedLoc where = sources->getPresumedLoc(loop.getBeginLoc());
+        const auto *local = dyn_cast<VarDecl>(use.getDecl());
+        if (local && local->isLocalVarDecl() && local->hasLocalStorage() &&
+            !use.refersToEnclosingVariableOrCapture() && local->getIdentifier() &&
+            isNameOfTemporary(local->getName()))
+            report(lookalikeUseOption, use,
+                   " " + declarationKey(local->getName(),
+                                        sources->getPresumedLineNumber(local->getLocation())));
+    }
+
+    void report(StringRef option, const Stmt &statement, const std::string &detail = "")
+    {
+        PresumedLoc where = sources->getPresumedLoc(statement.getBeginLoc());
         if (where.isValid())
-            toPass->addOccurrence(0, unfitLoopOption,
-                                  loopKey(where.getFilename(), where.getLine()));
+            llvm::cl::getRegisteredOptions()[option]->addOccurrence(
+                0, option, lineKey(where.getFilename(), where.getLine()) + detail);
     }
 
     const SourceManager *sources = nullptr;
-    llvm::cl::Option *toPass = nullptr;
 };
 
 class FindUnfitLoops : public PluginASTAction

@@ -177,6 +177,30 @@ static void old_and_new_pointers(void)
     show(kept[9]);
 }
 
+// Clang calls its own temporaries `tmp`, and keeps no record of these declarations.
+static void skipped_declarations(int choice)
+{
+    switch (choice) {
+        int tmp;
+        div_t tmp2;
+    default:
+        for (int i = 0; i < N; i++) { // expect: not-parallel
+            tmp = b[i];
+            a[i] = tmp;
+        }
+        for (int i = 0; i < N; i++) { // expect: serial
+            if (i == 0)
+                tmp2.quot = 0;
+            a[i] += tmp2.quot += b[i];
+        }
+    }
+    for (int i = 0; i < N; i++) { // expect: parallel
+        int tmp = b[i];
+        a[i] += ({ tmp + 1; });
+    }
+    show(a[9]);
+}
+
 int declared_late;
 
 int main(void)
@@ -190,6 +214,7 @@ int main(void)
     orders_of_another_type();
     one_handler();
     old_and_new_pointers();
+    skipped_declarations(1);
     for (int i = 0; i < N; i++) // expect: parallel reduction(+:huge) no_pragma=stack
         huge[b[i] + 5]++;
     show(huge[3]);

@@ -22,10 +22,24 @@ template <bool stops> void fill(std::vector<int> &values)
     }
 }
 
+void throughAnonymousUnion(std::vector<int> &values)
+{
+    union {
+        int total;
+        float other;
+    };
+    for (int i = 0; i < 8; i++) { // expect: serial
+        if (i == 0)
+            total = 0;
+        values[i] = total += values[i];
+    }
+}
+
 int main(int argc, char **)
 {
     std::vector<int> values(8);
     fill<false>(values);
+    throughAnonymousUnion(values);
     auto [scale, offset] = std::pair(2, 3);
     for (int i = 0; i < 8; i++) // expect: parallel form=other
         values[i] = scale * values[i] + offset;
