@@ -41,14 +41,24 @@ void addFootprint(std::vector<Footprint> &all, size_t compared, const Footprint 
 
 } // namespace
 
-Assumptions::Assumptions(Prologue &prologue) : prologue(prologue), holds(prologue.getTrue())
+Assumptions::Assumptions(Prologue &prologue) : prologue(prologue), failures(prologue.getInt64(0))
 {
 }
 
 void Assumptions::require(Value *condition)
 {
-    if (required.insert(condition).second)
-        holds = prologue.CreateAnd(holds, condition);
+    isRefuted |= condition == prologue.getFalse();
+    if (condition == prologue.getTrue() || !required.insert(condition).second)
+        return;
+    // The optimizer takes long over a chain of one operator, so two take turns.
+    failures = prologue.CreateBinOp(
+        required.size() % 2 ? Instruction::Or : Instruction::Add, failures,
+        prologue.CreateZExt(prologue.CreateNot(condition), failures->getType()));
+}
+
+Value *Assumptions::noneFails()
+{
+    return isRefuted ? prologue.getFalse() : prologue.CreateIsNull(failures);
 }
 
 std::pair<Value *, Value *> Assumptions::reachOf(const Sweep &sweep)
@@ -148,7 +158,7 @@ Value *Assumptions::holdSoFar()
             requireApart(reads[read], writes[write]);
     comparedReads = reads.size();
     comparedWrites = reads.empty() ? 0 : writes.size();
-    return holds;
+    return noneFails();
 }
 
 void Assumptions::checkPointers(const Footprint &table, const Polynomial &pointers)
@@ -165,7 +175,7 @@ void Assumptions::checkPointers(const Footprint &table, const Polynomial &pointe
     for (auto [index, field] : enumerate(fields))
         prologue.CreateStore(field, prologue.CreateConstGEP1_64(word, axes, index));
     Value *first = prologue.emitAs(table.address.value.start(), prologue.getPtrTy());
-    first = prologue.CreateSelect(prologue.CreateAnd(holds, table.happens), first,
+    first = prologue.CreateSelect(prologue.CreateAnd(noneFails(), table.happens), first,
                                   Constant::getNullValue(first->getType()));
     require(prologue.CreateIsNotNull(
         callRuntime(prologue, "are_rows_even", prologue.getInt32Ty(),
@@ -177,7 +187,7 @@ Value *Assumptions::hold()
     holdSoFar();
     for (const auto &[table, pointers] : tables)
         checkPointers(table, pointers);
-    return holds;
+    return noneFails();
 }
 
 } // namespace sd3

@@ -43,13 +43,15 @@ class Assumptions
     llvm::Value *hold();
 
   private:
+    llvm::Value *noneFails();
     // How far a sweep gets below and above its start.
     std::pair<llvm::Value *, llvm::Value *> reachOf(const Sweep &sweep);
     void requireApart(const Footprint &read, const Footprint &write);
     void checkPointers(const Footprint &table, const Polynomial &pointers);
 
     Prologue &prologue;
-    llvm::Value *holds;
+    llvm::Value *failures; // Zero if all holds.
+    bool isRefuted = false;
     llvm::DenseSet<llvm::Value *> required;
     llvm::DenseMap<std::pair<llvm::Value *, llvm::Value *>, llvm::Value *> spans;
     std::vector<Footprint> reads;
