@@ -2,7 +2,8 @@
 //
 // The prologue may only load what the nest will. So a load is skipped unless its block runs, and
 // all that was assumed on the way to it holds; a pointer that an earlier write of the nest replaces
-// is never followed.
+// is never followed. A table's second entry is the exception: the first trip may yet end the nest
+// or change the table, so the runtime reads that entry with care.
 #include "forecast.h"
 
 #include "markers.h"
@@ -86,17 +87,15 @@ Polynomial Forecast::guessRows(const Footprint &table, const Polynomial &first)
 {
     hasGuessed = true;
     const Polynomial &address = table.address.value;
-    Value *mayLoad = prologue.CreateAnd(table.happens, holdsSoFar());
+    Value *entry = prologue.CreateSelect(prologue.CreateAnd(table.happens, holdsSoFar()),
+                                         prologue.emitAs(address.start(), prologue.getPtrTy()),
+                                         ConstantPointerNull::get(prologue.getPtrTy()));
     Polynomial rows = first;
     for (unsigned level : address.movingLevels()) {
-        Value *hasSecond = prologue.CreateIsNotNull(table.address.lastTrips[level]);
-        Value *next = prologue.CreateSelect(hasSecond, prologue.emit(address.step(level)),
-                                            prologue.getInt64(0));
-        Polynomial second = prologue.symbolFor(
-            loadIf(mayLoad, address.start() + prologue.symbolFor(next), prologue.getPtrTy()));
-        Polynomial spacing = prologue.symbolFor(prologue.emit(second - first));
-        if (!spacing.asConstant())
-            rowSpacings.insert(spacing.terms.begin()->first.front());
+        Polynomial spacing = prologue.symbolFor(callRuntime(
+            prologue, "guess_row_spacing", prologue.getInt64Ty(),
+            {entry, prologue.emit(address.step(level)), table.address.lastTrips[level]}));
+        rowSpacings.insert(spacing.terms.begin()->first.front());
         rows = rows + spacing * Polynomial::symbol(level);
     }
     assumptions.requirePointers(table, rows);

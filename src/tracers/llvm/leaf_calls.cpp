@@ -7,6 +7,7 @@
 
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -29,9 +30,20 @@ bool hasSameTarget(const Function &caller, const Function &callee)
            AttributeFuncs::areInlineCompatible(caller, callee);
 }
 
+bool looksAtFrame(const Instruction &instruction)
+{
+    const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+    return intrinsic && is_contained({Intrinsic::returnaddress, Intrinsic::addressofreturnaddress,
+                                      Intrinsic::frameaddress, Intrinsic::sponentry,
+                                      Intrinsic::eh_dwarf_cfa, Intrinsic::read_register},
+                                     intrinsic->getIntrinsicID());
+}
+
 // The block of a failed assertion may hold anything that does not depend on the function's frame.
 bool mayBeInLeaf(Instruction &instruction)
 {
+    if (looksAtFrame(instruction))
+        return false;
     std::optional<Marker> marker = asMarker(instruction);
     return mayBeInNest(instruction) ||
            (isa<UnreachableInst>(instruction.getParent()->getTerminator()) &&

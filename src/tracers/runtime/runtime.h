@@ -115,6 +115,10 @@ SD3_API uint64_t sd3rt_block_size(void *block);
 SD3_API uint64_t sd3rt_deleted_size(void *block);
 SD3_API const void *sd3rt_tree_header(const void *start);
 
+/* From the pointer at `table` to the one `step` bytes on, which need not exist. 0 if that one is
+   not read, as when `table` is NULL or `last` is 0. */
+SD3_API uint64_t sd3rt_guess_row_spacing(const void *table, uint64_t step, uint64_t last);
+
 /* Whether a table's pointers are spaced as its axes say. True if `table` is NULL. */
 SD3_API uint32_t sd3rt_are_rows_even(const void *table, const struct table_axis *axes,
                                      uint32_t rank);

@@ -102,6 +102,27 @@ static void with_late_pointers(struct matrix *m, struct matrix **place, struct m
     }
 }
 
+// The first trip is the last, so the second entry is never followed.
+static double with_one_entry(struct matrix **all, int *count, int *alias, int used)
+{
+    double sum = 0;
+    for (int i = 0; i < N; i++) { // expect: serial
+        sum += all[i]->flat[0];
+        if (i + 1 == used)
+            break;
+    }
+    for (int i = 0; i < *count; i++) { // expect: not-parallel
+        sum += all[i]->flat[0];
+        *alias = 0;
+    }
+    return sum;
+}
+
+__attribute__((noinline)) static void *own_frame(void)
+{
+    return __builtin_frame_address(0);
+}
+
 int main(void)
 {
     static double *rows[N], block[N][N], flat[N * N], out[N * N];
@@ -122,6 +143,10 @@ int main(void)
     struct matrix *wild = (struct matrix *)16;
     with_late_pointers(&m, NULL, NULL, 0);
     with_late_pointers(&m, &wild, &wild, N);
+    int count = N;
+    printf("%g\n", with_one_entry((struct matrix *[N]){&m, wild}, &count, &count, 1));
+    if (own_frame() == __builtin_frame_address(0))
+        abort();
     printf("%g %g %g %d\n", block[5][7], flat[77], out[99], second[9]);
     return 0;
 }
