@@ -256,7 +256,7 @@ bool Variables::isUnambiguous(const Variable &variable) const
         return true;
     const auto *source = cast_or_null<DIGlobalVariable>(variable.source);
     const DIScope *scope = source ? source->getScope() : nullptr;
-    while (isa_and_nonnull<DINamespace>(scope) && scope->getName().empty())
+    while (scope && isa<DINamespace>(scope) && scope->getName().empty())
         scope = scope->getScope();
     if (source ? isa_and_nonnull<DINamespace>(scope) || source->getStaticDataMemberDeclaration()
                : variable.name().starts_with("_") || variable.name().contains('\1') ||
