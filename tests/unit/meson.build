@@ -5,12 +5,14 @@ test(
   timeout: 300,
 )
 
-test(
-  'packed',
-  executable('packed_test', 'packed_test.c', dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka]),
-  suite: 'unit',
-  timeout: 120,
-)
+foreach name : ['mixture', 'packed']
+  test(
+    name,
+    executable(name + '_test', name + '_test.c', dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka]),
+    suite: 'unit',
+    timeout: 120,
+  )
+endforeach
 
 test(
   'side by side',
