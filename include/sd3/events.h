@@ -277,11 +277,10 @@ typedef struct sd3_strided_loop {
 /**
  * An event of a nest, written once for all the times that it happens.
  *
- * | kind                | fields |
- * |---------------------|---------------------------------------------------------------------------|
- * | SD3_BEGIN           | id: loop. size: the work of all its invocations, but for inner loops'. |
- * | SD3_ITER            | size: trips. The events from here to the loop's end happen so many times.
- * | | SD3_END_LOOP        | | | SD3_READ, SD3_WRITE | id: site; address; size; steps. |
+ * - SD3_BEGIN. id: loop; size: the work of all its invocations, but for inner loops'.
+ * - SD3_ITER. size: trips. The events from here to the loop's end happen so many times.
+ * - SD3_END_LOOP.
+ * - SD3_READ or SD3_WRITE. id: site; address; size; steps.
  *
  * Each loop has one SD3_ITER. What precedes it, such as a first test, happens once an invocation.
  */

@@ -5,17 +5,21 @@
 
 bool sd3i_array_grow(void *items_field, size_t *capacity, size_t wanted, size_t item_size)
 {
-    size_t grown = *capacity ? 2 * *capacity : 4;
-    if (grown < wanted)
-        grown = wanted;
-
+    size_t doubled = *capacity ? 2 * *capacity : 4, grown = doubled < wanted ? wanted : doubled;
     char *items;
     memcpy((void *)&items, items_field, sizeof items);
-    items = reallocarray(items, grown, item_size);
-    if (!items)
+    /* A leap is to a high id. Most of that room stays unused, and calloc need not touch it. */
+    bool leaps = grown > doubled;
+    char *moved = leaps ? calloc(grown, item_size) : reallocarray(items, grown, item_size);
+    if (!moved)
         return false;
-    memset(items + *capacity * item_size, 0, (grown - *capacity) * item_size);
-    memcpy(items_field, (void *)&items, sizeof items);
+    if (!leaps) {
+        memset(moved + *capacity * item_size, 0, (grown - *capacity) * item_size);
+    } else if (items) {
+        memcpy(moved, items, *capacity * item_size);
+        free(items);
+    }
+    memcpy(items_field, (void *)&moved, sizeof moved);
     *capacity = grown;
     return true;
 }

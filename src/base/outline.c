@@ -78,8 +78,10 @@ static sd3_status follow_repeat(struct outline *outline, const sd3_repeat *repea
     uint64_t iterations = outline->iterations;
     sd3_status status =
         repeat->times ? repeat->play(repeat->context, sd3i_outline_receive, outline) : SD3_OK;
-    outline->is_unruly |=
-        repeat->times > 1 && (outline->depth != depth || outline->iterations != iterations);
+    outline->is_unruly |= repeat->times > 1 && outline->depth != depth;
+    __uint128_t all = (__uint128_t)(outline->iterations - iterations) * repeat->times;
+    outline->iterations =
+        iterations + (all > SD3_MAX_ITERATIONS ? SD3_MAX_ITERATIONS + 1 : (uint64_t)all);
     return status;
 }
 

@@ -10,11 +10,11 @@ struct outline {
     const struct patterns *patterns;
     id_set loops;        /* Those that the block begins. */
     size_t depth;        /* How many of them are open. */
-    uint64_t iterations; /* Boundaries of the loop around the block. */
+    uint64_t iterations; /* Boundaries of the loop around the block; exact up to the limit. */
     bool has_prologue;   /* An event precedes the first of those. */
     bool has_gaps;
     /* It ends a loop that it did not begin, changes threads, or holds a declaration, a malformed
-       message or a repeat that is not confined to inner loops. Nothing else is then known. */
+       message or a repeat that changes the depth. Nothing else is then known. */
     bool is_unruly;
 };
 

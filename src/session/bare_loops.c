@@ -54,8 +54,8 @@ static void submit_in_order(sd3_session *session, const sd3_stream *streams, uin
 
 sd3_status sd3i_submit_bare_loop(sd3_session *session, const sd3_strided_loop *loop)
 {
-    if (session_passes_over(session))
-        return SD3_OK;
+    if (session_passes_over(session) || session_need_lane(session))
+        return session->error.status;
     if (!may_go_by_streams(loop))
         submit_in_order(session, loop->streams, loop->stream_count, loop->iterations);
     else

@@ -35,13 +35,19 @@ static inline sd3_status session_conclude(sd3_session *session, sd3_status statu
 {
     if (status)
         return sd3i_session_fail(session, status);
-    bool quick = session->lane && !session->lane->pairwise && !session->lane->states;
+    bool quick = session->lane && lane_is_quick(session->lane);
     /* A quick path takes any site in use, even one that only other threads have used. */
     if (quick && !engine_admit_sites(&session->lane->engine, session->tally.channels.count))
         return sd3i_session_fail(session, SD3_E_MEMORY);
     session->quick_sites = quick ? session->tally.uses.capacity : 0;
     session->quick_iterations = quick && session->tally.thread.stack.count ? SD3_MAX_ITERATIONS : 0;
     return SD3_OK;
+}
+
+/* A message may be the first that its thread has made. */
+static inline sd3_status session_need_lane(sd3_session *session)
+{
+    return session->lane ? SD3_OK : session_conclude(session, sd3i_session_open_lane(session));
 }
 
 #endif

@@ -33,6 +33,12 @@ void sd3i_lane_destroy(struct lane *lane);
 
 sd3_status sd3i_lane_collect(struct lane *lane, struct records *records);
 
+/* Whether it takes more than single events: quick paths, nests and skipped iterations. */
+static inline bool lane_is_quick(const struct lane *lane)
+{
+    return !lane->pairwise && !lane->states;
+}
+
 /* As sd3i_engine_apply. An access names a channel for its site. */
 static inline sd3_status lane_apply(struct lane *lane, const sd3_event *event)
 {

@@ -186,7 +186,7 @@ static void submit_invocation(sd3_session *session, struct place place)
     struct lane *lane = session->lane;
     if (session->error.status)
         return;
-    if (!lane->pairwise && !lane->states && copy_invocation(lane, &place))
+    if (lane_is_quick(lane) && copy_invocation(lane, &place))
         session_conclude(session, apply_copy(session));
     else
         submit_trip_by_trip(session, place);
@@ -216,9 +216,8 @@ sd3_status sd3i_submit_nest(sd3_session *session, const sd3_nest *nest)
         return SD3_OK;
     if (most_open_iterations(nest) > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);
-    sd3_status status = session->lane ? SD3_OK : sd3i_session_open_lane(session);
-    if (status || !ARRAY_RESERVE(session->lane->nest, nest->count))
-        return sd3i_session_fail(session, status ? status : SD3_E_MEMORY);
+    if (session_need_lane(session) || !ARRAY_RESERVE(session->lane->nest, nest->count))
+        return sd3i_session_fail(session, SD3_E_MEMORY);
     submit_invocation(session, (struct place){.event = nest->events});
     return session->error.status;
 }
@@ -246,7 +245,7 @@ bool sd3i_submit_whole_stream(sd3_session *session, const sd3_stream *stream, ui
         {stream->kind, stream->site, stream->address, stream->size, {stream->step}},
         {.kind = SD3_END_LOOP}};
     sd3_nest_event *access = &events[2];
-    if (!lane || lane->pairwise || lane->states ||
+    if (!lane_is_quick(lane) ||
         trips > SD3_MAX_ITERATIONS - session->tally.thread.open_iterations ||
         (lane->watch.variables &&
          !keeps_its_channel(lane, access, &(struct reading){.depth = 1, .trips[1] = trips})))

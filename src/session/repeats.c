@@ -45,9 +45,12 @@ static bool can_skip(const sd3_session *session, const struct outline *outline)
 {
     const struct thread_tally *thread = &session->tally.thread;
     uint32_t loop = SD3_REF_ID(innermost_loop(thread));
-    return outline_is_closed(outline) && !outline->has_gaps && !outline->has_prologue &&
-           outline->iterations - 1 < MOST_BLOCK_ITERATIONS &&
-           session->tally.loops.items[loop].open == 1 && !sd3i_id_set_has(&outline->loops, loop);
+    if (!lane_is_quick(session->lane) || outline->has_gaps)
+        return false;
+    return outline->iterations == 0 ||
+           (loop != SD3_NO_LOOP && !outline->has_prologue &&
+            outline->iterations <= MOST_BLOCK_ITERATIONS &&
+            session->tally.loops.items[loop].open == 1 && !sd3i_id_set_has(&outline->loops, loop));
 }
 
 static sd3_status play_reckoned(sd3_session *session, const sd3_repeat *repeat, uint64_t iterations,
@@ -113,10 +116,6 @@ static void skip_and_play(sd3_session *session, const sd3_repeat *repeat,
                           const struct outline *outline)
 {
     struct thread_tally *thread = &session->tally.thread;
-    if (repeat->times * outline->iterations > SD3_MAX_ITERATIONS - thread->open_iterations) {
-        sd3i_session_refuse(session, sd3i_too_many_iterations);
-        return;
-    }
     struct reckoning first = {1, (repeat->times - PLAYS) * outline->iterations,
                               SD3_REF_ID(innermost_loop(thread))};
     thread->open_iterations += first.skipped;
@@ -126,15 +125,31 @@ static void skip_and_play(sd3_session *session, const sd3_repeat *repeat,
         play_last(session, repeat, outline);
 }
 
+/* False, with nothing done, if the block must be played every time. */
+static bool take_closed_block(sd3_session *session, const sd3_repeat *repeat,
+                              const struct outline *outline)
+{
+    const struct thread_tally *thread = &session->tally.thread;
+    if (session_passes_over(session))
+        play(session, repeat); /* It may cut the run short. */
+    else if (thread->stack.count &&
+             outline->iterations > (SD3_MAX_ITERATIONS - thread->open_iterations) / repeat->times)
+        sd3i_session_refuse(session, sd3i_too_many_iterations);
+    else if (!session_need_lane(session) && can_skip(session, outline))
+        skip_and_play(session, repeat, outline);
+    else
+        return false;
+    return true;
+}
+
 sd3_status sd3i_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
 {
     struct outline outline = {&session->steps.patterns};
-    bool may_skip = repeat->times > PLAYS && session->quick_iterations;
-    if (may_skip)
-        refuse_failed_play(session, repeat->play(repeat->context, sd3i_outline_receive, &outline));
-    if (may_skip && !session->error.status && can_skip(session, &outline))
-        skip_and_play(session, repeat, &outline);
-    else
+    bool is_closed = repeat->times > PLAYS &&
+                     !refuse_failed_play(
+                         session, repeat->play(repeat->context, sd3i_outline_receive, &outline)) &&
+                     outline_is_closed(&outline);
+    if (!is_closed || !take_closed_block(session, repeat, &outline))
         for (uint64_t i = 0; i < repeat->times && !session->error.status; i++)
             play(session, repeat);
     free(outline.loops.items);

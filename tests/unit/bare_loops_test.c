@@ -85,9 +85,24 @@ static void whole_loops_give_the_profile_of_their_accesses(void **state)
     }
 }
 
+static void a_thread_may_start_with_a_long_one(void **state)
+{
+    (void)state;
+    const sd3_stream fill = {SD3_WRITE, 0, 0, 8, 8};
+    sd3_session *session;
+    sd3_statistics statistics;
+    assert_int_equal(sd3_session_create(NULL, &session), SD3_OK);
+    sd3_switch_thread(session, 1);
+    sd3_submit_strided_loop(session, &(sd3_strided_loop){SD3_NO_LOOP, 1, &fill, 1000000});
+    assert_int_equal(sd3_get_statistics(session, &statistics), SD3_OK);
+    assert_int_equal(statistics.point_lines, 0);
+    sd3_session_destroy(session);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(whole_loops_give_the_profile_of_their_accesses)};
+        cmocka_unit_test(whole_loops_give_the_profile_of_their_accesses),
+        cmocka_unit_test(a_thread_may_start_with_a_long_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,8 @@ enum {
     AREA = 1 << 20,
     ROW = 512,
     AREA_BYTES = 40 * ROW,
-    BUDGET = 1500 /* Times that one statement may run. */
+    MANY_READS = 70, /* In the first pattern: more than can be counted as rereads. */
+    BUDGET = 1500    /* Times that one statement may run. */
 };
 
 struct program {
@@ -114,7 +115,8 @@ static void run_nest(const struct place *place, struct random shape)
     }
     for (size_t i = 4; i < 6; i++) {
         sd3_stream s = pick_stream(place, &shape);
-        events[i] = (sd3_nest_event){s.kind, s.site, s.address, s.size, {pick_step(&shape), s.step}};
+        events[i] =
+            (sd3_nest_event){s.kind, s.site, s.address, s.size, {pick_step(&shape), s.step}};
     }
     put(place, (sd3_message){SD3_MESSAGE_NEST, .as.nest = {events, COUNT_OF(events)}});
 }
@@ -162,6 +164,7 @@ struct block {
     struct place place;
     struct random shape;
     int64_t iterations;
+    bool has_epilogue;
 };
 
 static sd3_status play(void *context, sd3_receiver *receive, void *target)
@@ -172,7 +175,17 @@ static sd3_status play(void *context, sd3_receiver *receive, void *target)
     block.place.is_repeated = true;
     for (; block.iterations > 0; block.iterations--, block.place.index++)
         run_iteration(block.place, block.shape);
+    if (block.has_epilogue)
+        run_statement(block.place, block.shape);
     return SD3_OK;
+}
+
+/* A repeat within one iteration. */
+static void run_again(struct place place, struct random shape)
+{
+    place.budget /= 4;
+    struct block block = {place, shape, .has_epilogue = true};
+    put(&place, (sd3_message){SD3_MESSAGE_REPEAT, .as.repeat = {4, play, &block}});
 }
 
 static void run_loop(struct place place, struct random shape)
@@ -207,31 +220,36 @@ static void run_statement(struct place place, struct random shape)
         run_upheaval(place, shape);
     if (random_one_in(&shape, program->irregular_one_in) && random_one_in(&place.noise, 3))
         return;
+    if (random_one_in(&shape, 10) && place.index % 2)
+        return;
     if (place.depth == 0 || (choice < 7 && place.budget > 1))
         run_loop(place, shape);
     else if (choice == 7 && place.budget > 4)
         run_nest(&place, shape);
+    else if (choice == 9 && place.budget > 4)
+        run_again(place, shape);
     else if (choice == 8 && place.budget > 1)
         run_bare_loop(&place, shape);
     else
-        put_record(&place, choice + BLOCKS / 2 * (shape.state & 1), pick_address(&place, &shape));
+        put_record(&place, shape.state % BLOCKS, pick_address(&place, &shape));
 }
 
 static void declare(const struct program *program, struct random *random)
 {
     for (uint32_t id = 0; id < BLOCKS; id++) {
-        sd3_pattern_event events[3];
+        sd3_pattern_event events[MANY_READS];
         for (size_t i = 0; i < COUNT_OF(events); i++) {
             uint32_t change = (uint32_t)RANDOM_PICK(random, SD3_WRITE, SD3_WRITE, SD3_WRITE,
                                                     SD3_WRITE, SD3_ALLOC, SD3_FREE);
             events[i] = (sd3_pattern_event){
-                random_one_in(random, program->write_one_in) ? change : SD3_READ,
+                id && random_one_in(random, program->write_one_in) ? change : SD3_READ,
                 .address_operand = 1};
             events[i].id = (uint32_t)random_below(random, SITES);
-            events[i].address = (uint64_t)RANDOM_PICK(random, 0, 0, 8, 24);
+            events[i].address = (uint64_t)RANDOM_PICK(random, 0, 0, 8, 24) + i / 3 * 32;
             events[i].size = (uint64_t)RANDOM_PICK(random, 8, 8, 4, 16);
         }
-        sd3_declare_pattern(program->session, id, &(sd3_pattern){events, 1 + id % 3, 1});
+        sd3_declare_pattern(program->session, id,
+                            &(sd3_pattern){events, id ? 1 + id % 3 : MANY_READS, 1});
     }
     sd3_declare_pattern(program->session, BLOCKS,
                         &(sd3_pattern){&(sd3_pattern_event){SD3_ITER}, 1, 1});

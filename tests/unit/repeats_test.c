@@ -358,6 +358,44 @@ static void the_longest_repeat_costs_two_blocks(void **state)
     sd3_session_destroy(session);
 }
 
+static sd3_status play_repeat(void *repeat, sd3_receiver *receive, void *target)
+{
+    return receive(target, &(sd3_message){SD3_MESSAGE_REPEAT, .as.repeat = *(sd3_repeat *)repeat});
+}
+
+static void iterations_past_the_limit_are_refused_at_once(void **state)
+{
+    (void)state;
+    for (sd3_engine engine = SD3_ENGINE_SD3; engine <= SD3_ENGINE_PAIRWISE; engine++) {
+        struct block block = block_of(step, COUNT_OF(step));
+        sd3_repeat inner = {1024, play, &block}, outer = {(1 << 30) + 1, play_repeat, &inner};
+        sd3_session *session = new_session((sd3_options){engine});
+        sd3_begin_loop(session, 0);
+        assert_int_equal(sd3_submit_repeat(session, &outer), SD3_E_LIMIT);
+        assert_int_equal(block.plays, 1);
+        sd3_session_destroy(session);
+    }
+}
+
+static void a_block_with_no_iteration_costs_two_or_is_passed_over(void **state)
+{
+    (void)state;
+    for (uint32_t only = 1; only <= 2; only++) {
+        struct block block = block_of(step + 2, 2);
+        sd3_session *session = new_session((sd3_options){.only_thread = SD3_REF(only)});
+        sd3_profile *profile;
+        sd3_switch_thread(session, 1);
+        sd3_submit_repeat(session, &(sd3_repeat){SD3_MAX_ITERATIONS, play, &block});
+        assert_int_equal(sd3_take_profile(session, &profile), SD3_OK);
+        assert_int_equal(profile->dependence_count, only == 1 ? 3 : 0);
+        for (size_t i = 0; i < profile->dependence_count; i++)
+            assert_int_equal(profile->dependences[i].count,
+                             SD3_MAX_ITERATIONS - (profile->dependences[i].type != SD3_WAR));
+        sd3_profile_destroy(profile);
+        sd3_session_destroy(session);
+    }
+}
+
 static void bad_repeats_are_refused(void **state)
 {
     (void)state;
@@ -421,6 +459,8 @@ int main(void)
         {"deep", repeats_agree_with_the_oracle, NULL, NULL, &styles[4]},
         cmocka_unit_test(nested_repeats_agree_with_the_oracle),
         cmocka_unit_test(the_longest_repeat_costs_two_blocks),
+        cmocka_unit_test(iterations_past_the_limit_are_refused_at_once),
+        cmocka_unit_test(a_block_with_no_iteration_costs_two_or_is_passed_over),
         cmocka_unit_test(bad_repeats_are_refused),
         cmocka_unit_test(bad_brackets_name_their_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
