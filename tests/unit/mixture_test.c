@@ -293,7 +293,7 @@ static char *run_program(uint64_t seed, sd3_options options)
 TEST(mixed_messages_agree_with_the_pairwise_engine)
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 60);
+    uint64_t count = number_from_environment("SD3_TEST_COUNT", 100);
     for (uint64_t seed = first; seed < first + count; seed++) {
         churns = seed % 5 < 2;
         char *expected = run_program(seed, (sd3_options){SD3_ENGINE_PAIRWISE});
