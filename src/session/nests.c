@@ -63,23 +63,27 @@ static void read_loop_event(struct reading *reading, sd3_nest_event *event)
     }
 }
 
+static sd3_nest_event copy_begin(const sd3_nest_event *begin, bool has_work)
+{
+    return (sd3_nest_event){SD3_BEGIN, begin->id, .size = has_work ? begin->size : 0};
+}
+
 /* Copies the invocation into the lane, which has room, in the engine's form but with sites for
    channels and work in each SD3_BEGIN. False if an access has several channels. */
 static bool copy_invocation(struct lane *lane, const struct place *place)
 {
     sd3_nest_event *copy = lane->nest.items;
-    struct reading reading = {.times[0] = 1, .begins[0] = copy};
+    struct reading reading = {.times[0] = 1};
     bool has_work = is_first_invocation(place);
-    for (const sd3_nest_event *event = place->event; event == place->event || reading.depth > 0;
-         event++) {
+    *copy = copy_begin(place->event, has_work);
+    read_loop_event(&reading, copy++);
+    for (const sd3_nest_event *event = place->event + 1; reading.depth > 0; event++) {
         *copy = (sd3_nest_event){.kind = event->kind};
         if (event->kind > SD3_WRITE) {
-            if (event->kind == SD3_BEGIN) {
-                copy->id = event->id;
-                copy->size = has_work ? event->size : 0;
-            } else if (event->kind == SD3_ITER) {
+            if (event->kind == SD3_BEGIN)
+                *copy = copy_begin(event, has_work);
+            else if (event->kind == SD3_ITER)
                 reading.begins[reading.depth]->address = event->size;
-            }
             read_loop_event(&reading, copy++);
         } else if (event->size > 0) {
             copy->id = event->id;
