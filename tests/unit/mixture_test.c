@@ -121,6 +121,29 @@ static void run_nest(const struct place *place, struct random shape)
     put(place, (sd3_message){SD3_MESSAGE_NEST, .as.nest = {events, COUNT_OF(events)}});
 }
 
+/* Rows that have many different pasts, in pairs, and then one tile over them all. */
+static void run_patchwork(const struct place *place, uint32_t kind)
+{
+    enum {
+        PATCHWORK = 2 * AREA,
+        ROWS = 40,
+        COLUMNS = 20
+    };
+    for (uint32_t row = 0; row < ROWS; row++) {
+        sd3_stream fill = {SD3_WRITE, WATCHED_SITE + 1 + row / 2, PATCHWORK + row * ROW, 8, 16};
+        put(place, (sd3_message){SD3_MESSAGE_STRIDED_LOOP,
+                                 .as.strided_loop = {SD3_NO_LOOP, 1, &fill, COLUMNS}});
+    }
+    const sd3_nest_event events[] = {{SD3_BEGIN, 1},
+                                     {SD3_ITER, .size = ROWS},
+                                     {SD3_BEGIN, 2},
+                                     {SD3_ITER, .size = COLUMNS},
+                                     {kind, 0, PATCHWORK, 8, {ROW, 16}},
+                                     {SD3_END_LOOP},
+                                     {SD3_END_LOOP}};
+    put(place, (sd3_message){SD3_MESSAGE_NEST, .as.nest = {events, COUNT_OF(events)}});
+}
+
 static void run_statement(struct place place, struct random shape);
 
 static void run_other_thread(struct place place, struct random shape)
@@ -146,6 +169,8 @@ static void run_upheaval(struct place place, struct random shape)
         run_other_thread(place, shape);
     else if (choice == 6 && !place.is_repeated)
         put_profile(place.program);
+    else if (choice == 7 && place.budget > 20)
+        run_patchwork(&place, random_one_in(&place.noise, 2));
     else
         put_event(&place, (sd3_event){SD3_WRITE, 1, address, size});
 }

@@ -44,6 +44,7 @@ struct block {
     sd3_receiver *receive;
     void *target;
     uint64_t plays;
+    sd3_status later; /* What play_unsteadily returns. */
 };
 
 static sd3_status play(void *context, sd3_receiver *receive, void *target)
@@ -396,6 +397,31 @@ static void a_block_with_no_iteration_costs_two_or_is_passed_over(void **state)
     }
 }
 
+/* After the first time, it is empty. */
+static sd3_status play_unsteadily(void *context, sd3_receiver *receive, void *target)
+{
+    struct block *block = context;
+    if (block->plays == 0)
+        return play(block, receive, target);
+    return block->later;
+}
+
+static void a_block_that_changes_or_fails_leaves_no_profile(void **state)
+{
+    (void)state;
+    for (uint32_t fails = 0; fails <= 1; fails++) {
+        struct block block = block_of(step, COUNT_OF(step));
+        sd3_session *session = new_session((sd3_options){0});
+        sd3_profile *profile;
+        block.later = fails ? SD3_E_IO : SD3_OK;
+        sd3_begin_loop(session, 0);
+        sd3_submit_repeat(session, &(sd3_repeat){100, play_unsteadily, &block});
+        assert_int_equal(sd3_take_profile(session, &profile), fails ? SD3_E_IO : SD3_E_ARGUMENT);
+        assert_null(profile);
+        sd3_session_destroy(session);
+    }
+}
+
 static void bad_repeats_are_refused(void **state)
 {
     (void)state;
@@ -461,6 +487,7 @@ int main(void)
         cmocka_unit_test(the_longest_repeat_costs_two_blocks),
         cmocka_unit_test(iterations_past_the_limit_are_refused_at_once),
         cmocka_unit_test(a_block_with_no_iteration_costs_two_or_is_passed_over),
+        cmocka_unit_test(a_block_that_changes_or_fails_leaves_no_profile),
         cmocka_unit_test(bad_repeats_are_refused),
         cmocka_unit_test(bad_brackets_name_their_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
