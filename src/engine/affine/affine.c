@@ -5,7 +5,7 @@
 
 enum {
     /* Costs are in accesses to the point table. */
-    COST_OF_MEMBER = 16,
+    COST_OF_MEMBER = 32,
     COST_OF_BOX = 32,
     MOST_BOXES = 4096,
     SHORT_UNROLLING = 32,
