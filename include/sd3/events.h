@@ -60,7 +60,17 @@ typedef enum sd3_event_kind {
     /** The same, but no SD3_ALLOC or SD3_FREE is missing, so none need be repeated. */
     SD3_ACCESS_GAP = 13,
     /** id: loop. It also ran in a gap, so its other invocations cannot make it parallel. */
-    SD3_UNWATCHED = 14
+    SD3_UNWATCHED = 14,
+    /** The innermost loop's counter is `address` after the next SD3_ITER, and each later one adds
+        `size`. Both are signed. Send it right after SD3_BEGIN. This and the next two serve only
+        sd3_options.nests, and change nothing else in a profile. */
+    SD3_INDEX = 15,
+    /** id: the site of a call, whose `variable` is the callee. An SD3_ITER or SD3_END_LOOP
+     *unwinds* the calls that are still open in its loop. */
+    SD3_CALL = 16,
+    /** id: the site. Closes its latest open call in the innermost loop, and unwinds the calls in
+        that one; without such a call it does nothing. size: 1 if that one is unwound too. */
+    SD3_RETURN = 17
 } sd3_event_kind;
 
 /** Fields that a kind does not use are ignored; set them to zero, as later versions may use them.
@@ -124,6 +134,9 @@ typedef struct sd3_site_info {
     /** The access is the read or the write of `x = x op e`, whose old and new values have no other
         use, and where e does not depend on x. */
     sd3_operator update;
+    /** Of a call: its result may be used before so many more of the caller's calls have returned.
+        With 1 it overlaps none. 0 if it has no result, or that is never used. */
+    uint32_t needed_by;
 } sd3_site_info;
 
 /** The directive that can be pasted above a loop. */
@@ -133,6 +146,15 @@ typedef enum sd3_loop_form {
     SD3_FORM_FORTRAN_DO = 2 /**< A counted `do` of Fortran. */
 } sd3_loop_form;
 
+enum {
+    /** The tracer has read the loop's text, so a flag or a level that is absent means "no". */
+    SD3_LOOP_READ = 1 << 0,
+    SD3_LOOP_WHOLE_BODY = 1 << 1, /**< It is all that its parent's body has. */
+    /** It is entered in each iteration of its parent, and left only by its own test. */
+    SD3_LOOP_UNCONDITIONAL = 1 << 2,
+    SD3_LOOP_ALL_FLAGS = (1 << 3) - 1
+};
+
 typedef struct sd3_loop_info {
     const char *name;
     const char *file;
@@ -141,6 +163,12 @@ typedef struct sd3_loop_info {
     uint32_t column;
     sd3_loop_form form;
     sd3_ref parent; /**< The innermost loop whose own text holds this one. */
+    uint32_t flags; /**< SD3_LOOP_ bits. */
+    /** Its start, bound and step do not change in so many loops around it, from its parent out. */
+    uint32_t fixed_levels;
+    /** In so many its step does not change, and its start and bound are affine in their counters,
+        or the greatest or least of such values. */
+    uint32_t affine_levels;
 } sd3_loop_info;
 
 /** How a loop uses a variable that it assigns. */
@@ -281,6 +309,8 @@ typedef struct sd3_strided_loop {
  * - SD3_ITER. size: trips. The events from here to the loop's end happen so many times.
  * - SD3_END_LOOP.
  * - SD3_READ or SD3_WRITE. id: site; address; size; steps.
+ * - SD3_INDEX. address; size; steps, which move the address.
+ * - SD3_CALL and SD3_RETURN. id: site.
  *
  * Each loop has one SD3_ITER. What precedes it, such as a first test, happens once an invocation.
  */

@@ -98,6 +98,11 @@ typedef enum sd3_coverage {
     SD3_WATCHED_IN_PART = 2    /**< An invocation had a gap in it. */
 } sd3_coverage;
 
+/* With sd3_options.nests. <sd3/regions.h> defines them. */
+typedef struct sd3_dependence_detail sd3_dependence_detail;
+typedef struct sd3_loop_detail sd3_loop_detail;
+typedef struct sd3_regions sd3_regions;
+
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
@@ -116,6 +121,7 @@ typedef struct sd3_dependence {
     uint64_t max_distance;
     sd3_remedy remedy;  /**< If it is carried. */
     sd3_ref assumption; /**< With SD3_REMEDY_ASSUMED: its place in sd3_profile.assumptions. */
+    const sd3_dependence_detail *detail; /**< With sd3_options.nests, if it is carried. */
 } sd3_dependence;
 
 typedef struct sd3_hazard {
@@ -188,6 +194,7 @@ typedef struct sd3_loop {
     const sd3_footprint *footprints; /**< With sd3_options.states. By object, then by name. */
     size_t footprint_count;
     sd3_coverage coverage;
+    const sd3_loop_detail *detail; /**< With sd3_options.nests. */
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -251,6 +258,7 @@ typedef struct sd3_profile {
     /** Some of the run was left unwatched. The counts are of the rest, and there are no dependences
         outside loops. */
     bool has_gaps;
+    const sd3_regions *regions; /**< With sd3_options.nests. */
 } sd3_profile;
 
 /** NULL is fine. */

@@ -47,6 +47,8 @@ typedef struct sd3_options {
     unsigned jobs;
     sd3_ref only_thread; /**< If set, other threads' events are passed over. */
     bool states; /**< Also count each loop's bytes by state. Every access then costs time. */
+    /** Also find vectors, legal orders, contexts, witnesses and tasks. This costs more still. */
+    bool nests;
 } sd3_options;
 
 /** How the engine did its work. Unlike a profile, this depends on the options. */

@@ -1,0 +1,182 @@
+/*
+ * regions.h - what a session with sd3_options.nests has seen of loop nests and calls: vectors,
+ * witnesses, calling contexts and pairs of calls. All of it hangs from a profile, and lasts as
+ * long.
+ */
+#ifndef SD3_REGIONS_H
+#define SD3_REGIONS_H
+
+#include <sd3/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SD3_MAX_CONTEXTS 100000u /**< Later ones are cut: see sd3_context. */
+#define SD3_MAX_CALL_GAP 8u      /**< A call is paired with so many later ones. */
+
+/** Where a sink's iteration lies from its source's, in the order that the loop counts. As bits. */
+enum {
+    SD3_DIRECTION_LATER = 1 << 0,  /**< `<` */
+    SD3_DIRECTION_SAME = 1 << 1,   /**< `=` */
+    SD3_DIRECTION_EARLIER = 1 << 2 /**< `>` */
+};
+
+/** One loop's part in a vector. A loop without SD3_INDEX events counts its trips. */
+typedef struct sd3_component {
+    uint32_t loop;
+    uint32_t directions; /**< SD3_DIRECTION_ bits. */
+    int64_t least;       /**< The sink's index minus the source's. Equal bounds are a constant. */
+    int64_t greatest;
+} sd3_component;
+
+/**
+ * A set of distance vectors: every choice from its components. It may hold more than happened.
+ *
+ * The first component is the loop that carries the dependence. The rest are the loops inside it
+ * that hold both accesses with no call in between, SD3_MAX_NEST_DEPTH in all at most. The loops
+ * around the first have distance 0, and are left out.
+ */
+typedef struct sd3_vector {
+    const sd3_component *components;
+    size_t depth;
+} sd3_vector;
+
+/**
+ * A path of calls. Context 0 has none. A call that is on the path already leads back to its earlier
+ * context, so recursion makes no new ones.
+ */
+typedef struct sd3_context {
+    uint32_t parent; /**< A place in sd3_regions.contexts, before this one. */
+    sd3_ref call;    /**< The site of the last call. */
+    bool recursive;  /**< It also stands for paths that come back to its call. */
+    bool cut;        /**< It also stands for longer paths, past SD3_MAX_CONTEXTS. */
+} sd3_context;
+
+/** One end of a witness. */
+typedef struct sd3_occasion {
+    int64_t index;    /**< Of the carrying loop: its counter, or else its trip number from 0. */
+    uint32_t context; /**< Of the access. */
+} sd3_occasion;
+
+/** One instance of a dependence: that of the first thread, the earliest sink, the lowest address
+    and the latest source. */
+typedef struct sd3_witness {
+    uint64_t address;
+    uint32_t thread;
+    sd3_occasion source;
+    sd3_occasion sink;
+} sd3_witness;
+
+/** The calls in the carrying loop's own function that lead to the two ends. None for an end that
+    is in that function. */
+typedef struct sd3_passage {
+    sd3_ref source_call;
+    sd3_ref sink_call;
+} sd3_passage;
+
+/** Of a carried dependence. */
+struct sd3_dependence_detail {
+    const sd3_vector *vectors; /**< By their loops, then by their directions. */
+    size_t vector_count;
+    const sd3_passage *passages; /**< Those with at least one call. */
+    size_t passage_count;
+    sd3_witness witness;
+};
+
+/** A loop's invocations in one context. */
+typedef struct sd3_loop_context {
+    uint32_t context;
+    uint64_t invocations;
+    uint64_t iterations;
+    uint64_t most_iterations;
+    const sd3_dependence *const *carried; /**< In the profile's order. */
+    const sd3_witness *witnesses;         /**< One for each of those, from this context. */
+    size_t carried_count;
+    const sd3_hazard *const *hazards; /**< In the loop's order. */
+    size_t hazard_count;
+    sd3_verdict verdict; /**< Of these invocations alone. */
+} sd3_loop_context;
+
+/** What any of a loop's invocations did, as bits. "Inner" loops are those with no call between. */
+enum {
+    SD3_RAN_UNINDEXED = 1 << 0,    /**< It had an iteration, but no SD3_INDEX. */
+    SD3_RAN_UPWARD = 1 << 1,       /**< Its step was above 0. */
+    SD3_RAN_DOWNWARD = 1 << 2,     /**< Its step was below 0. */
+    SD3_RAN_VARIED_STEP = 1 << 3,  /**< Two invocations differed in step, or one had step 0. */
+    SD3_RAN_VARIED_START = 1 << 4, /**< Two in one invocation of the loop around it did in start. */
+    SD3_RAN_VARIED_TRIPS = 1 << 5, /**< Likewise in trips. */
+    SD3_RAN_SEVERAL_INNER = 1 << 6, /**< Different loops ran directly inside it. */
+    SD3_RAN_INNER_TWICE = 1 << 7,   /**< One iteration began two invocations. */
+    SD3_RAN_INNER_NEVER = 1 << 8,   /**< An iteration between two SD3_ITERs began none. */
+    /** These three: outside its inner loops. A lifetime event counts as a write. */
+    SD3_RAN_OWN_READS = 1 << 9,
+    SD3_RAN_OWN_WRITES = 1 << 10,
+    SD3_RAN_OWN_CALLS = 1 << 11,
+    SD3_RAN_SEVERAL_OUTER = 1 << 12 /**< It ran directly inside different loops, or also in none. */
+};
+
+/** How a loop ran. */
+struct sd3_loop_detail {
+    sd3_ref outer; /**< The loop that it first ran directly inside, with no call between. */
+    sd3_ref inner; /**< The first that ran directly inside it, likewise. */
+    uint32_t ran;  /**< SD3_RAN_ bits. */
+    int64_t step;  /**< Of its first invocation with an iteration; 1 without SD3_INDEX. */
+    const sd3_loop_context *contexts; /**< By context. */
+    size_t context_count;
+};
+
+/** Why a call cannot overlap what follows it. */
+typedef enum sd3_conflict_kind {
+    SD3_CONFLICT_NONE = 0,
+    SD3_CONFLICT_DEPENDENCE = 1,
+    SD3_CONFLICT_FREE = 2,   /**< What it accessed, at the source, is freed. There is no sink. */
+    SD3_CONFLICT_HAZARD = 3, /**< The source has a hazard, and so may the sink. */
+    SD3_CONFLICT_UNWOUND = 4 /**< One of the calls did not return to its caller, or had a gap. */
+} sd3_conflict_kind;
+
+typedef struct sd3_conflict {
+    sd3_conflict_kind kind;
+    sd3_dependence_type type; /**< Of a dependence. */
+    sd3_hazard_kind hazard;
+    sd3_ref source;
+    sd3_ref sink;
+    uint64_t address;
+} sd3_conflict;
+
+/**
+ * Two calls that one activation of a function made in one iteration of its innermost open loop, if
+ * it had one. They conflict if anything from the first's return to the second's depends on the
+ * first.
+ */
+typedef struct sd3_call_pair {
+    uint32_t first; /**< The sites of the calls. */
+    uint32_t second;
+    uint64_t runs;
+    uint64_t conflicts;    /**< Runs that had one. */
+    sd3_conflict conflict; /**< Of the earliest such run. */
+    uint32_t widest_gap;   /**< 1 if the second was always the next call. */
+    bool recursive;        /**< One of the calls was made inside itself. */
+    /** Of each call, over the runs that were inside neither. Both count their callees. */
+    uint64_t work[2];
+    uint64_t accesses[2];
+} sd3_call_pair;
+
+struct sd3_regions {
+    /** Every call site that ran, and the sites in conflicts that sd3_profile.sites lacks. By id. */
+    const sd3_site *calls;
+    size_t call_count;
+    const sd3_context *contexts; /**< Each before those in it, and siblings by call. */
+    size_t context_count;
+    const sd3_call_pair *pairs; /**< By first, then second. */
+    size_t pair_count;
+};
+
+/** The site with this id in sd3_regions.calls, or NULL. */
+SD3_API const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
