@@ -116,6 +116,8 @@ enum {
     SD3_RAN_SEVERAL_OUTER = 1 << 12 /**< It ran directly inside different loops, or also in none. */
 };
 
+typedef struct sd3_nest_legality sd3_nest_legality; /* <sd3/nests.h> defines it. */
+
 /** How a loop ran. */
 struct sd3_loop_detail {
     sd3_ref outer; /**< The loop that it first ran directly inside, with no call between. */
@@ -124,6 +126,7 @@ struct sd3_loop_detail {
     int64_t step;  /**< Of its first invocation with an iteration; 1 without SD3_INDEX. */
     const sd3_loop_context *contexts; /**< By context. */
     size_t context_count;
+    const sd3_nest_legality *legality;
 };
 
 /** Why a call cannot overlap what follows it. */
