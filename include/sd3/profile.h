@@ -103,6 +103,9 @@ typedef struct sd3_dependence_detail sd3_dependence_detail;
 typedef struct sd3_loop_detail sd3_loop_detail;
 typedef struct sd3_regions sd3_regions;
 
+typedef struct sd3_loop_tree sd3_loop_tree; /**< See <sd3/ranking.h>. */
+typedef struct sd3_locality sd3_locality;   /**< See <sd3/locality.h>. */
+
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
@@ -259,6 +262,8 @@ typedef struct sd3_profile {
         outside loops. */
     bool has_gaps;
     const sd3_regions *regions; /**< With sd3_options.nests. */
+    const sd3_loop_tree *tree;
+    const sd3_locality *locality; /**< With sd3_options.nests. */
 } sd3_profile;
 
 /** NULL is fine. */
