@@ -101,6 +101,17 @@ SD3_API sd3_status sd3_work(sd3_session *session, uint64_t units);
 /** Reports a hazard at @p site. */
 SD3_API sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_hazard_kind kind);
 
+/** Gives the innermost loop's counter: @p start after the next sd3_iter, and @p step more after
+    each later one. This and the next two serve only sd3_options.nests. */
+SD3_API sd3_status sd3_index(sd3_session *session, int64_t start, int64_t step);
+
+/** Opens a call at @p site. */
+SD3_API sd3_status sd3_call(sd3_session *session, uint32_t site);
+
+/** Closes the latest open call at @p site in the innermost loop, if there is one.
+    @param unwound  It did not return, but was left by an exception or a jump. */
+SD3_API sd3_status sd3_return(sd3_session *session, uint32_t site, bool unwound);
+
 /** Says that events are missing. Every later profile is incomplete. */
 SD3_API sd3_status sd3_cut_short(sd3_session *session);
 
@@ -140,10 +151,12 @@ SD3_API sd3_status sd3_submit_packed(sd3_session *session, const uint64_t *words
 /** The invocations that the current thread has open; 0 if it is passed over. */
 SD3_API size_t sd3_open_loops(const sd3_session *session);
 
-/** Names a site, before or after its events. A second naming replaces the first. */
+/** Names a site, before or after its events. A second naming replaces the first, but the least
+    `needed_by` that is not 0 stands. */
 SD3_API sd3_status sd3_name_site(sd3_session *session, uint32_t site, const sd3_site_info *info);
 
-/** Names a loop, before or after its events. A second naming replaces the first. */
+/** Names a loop, before or after its events. A second naming replaces the first, but after one
+    with SD3_LOOP_READ it can only clear the other flags and lower the levels. */
 SD3_API sd3_status sd3_name_loop(sd3_session *session, uint32_t loop, const sd3_loop_info *info);
 
 /**

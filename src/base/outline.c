@@ -4,7 +4,7 @@
 static bool follow(struct outline *outline, uint32_t kind, uint32_t id)
 {
     outline->iterations += kind == SD3_ITER && outline->depth == 0;
-    outline->has_prologue |= outline->iterations == 0;
+    outline->has_prologue |= outline->iterations == 0 && !is_annotation(kind);
     switch (kind) {
     case SD3_BEGIN:
         outline->depth++;

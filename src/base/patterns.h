@@ -63,7 +63,7 @@ static inline bool takes_borrowed_site(uint32_t kind)
 
 static inline bool needs_open_loop(uint32_t kind, uint64_t size)
 {
-    return kind == SD3_ITER || kind == SD3_END_LOOP ||
+    return kind == SD3_ITER || kind == SD3_END_LOOP || kind == SD3_INDEX ||
            (kind == SD3_HAZARD && size == SD3_HAZARD_EARLY_EXIT);
 }
 

@@ -79,6 +79,13 @@ struct refusal sd3i_validate_event(const sd3_event *event, size_t depth)
                       "too many threads: ids must be below 1000000");
     case SD3_UNWATCHED:
         return check_loop(event->id);
+    case SD3_INDEX:
+        return unless(depth > 0, SD3_E_UNBALANCED, "'index' outside every loop");
+    case SD3_CALL:
+        return check_site(event->id);
+    case SD3_RETURN:
+        return either(check_site(event->id),
+                      unless(event->size <= 1, SD3_E_ARGUMENT, "a return's size must be 0 or 1"));
     case SD3_GAP:
     case SD3_ACCESS_GAP:
     case SD3_THREAD_END:
@@ -129,14 +136,20 @@ struct nest_check {
     } levels[SD3_MAX_NEST_DEPTH + 1];
 };
 
+static bool has_stray_step(const struct nest_check *check, const sd3_nest_event *event)
+{
+    for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++)
+        if (event->steps[level] && (level >= check->depth || !check->levels[level + 1].repeats))
+            return true;
+    return false;
+}
+
 static struct refusal check_nest_access(const struct nest_check *check, const sd3_nest_event *event)
 {
+    if (has_stray_step(check, event))
+        return (struct refusal){SD3_E_ARGUMENT, "an access steps with no loop that repeats it"};
     __int128_t low = event->address, high = event->address;
-    for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++) {
-        if (event->steps[level] == 0)
-            continue;
-        if (level >= check->depth || !check->levels[level + 1].repeats)
-            return (struct refusal){SD3_E_ARGUMENT, "an access steps with no loop that repeats it"};
+    for (size_t level = 0; level < check->depth; level++) {
         *(event->steps[level] < 0 ? &low : &high) +=
             (__int128_t)event->steps[level] * ((__int128_t)check->levels[level + 1].trips - 1);
     }
@@ -180,8 +193,15 @@ static struct refusal check_nest_event(struct nest_check *check, const sd3_nest_
     case SD3_READ:
     case SD3_WRITE:
         return check_nest_access(check, event);
+    case SD3_INDEX:
+        return unless(!has_stray_step(check, event), SD3_E_ARGUMENT,
+                      "an index steps with no loop that repeats it");
+    case SD3_CALL:
+    case SD3_RETURN:
+        return sd3i_validate_event(&(sd3_event){event->kind, event->id, 0, event->size}, depth);
     default:
-        return (struct refusal){SD3_E_ARGUMENT, "a nest holds only loops, reads and writes"};
+        return (struct refusal){SD3_E_ARGUMENT,
+                                "a nest holds only loops, reads, writes, indices and calls"};
     }
 }
 
@@ -211,11 +231,13 @@ static struct refusal check_pattern_event(const sd3_pattern_event *event, uint32
 {
     if (event->address_operand > operand_count || event->size_operand > operand_count)
         return (struct refusal){SD3_E_ARGUMENT, "an event uses an operand that its pattern lacks"};
+    bool size_is_kind = event->kind == SD3_HAZARD || event->kind == SD3_RETURN;
     if (event->kind == SD3_THREAD || event->kind == SD3_THREAD_END ||
-        (event->kind == SD3_HAZARD && event->size_operand))
-        return (struct refusal){SD3_E_ARGUMENT,
-                                "a pattern cannot change threads, or vary the kind of a hazard"};
-    sd3_event bare = {event->kind, event->id, 0, event->kind == SD3_HAZARD ? event->size : 0};
+        (size_is_kind && event->size_operand))
+        return (struct refusal){
+            SD3_E_ARGUMENT,
+            "a pattern cannot change threads, or vary the kind of a hazard or a return"};
+    sd3_event bare = {event->kind, event->id, 0, size_is_kind ? event->size : 0};
     return either(sd3i_validate_event(&bare, 1), check_site(event->id));
 }
 
@@ -257,6 +279,8 @@ static struct refusal check_loop_info(const sd3_loop_info *info)
     const char *const texts[] = {info->name, info->file, info->function};
     if (info->parent > SD3_MAX_LOOPS)
         return (struct refusal){SD3_E_LIMIT, "a loop's parent has an id past the limit"};
+    if (info->flags > SD3_LOOP_ALL_FLAGS)
+        return (struct refusal){SD3_E_ARGUMENT, "a loop has an unknown flag"};
     return either(check_texts(texts, COUNT_OF(texts)),
                   unless(sd3_form_name(info->form), SD3_E_ARGUMENT, "unknown form of loop"));
 }

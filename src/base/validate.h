@@ -5,10 +5,9 @@
 #ifndef SD3_BASE_VALIDATE_H
 #define SD3_BASE_VALIDATE_H
 
-#include <sd3/events.h>
-#include <sd3/status.h>
+#include "base/kinds.h"
 
-#include <stdbool.h>
+#include <sd3/status.h>
 
 /* `cause` is static, and NULL with SD3_OK. */
 struct refusal {

@@ -20,9 +20,22 @@ static bool replace_site_info(sd3_site_info *info, const sd3_site_info *from)
     info->object = from->object;
     info->loop = from->loop;
     info->update = from->update;
+    if (from->needed_by && (!info->needed_by || from->needed_by < info->needed_by))
+        info->needed_by = from->needed_by;
     return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
            replace_text(&info->function, from->function) &&
            replace_text(&info->variable, from->variable);
+}
+
+/* What holds for a loop must hold for each copy of it. */
+static void join_loop_facts(sd3_loop_info *info, const sd3_loop_info *from)
+{
+    bool was_read = info->flags & SD3_LOOP_READ;
+    info->flags = was_read ? info->flags & (from->flags | SD3_LOOP_READ) : from->flags;
+    if (!was_read || from->fixed_levels < info->fixed_levels)
+        info->fixed_levels = from->fixed_levels;
+    if (!was_read || from->affine_levels < info->affine_levels)
+        info->affine_levels = from->affine_levels;
 }
 
 static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
@@ -31,6 +44,7 @@ static bool replace_loop_info(sd3_loop_info *info, const sd3_loop_info *from)
     info->column = from->column;
     info->form = from->form;
     info->parent = from->parent;
+    join_loop_facts(info, from);
     return replace_text(&info->name, from->name) && replace_text(&info->file, from->file) &&
            replace_text(&info->function, from->function);
 }

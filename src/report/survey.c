@@ -198,7 +198,7 @@ static sd3_status apply_nest(sd3_survey *survey, const sd3_nest *nest)
             survey->nodes[level->node].iterations += level->times;
         } else if (event->kind == SD3_END_LOOP) {
             level--;
-        } else if (event->size) {
+        } else if (event->kind <= SD3_WRITE && event->size) {
             survey->nodes[level->node].accesses += level->times;
         }
     }

@@ -78,6 +78,8 @@ static bool copy_invocation(struct lane *lane, const struct place *place)
     *copy = copy_begin(place->event, has_work);
     read_loop_event(&reading, copy++);
     for (const sd3_nest_event *event = place->event + 1; reading.depth > 0; event++) {
+        if (is_annotation(event->kind))
+            continue;
         *copy = (sd3_nest_event){.kind = event->kind};
         if (event->kind > SD3_WRITE) {
             if (event->kind == SD3_BEGIN)
@@ -164,6 +166,9 @@ static const sd3_nest_event *submit_part(sd3_session *session, struct place plac
         const sd3_nest_event *event = place.event;
         if (event->kind == SD3_BEGIN)
             submit_invocation(session, place);
+        else if (is_annotation(event->kind))
+            sd3i_submit_fields(session, event->id, event->kind,
+                               value_at(event, place.trips, place.level), event->size);
         else
             sd3_access(session, event->id, event->kind, value_at(event, place.trips, place.level),
                        event->size);

@@ -43,7 +43,9 @@ static void fill_steps(const struct patterns *patterns, uint64_t id, sd3_ref sit
 {
     const struct pattern *pattern = &patterns->by_id.items[id];
     const sd3_pattern_event *first = &patterns->events.items[pattern->first_event];
-    for (const sd3_pattern_event *e = first; e < first + pattern->event_count; e++)
+    for (const sd3_pattern_event *e = first; e < first + pattern->event_count; e++) {
+        if (is_annotation(e->kind))
+            continue;
         *step++ =
             (struct step){.action = (uint8_t)action_for(e),
                           .kind = (uint8_t)e->kind,
@@ -53,6 +55,7 @@ static void fill_steps(const struct patterns *patterns, uint64_t id, sd3_ref sit
                           .size = e->size - (e->size_operand ? 0 : id),
                           .context = NO_CONTEXT,
                           .id = site && takes_borrowed_site(e->kind) ? SD3_REF_ID(site) : e->id};
+    }
     *step = (struct step){.action = ACTION_DONE};
 }
 

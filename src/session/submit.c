@@ -75,6 +75,21 @@ sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_hazard_kin
     return sd3i_submit_fields(session, site, SD3_HAZARD, 0, kind);
 }
 
+sd3_status sd3_index(sd3_session *session, int64_t start, int64_t step)
+{
+    return sd3i_submit_fields(session, 0, SD3_INDEX, (uint64_t)start, (uint64_t)step);
+}
+
+sd3_status sd3_call(sd3_session *session, uint32_t site)
+{
+    return sd3i_submit_fields(session, site, SD3_CALL, 0, 0);
+}
+
+sd3_status sd3_return(sd3_session *session, uint32_t site, bool unwound)
+{
+    return sd3i_submit_fields(session, site, SD3_RETURN, 0, unwound);
+}
+
 sd3_status sd3_cut_short(sd3_session *session)
 {
     return sd3i_submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);

@@ -46,6 +46,10 @@ static bool sift_event(struct sieve *sieve, const sd3_event *event)
             return drop(sieve);
         thread->depth -= event->kind == SD3_END_LOOP;
         break;
+    case SD3_INDEX:
+        if (thread->depth == 0)
+            return true;
+        break;
     case SD3_THREAD:
         if (!ARRAY_RESERVE(sieve->threads, (size_t)event->id + 1))
             return false;

@@ -34,6 +34,9 @@ static const struct screen {
     [SD3_WORK] = {UINT32_MAX, 0, 0, UINT64_MAX},
     [SD3_HAZARD] = {SD3_MAX_SITES, 1, 0, SD3_HAZARD_LATE_FREE},
     [SD3_CUT_SHORT] = {UINT32_MAX, 0, 0, UINT64_MAX},
+    [SD3_INDEX] = {UINT32_MAX, 1, 0, UINT64_MAX},
+    [SD3_CALL] = {SD3_MAX_SITES, 0, 0, UINT64_MAX},
+    [SD3_RETURN] = {SD3_MAX_SITES, 0, 0, 2},
 };
 
 static inline bool is_surely_valid(const sd3_event *event, size_t depth)

@@ -154,7 +154,7 @@ static bool read_shapes(struct decoder *decoder)
         sd3_event event = {.kind = take_u32(decoder, column)};
         event.id = take_u32(decoder, column);
         event.size = take_number(decoder, column, UINT64_MAX);
-        if (event.kind > SD3_UNWATCHED)
+        if (event.kind > SD3_RETURN)
             return too_new(decoder, "an event of kind", event.kind);
         set_shape(decoder, decoder->shape_count++, event);
     }

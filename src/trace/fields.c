@@ -1,5 +1,7 @@
 #include "trace/fields.h"
 
+#include "base/compiler.h"
+
 #include <sd3/profile.h>
 
 _Static_assert(sizeof(sd3_loop_form) == sizeof(uint32_t), "enumerations are stored as numbers");
@@ -17,14 +19,22 @@ static const struct field site_fields[] = {
     {"object", FIELD_SITE, AT(site.object)},
     {"loop", FIELD_LOOP, AT(site.loop)},
     {"update", FIELD_OPERATOR, AT(site.update)},
+    {"needed-by", FIELD_NUMBER, AT(site.needed_by)},
     {0},
 };
 
 static const struct field loop_fields[] = {
-    {"name", FIELD_TEXT, AT(loop.name)},         {"file", FIELD_TEXT, AT(loop.file)},
-    {"line", FIELD_NUMBER, AT(loop.line)},       {"column", FIELD_NUMBER, AT(loop.column)},
-    {"function", FIELD_TEXT, AT(loop.function)}, {"form", FIELD_FORM, AT(loop.form)},
-    {"parent", FIELD_LOOP, AT(loop.parent)},     {0},
+    {"name", FIELD_TEXT, AT(loop.name)},
+    {"file", FIELD_TEXT, AT(loop.file)},
+    {"line", FIELD_NUMBER, AT(loop.line)},
+    {"column", FIELD_NUMBER, AT(loop.column)},
+    {"function", FIELD_TEXT, AT(loop.function)},
+    {"form", FIELD_FORM, AT(loop.form)},
+    {"parent", FIELD_LOOP, AT(loop.parent)},
+    {"flags", FIELD_LOOP_FLAGS, AT(loop.flags)},
+    {"fixed-levels", FIELD_NUMBER, AT(loop.fixed_levels)},
+    {"affine-levels", FIELD_NUMBER, AT(loop.affine_levels)},
+    {0},
 };
 
 static const struct field variable_fields[] = {
@@ -62,6 +72,13 @@ const struct field *sd3i_fields_of(sd3_message_kind kind)
     return kind == SD3_MESSAGE_SITE ? site_fields : loop_fields;
 }
 
+static const char *loop_flag_word(uint32_t bit)
+{
+    static const char *const words[] = {"read", "whole-body", "unconditional"};
+    _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_LOOP_ALL_FLAGS, "each flag needs a word");
+    return bit < COUNT_OF(words) ? words[bit] : NULL;
+}
+
 const char *sd3i_field_word(enum field_type type, uint32_t value)
 {
     switch (type) {
@@ -73,6 +90,8 @@ const char *sd3i_field_word(enum field_type type, uint32_t value)
         return sd3_operator_name((sd3_operator)value);
     case FIELD_SITE_FLAGS:
         return sd3_site_flag_name(value);
+    case FIELD_LOOP_FLAGS:
+        return loop_flag_word(value);
     case FIELD_VARIABLE_FLAGS:
         return sd3_variable_flag_name(value);
     case FIELD_OPENMP_KIND:

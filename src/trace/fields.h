@@ -15,6 +15,7 @@ enum field_type {
     FIELD_ROLE,
     FIELD_OPERATOR,
     FIELD_SITE_FLAGS,
+    FIELD_LOOP_FLAGS,
     FIELD_VARIABLE_FLAGS,
     FIELD_OPENMP_KIND,
     FIELD_OPENMP_FLAGS,
@@ -40,8 +41,8 @@ const char *sd3i_field_word(enum field_type type, uint32_t value);
 
 static inline bool holds_flags(const struct field *field)
 {
-    return field->type == FIELD_SITE_FLAGS || field->type == FIELD_VARIABLE_FLAGS ||
-           field->type == FIELD_OPENMP_FLAGS;
+    return field->type == FIELD_SITE_FLAGS || field->type == FIELD_LOOP_FLAGS ||
+           field->type == FIELD_VARIABLE_FLAGS || field->type == FIELD_OPENMP_FLAGS;
 }
 
 static inline bool holds_reference(const struct field *field)

@@ -1,6 +1,7 @@
 #include "trace/loop_numbers.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,7 @@ static uint64_t *list_nest(uint64_t *out, const sd3_nest *nest)
     for (const sd3_nest_event *e = nest->events; e < nest->events + nest->count; e++) {
         depth += (size_t)((e->kind == SD3_BEGIN) - (e->kind == SD3_END_LOOP));
         out = list_event(out, (sd3_event){e->kind, e->id, e->address, e->size});
-        for (size_t level = 0; level < depth && e->kind <= SD3_WRITE; level++)
+        for (size_t level = 0; level < depth && takes_steps(e->kind); level++)
             *out++ = (uint64_t)e->steps[level];
     }
     return out;
@@ -77,7 +78,7 @@ bool sd3i_nest_of(const uint64_t *numbers, size_t count, sd3_nest_event *events,
         *event = (sd3_nest_event){narrow(n[0]), narrow(n[1]), n[2], n[3], {0}};
         n += 4;
         depth += (size_t)((event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP));
-        size_t steps = event->kind <= SD3_WRITE ? depth : 0;
+        size_t steps = takes_steps(event->kind) ? depth : 0;
         if (steps > min_u64(SD3_MAX_NEST_DEPTH, (size_t)(end - n)))
             return false;
         for (size_t level = 0; level < steps; level++)

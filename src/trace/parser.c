@@ -7,6 +7,7 @@
 #include "trace/text.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "trace/admit.h"
 #include "trace/attributes.h"
 #include "trace/blocks.h"
@@ -109,6 +110,33 @@ static bool take_number(struct parser *parser, uint64_t *number)
            sd3i_parse_number(&parser->scanner, word, UINT64_MAX, number);
 }
 
+static bool parse_signed(struct parser *parser, struct word word, int64_t *number)
+{
+    bool negative = *word.text == '-';
+    struct word digits = {word.text + negative, word.length - negative};
+    uint64_t magnitude;
+    bool valid =
+        sd3i_parse_number(&parser->scanner, digits, (uint64_t)INT64_MAX + negative, &magnitude);
+    *number = (int64_t)(negative ? -magnitude : magnitude);
+    return valid;
+}
+
+static bool take_signed(struct parser *parser, uint64_t *number)
+{
+    struct word word;
+    return sd3i_scan_word(&parser->scanner, &word) && parse_signed(parser, word, (int64_t *)number);
+}
+
+static bool take_unwound(struct parser *parser, uint64_t *unwound)
+{
+    struct word word;
+    *unwound = sd3i_scan_more(&parser->scanner);
+    return !*unwound || (sd3i_scan_word(&parser->scanner, &word) &&
+                         (word_is(word, "unwound") ||
+                          sd3i_reject_word(&parser->scanner, "unknown word", word,
+                                           ": only 'unwound' may follow a return's site")));
+}
+
 static bool take_thread(struct parser *parser, uint32_t *thread)
 {
     uint64_t number = 0;
@@ -139,6 +167,9 @@ static bool take_operands(struct parser *parser, sd3_event *event)
            (!(operands & TAKES_THREAD) || take_thread(parser, &event->id)) &&
            (!(operands & TAKES_ADDRESS) || take_number(parser, &event->address)) &&
            (!(operands & TAKES_SIZE) || take_number(parser, &event->size)) &&
+           (!(operands & TAKES_COUNTER) ||
+            (take_signed(parser, &event->address) && take_signed(parser, &event->size))) &&
+           (!(operands & TAKES_UNWOUND) || take_unwound(parser, &event->size)) &&
            (!(operands & TAKES_HAZARD) || take_hazard(parser, &event->size));
 }
 
@@ -240,22 +271,11 @@ static void parse_strided_loop(struct parser *parser, bool is_bare)
     parser->strided_loop = *loop;
 }
 
-static bool parse_step(struct parser *parser, struct word word, int64_t *step)
-{
-    bool negative = *word.text == '-';
-    struct word digits = {word.text + negative, word.length - negative};
-    uint64_t magnitude;
-    bool valid =
-        sd3i_parse_number(&parser->scanner, digits, (uint64_t)INT64_MAX + negative, &magnitude);
-    *step = (int64_t)(negative ? -magnitude : magnitude);
-    return valid;
-}
-
 static bool take_step(struct parser *parser, int64_t *step)
 {
     struct word word = {"0", 1};
     return sd3i_scan_last_attribute(&parser->scanner, &parser->values, "step", &word) &&
-           parse_step(parser, word, step);
+           parse_signed(parser, word, step);
 }
 
 static void parse_stream(struct parser *parser, uint32_t kind)
@@ -299,7 +319,7 @@ static bool take_steps(struct parser *parser, int64_t *steps)
         return false;
     for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++) {
         struct word step = {list.text, strcspn(list.text, ",")};
-        if (!parse_step(parser, step, &steps[level]))
+        if (!parse_signed(parser, step, &steps[level]))
             return false;
         if (!step.text[step.length])
             return true;
@@ -314,7 +334,7 @@ static bool take_nest_event(struct parser *parser, sd3_nest_event *event)
     if (!take_operands(parser, &plain))
         return false;
     *event = (sd3_nest_event){plain.kind, plain.id, plain.address, plain.size, {0}};
-    if (event->kind <= SD3_WRITE)
+    if (takes_steps(event->kind))
         return take_steps(parser, event->steps);
     if (event->kind == SD3_BEGIN)
         return take_work(parser, &event->size);
@@ -328,9 +348,9 @@ static bool take_nest_event(struct parser *parser, sd3_nest_event *event)
 static void parse_in_nest(struct parser *parser, uint32_t kind, struct word keyword)
 {
     sd3_nest_event event = {.kind = kind};
-    if (kind > SD3_END_LOOP)
+    if (kind > SD3_END_LOOP && !is_annotation(kind))
         sd3i_reject_word(&parser->scanner, "a nest cannot hold", keyword,
-                         ": use read, write, begin, iter or end");
+                         ": use read, write, begin, iter, end, index, call or return");
     else if (parser->nest_count == SD3_MAX_NEST_EVENTS)
         sd3i_fail(parser->failure, SD3_E_LIMIT, "a nest has more than 8192 events");
     if (parser->failure->status || !take_nest_event(parser, &event) ||

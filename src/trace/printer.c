@@ -6,6 +6,7 @@
 #include "trace/text.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "base/utf8.h"
 #include "trace/depths.h"
 #include "trace/fields.h"
@@ -227,6 +228,11 @@ static void put_event(struct printer *printer, const sd3_event *event)
         put_number(printer, " ", event->size, 10);
     else if (operands & TAKES_HAZARD)
         put_word(printer, sd3_hazard_name((sd3_hazard_kind)event->size));
+    else if (operands & TAKES_COUNTER)
+        (void)fprintf(printer->output, " %" PRId64 " %" PRId64, (int64_t)event->address,
+                      (int64_t)event->size);
+    else if (operands & TAKES_UNWOUND && event->size)
+        put_word(printer, "unwound");
 }
 
 static void put_strided_loop(struct printer *printer, const sd3_strided_loop *loop)
@@ -266,7 +272,7 @@ static void put_nest(struct printer *printer, const sd3_nest *nest)
 {
     const sd3_nest_event *end = nest->events + nest->count;
     for (const sd3_nest_event *e = nest->events; e < end; e++)
-        if (e->kind == SD3_BEGIN || e->kind <= SD3_WRITE)
+        if (event_syntaxes[e->kind].operands & (TAKES_SITE | TAKES_LOOP))
             mention(printer, e->kind == SD3_BEGIN ? SD3_MESSAGE_LOOP : SD3_MESSAGE_SITE, e->id);
 
     start_line(printer, "nest");
@@ -277,7 +283,7 @@ static void put_nest(struct printer *printer, const sd3_nest *nest)
             put_event(printer, &(sd3_event){e->kind, e->id, e->address, e->size});
         if (e->kind == SD3_ITER || (e->kind == SD3_BEGIN && e->size))
             put_number(printer, e->kind == SD3_ITER ? " " : " work=", e->size, 10);
-        else if (e->kind <= SD3_WRITE)
+        else if (takes_steps(e->kind))
             put_steps(printer, e->steps);
         put(printer, "\n");
     }

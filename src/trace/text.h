@@ -13,7 +13,9 @@ enum {
     TAKES_ADDRESS = 1 << 2,
     TAKES_SIZE = 1 << 3,
     TAKES_HAZARD = 1 << 4,
-    TAKES_THREAD = 1 << 5
+    TAKES_THREAD = 1 << 5,
+    TAKES_COUNTER = 1 << 6, /* A signed address and size. */
+    TAKES_UNWOUND = 1 << 7
 };
 
 struct event_syntax {
@@ -38,6 +40,9 @@ static const struct event_syntax event_syntaxes[] = {
     [SD3_GAP] = {"gap", 0, "gap"},
     [SD3_ACCESS_GAP] = {"access-gap", 0, "access-gap"},
     [SD3_UNWATCHED] = {"unwatched", TAKES_LOOP, "unwatched LOOP"},
+    [SD3_INDEX] = {"index", TAKES_COUNTER, "index START STEP"},
+    [SD3_CALL] = {"call", TAKES_SITE, "call SITE"},
+    [SD3_RETURN] = {"return", TAKES_SITE | TAKES_UNWOUND, "return SITE [unwound]"},
 };
 
 /* NULL if memory ran out. */
