@@ -351,6 +351,9 @@ void oracle_apply(struct oracle *oracle, const sd3_event *event)
     case SD3_GAP:
     case SD3_ACCESS_GAP:
     case SD3_UNWATCHED:
+    case SD3_INDEX:
+    case SD3_CALL:
+    case SD3_RETURN:
         break;
     case SD3_READ:
     case SD3_WRITE:
