@@ -3,6 +3,7 @@
 #define SD3_REPORT_H
 
 #include <sd3/profile.h>
+#include <sd3/ranking.h>
 #include <sd3/status.h>
 
 #include <stdio.h>
@@ -24,6 +25,16 @@ typedef enum sd3_report_format {
  */
 SD3_API sd3_status sd3_write_report(const sd3_profile *profile, sd3_report_format format,
                                     FILE *output);
+
+/** All zero gives what sd3_write_report gives as text. */
+typedef struct sd3_report_options {
+    sd3_report_format format;
+    unsigned cores; /**< For estimates of speed-up, up to SD3_MAX_CORES. 0 is SD3_DEFAULT_CORES. */
+} sd3_report_options;
+
+/** As sd3_write_report. */
+SD3_API sd3_status sd3_write_report_with(const sd3_profile *profile,
+                                         const sd3_report_options *options, FILE *output);
 
 #ifdef __cplusplus
 }

@@ -277,5 +277,5 @@ bool sd3i_profile_build(struct evidence *evidence, const struct records *records
     struct builder builder = {evidence, evidence->tally, records, evidence->profile, NULL};
     return builder.profile && add_loops(&builder) && add_threads(&builder) &&
            add_assumptions(&builder) && add_dependences(&builder) && add_hazards(&builder) &&
-           add_sites(&builder);
+           add_sites(&builder) && sd3i_profile_add_tree(evidence);
 }

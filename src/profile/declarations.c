@@ -89,6 +89,7 @@ void sd3i_tally_destroy(struct tally *tally)
     free(tally->sites.items);
     free(tally->loops.items);
     free(tally->channels.items);
+    sd3i_tree_destroy(&tally->tree);
     free(tally->threads.items);
     free(tally->assumptions.items);
 }

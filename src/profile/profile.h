@@ -29,6 +29,9 @@ bool sd3i_profile_build(struct evidence *evidence, const struct records *records
 bool sd3i_profile_describe_site(const struct evidence *evidence, uint32_t id, sd3_site *site);
 bool sd3i_profile_add_objects(const struct evidence *evidence);
 
+/* Needs the profile's totals. False if memory ran out, now or while the tree grew. */
+bool sd3i_profile_add_tree(const struct evidence *evidence);
+
 /* An empty profile, or NULL. */
 sd3_profile *sd3i_profile_create(void);
 

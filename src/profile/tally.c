@@ -84,10 +84,30 @@ sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, u
     return find_channel(tally, (struct channel){.site = site, .is_birth = true}, channel);
 }
 
+/* CUT_NODE is no loop's, so nothing finds it. */
+static bool need_tree(struct loop_tree *tree)
+{
+    return tree->nodes.count >= FIRST_LOOP_NODE ||
+           (sd3i_tree_init(tree) && sd3i_tree_add(tree, 0, SD3_NO_LOOP, false) == CUT_NODE);
+}
+
+uint32_t sd3i_tally_find_node(struct tally *tally, uint32_t loop)
+{
+    struct loop_tree *tree = &tally->tree;
+    uint32_t node = sd3i_tree_find(tree, tally->thread.node, loop);
+    if (node)
+        return node;
+    if (tree->nodes.count > SD3_MAX_TREE_NODES || tally->tree_is_lost)
+        return CUT_NODE;
+    node = sd3i_tree_add(tree, tally->thread.node, loop, tally->loops.items[loop].open > 0);
+    tally->tree_is_lost = !node;
+    return node ? node : CUT_NODE;
+}
+
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop)
 {
     struct thread_tally *thread = &tally->thread;
-    if (!ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
+    if (!need_tree(&tally->tree) || !ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
         !ARRAY_RESERVE(thread->stack, thread->stack.count + 1))
         return false;
     struct loop_tally *begun = &tally->loops.items[loop];

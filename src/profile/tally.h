@@ -10,8 +10,14 @@
 #include "base/array.h"
 #include "base/compiler.h"
 #include "base/id_set.h"
+#include "base/loop_tree.h"
 
-#include <sd3/profile.h>
+#include <sd3/ranking.h>
+
+enum {
+    CUT_NODE = 1, /* Of the tree. It stands for all that there was no room for. */
+    FIRST_LOOP_NODE = 2
+};
 
 /* The engines know accesses by channel: a site, and the watched variable that it hit, if any. */
 struct channel {
@@ -38,9 +44,11 @@ struct site_tally {
 };
 
 struct loop_tally {
-    uint32_t open;          /* Invocations that the current thread has open. */
-    sd3_ref last_parent;    /* Known to be in `parents`, unless none. */
-    uint32_t last_thread;   /* 1 + a thread known to be in `threads`. */
+    uint32_t open;        /* Invocations that the current thread has open. */
+    sd3_ref last_parent;  /* Known to be in `parents`, unless none. */
+    uint32_t last_thread; /* 1 + a thread known to be in `threads`. */
+    uint32_t outer_node;  /* Begun in this node of the tree, it has `node`, unless that is 0. */
+    uint32_t node;
     bool has_objects;       /* One of its variables is in memory. */
     uint64_t outer_context; /* Begun in this context, it makes `context`, unless that is 0. */
     uint64_t context;
@@ -61,6 +69,7 @@ struct openmp_fact {
 /* An open invocation, and the tally's counters when it began. */
 struct invocation_tally {
     uint32_t loop;
+    uint32_t node;
     uint64_t invocations;
     uint64_t open_iterations;
     uint64_t work;
@@ -77,6 +86,7 @@ struct thread_tally {
     uint64_t context;
     ARRAY_OF(struct invocation_tally) stack;
     uint32_t id;
+    uint32_t node; /* Of the innermost open loop. */
 };
 
 /* All zero is an empty tally. The arrays that are indexed by id use only their capacity. */
@@ -91,6 +101,9 @@ struct tally {
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
     ARRAY_OF(sd3_assumption) assumptions;
     ARRAY_OF(struct openmp_fact) openmp;
+    struct loop_tree tree;  /* Made with its first loop. A node's counts include its children. */
+    uint64_t unplayed;      /* How many more invocations each one stands for, in a repeat. */
+    bool tree_is_lost;      /* Memory ran out. */
     bool ran_untraced_code; /* In a loop or not. */
     bool cut_short;
     bool has_gaps;
@@ -108,6 +121,8 @@ sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, u
 bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread);
 bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);
+/* The node of a loop that is about to begin. */
+uint32_t sd3i_tally_find_node(struct tally *tally, uint32_t loop);
 bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop);
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site);
 
@@ -156,10 +171,15 @@ static inline bool tally_can_begin(const struct tally *tally, uint32_t loop)
 static inline void tally_begin(struct tally *tally, uint32_t loop)
 {
     struct thread_tally *thread = &tally->thread;
-    thread->stack.items[thread->stack.count++] =
-        (struct invocation_tally){loop,         tally->invocations++, thread->open_iterations,
-                                  thread->work, thread->accesses,     thread->context};
     struct loop_tally *begun = &tally->loops.items[loop];
+    if (UNLIKELY(begun->outer_node != thread->node || !begun->node)) {
+        begun->outer_node = thread->node;
+        begun->node = sd3i_tally_find_node(tally, loop);
+    }
+    thread->node = begun->node;
+    thread->stack.items[thread->stack.count++] = (struct invocation_tally){
+        loop,         begun->node,      tally->invocations++, thread->open_iterations,
+        thread->work, thread->accesses, thread->context};
     begun->open++;
     if (!begun->has_objects)
         return;
@@ -170,14 +190,34 @@ static inline void tally_begin(struct tally *tally, uint32_t loop)
     thread->context = begun->context;
 }
 
-/* Adds to `totals` what the open invocation at `level`, from 0, has done so far. */
+/* Of the open invocation at `level`, from 0. */
+static inline uint64_t iterations_so_far(const struct thread_tally *thread, size_t level)
+{
+    const struct invocation_tally *invocation = &thread->stack.items[level];
+    bool innermost = level + 1 == thread->stack.count;
+    return (innermost ? thread->open_iterations : invocation[1].open_iterations) -
+           invocation->open_iterations;
+}
+
+/* Adds what that invocation has done so far, so many times over. */
+static inline void tally_add_to_node(const struct thread_tally *thread, size_t level,
+                                     uint64_t times, struct tree_node *node)
+{
+    const struct invocation_tally *invocation = &thread->stack.items[level];
+    uint64_t iterations = iterations_so_far(thread, level), work = thread->work - invocation->work,
+             accesses = thread->accesses - invocation->accesses;
+    node->invocations += times;
+    node->iterations += iterations * times;
+    node->work += work * times;
+    node->accesses += accesses * times;
+}
+
+/* Likewise to a loop's totals, once. */
 static inline void tally_add_open(const struct thread_tally *thread, size_t level, bool outermost,
                                   sd3_loop *totals)
 {
     const struct invocation_tally *invocation = &thread->stack.items[level];
-    bool innermost = level + 1 == thread->stack.count;
-    uint64_t iterations = (innermost ? thread->open_iterations : invocation[1].open_iterations) -
-                          invocation->open_iterations;
+    uint64_t iterations = iterations_so_far(thread, level);
 
     totals->fewest_iterations =
         totals->invocations ? min_u64(totals->fewest_iterations, iterations) : iterations;
@@ -197,6 +237,8 @@ static inline void tally_end(struct tally *tally)
     size_t level = thread->stack.count - 1;
     struct loop_tally *loop = &tally->loops.items[thread->stack.items[level].loop];
     tally_add_open(thread, level, --loop->open == 0, &loop->totals);
+    tally_add_to_node(thread, level, tally->unplayed + 1, &tally->tree.nodes.items[thread->node]);
+    thread->node = level ? thread->stack.items[level - 1].node : 0;
     thread->open_iterations = thread->stack.items[level].open_iterations;
     thread->context = thread->stack.items[level].context;
     thread->stack.count--;
@@ -206,6 +248,10 @@ static inline void tally_end(struct tally *tally)
 static inline void tally_end_alike(struct tally *tally, uint64_t trips, uint64_t times)
 {
     sd3_loop *totals = &tally->loops.items[SD3_REF_ID(innermost_loop(&tally->thread))].totals;
+    struct tree_node *node = &tally->tree.nodes.items[tally->thread.node];
+    uint64_t others = (times - 1) * (tally->unplayed + 1);
+    node->invocations += others;
+    node->iterations += trips * others;
     tally->thread.open_iterations += trips;
     tally_end(tally);
     totals->invocations += times - 1;

@@ -5,8 +5,8 @@
 #include <sd3/report.h>
 
 /* Both return false if memory ran out. */
-bool sd3i_write_json(const sd3_profile *profile, FILE *output);
-bool sd3i_write_text(const sd3_profile *profile, FILE *output);
+bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output);
+bool sd3i_write_text(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output);
 
 /* Flushes the output. `written` is false if memory ran out. */
 sd3_status sd3i_conclude_report(bool written, FILE *output);

@@ -3,6 +3,7 @@
 
 #include "report/footprints.h"
 #include "report/json_writer.h"
+#include "report/ranking.h"
 
 #include <inttypes.h>
 
@@ -156,6 +157,7 @@ static void emit_loop(struct json *json, size_t index)
               sd3_form_name(loop->info.form), loop->invocations, loop->iterations,
               loop->most_iterations, loop->work, loop->accesses);
     sd3i_emit(json, ", \"threads\": %" PRIu32, loop->threads);
+    sd3i_emit_prospect(json, &json->ranking->loops[index]);
     if (json->profile->has_gaps)
         sd3i_emit_text_if_known(json, "coverage", sd3_coverage_name(loop->coverage));
     emit_advice(json, loop);
@@ -236,9 +238,9 @@ static void emit_array(struct json *json, const char *key, size_t count,
     sd3i_emit(json, "]");
 }
 
-bool sd3i_write_json(const sd3_profile *profile, FILE *output)
+bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output)
 {
-    struct json json = {.profile = profile, .output = output};
+    struct json json = {.profile = profile, .output = output, .ranking = ranking};
     sd3i_emit(&json,
               "{\"format\": 1, \"complete\": %s, \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,
               boolean(profile->complete), profile->work, profile->accesses);
@@ -249,6 +251,7 @@ bool sd3i_write_json(const sd3_profile *profile, FILE *output)
     emit_array(&json, "sites", profile->site_count, emit_site);
     emit_array(&json, "objects", profile->object_count, emit_object);
     emit_array(&json, "loops", profile->loop_count, emit_loop);
+    sd3i_emit_ranking(&json, ranking);
     if (profile->pragma_count)
         emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
     emit_array(&json, "dependences", profile->dependence_count, emit_dependence);

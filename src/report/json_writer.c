@@ -61,6 +61,14 @@ void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t numb
         sd3i_emit(json, ", \"%s\": %" PRIu32, key, number);
 }
 
+void sd3i_emit_fraction(struct json *json, const char *key, double number)
+{
+    const uint64_t million = 1000000, halves = (uint64_t)(number * 2 * (double)million);
+    uint64_t millionths = (halves + 1) / 2;
+    sd3i_emit(json, ", \"%s\": %" PRIu64 ".%06" PRIu64, key, millionths / million,
+              millionths % million);
+}
+
 void sd3i_start_record(struct json *json, size_t index, struct place place)
 {
     char *location = is_known(place.name) ? NULL : sd3i_locate(&place);

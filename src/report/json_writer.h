@@ -9,12 +9,15 @@
 
 #include "report/place.h"
 
+#include <sd3/ranking.h>
+
 #include <stdio.h>
 
 struct json {
     const sd3_profile *profile;
     FILE *output;
     bool out_of_memory;
+    const sd3_ranking *ranking;
 };
 
 __attribute__((format(printf, 2, 3))) void sd3i_emit(struct json *json, const char *format, ...);
@@ -24,6 +27,9 @@ void sd3i_emit_string(struct json *json, const char *text);
 
 void sd3i_emit_text_if_known(struct json *json, const char *key, const char *text);
 void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t number);
+
+/* With six decimals, whatever the locale. The number is from 0 to 10^12. */
+void sd3i_emit_fraction(struct json *json, const char *key, double number);
 
 /* Opens the record of a site or a loop, which is at `index` in its array. */
 void sd3i_start_record(struct json *json, size_t index, struct place place);

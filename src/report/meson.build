@@ -1,4 +1,6 @@
 report_sources = files(
+  '../base/array.c',
+  '../base/loop_tree.c',
   'advice.c',
   'conflicts.c',
   'footprints.c',
@@ -8,6 +10,7 @@ report_sources = files(
   'place.c',
   'pragmas.c',
   'quote.c',
+  'ranking.c',
   'reasons.c',
   'report.c',
   'survey.c',

@@ -2,10 +2,23 @@
 
 sd3_status sd3_write_report(const sd3_profile *profile, sd3_report_format format, FILE *output)
 {
-    if (!profile || !output || (format != SD3_REPORT_TEXT && format != SD3_REPORT_JSON))
+    return sd3_write_report_with(profile, &(sd3_report_options){format}, output);
+}
+
+sd3_status sd3_write_report_with(const sd3_profile *profile, const sd3_report_options *options,
+                                 FILE *output)
+{
+    if (!options || !output ||
+        (options->format != SD3_REPORT_TEXT && options->format != SD3_REPORT_JSON))
         return SD3_E_ARGUMENT;
-    bool written = format == SD3_REPORT_JSON ? sd3i_write_json(profile, output)
-                                             : sd3i_write_text(profile, output);
+    sd3_ranking *ranking;
+    sd3_status status =
+        sd3_rank_loops(profile, options->cores ? options->cores : SD3_DEFAULT_CORES, &ranking);
+    if (status)
+        return status;
+    bool written = options->format == SD3_REPORT_JSON ? sd3i_write_json(profile, ranking, output)
+                                                      : sd3i_write_text(profile, ranking, output);
+    sd3_ranking_destroy(ranking);
     return sd3i_conclude_report(written, output);
 }
 

@@ -8,31 +8,17 @@
 
 /* Makes room for the item at `index`, zeroing the new room. False if memory ran out. */
 #define REACH(items, capacity, index) \
-    ((index) < (capacity) || grow((void *)&(items), &(capacity), (index), sizeof *(items)))
-
-static bool grow(void *field, size_t *capacity, size_t index, size_t each)
-{
-    char *items;
-    size_t larger = 2 * index + 2;
-    memcpy((void *)&items, field, sizeof items);
-    if (!(items = reallocarray(items, larger, each)))
-        return false;
-    memset(items + *capacity * each, 0, (larger - *capacity) * each);
-    memcpy(field, (void *)&items, sizeof items);
-    *capacity = larger;
-    return true;
-}
+    ((index) < (capacity) ||          \
+     sd3i_array_grow((void *)&(items), &(capacity), (size_t)(index) + 1, sizeof *(items)))
 
 sd3_status sd3_survey_create(sd3_survey **survey)
 {
     if (!survey)
         return SD3_E_ARGUMENT;
     sd3_survey *made = *survey = calloc(1, sizeof *made);
-    if (made && REACH(made->nodes, made->node_capacity, made->node_count) &&
-        REACH(made->threads, made->thread_capacity, made->thread)) {
-        made->node_count = 1;
+    if (made && sd3i_tree_init(&made->tree) &&
+        REACH(made->threads, made->thread_capacity, made->thread))
         return SD3_OK;
-    }
     sd3_survey_destroy(made);
     *survey = NULL;
     return SD3_E_MEMORY;
@@ -53,7 +39,7 @@ void sd3_survey_destroy(sd3_survey *survey)
         free_texts(&survey->loops[i]);
     for (size_t i = 0; i < survey->thread_capacity; i++)
         free(survey->threads[i].open);
-    free(survey->nodes);
+    sd3i_tree_destroy(&survey->tree);
     free(survey->loops);
     free(survey->threads);
     free(survey);
@@ -81,35 +67,31 @@ static sd3_status name_loop(sd3_survey *survey, uint32_t loop, sd3_loop_info inf
 /* Moves from a node to that of a loop inside it. */
 static sd3_status descend(sd3_survey *survey, uint32_t loop, uint32_t *node)
 {
-    uint32_t parent = survey->nodes[*node].is_recursive ? survey->nodes[*node].parent : *node;
-    for (*node = survey->nodes[parent].first_child; *node;
-         *node = survey->nodes[*node].next_sibling)
-        if (survey->nodes[*node].loop == loop)
-            return SD3_OK;
+    struct loop_tree *tree = &survey->tree;
+    uint32_t from = *node;
+    *node = sd3i_tree_find(tree, from, loop);
+    if (*node)
+        return SD3_OK;
 
-    if (loop >= SD3_MAX_LOOPS || survey->node_count == UINT32_MAX)
+    if (loop >= SD3_MAX_LOOPS || tree->nodes.count == UINT32_MAX)
         return SD3_E_LIMIT;
-    if (!REACH(survey->nodes, survey->node_capacity, survey->node_count) ||
-        !REACH(survey->loops, survey->loop_capacity, loop))
+    if (!REACH(survey->loops, survey->loop_capacity, loop))
         return SD3_E_MEMORY;
-    uint32_t same = parent;
-    while (same && survey->nodes[same].loop != loop)
-        same = survey->nodes[same].parent;
-    *node = (uint32_t)survey->node_count++;
-    survey->nodes[*node] =
-        (struct survey_node){loop, parent, 0, survey->nodes[parent].first_child, same != 0};
-    survey->nodes[parent].first_child = *node;
-    return SD3_OK;
+    uint32_t same = from;
+    while (same && tree->nodes.items[same].loop != loop)
+        same = tree->nodes.items[same].parent;
+    *node = sd3i_tree_add(tree, from, loop, same != 0);
+    return *node ? SD3_OK : SD3_E_MEMORY;
 }
 
 sd3_status sd3_survey_add(sd3_survey *survey, const sd3_survey_counts *counts, uint32_t *node)
 {
-    if (!survey || !counts || !node || *node >= survey->node_count)
+    if (!survey || !counts || !node || *node >= survey->tree.nodes.count)
         return SD3_E_ARGUMENT;
     sd3_status status = counts->loop ? descend(survey, SD3_REF_ID(counts->loop), node) : SD3_OK;
     if (status)
         return status;
-    struct survey_node *counted = &survey->nodes[*node];
+    struct tree_node *counted = &survey->tree.nodes.items[*node];
     counted->invocations += counts->invocations;
     counted->iterations += counts->iterations;
     counted->work += min_u64(counts->work, ~counted->work);
@@ -130,10 +112,10 @@ static sd3_status apply_event(sd3_survey *survey, const sd3_event *event)
     switch (event->kind) {
     case SD3_READ:
     case SD3_WRITE:
-        survey->nodes[node].accesses += event->size != 0;
+        survey->tree.nodes.items[node].accesses += event->size != 0;
         break;
     case SD3_ITER:
-        survey->nodes[node].iterations++;
+        survey->tree.nodes.items[node].iterations++;
         break;
     case SD3_WORK:
         return sd3_survey_add(survey, &(sd3_survey_counts){.work = event->size}, &node);
@@ -173,7 +155,7 @@ static sd3_status apply_strided_loop(sd3_survey *survey, const sd3_strided_loop 
         counts = (sd3_survey_counts){SD3_REF(loop->loop), 1, loop->iterations, loop->work};
     sd3_status status = sd3_survey_add(survey, &counts, &node);
     for (uint32_t i = 0; i < loop->stream_count && !status; i++)
-        survey->nodes[node].accesses += loop->streams[i].size ? loop->iterations : 0;
+        survey->tree.nodes.items[node].accesses += loop->streams[i].size ? loop->iterations : 0;
     return status;
 }
 
@@ -195,11 +177,11 @@ static sd3_status apply_nest(sd3_survey *survey, const sd3_nest *nest)
             status = level->times ? sd3_survey_add(survey, &counts, &level->node) : SD3_OK;
         } else if (event->kind == SD3_ITER) {
             level->times *= event->size;
-            survey->nodes[level->node].iterations += level->times;
+            survey->tree.nodes.items[level->node].iterations += level->times;
         } else if (event->kind == SD3_END_LOOP) {
             level--;
         } else if (event->kind <= SD3_WRITE && event->size) {
-            survey->nodes[level->node].accesses += level->times;
+            survey->tree.nodes.items[level->node].accesses += level->times;
         }
     }
     return status;

@@ -51,8 +51,8 @@ static void add_saturating(uint64_t *sum, uint64_t more)
 /* `nodes` is by node, and `loops` by loop. */
 static void add_up(const struct summary *summary, struct row *nodes, struct row *loops)
 {
-    for (uint32_t i = (uint32_t)summary->survey->node_count; i-- > 0;) {
-        const struct survey_node *node = &summary->survey->nodes[i];
+    for (uint32_t i = (uint32_t)summary->survey->tree.nodes.count; i-- > 0;) {
+        const struct tree_node *node = &summary->survey->tree.nodes.items[i];
         uint64_t own = summary->has_work ? node->work : node->accesses, work = nodes[i].work;
         add_saturating(&work, own);
         nodes[i] = (struct row){node->loop,       i,    node->parent, node->invocations,
@@ -74,13 +74,13 @@ static void add_up(const struct summary *summary, struct row *nodes, struct row 
 static bool summarize(const sd3_survey *survey, struct summary *summary)
 {
     *summary = (struct summary){.survey = survey,
-                                .nodes = calloc(survey->node_count, sizeof(struct row)),
-                                .node_count = survey->node_count - 1,
+                                .nodes = calloc(survey->tree.nodes.count, sizeof(struct row)),
+                                .node_count = survey->tree.nodes.count - 1,
                                 .loops = calloc(survey->loop_capacity + 1, sizeof(struct row))};
     if (!summary->nodes || !summary->loops)
         return false;
-    for (size_t i = 0; i < survey->node_count; i++)
-        summary->has_work |= survey->nodes[i].work != 0;
+    for (size_t i = 0; i < survey->tree.nodes.count; i++)
+        summary->has_work |= survey->tree.nodes.items[i].work != 0;
     add_up(summary, summary->nodes, summary->loops);
     summary->work = summary->nodes[0].work;
     summary->nodes[0] = summary->nodes[summary->node_count];
@@ -139,7 +139,8 @@ static size_t say_children(struct page *page, const struct summary *summary, uin
          row->work >= summary->work / SMALLEST_SHARE_SHOWN && depth < DEEPEST_SHOWN;
          row++) {
         say_row(page, summary, row, depth,
-                summary->survey->nodes[row->node].is_recursive ? " (inside itself)" : "");
+                summary->survey->tree.nodes.items[row->node].is_recursive ? " (inside itself)"
+                                                                          : "");
         rows += 1 + say_children(page, summary, row->node, depth + 1);
     }
     return rows;
@@ -196,7 +197,7 @@ static void emit_tree(struct json *json, const struct summary *summary, const si
         else
             sd3i_emit(json, "null");
         sd3i_emit(json, ", \"recursive\": %s",
-                  boolean(summary->survey->nodes[row->node].is_recursive));
+                  boolean(summary->survey->tree.nodes.items[row->node].is_recursive));
         emit_counts(json, row);
     }
 }
@@ -205,7 +206,7 @@ static bool write_json(const struct summary *summary, FILE *output)
 {
     const sd3_survey *survey = summary->survey;
     struct json json = {.output = output};
-    size_t *places = calloc(survey->loop_capacity + survey->node_count, sizeof *places);
+    size_t *places = calloc(survey->loop_capacity + survey->tree.nodes.count, sizeof *places);
     if (!places)
         return false;
     sd3i_emit(&json,

@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 #include "report/footprints.h"
 #include "report/pragmas.h"
+#include "report/ranking.h"
 #include "report/reasons.h"
 
 #include <stdlib.h>
@@ -16,14 +17,8 @@ enum {
 struct ranked_loop {
     const sd3_loop *loop;
     uint64_t weight;
+    double share;
 };
-
-/* A tracer may send a loop's work only as it ends, so the loops that a crash left open have none.
- */
-static bool ranks_by_work(const sd3_profile *profile)
-{
-    return profile->work && profile->complete;
-}
 
 static int by_weight(const void *first, const void *second)
 {
@@ -53,7 +48,8 @@ static void say_verdict_counts(struct page *page, const struct ranked_loop *loop
     }
 }
 
-static void say_summary(struct page *page, const struct ranked_loop *loops)
+static void say_summary(struct page *page, const sd3_ranking *ranking,
+                        const struct ranked_loop *loops)
 {
     const sd3_profile *profile = page->profile;
     if (!profile->complete) {
@@ -78,20 +74,19 @@ static void say_summary(struct page *page, const struct ranked_loop *loops)
                  sd3i_group(profile->threads).text);
     sd3i_say(page, ".");
     sd3i_new_line(page, 0);
+    sd3i_say_ranking(page, ranking);
     if (profile->loop_count) {
         sd3i_say(page, "Loops by share of the %s, inner loops included:",
-                 ranks_by_work(profile) ? "work" : "accesses");
+                 ranking->by_work ? "work" : "accesses");
         sd3i_new_line(page, 0);
     }
 }
 
 static void say_heading(struct page *page, const struct ranked_loop *ranked)
 {
-    uint64_t total = ranks_by_work(page->profile) ? page->profile->work : page->profile->accesses;
-    double share = total ? 100 * (double)ranked->weight / (double)total : 0;
     struct place place = sd3i_place_of_loop(ranked->loop);
     sd3i_new_line(page, 0);
-    sd3i_say(page, "%5.1f%%  %-9s  ", share, sd3_verdict_name(ranked->loop->verdict));
+    sd3i_say(page, "%5.1f%%  %-9s  ", 100 * ranked->share, sd3_verdict_name(ranked->loop->verdict));
     sd3i_say_place(page, &place);
     if (is_known(place.function))
         sd3i_say(page, " in %s", place.function);
@@ -153,7 +148,7 @@ static void say_closing(struct page *page)
     }
 }
 
-bool sd3i_write_text(const sd3_profile *profile, FILE *output)
+bool sd3i_write_text(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output)
 {
     size_t count = profile->loop_count;
     struct ranked_loop *loops = calloc(count + 1, sizeof *loops);
@@ -161,13 +156,14 @@ bool sd3i_write_text(const sd3_profile *profile, FILE *output)
         return false;
     for (size_t i = 0; i < count; i++) {
         const sd3_loop *loop = &profile->loops[i];
-        loops[i] = (struct ranked_loop){loop, ranks_by_work(profile) ? loop->work : loop->accesses};
+        loops[i] = (struct ranked_loop){loop, ranking->by_work ? loop->work : loop->accesses,
+                                        ranking->loops[i].share};
     }
     qsort(loops, count, sizeof *loops, by_weight);
 
     struct page page = {.profile = profile, .output = output};
     sd3i_say_pragmas(&page);
-    say_summary(&page, loops);
+    say_summary(&page, ranking, loops);
     for (size_t i = 0; i < count && i < MOST_EXPLAINED; i++)
         say_explained(&page, &loops[i]);
     if (count > MOST_EXPLAINED)

@@ -99,11 +99,13 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
     for (size_t i = 0; i < loops->count; i++)
         before[i] = tally->loops.items[loops->items[i]].totals;
     uint64_t work = tally->thread.work, accesses = tally->thread.accesses;
+    uint64_t unplayed = repeat->times - PLAYS, outer_unplayed = tally->unplayed;
 
+    tally->unplayed += unplayed * (outer_unplayed + 1);
     sd3_status status =
         play_reckoned(session, repeat, outline->iterations, (struct reckoning){repeat->times - 1});
+    tally->unplayed = outer_unplayed;
 
-    uint64_t unplayed = repeat->times - PLAYS;
     for (size_t i = 0; i < loops->count; i++)
         count_again(&tally->loops.items[loops->items[i]].totals, &before[i], unplayed);
     tally->thread.accesses += (tally->thread.accesses - accesses) * unplayed;

@@ -23,7 +23,7 @@ struct analysis {
     const struct gate *gate;
     sd3_ref only_thread;
     bool is_plain; /* The engine is the baseline, which takes no shortcut. */
-    sd3_report_format format;
+    sd3_report_options style;
     struct output report;
     struct recording dump;
     struct recording record;
@@ -114,7 +114,7 @@ struct analysis *analysis_open(const struct options *options, const char *input,
         started(SD3_E_MEMORY);
         return NULL;
     }
-    analysis->format = options->format;
+    analysis->style = (sd3_report_options){options->format, options->cores};
     if (open_parts(analysis, options, input, standard))
         return analysis;
     analysis_discard(analysis);
@@ -221,8 +221,9 @@ static void finish_recording(struct analysis *analysis, struct recording *record
 static bool write_report(struct analysis *analysis, const sd3_profile *profile)
 {
     sd3_status status =
-        profile ? sd3_write_report(profile, analysis->format, analysis->report.stream)
-                : sd3_write_survey(analysis->survey, analysis->format, analysis->report.stream);
+        profile
+            ? sd3_write_report_with(profile, &analysis->style, analysis->report.stream)
+            : sd3_write_survey(analysis->survey, analysis->style.format, analysis->report.stream);
     if (status == SD3_OK)
         return output_commit(&analysis->report);
     return complain("cannot write %s: %s", analysis->report.name,

@@ -11,6 +11,7 @@
 
 enum {
     OPTION_FORMAT = 256,
+    OPTION_CORES,
     OPTION_ENGINE,
     OPTION_RECORD,
     OPTION_PURE,
@@ -32,6 +33,7 @@ enum {
 static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
     {"format", required_argument, NULL, OPTION_FORMAT},
+    {"cores", required_argument, NULL, OPTION_CORES},
     {"jobs", required_argument, NULL, 'j'},
     {"engine", required_argument, NULL, OPTION_ENGINE},
     {"record", required_argument, NULL, OPTION_RECORD},
@@ -101,6 +103,7 @@ static void print_help(enum command command)
     printf("%s\nOptions:\n"
            "  -o, --output FILE    write the report to FILE (- is standard output)\n"
            "      --format FORMAT  text (the default) or json\n"
+           "      --cores N        estimate speed-ups for N cores (default: %u)\n"
            "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n"
            "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
            "      --record FILE    also keep the events, as a binary trace\n"
@@ -121,7 +124,7 @@ static void print_help(enum command command)
            "                       exit with 3 unless that loop ran and is parallel (repeatable)\n"
            "  -h, --help           print this help\n"
            "      --version        print the version\n%s",
-           commands[command].introduction, SD3_MAX_JOBS, default_jobs(),
+           commands[command].introduction, SD3_DEFAULT_CORES, SD3_MAX_JOBS, default_jobs(),
            commands[command].conclusion);
 }
 
@@ -196,6 +199,8 @@ static bool take_option(enum command command, int option, int index, struct opti
         return parse_number("--jobs", optarg, 1, SD3_MAX_JOBS, &options->session.jobs);
     case OPTION_FORMAT:
         return parse_format(optarg, &options->format);
+    case OPTION_CORES:
+        return parse_number("--cores", optarg, 1, SD3_MAX_CORES, &options->cores);
     case OPTION_ENGINE:
         return parse_engine(optarg, &options->session.engine);
     case OPTION_PURE:
@@ -238,8 +243,8 @@ static bool take_option(enum command command, int option, int index, struct opti
 
 static bool steers_analysis(const struct options *options)
 {
-    return options->assumption_count || options->session.only_thread || options->session.states ||
-           options->gate.fails_on_refuted || options->gate.loop_count ||
+    return options->cores || options->assumption_count || options->session.only_thread ||
+           options->session.states || options->gate.fails_on_refuted || options->gate.loop_count ||
            options->focus.place_count || options->focus.hottest || options->focus.begins_stopped;
 }
 

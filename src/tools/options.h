@@ -29,6 +29,7 @@ struct options {
     const char *output; /* -o, or NULL. */
     const char *record; /* --record, or NULL. */
     sd3_report_format format;
+    unsigned cores; /* 0 if it was not given. */
     sd3_options session;
     sd3_assumption assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;

@@ -23,7 +23,10 @@ Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
                   "site r2 name=\"\" file=a.c line=3 column=9 variable=a\n"
                   "work 100\nstrided l 2000 work=300\nwrite w 16 8 step=8\nread r 8 8 step=8\n"
                   "read r2 0 8 step=8\nwrite tmp 0x100000 8\nend\n"),
-        "1 loop: 1 serial. 8,000 accesses from 4 sites.\n"
+        "1 loop: 1 serial. 8,000 accesses from 4 sites.\n\n"
+        "Where to start: estimated speed-up of the program on 8 cores, and share of the work.\n"
+        "If one of these were freed of what blocks it:\n"
+        "   2.91x   75.0%  a.c:1:1 in main: serial; invocations too short for threads to pay\n\n"
         "Loops by share of the work, inner loops included:\n\n"
         " 75.0%  serial     a.c:1:1 in main\n"
         "        2,000 iterations\n"

@@ -3,6 +3,8 @@
 #include "base/compiler.h"
 #include "support/harness.h"
 
+#include <sd3/ranking.h>
+
 #include <search.h>
 #include <string.h>
 
@@ -16,7 +18,14 @@ struct place {
     uint64_t iteration;
 };
 
+struct node {
+    sd3_loop_node counts;
+    struct node *parent;
+    ARRAY_OF(struct node *) children; /* By loop. */
+};
+
 struct invocation {
+    struct node *node;
     struct loop *loop;
     struct place parent; /* Where it began. */
     uint64_t iteration;
@@ -63,6 +72,8 @@ struct relation {
 struct oracle {
     struct set blocks, sites, loops, dependences;
     struct invocation *innermost;
+    struct node root;
+    size_t node_count; /* Without the root. */
     uint64_t events, work, accesses;
     bool cut_short;
     ARRAY_OF(struct relation) readers; /* Scratch. */
@@ -150,8 +161,16 @@ struct oracle *oracle_create(void)
     return oracle;
 }
 
+static void free_children(struct node *node)
+{
+    for (size_t i = 0; i < node->children.count; i++)
+        free_children(node->children.items[i]);
+    free((void *)node->children.items);
+}
+
 void oracle_destroy(struct oracle *oracle)
 {
+    free_children(&oracle->root);
     for (size_t i = 0; i < oracle->blocks.list.count; i++)
         for (size_t at = 0; at < BLOCK_SIZE; at++)
             free(((struct block *)oracle->blocks.list.items[i])->bytes[at].reads.items);
@@ -241,6 +260,10 @@ static void add_to_totals(struct oracle *oracle, uint64_t work, uint64_t accesse
     oracle->work += work;
     oracle->accesses += accesses;
     for (struct invocation *open = oracle->innermost; open; open = open->parent.invocation) {
+        if (!open->node->counts.recursive) {
+            open->node->counts.work += work;
+            open->node->counts.accesses += accesses;
+        }
         if (open->loop->last_counted == oracle->events)
             continue;
         open->loop->last_counted = oracle->events;
@@ -325,12 +348,38 @@ static void report_hazard(struct oracle *oracle, sd3_hazard hazard)
             add_hazard(open->loop, hazard);
 }
 
+static int compare_nodes(const void *a, const void *b)
+{
+    return compare_u64((*(struct node *const *)a)->counts.loop,
+                       (*(struct node *const *)b)->counts.loop);
+}
+
+/* The node of a loop that begins now. */
+static struct node *node_of(struct oracle *oracle, uint32_t loop)
+{
+    struct node *parent = oracle->innermost ? oracle->innermost->node : &oracle->root;
+    parent = parent->counts.recursive ? parent->parent : parent;
+    for (size_t i = 0; i < parent->children.count; i++)
+        if (parent->children.items[i]->counts.loop == loop)
+            return parent->children.items[i];
+    struct node *node = keep(oracle, 1, sizeof *node);
+    *node = (struct node){{.loop = loop}, parent};
+    for (const struct invocation *open = oracle->innermost; open; open = open->parent.invocation)
+        node->counts.recursive |= open->loop->totals.id == loop;
+    REQUIRE(ARRAY_PUSH(parent->children, node));
+    qsort((void *)parent->children.items, parent->children.count, sizeof node, compare_nodes);
+    oracle->node_count++;
+    return node;
+}
+
 static void begin_loop(struct oracle *oracle, uint32_t id)
 {
     struct loop *loop = enter(&oracle->loops, &(sd3_loop){.id = id}, sizeof(sd3_loop));
     loop->totals.invocations++;
     struct invocation *invocation = keep(oracle, 1, sizeof *invocation);
     *invocation = (struct invocation){.loop = loop, .parent = here(oracle), .open = true};
+    invocation->node = node_of(oracle, id);
+    invocation->node->counts.invocations++;
     oracle->innermost = invocation;
 }
 
@@ -339,6 +388,7 @@ static void next_iteration(struct invocation *invocation)
     sd3_loop *totals = &invocation->loop->totals;
     invocation->iteration++;
     totals->iterations++;
+    invocation->node->counts.iterations++;
     totals->most_iterations = max_u64(totals->most_iterations, invocation->iteration);
 }
 
@@ -419,6 +469,27 @@ static void finish_loop(struct oracle *oracle, const sd3_profile *profile, sd3_l
     loop->verdict = verdict_of(loop, profile->complete);
 }
 
+static const sd3_loop_tree *tree_of(struct oracle *oracle)
+{
+    sd3_loop_tree *tree = keep(oracle, 1, sizeof *tree);
+    sd3_loop_node *nodes = keep(oracle, oracle->node_count + 1, sizeof *nodes);
+    const struct node **queue =
+        (const struct node **)keep(oracle, oracle->node_count + 1, sizeof *queue);
+    *tree = (sd3_loop_tree){nodes, 1};
+    nodes[0] = (sd3_loop_node){SD3_NO_LOOP, .work = oracle->work, .accesses = oracle->accesses};
+    queue[0] = &oracle->root;
+    for (uint32_t place = 0; place < tree->node_count; place++) {
+        nodes[place].first_child = (uint32_t)tree->node_count;
+        nodes[place].child_count = (uint32_t)queue[place]->children.count;
+        for (size_t i = 0; i < nodes[place].child_count; i++, tree->node_count++) {
+            queue[tree->node_count] = queue[place]->children.items[i];
+            nodes[tree->node_count] = queue[tree->node_count]->counts;
+            nodes[tree->node_count].parent = place;
+        }
+    }
+    return tree;
+}
+
 const sd3_profile *oracle_profile(struct oracle *oracle)
 {
     sd3_dependence *dependences = sorted_copy(oracle, &oracle->dependences, sizeof *dependences);
@@ -441,5 +512,6 @@ const sd3_profile *oracle_profile(struct oracle *oracle)
     }
     for (size_t i = 0; i < profile->loop_count; i++)
         finish_loop(oracle, profile, &loops[i]);
+    profile->tree = tree_of(oracle);
     return profile;
 }

@@ -2,6 +2,8 @@
 
 #include "support/harness.h"
 
+#include <sd3/ranking.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -57,6 +59,15 @@ static void print_loop(FILE *out, const sd3_profile *profile, const sd3_loop *lo
     fputc('\n', out);
 }
 
+static void print_node(FILE *out, const sd3_loop_node *node)
+{
+    fprintf(out,
+            "node loop=%d parent=%u children=%u+%u recursive=%d invocations=%" PRIu64
+            " iterations=%" PRIu64 " work=%" PRIu64 " accesses=%" PRIu64 "\n",
+            (int)node->loop, node->parent, node->first_child, node->child_count, node->recursive,
+            node->invocations, node->iterations, node->work, node->accesses);
+}
+
 char *profile_text(const sd3_profile *profile)
 {
     char *text;
@@ -71,6 +82,8 @@ char *profile_text(const sd3_profile *profile)
         print_dependence(out, &profile->dependences[i]);
     for (size_t i = 0; i < profile->loop_count; i++)
         print_loop(out, profile, &profile->loops[i]);
+    for (size_t i = 0; i < profile->tree->node_count; i++)
+        print_node(out, &profile->tree->nodes[i]);
     REQUIRE(fclose(out) == 0);
     return text;
 }
