@@ -4,7 +4,9 @@
  */
 #include "session/bare_loops.h"
 
+#include "followers/expand.h"
 #include "session/nests.h"
+#include "session/quick.h"
 
 /* Every pair is compared. */
 enum {
@@ -48,8 +50,9 @@ static void submit_in_order(sd3_session *session, const sd3_stream *streams, uin
 {
     for (uint64_t k = 0; k < trips && count && !session->error.status; k++)
         for (const sd3_stream *stream = streams; stream < streams + count; stream++)
-            sd3_access(session, stream->site, stream->kind,
-                       stream->address + k * (uint64_t)stream->step, stream->size);
+            submit_any(session,
+                       &(sd3_event){stream->kind, stream->site,
+                                    stream->address + k * (uint64_t)stream->step, stream->size});
 }
 
 sd3_status sd3i_submit_bare_loop(sd3_session *session, const sd3_strided_loop *loop)
@@ -63,5 +66,8 @@ sd3_status sd3i_submit_bare_loop(sd3_session *session, const sd3_strided_loop *l
             if (loop->streams[i].size &&
                 !sd3i_submit_whole_stream(session, &loop->streams[i], loop->iterations))
                 submit_in_order(session, &loop->streams[i], 1, loop->iterations);
-    return sd3_work(session, loop->work);
+    sd3i_submit_fields(session, 0, SD3_WORK, 0, loop->work);
+    if (session_relay(session))
+        sd3i_relay_bare_loop(session->relay, loop);
+    return session_result(session);
 }

@@ -85,8 +85,6 @@ static sd3_status apply_lifetime(sd3_session *session, const sd3_event *event)
 static sd3_status apply_to_lane(sd3_session *session, const sd3_event *event)
 {
     struct tally *tally = &session->tally;
-    if (session->lane->states && !sd3i_states_apply(session->lane->states, event))
-        return SD3_E_MEMORY;
     switch (event->kind) {
     case SD3_READ:
     case SD3_WRITE:
@@ -108,10 +106,6 @@ static sd3_status apply_to_lane(sd3_session *session, const sd3_event *event)
     case SD3_GAP:
     case SD3_ACCESS_GAP:
         return sd3i_apply_gap(session, event->kind);
-    case SD3_INDEX:
-    case SD3_CALL:
-    case SD3_RETURN:
-        return SD3_OK;
     case SD3_UNWATCHED:
         return unless_out_of_memory(sd3i_tally_unwatched(tally, event->id));
     default:
@@ -155,7 +149,7 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
     struct refusal refusal = sd3i_validate_event(event, session->tally.thread.stack.count);
     if (refusal.status)
         return sd3i_session_refuse(session, refusal);
-    if (is_annotation(event->kind) && !session->options.nests)
+    if (is_annotation(event->kind))
         return SD3_OK;
     if (event->kind == SD3_ITER && session->tally.thread.open_iterations == SD3_MAX_ITERATIONS)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);

@@ -44,6 +44,20 @@ static inline sd3_status session_conclude(sd3_session *session, sd3_status statu
     return SD3_OK;
 }
 
+/* The relay for what the current thread has just had accepted whole, if anything needs it. */
+static inline struct relay *session_relay(const sd3_session *session)
+{
+    return session->error.status || session_passes_over(session) ? NULL : session->relay;
+}
+
+/* A call's result, once the relay has had its events. */
+static inline sd3_status session_result(sd3_session *session)
+{
+    return session->relay && session->relay->status
+               ? sd3i_session_fail(session, session->relay->status)
+               : session->error.status;
+}
+
 /* A message may be the first that its thread has made. */
 static inline sd3_status session_need_lane(sd3_session *session)
 {

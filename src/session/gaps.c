@@ -44,11 +44,7 @@ sd3_status sd3i_apply_gap(sd3_session *session, sd3_event_kind kind)
 {
     struct lane *lane = session->lane;
     session->tally.has_gaps = true;
-    /* Likewise for blocks, whose names byte states would give to whatever took their place. */
-    if (kind == SD3_GAP &&
-        (!forget_locals(session) ||
-         (lane->states &&
-          !sd3i_states_apply(lane->states, &(sd3_event){SD3_FREE, 0, 0, UINT64_MAX}))))
+    if (kind == SD3_GAP && !forget_locals(session))
         return SD3_E_MEMORY;
     return reopen_loops(&session->tally, lane);
 }

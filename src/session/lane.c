@@ -29,7 +29,6 @@ void sd3i_lane_destroy(struct lane *lane)
         sd3i_pairwise_destroy(lane->pairwise);
     sd3i_engine_destroy(&lane->engine);
     sd3i_watch_destroy(&lane->watch);
-    sd3i_states_destroy(lane->states);
     free(lane->recent.items);
     free(lane->nest.items);
     free(lane);

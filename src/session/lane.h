@@ -5,7 +5,6 @@
 #include "engine/engine.h"
 #include "engine/pairwise/pairwise.h"
 #include "session/watch.h"
-#include "states/states.h"
 
 /* Where a site last came near a watched variable, and its channel there. */
 struct recent_channel {
@@ -18,7 +17,6 @@ struct recent_channel {
 struct lane {
     struct engine engine;      /* Unused with `pairwise`. */
     struct pairwise *pairwise; /* NULL with the sd3 engine. */
-    struct states *states;     /* NULL unless they were asked for. */
     struct watch watch;
     ARRAY_OF(struct recent_channel) recent; /* By site. */
     ARRAY_OF(sd3_nest_event) nest;          /* As the engine takes it. */
@@ -36,7 +34,7 @@ sd3_status sd3i_lane_collect(struct lane *lane, struct records *records);
 /* Whether it takes more than single events: quick paths, nests and skipped iterations. */
 static inline bool lane_is_quick(const struct lane *lane)
 {
-    return !lane->pairwise && !lane->states;
+    return !lane->pairwise;
 }
 
 /* As sd3i_engine_apply. An access names a channel for its site. */

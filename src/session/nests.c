@@ -1,11 +1,7 @@
 #include "session/nests.h"
 
-/* One invocation of a loop of a nest, or one event inside it. */
-struct place {
-    const sd3_nest_event *event;
-    unsigned level;                     /* Loops of the nest around it. */
-    uint64_t trips[SD3_MAX_NEST_DEPTH]; /* Theirs, from 0. */
-};
+#include "followers/expand.h"
+#include "session/quick.h"
 
 /* The loops that are open as an invocation is read through. Level 0 is outside it. */
 struct reading {
@@ -15,24 +11,6 @@ struct reading {
     uint64_t times[SD3_MAX_NEST_DEPTH + 1]; /* That an event directly inside happens. */
     sd3_nest_event *begins[SD3_MAX_NEST_DEPTH + 1];
 };
-
-static const sd3_nest_event *after_loop(const sd3_nest_event *event)
-{
-    int open = 0;
-    do
-        open += (event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP);
-    while (event++, open > 0);
-    return event;
-}
-
-/* A loop's work is all counted in its first invocation. */
-static bool is_first_invocation(const struct place *place)
-{
-    for (unsigned level = 0; level < place->level; level++)
-        if (place->trips[level] > 0)
-            return false;
-    return true;
-}
 
 /* Whether the access keeps to one side of every edge of a watched variable. */
 static bool keeps_its_channel(const struct lane *lane, const sd3_nest_event *access,
@@ -70,14 +48,14 @@ static sd3_nest_event copy_begin(const sd3_nest_event *begin, bool has_work)
 
 /* Copies the invocation into the lane, which has room, in the engine's form but with sites for
    channels and work in each SD3_BEGIN. False if an access has several channels. */
-static bool copy_invocation(struct lane *lane, const struct place *place)
+static bool copy_invocation(struct lane *lane, const struct unrolling *place)
 {
     sd3_nest_event *copy = lane->nest.items;
     struct reading reading = {.times[0] = 1};
     bool has_work = is_first_invocation(place);
-    *copy = copy_begin(place->event, has_work);
+    *copy = copy_begin(place->next, has_work);
     read_loop_event(&reading, copy++);
-    for (const sd3_nest_event *event = place->event + 1; reading.depth > 0; event++) {
+    for (const sd3_nest_event *event = place->next + 1; reading.depth > 0; event++) {
         if (is_annotation(event->kind))
             continue;
         *copy = (sd3_nest_event){.kind = event->kind};
@@ -157,48 +135,23 @@ static sd3_status apply_copy(sd3_session *session)
     return sd3i_engine_nest(&lane->engine, events, (size_t)(kept - events), reading.deepest);
 }
 
-static void submit_invocation(sd3_session *session, struct place place);
-
-/* Submits events up to the next SD3_ITER or SD3_END_LOOP of their own loop, and returns that. */
-static const sd3_nest_event *submit_part(sd3_session *session, struct place place)
-{
-    while (place.event->kind != SD3_ITER && place.event->kind != SD3_END_LOOP) {
-        const sd3_nest_event *event = place.event;
-        if (event->kind == SD3_BEGIN)
-            submit_invocation(session, place);
-        else if (is_annotation(event->kind))
-            sd3i_submit_fields(session, event->id, event->kind,
-                               value_at(event, place.trips, place.level), event->size);
-        else
-            sd3_access(session, event->id, event->kind, value_at(event, place.trips, place.level),
-                       event->size);
-        place.event = after_loop(event);
-    }
-    return place.event;
-}
-
-static void submit_trip_by_trip(sd3_session *session, struct place place)
-{
-    sd3_begin_loop(session, place.event->id);
-    sd3_work(session, is_first_invocation(&place) ? place.event->size : 0);
-    uint64_t *trip = &place.trips[place.level++];
-    *trip = 0;
-    place.event++;
-    const sd3_nest_event *iter = submit_part(session, place);
-    for (place.event = iter + 1; *trip < iter->size && !sd3_iter(session); ++*trip)
-        submit_part(session, place);
-    sd3_end_loop(session);
-}
-
-static void submit_invocation(sd3_session *session, struct place place)
+/* Each invocation goes whole if it can, and otherwise trip by trip. */
+static void submit_invocations(sd3_session *session, const sd3_nest *nest)
 {
     struct lane *lane = session->lane;
-    if (session->error.status)
-        return;
-    if (lane_is_quick(lane) && copy_invocation(lane, &place))
-        session_conclude(session, apply_copy(session));
-    else
-        submit_trip_by_trip(session, place);
+    struct unrolling walk; /* Most nests go whole, so clearing it all would be a waste. */
+    walk.next = nest->events;
+    walk.level = 0;
+    do {
+        if (walk.next->kind == SD3_BEGIN && lane_is_quick(lane) && copy_invocation(lane, &walk)) {
+            session_conclude(session, apply_copy(session));
+            if (walk.level > 0)
+                walk.next = end_of_loop(walk.next) + 1;
+        } else {
+            sd3_event event = unroll_next(&walk);
+            submit_any(session, &event);
+        }
+    } while (walk.level > 0 && !session->error.status);
 }
 
 /* The most iterations that the nest's loops have open at one time. */
@@ -227,8 +180,10 @@ sd3_status sd3i_submit_nest(sd3_session *session, const sd3_nest *nest)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);
     if (session_need_lane(session) || !ARRAY_RESERVE(session->lane->nest, nest->count))
         return sd3i_session_fail(session, SD3_E_MEMORY);
-    submit_invocation(session, (struct place){.event = nest->events});
-    return session->error.status;
+    submit_invocations(session, nest);
+    if (session_relay(session))
+        sd3i_relay_nest(session->relay, nest);
+    return session_result(session);
 }
 
 sd3_status sd3i_submit_strided_loop(sd3_session *session, const sd3_strided_loop *loop)

@@ -1,5 +1,6 @@
 #include "session/packed.h"
 
+#include "followers/expand.h"
 #include "session/binding.h"
 #include "session/quick.h"
 
@@ -198,8 +199,21 @@ static void unbind_released(sd3_session *session)
     points->has_released = false;
 }
 
-static const uint64_t *run_quickly(sd3_session *session, const uint64_t *record,
-                                   const uint64_t *end)
+/* Where a run of records stopped. */
+struct stop {
+    const uint64_t *record;
+    size_t refused; /* Of that record's events, counting no annotations, if one was in error. */
+};
+
+static size_t steps_left(const struct step *step)
+{
+    size_t count = 0;
+    while (step->action != ACTION_BORROW && step[count].action != ACTION_DONE)
+        count++;
+    return count;
+}
+
+static struct stop run_quickly(sd3_session *session, const uint64_t *record, const uint64_t *end)
 {
     struct cursor cursor = {.record = record, .end = end};
     while (cursor.record < end && patterns_accept(&session->steps.patterns, cursor.record, end,
@@ -213,16 +227,17 @@ static const uint64_t *run_quickly(sd3_session *session, const uint64_t *record,
                 run_predictions(session, &cursor);
             else
                 run_points(session, &cursor);
-            if (cursor.step)
-                cursor.step = run_with_calls(session, cursor.step, cursor.record);
+            struct step *step = cursor.step;
+            if (step && !(cursor.step = run_with_calls(session, step, cursor.record)))
+                return (struct stop){cursor.record, steps_left(step)};
         }
         if (session->error.status)
             break;
     }
-    return cursor.record;
+    return (struct stop){cursor.record, 0};
 }
 
-const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, const uint64_t *end)
+static struct stop run(sd3_session *session, const uint64_t *record, const uint64_t *end)
 {
     const struct patterns *patterns = &session->steps.patterns;
     bool passes_over = session_passes_over(session);
@@ -235,9 +250,24 @@ const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, co
             break;
         sd3_event events[SD3_MAX_PATTERN_EVENTS];
         size_t count = passes_over ? 0 : sd3i_patterns_expand(patterns, record, events);
+        size_t refused = 0;
         for (size_t i = 0; i < count; i++)
-            sd3i_submit_event(session, &events[i]);
+            refused += sd3i_submit_event(session, &events[i]) && !is_annotation(events[i].kind);
+        if (refused)
+            return (struct stop){record, refused};
         record += pattern->words;
     }
-    return record;
+    return (struct stop){record, 0};
+}
+
+const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, const uint64_t *end)
+{
+    struct stop stop = run(session, record, end);
+    if (session->relay && !session_passes_over(session)) {
+        sd3i_relay_packed(session->relay, &session->steps.patterns, record, stop.record);
+        if (stop.refused)
+            sd3i_relay_part_of_record(session->relay, &session->steps.patterns, stop.record,
+                                      stop.refused);
+    }
+    return stop.record;
 }

@@ -73,4 +73,35 @@ static inline sd3_status submit_end(sd3_session *session)
     return UNLIKELY(status) ? sd3i_session_fail(session, status) : SD3_OK;
 }
 
+/* Whether it is an annotation that needs no closer look. */
+static ALWAYS_INLINE bool is_valid_annotation(const sd3_session *session, const sd3_event *event)
+{
+    return is_annotation(event->kind) && event->id < SD3_MAX_SITES &&
+           (event->kind == SD3_INDEX ? session->tally.thread.stack.count > 0 : event->size <= 1);
+}
+
+/* Any event, by the quickest path. The session has no error yet. */
+static ALWAYS_INLINE sd3_status submit_any(sd3_session *session, const sd3_event *event)
+{
+    if (LIKELY(event->kind <= SD3_WRITE)) {
+        if (try_access(session, event->id, event->kind, event->address, event->size))
+            return SD3_OK;
+    } else if (event->kind == SD3_ITER) {
+        if (try_iter(session))
+            return SD3_OK;
+    } else if (event->kind == SD3_BEGIN) {
+        return submit_begin(session, event->id);
+    } else if (event->kind == SD3_END_LOOP) {
+        return submit_end(session);
+    } else if (event->kind == SD3_WORK && session->quick_sites) {
+        tally_work(&session->tally, event->size);
+        return SD3_OK;
+    } else if (event->kind == SD3_ALLOC || event->kind == SD3_FREE) {
+        return sd3i_submit_lifetime(session, event);
+    } else if (is_valid_annotation(session, event)) {
+        return SD3_OK;
+    }
+    return sd3i_submit_event(session, event);
+}
+
 #endif

@@ -53,19 +53,26 @@ static bool can_skip(const sd3_session *session, const struct outline *outline)
             session->tally.loops.items[loop].open == 1 && !sd3i_id_set_has(&outline->loops, loop));
 }
 
-static sd3_status play_reckoned(sd3_session *session, const sd3_repeat *repeat, uint64_t iterations,
-                                struct reckoning reckoning)
+/* Plays a block that its outline shows to be closed, with so many iterations. */
+static sd3_status play_closed(sd3_session *session, const sd3_repeat *repeat, uint64_t iterations)
 {
     const struct thread_tally *thread = &session->tally.thread;
     const struct lane *lane = session->lane;
     size_t depth = thread->stack.count;
     uint64_t due = thread->open_iterations + iterations;
-    if (session_conclude(session, sd3i_engine_start_reckoning(&session->lane->engine)) ||
-        play(session, repeat))
+    if (play(session, repeat) ||
+        (session->lane == lane && thread->stack.count == depth && thread->open_iterations == due))
         return session->error.status;
-    if (session->lane != lane || thread->stack.count != depth || thread->open_iterations != due)
-        return sd3i_session_refuse(
-            session, (struct refusal){SD3_E_ARGUMENT, "a repeat's block is not always the same"});
+    return sd3i_session_refuse(
+        session, (struct refusal){SD3_E_ARGUMENT, "a repeat's block is not always the same"});
+}
+
+static sd3_status play_reckoned(sd3_session *session, const sd3_repeat *repeat, uint64_t iterations,
+                                struct reckoning reckoning)
+{
+    if (session_conclude(session, sd3i_engine_start_reckoning(&session->lane->engine)) ||
+        play_closed(session, repeat, iterations))
+        return session->error.status;
     return session_conclude(session, sd3i_engine_end_reckoning(&session->lane->engine, reckoning));
 }
 
@@ -127,6 +134,34 @@ static void skip_and_play(sd3_session *session, const sd3_repeat *repeat,
         play_last(session, repeat, outline);
 }
 
+static void play_every_time(sd3_session *session, const sd3_repeat *repeat)
+{
+    for (uint64_t i = 0; i < repeat->times && !session->error.status; i++)
+        play(session, repeat);
+}
+
+/* Followers need every block. They get the first as it is played, and the rest from a tape of it,
+   which the engine has accepted. False, with nothing done, if the tape is busy or of no use. */
+static bool skip_with_followers(sd3_session *session, const sd3_repeat *repeat,
+                                const struct outline *outline)
+{
+    struct relay *relay = session->relay;
+    const sd3_repeat rest = {repeat->times - 1, repeat->play, repeat->context};
+    if (rest.times <= PLAYS || !sd3i_relay_start_tape(relay))
+        return false;
+    sd3_status status = play_closed(session, repeat, outline->iterations);
+    if (!sd3i_relay_stop_tape(relay) || status) {
+        play_every_time(session, &rest);
+        return true;
+    }
+    session->relay = NULL;
+    skip_and_play(session, &rest, outline);
+    session->relay = relay;
+    if (!session->error.status)
+        sd3i_relay_play_tape(relay, rest.times);
+    return true;
+}
+
 /* False, with nothing done, if the block must be played every time. */
 static bool take_closed_block(sd3_session *session, const sd3_repeat *repeat,
                               const struct outline *outline)
@@ -137,10 +172,12 @@ static bool take_closed_block(sd3_session *session, const sd3_repeat *repeat,
     else if (thread->stack.count &&
              outline->iterations > (SD3_MAX_ITERATIONS - thread->open_iterations) / repeat->times)
         sd3i_session_refuse(session, sd3i_too_many_iterations);
-    else if (!session_need_lane(session) && can_skip(session, outline))
-        skip_and_play(session, repeat, outline);
-    else
+    else if (session_need_lane(session) || !can_skip(session, outline))
         return false;
+    else if (session->relay)
+        return skip_with_followers(session, repeat, outline);
+    else
+        skip_and_play(session, repeat, outline);
     return true;
 }
 
@@ -152,8 +189,7 @@ sd3_status sd3i_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
                          session, repeat->play(repeat->context, sd3i_outline_receive, &outline)) &&
                      outline_is_closed(&outline);
     if (!is_closed || !take_closed_block(session, repeat, &outline))
-        for (uint64_t i = 0; i < repeat->times && !session->error.status; i++)
-            play(session, repeat);
+        play_every_time(session, repeat);
     free(outline.loops.items);
-    return session->error.status;
+    return session_result(session);
 }

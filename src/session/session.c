@@ -4,7 +4,6 @@
 #include "advice/openmp.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
-#include "states/footprints.h"
 
 #include <stdlib.h>
 
@@ -24,6 +23,8 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
         return SD3_E_MEMORY;
     made->options = chosen;
     sd3_status status = sd3i_records_init(&made->ended) ? SD3_OK : SD3_E_MEMORY;
+    if (!status && (chosen.states || chosen.nests))
+        status = sd3i_relay_create(&chosen, &made->relay);
     if (!status && chosen.only_thread <= SD3_REF(0))
         status = sd3i_session_open_lane(made);
     if (status)
@@ -42,7 +43,7 @@ void sd3_session_destroy(sd3_session *session)
     free((void *)session->lanes.items);
     free(session->strided_loop.items);
     sd3i_records_destroy(&session->ended);
-    sd3i_sum_table_destroy(&session->states);
+    sd3i_relay_destroy(session->relay);
     sd3i_tally_destroy(&session->tally);
     sd3i_steps_destroy(&session->steps);
     free(session);
@@ -55,15 +56,13 @@ sd3_status sd3i_session_open_lane(sd3_session *session)
         return SD3_E_MEMORY;
     /* Only one thread gets the workers: the traced program's other threads need the cores. */
     bool has_workers = thread == 0 || session->options.only_thread;
+    unsigned jobs = session->options.jobs - (session->relay ? session->relay->runner_count : 0);
     sd3_status status = SD3_OK;
     if (!session->lanes.items[thread])
-        status = sd3i_lane_create(session->options.engine, has_workers ? session->options.jobs : 1,
+        status = sd3i_lane_create(session->options.engine, has_workers ? jobs : 1,
                                   &session->lanes.items[thread]);
     session->lane = session->lanes.items[thread];
-    if (status || !session->options.states || session->lane->states)
-        return status;
-    session->lane->states = sd3i_states_create(&session->states, UINT32_MAX);
-    return session->lane->states ? SD3_OK : SD3_E_MEMORY;
+    return status;
 }
 
 sd3_status sd3i_session_close_lane(sd3_session *session)
@@ -71,8 +70,6 @@ sd3_status sd3i_session_close_lane(sd3_session *session)
     if (!session->lane)
         return SD3_OK;
     sd3_status status = sd3i_lane_collect(session->lane, &session->ended);
-    if (session->lane->states && !sd3i_states_add_open(session->lane->states, &session->states))
-        status = SD3_E_MEMORY;
     sd3i_lane_destroy(session->lane);
     session->lane = session->lanes.items[session->tally.thread.id] = NULL;
     return status;
@@ -119,18 +116,6 @@ sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
-static bool add_states(const sd3_session *session, sd3_profile *profile)
-{
-    sum_table totals = {0};
-    bool done = sd3i_sum_add_all(&totals, &session->states);
-    for (size_t i = 0; done && i < session->lanes.capacity; i++)
-        if (session->lanes.items[i])
-            done = sd3i_states_add_open(session->lanes.items[i]->states, &totals);
-    done = done && sd3i_add_footprints(profile, &totals);
-    sd3i_sum_table_destroy(&totals);
-    return done;
-}
-
 static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
 {
     sd3i_records_merge(records, &session->ended);
@@ -142,10 +127,14 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
     }
     if (records->status)
         return records->status;
+    if (session->relay && sd3i_relay_drain(session->relay))
+        return session->relay->status;
 
+    const struct follower *followers = session->relay ? session->relay->followers : NULL;
     struct evidence evidence = {.tally = &session->tally};
     bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence) &&
-                (!session->options.states || add_states(session, evidence.profile)) &&
+                (!session->options.states ||
+                 sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&
                 sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);
     free(evidence.links);
     if (made)

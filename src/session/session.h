@@ -1,9 +1,10 @@
 /* session.h - what a session holds. Events pass validation, then the tally, then their thread's
- * lane. */
+ * lane. What a public call has had accepted then goes to the relay. */
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 
 #include "base/validate.h"
+#include "followers/relay.h"
 #include "profile/tally.h"
 #include "session/lane.h"
 #include "session/steps.h"
@@ -12,19 +13,20 @@
 
 struct sd3_session {
     /* The quick paths serve sites below this. It is 0 after an error, and unless the current
-       thread has a lane with the sd3 engine and no byte states. */
+       thread has a lane with the sd3 engine. */
     size_t quick_sites;
     /* They serve `iter` while the tally's open iterations are below this: 0 outside every loop, and
        in the same cases. */
     uint64_t quick_iterations;
     struct lane *lane; /* The current thread's. NULL if it has none yet, or is passed over. */
+    /* NULL without followers, and while the engine plays a block that they get from a tape. */
+    struct relay *relay;
     struct tally tally;
     struct steps steps;
 
     sd3_options options;
     ARRAY_OF(struct lane *) lanes; /* By thread. */
     struct records ended;          /* Of the lanes that are gone. */
-    sum_table states;              /* Of the invocations that are over. */
 
     ARRAY_OF(sd3_nest_event) strided_loop; /* As a nest. */
 

@@ -9,6 +9,38 @@ enum {
     EVENTS_AHEAD = 96
 };
 
+static sd3_status submit_events(sd3_session *session, const sd3_event *events, size_t count)
+{
+    size_t taken = 0;
+    for (; taken < count; taken++) {
+        __builtin_prefetch(&events[min_u64(taken + EVENTS_AHEAD, count)]);
+        if (UNLIKELY(submit_any(session, &events[taken])))
+            break;
+    }
+    if (session->relay)
+        sd3i_relay_put_all(session->relay, events, taken);
+    return session_result(session);
+}
+
+/* Any single event, of any session. */
+static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint32_t kind,
+                                         uint64_t address, uint64_t size)
+{
+    if (!session)
+        return SD3_E_ARGUMENT;
+    const sd3_event event = {kind, id, address, size};
+    if (session->error.status || submit_any(session, &event) || !session->relay)
+        return session->error.status;
+    relay_put(session->relay, event);
+    return session_result(session);
+}
+
+/* Whether the engine and the tally are all that an event must reach. */
+static ALWAYS_INLINE bool is_unfollowed(const sd3_session *session)
+{
+    return LIKELY(session && !session->relay);
+}
+
 static NOINLINE sd3_status submit_access(sd3_session *session, uint32_t site, uint32_t kind,
                                          uint64_t address, uint64_t size)
 {
@@ -30,6 +62,8 @@ sd3_status sd3_access(sd3_session *session, uint32_t site, sd3_event_kind kind, 
 {
     if (UNLIKELY(!session || (uint32_t)kind > SD3_WRITE))
         return refuse_access_kind(session);
+    if (!is_unfollowed(session))
+        return submit_fields(session, site, kind, address, size);
     /* In a stride, the call is most of the cost. This case alone needs no stack frame. */
     if (is_familiar(session, site, size) && engine_expects_stride(&session->lane->engine) &&
         !watch_may_cover(&session->lane->watch, address) &&
@@ -40,100 +74,71 @@ sd3_status sd3_access(sd3_session *session, uint32_t site, sd3_event_kind kind, 
 
 sd3_status sd3_iter(sd3_session *session)
 {
-    if (LIKELY(session) && try_iter(session))
-        return SD3_OK;
-    return sd3i_submit_fields(session, 0, SD3_ITER, 0, 0);
+    if (!is_unfollowed(session))
+        return submit_fields(session, 0, SD3_ITER, 0, 0);
+    return try_iter(session) ? SD3_OK : sd3i_submit_fields(session, 0, SD3_ITER, 0, 0);
 }
 
 sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
 {
-    return session ? submit_begin(session, loop) : SD3_E_ARGUMENT;
+    return is_unfollowed(session) ? submit_begin(session, loop)
+                                  : submit_fields(session, loop, SD3_BEGIN, 0, 0);
 }
 
 sd3_status sd3_end_loop(sd3_session *session)
 {
-    return session ? submit_end(session) : SD3_E_ARGUMENT;
+    return is_unfollowed(session) ? submit_end(session)
+                                  : submit_fields(session, 0, SD3_END_LOOP, 0, 0);
 }
 
 sd3_status sd3_alloc(sd3_session *session, uint32_t site, uint64_t address, uint64_t size)
 {
-    return sd3i_submit_fields(session, site, SD3_ALLOC, address, size);
+    return submit_fields(session, site, SD3_ALLOC, address, size);
 }
 
 sd3_status sd3_free(sd3_session *session, uint64_t address, uint64_t size)
 {
-    return sd3i_submit_fields(session, 0, SD3_FREE, address, size);
+    return submit_fields(session, 0, SD3_FREE, address, size);
 }
 
 sd3_status sd3_work(sd3_session *session, uint64_t units)
 {
-    return sd3i_submit_fields(session, 0, SD3_WORK, 0, units);
+    return submit_fields(session, 0, SD3_WORK, 0, units);
 }
 
 sd3_status sd3_report_hazard(sd3_session *session, uint32_t site, sd3_hazard_kind kind)
 {
-    return sd3i_submit_fields(session, site, SD3_HAZARD, 0, kind);
+    return submit_fields(session, site, SD3_HAZARD, 0, kind);
 }
 
 sd3_status sd3_index(sd3_session *session, int64_t start, int64_t step)
 {
-    return sd3i_submit_fields(session, 0, SD3_INDEX, (uint64_t)start, (uint64_t)step);
+    return submit_fields(session, 0, SD3_INDEX, (uint64_t)start, (uint64_t)step);
 }
 
 sd3_status sd3_call(sd3_session *session, uint32_t site)
 {
-    return sd3i_submit_fields(session, site, SD3_CALL, 0, 0);
+    return submit_fields(session, site, SD3_CALL, 0, 0);
 }
 
 sd3_status sd3_return(sd3_session *session, uint32_t site, bool unwound)
 {
-    return sd3i_submit_fields(session, site, SD3_RETURN, 0, unwound);
+    return submit_fields(session, site, SD3_RETURN, 0, unwound);
 }
 
 sd3_status sd3_cut_short(sd3_session *session)
 {
-    return sd3i_submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);
+    return submit_fields(session, 0, SD3_CUT_SHORT, 0, 0);
 }
 
 sd3_status sd3_switch_thread(sd3_session *session, uint32_t thread)
 {
-    return sd3i_submit_fields(session, thread, SD3_THREAD, 0, 0);
+    return submit_fields(session, thread, SD3_THREAD, 0, 0);
 }
 
 sd3_status sd3_end_thread(sd3_session *session)
 {
-    return sd3i_submit_fields(session, 0, SD3_THREAD_END, 0, 0);
-}
-
-static sd3_status submit_events(sd3_session *session, const sd3_event *events, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const sd3_event *event = &events[i];
-        sd3_status status = SD3_OK;
-        __builtin_prefetch(&events[min_u64(i + EVENTS_AHEAD, count)]);
-        if (LIKELY(event->kind <= SD3_WRITE)) {
-            if (try_access(session, event->id, event->kind, event->address, event->size))
-                continue;
-            status = sd3i_submit_event(session, event);
-        } else if (event->kind == SD3_ITER) {
-            if (try_iter(session))
-                continue;
-            status = sd3i_submit_event(session, event);
-        } else if (event->kind == SD3_BEGIN) {
-            status = submit_begin(session, event->id);
-        } else if (event->kind == SD3_END_LOOP) {
-            status = submit_end(session);
-        } else if (event->kind == SD3_WORK && session->quick_sites) {
-            tally_work(&session->tally, event->size);
-        } else if (event->kind == SD3_ALLOC || event->kind == SD3_FREE) {
-            status = sd3i_submit_lifetime(session, event);
-        } else {
-            status = sd3i_submit_event(session, event);
-        }
-        if (status)
-            break;
-    }
-    return session->error.status;
+    return submit_fields(session, 0, SD3_THREAD_END, 0, 0);
 }
 
 static sd3_status submit_packed(sd3_session *session, const uint64_t *words, size_t count,
@@ -145,7 +150,7 @@ static sd3_status submit_packed(sd3_session *session, const uint64_t *words, siz
     else if ((size_t)(rest - words) < count && !session->error.status)
         sd3i_session_refuse(session,
                             sd3i_patterns_refusal(&session->steps.patterns, rest, words + count));
-    return session->error.status;
+    return session_result(session);
 }
 
 static sd3_status declare_pattern(sd3_session *session, uint32_t id, const sd3_pattern *pattern)

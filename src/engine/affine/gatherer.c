@@ -97,8 +97,7 @@ static void analyze_part(struct gatherer *gatherer, const sd3_nest_event *event,
             sd3i_analyze_nest_event(affine, first, position);
             continue;
         }
-        for (int open = 1; open > 0; event++)
-            open += (event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP);
+        event = end_of_loop(first) + 1;
         sd3i_analyze_nest(affine, first, (size_t)(event - first), position);
     }
 }

@@ -13,6 +13,7 @@
 #ifndef SD3_ENGINE_MEMBER_H
 #define SD3_ENGINE_MEMBER_H
 
+#include "base/nests.h"
 #include "engine/stride.h"
 
 #include <sd3/events.h>
@@ -49,15 +50,6 @@ void sd3i_member_measure(struct member *member, const struct position *position)
 
 /* False only if the two share no byte. */
 bool sd3i_members_may_meet(const struct member *a, const struct member *b, unsigned level);
-
-/* An address, or a trip count. */
-static inline uint64_t value_at(const sd3_nest_event *event, const uint64_t *trips, unsigned levels)
-{
-    uint64_t value = event->address;
-    for (unsigned level = 0; level < levels; level++)
-        value += trips[level] * (uint64_t)event->steps[level];
-    return value;
-}
 
 static inline bool member_repeats(const struct member *member, unsigned level)
 {

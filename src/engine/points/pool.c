@@ -1,8 +1,8 @@
 #include "engine/points/pool.h"
 
+#include "base/threads.h"
 #include "engine/points/placement.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum {
@@ -150,20 +150,12 @@ void sd3i_pool_collect(struct pool *pool, struct records *records)
         sd3i_records_merge(records, &pool->jobs[i].shard.records);
 }
 
-/* The threads block every signal, so that the embedder's handlers run where it expects them. */
 static sd3_status start_threads(struct pool *pool)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->thread_count < pool->job_count - 1 &&
-           pthread_create(&pool->threads[pool->thread_count], NULL, work,
-                          &pool->jobs[pool->thread_count + 1]) == 0)
-        pool->thread_count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-
-    if (pool->thread_count < pool->job_count - 1)
-        return SD3_E_THREAD;
+    for (; pool->thread_count < pool->job_count - 1; pool->thread_count++)
+        if (!start_thread(&pool->threads[pool->thread_count], work,
+                          &pool->jobs[pool->thread_count + 1]))
+            return SD3_E_THREAD;
     sd3i_place_threads(pool->threads, pool->thread_count);
     return SD3_OK;
 }

@@ -1,0 +1,69 @@
+#include "followers/methods.h"
+
+#include "states/footprints.h"
+#include "states/states.h"
+
+#include <stdlib.h>
+
+static void *create_sums(void)
+{
+    return calloc(1, sizeof(sum_table));
+}
+
+static void destroy_sums(void *sums)
+{
+    sd3i_sum_table_destroy(sums);
+    free(sums);
+}
+
+static void *create_states(void *sums, uint32_t thread)
+{
+    (void)thread;
+    return sd3i_states_create(sums, UINT32_MAX);
+}
+
+static void destroy_states(void *states)
+{
+    sd3i_states_destroy(states);
+}
+
+static sd3_status apply_states(void *states, const sd3_event *events, size_t count)
+{
+    /* A block may have died in a gap, and its name must not go to whatever took its place. */
+    static const sd3_event free_all = {SD3_FREE, 0, 0, UINT64_MAX};
+    for (size_t i = 0; i < count; i++)
+        if (!sd3i_states_apply(states, events[i].kind == SD3_GAP ? &free_all : &events[i]))
+            return SD3_E_MEMORY;
+    return SD3_OK;
+}
+
+static bool conclude_states(void *states, void *sums)
+{
+    return sd3i_states_add_open(states, sums);
+}
+
+bool sd3i_add_followed_states(const struct follower *follower, sd3_profile *profile)
+{
+    sum_table totals = {0};
+    bool done = sd3i_sum_add_all(&totals, follower->results);
+    for (size_t i = 0; done && i < follower->pasts.capacity; i++)
+        if (follower->pasts.items[i])
+            done = sd3i_states_add_open(follower->pasts.items[i], &totals);
+    done = done && sd3i_add_footprints(profile, &totals);
+    sd3i_sum_table_destroy(&totals);
+    return done;
+}
+
+static const struct method methods[FOLLOWER_COUNT] = {
+    [FOLLOWS_STATES] = {create_sums, destroy_sums, create_states, destroy_states, apply_states,
+                        conclude_states},
+};
+
+bool sd3i_choose_followers(struct follower *followers, const sd3_options *options)
+{
+    for (size_t i = 0; i < FOLLOWER_COUNT; i++)
+        if ((i == FOLLOWS_STATES ? options->states : options->nests) &&
+            !sd3i_follower_init(&followers[i], &methods[i], options->only_thread))
+            return false;
+    return true;
+}
