@@ -6,7 +6,7 @@
 
 #include <sd3/sd3.h>
 
-/* The costliest first, which is the order in which they get threads. */
+/* Each has a row in methods.c. The costliest come first, and so are first to get a thread. */
 enum {
     FOLLOWS_STATES,
     FOLLOWER_COUNT
