@@ -41,6 +41,7 @@ library_sources = files(
   'session/submit.c',
   'session/watch.c',
 )
+subdir('regions')
 subdir('states')
 subdir('trace')
 subdir('engine')

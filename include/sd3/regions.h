@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-#define SD3_MAX_CONTEXTS 100000u /**< Later ones are cut: see sd3_context. */
-#define SD3_MAX_CALL_GAP 8u      /**< A call is paired with so many later ones. */
+#define SD3_MAX_CONTEXTS 100000u    /**< Later ones are cut: see sd3_context. */
+#define SD3_MAX_CONTEXT_LENGTH 256u /**< So are those with more calls. */
+#define SD3_MAX_CALL_GAP 8u         /**< A call is paired with so many later ones. */
 
 /** Where a sink's iteration lies from its source's, in the order that the loop counts. As bits. */
 enum {
@@ -50,12 +51,12 @@ typedef struct sd3_context {
     uint32_t parent; /**< A place in sd3_regions.contexts, before this one. */
     sd3_ref call;    /**< The site of the last call. */
     bool recursive;  /**< It also stands for paths that come back to its call. */
-    bool cut;        /**< It also stands for longer paths, past SD3_MAX_CONTEXTS. */
+    bool cut;        /**< It also stands for longer paths, past one of the limits. */
 } sd3_context;
 
 /** One end of a witness. */
 typedef struct sd3_occasion {
-    int64_t index;    /**< Of the carrying loop: its counter, or else its trip number from 0. */
+    int64_t index;    /**< Of the carrying loop: its counter, or else its `iter` events less 1. */
     uint32_t context; /**< Of the access. */
 } sd3_occasion;
 
@@ -100,12 +101,14 @@ typedef struct sd3_loop_context {
 
 /** What any of a loop's invocations did, as bits. "Inner" loops are those with no call between. */
 enum {
-    SD3_RAN_UNINDEXED = 1 << 0,    /**< It had an iteration, but no SD3_INDEX. */
-    SD3_RAN_UPWARD = 1 << 1,       /**< Its step was above 0. */
-    SD3_RAN_DOWNWARD = 1 << 2,     /**< Its step was below 0. */
-    SD3_RAN_VARIED_STEP = 1 << 3,  /**< Two invocations differed in step, or one had step 0. */
+    SD3_RAN_UNINDEXED = 1 << 0,   /**< It had an iteration, but no SD3_INDEX. */
+    SD3_RAN_UPWARD = 1 << 1,      /**< Its step was above 0. */
+    SD3_RAN_DOWNWARD = 1 << 2,    /**< Its step was below 0. */
+    SD3_RAN_VARIED_STEP = 1 << 3, /**< Two invocations differed in step, or one's SD3_INDEX had step
+                                     0 or came late, and was ignored. */
     SD3_RAN_VARIED_START = 1 << 4, /**< Two in one invocation of the loop around it did in start. */
-    SD3_RAN_VARIED_TRIPS = 1 << 5, /**< Likewise in trips. */
+    SD3_RAN_VARIED_TRIPS =
+        1 << 5, /**< Likewise in trips. Both are set if another loop ran there first. */
     SD3_RAN_SEVERAL_INNER = 1 << 6, /**< Different loops ran directly inside it. */
     SD3_RAN_INNER_TWICE = 1 << 7,   /**< One iteration began two invocations. */
     SD3_RAN_INNER_NEVER = 1 << 8,   /**< An iteration between two SD3_ITERs began none. */
@@ -134,7 +137,7 @@ typedef enum sd3_conflict_kind {
     SD3_CONFLICT_NONE = 0,
     SD3_CONFLICT_DEPENDENCE = 1,
     SD3_CONFLICT_FREE = 2,   /**< What it accessed, at the source, is freed. There is no sink. */
-    SD3_CONFLICT_HAZARD = 3, /**< The source has a hazard, and so may the sink. */
+    SD3_CONFLICT_HAZARD = 3, /**< The source's. I/O and hidden state also have a sink. */
     SD3_CONFLICT_UNWOUND = 4 /**< One of the calls did not return to its caller, or had a gap. */
 } sd3_conflict_kind;
 

@@ -1,5 +1,6 @@
 #include "followers/methods.h"
 
+#include "regions/regions.h"
 #include "states/footprints.h"
 #include "states/states.h"
 
@@ -54,7 +55,34 @@ bool sd3i_add_followed_states(const struct follower *follower, sd3_profile *prof
     return done;
 }
 
+static void *create_findings(void)
+{
+    return sd3i_findings_create();
+}
+
+static void destroy_findings(void *findings)
+{
+    sd3i_findings_destroy(findings);
+}
+
+static void *create_regions(void *findings, uint32_t thread)
+{
+    return sd3i_regions_create(findings, thread);
+}
+
+static void destroy_regions(void *regions)
+{
+    sd3i_regions_destroy(regions);
+}
+
+static sd3_status apply_regions(void *regions, const sd3_event *events, size_t count)
+{
+    return sd3i_regions_apply(regions, events, count);
+}
+
 static const struct method methods[FOLLOWER_COUNT] = {
+    [FOLLOWS_REGIONS] = {create_findings, destroy_findings, create_regions, destroy_regions,
+                         apply_regions},
     [FOLLOWS_STATES] = {create_sums, destroy_sums, create_states, destroy_states, apply_states,
                         conclude_states},
 };

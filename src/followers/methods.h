@@ -8,6 +8,7 @@
 
 /* Each has a row in methods.c. The costliest come first, and so are first to get a thread. */
 enum {
+    FOLLOWS_REGIONS,
     FOLLOWS_STATES,
     FOLLOWER_COUNT
 };

@@ -1,6 +1,8 @@
 /* profile.c - a profile's memory, and the queries. */
 #include "profile/profile.h"
 
+#include <sd3/regions.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +81,14 @@ const sd3_site *sd3_find_object(const sd3_profile *profile, sd3_ref object)
     return profile && profile->objects ? bsearch(&id, profile->objects, profile->object_count,
                                                  sizeof(sd3_site), compare_ids)
                                        : NULL;
+}
+
+const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id)
+{
+    const sd3_regions *regions = profile ? profile->regions : NULL;
+    return regions
+               ? bsearch(&id, regions->calls, regions->call_count, sizeof(sd3_site), compare_ids)
+               : NULL;
 }
 
 const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)

@@ -16,8 +16,8 @@ void sd3i_findings_destroy(struct findings *findings);
 struct regions *sd3i_regions_create(struct findings *findings, uint32_t thread);
 void sd3i_regions_destroy(struct regions *regions);
 
-/* Takes any events of one thread. */
-bool sd3i_regions_apply(struct regions *regions, const sd3_event *events, size_t count);
+/* Takes any events of one thread. SD3_E_LIMIT if more than SD3_MAX_DEPTH calls would be open. */
+sd3_status sd3i_regions_apply(struct regions *regions, const sd3_event *events, size_t count);
 
 /* Gives a profile its regions and details. The contexts' verdicts are left to advice. */
 bool sd3i_add_regions(const struct evidence *evidence, const struct findings *findings);

@@ -4,6 +4,7 @@
 #include "advice/openmp.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
+#include "regions/regions.h"
 
 #include <stdlib.h>
 
@@ -109,9 +110,9 @@ sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal)
 
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
 {
-    const char *cause = status == SD3_E_LIMIT
-                            ? "a dependence stands for 2^64 bytes, or 4000000 sites are in use"
-                            : sd3_status_text(status);
+    const char *cause = status == SD3_E_LIMIT ? "a dependence stands for 2^64 bytes, 4000000 sites "
+                                                "are in use, or 1000000 calls are open"
+                                              : sd3_status_text(status);
     session->lost = true;
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
@@ -132,7 +133,10 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
 
     const struct follower *followers = session->relay ? session->relay->followers : NULL;
     struct evidence evidence = {.tally = &session->tally};
-    bool made = sd3i_profile_build(&evidence, records) && sd3i_judge_loops(&evidence) &&
+    bool made = sd3i_profile_build(&evidence, records) &&
+                (!session->options.nests ||
+                 sd3i_add_regions(&evidence, followers[FOLLOWS_REGIONS].results)) &&
+                sd3i_judge_loops(&evidence) &&
                 (!session->options.states ||
                  sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&
                 sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);

@@ -18,6 +18,7 @@ enum {
     OPTION_WITHOUT,
     OPTION_THREAD,
     OPTION_STATES,
+    OPTION_NESTS,
     OPTION_FAIL_ON_REFUTED,
     OPTION_REQUIRE_PARALLEL,
     OPTION_LOOP,
@@ -41,6 +42,7 @@ static const struct option long_options[] = {
     {"without", required_argument, NULL, OPTION_WITHOUT},
     {"thread", required_argument, NULL, OPTION_THREAD},
     {"states", no_argument, NULL, OPTION_STATES},
+    {"nests", no_argument, NULL, OPTION_NESTS},
     {"fail-on-refuted", no_argument, NULL, OPTION_FAIL_ON_REFUTED},
     {"require-parallel", required_argument, NULL, OPTION_REQUIRE_PARALLEL},
     {"loop", required_argument, NULL, OPTION_LOOP},
@@ -52,7 +54,6 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"shard", optional_argument, NULL, OPTION_UNSUPPORTED},
-    {"nests", no_argument, NULL, OPTION_UNSUPPORTED},
     {0},
 };
 
@@ -117,6 +118,8 @@ static void print_help(enum command command)
            "      --without NAME   give the verdicts as if a variable, or the state or output of\n"
            "                       a library function, were not there (repeatable)\n"
            "      --thread N       analyze only thread N; the first is 0\n"
+           "      --nests          add distance vectors, legal loop orders, access patterns,\n"
+           "                       calling contexts and independent calls (much slower)\n"
            "      --states         count how each loop uses each variable's bytes (slower)\n"
            "      --fail-on-refuted\n"
            "                       exit with 3 if an OpenMP pragma is refuted\n"
@@ -209,6 +212,9 @@ static bool take_option(enum command command, int option, int index, struct opti
         return add_assumption(options, SD3_ASSUME_ABSENT, optarg);
     case OPTION_THREAD:
         return parse_thread(optarg, &options->session.only_thread);
+    case OPTION_NESTS:
+        options->session.nests = true;
+        return true;
     case OPTION_STATES:
         options->session.states = true;
         return true;
@@ -244,8 +250,9 @@ static bool take_option(enum command command, int option, int index, struct opti
 static bool steers_analysis(const struct options *options)
 {
     return options->cores || options->assumption_count || options->session.only_thread ||
-           options->session.states || options->gate.fails_on_refuted || options->gate.loop_count ||
-           options->focus.place_count || options->focus.hottest || options->focus.begins_stopped;
+           options->session.states || options->session.nests || options->gate.fails_on_refuted ||
+           options->gate.loop_count || options->focus.place_count || options->focus.hottest ||
+           options->focus.begins_stopped;
 }
 
 static bool check_combination(enum command command, const struct options *options)

@@ -1,0 +1,12 @@
+library_sources += files(
+  'cells.c',
+  'findings.c',
+  'ledger.c',
+  'lineage.c',
+  'pairs.c',
+  'publish.c',
+  'readers.c',
+  'regions.c',
+  'shapes.c',
+  'vectors.c',
+)
