@@ -7,8 +7,7 @@
 
 enum {
     /* Waking a thread costs more than a small part of one batch does. */
-    BATCHES_TO_WAKE = 4,
-    MOST_TAPE_EVENTS = 1 << 20
+    BATCHES_TO_WAKE = 4
 };
 
 static sd3_event *batch_at(const struct relay *relay, uint64_t number)

@@ -14,7 +14,8 @@
 
 enum {
     RELAY_BATCH_EVENTS = 4096,
-    RELAY_QUEUE_BATCHES = 16
+    RELAY_QUEUE_BATCHES = 16,
+    MOST_TAPE_EVENTS = 1 << 20
 };
 
 struct runner {

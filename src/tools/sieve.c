@@ -27,39 +27,104 @@ static bool drop_loop(struct sieve *sieve, uint32_t loop)
     return was_noted || ARRAY_PUSH(sieve->kept, (sd3_event){.kind = SD3_UNWATCHED, .id = loop});
 }
 
-static bool sift_event(struct sieve *sieve, const sd3_event *event)
+/* A chosen loop is about to begin. What was dropped may lie in the calls, so the gap does too. */
+static bool leave_gap(struct sieve *sieve)
+{
+    struct sieved_thread *thread = current(sieve);
+    bool repeats_gap = thread->is_in_gap && thread->told_calls < thread->calls.count;
+    thread->is_in_gap = false;
+    for (; thread->told_calls < thread->calls.count; thread->told_calls++)
+        if (!ARRAY_PUSH(sieve->kept,
+                        (sd3_event){SD3_CALL, thread->calls.items[thread->told_calls].site}))
+            return false;
+    return !repeats_gap || ARRAY_PUSH(sieve->kept, (sd3_event){.kind = SD3_ACCESS_GAP});
+}
+
+static bool close_call(struct sieve *sieve, bool unwound)
+{
+    struct sieved_thread *thread = current(sieve);
+    uint32_t site = thread->calls.items[--thread->calls.count].site;
+    if (thread->told_calls <= thread->calls.count)
+        return true;
+    thread->told_calls--;
+    return ARRAY_PUSH(sieve->kept, (sd3_event){SD3_RETURN, site, 0, unwound});
+}
+
+/* Whether the last of the first `count` calls is in the innermost loop. */
+static bool ends_in_loop(const struct sieved_thread *thread, size_t count)
+{
+    return count > 0 && thread->calls.items[count - 1].dropped_loops == thread->dropped_loops;
+}
+
+static bool sift_return(struct sieve *sieve, const sd3_event *event)
+{
+    struct sieved_thread *thread = current(sieve);
+    size_t count = thread->calls.count;
+    while (ends_in_loop(thread, count) && thread->calls.items[count - 1].site != event->id)
+        count--;
+    if (!ends_in_loop(thread, count))
+        return true;
+    while (thread->calls.count >= count)
+        if (!close_call(sieve, thread->calls.count > count || event->size))
+            return false;
+    return true;
+}
+
+static bool drop_boundary(struct sieve *sieve, const sd3_event *event)
+{
+    struct sieved_thread *thread = current(sieve);
+    bool done = drop(sieve);
+    while (done && ends_in_loop(thread, thread->calls.count))
+        done = close_call(sieve, true);
+    thread->dropped_loops -= event->kind == SD3_END_LOOP;
+    return done;
+}
+
+/* An event that comes while no chosen loop is open. */
+static bool sift_outer_event(struct sieve *sieve, const sd3_event *event)
 {
     struct sieved_thread *thread = current(sieve);
     switch (event->kind) {
     case SD3_BEGIN:
-        if (thread->depth == 0 && !focus_has_chosen(sieve->focus, event->id))
-            return drop_loop(sieve, event->id);
-        *thread = (struct sieved_thread){thread->depth + 1, false};
-        break;
+        if (focus_has_chosen(sieve->focus, event->id)) {
+            thread->depth++;
+            return leave_gap(sieve) && ARRAY_PUSH(sieve->kept, *event);
+        }
+        thread->dropped_loops++;
+        return drop_loop(sieve, event->id);
+    case SD3_ITER:
+    case SD3_END_LOOP:
+        return drop_boundary(sieve, event);
     case SD3_READ:
     case SD3_WRITE:
-    case SD3_ITER:
     case SD3_WORK:
     case SD3_HAZARD:
-    case SD3_END_LOOP:
-        if (thread->depth == 0)
-            return drop(sieve);
-        thread->depth -= event->kind == SD3_END_LOOP;
-        break;
+        return drop(sieve);
     case SD3_INDEX:
-        if (thread->depth == 0)
-            return true;
-        break;
-    case SD3_THREAD:
+        return true;
+    case SD3_CALL:
+        return ARRAY_PUSH(thread->calls, (struct outer_call){event->id, thread->dropped_loops});
+    case SD3_RETURN:
+        return sift_return(sieve, event);
+    default:
+        return ARRAY_PUSH(sieve->kept, *event);
+    }
+}
+
+static bool sift_event(struct sieve *sieve, const sd3_event *event)
+{
+    struct sieved_thread *thread = current(sieve);
+    if (event->kind == SD3_THREAD) {
         if (!ARRAY_RESERVE(sieve->threads, (size_t)event->id + 1))
             return false;
         sieve->thread = event->id;
-        break;
-    case SD3_THREAD_END:
+    } else if (event->kind == SD3_THREAD_END) {
+        free(thread->calls.items);
         *thread = (struct sieved_thread){0};
-        break;
-    default:
-        break;
+    } else if (thread->depth == 0) {
+        return sift_outer_event(sieve, event);
+    } else {
+        thread->depth += (size_t)((event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP));
     }
     return ARRAY_PUSH(sieve->kept, *event);
 }
@@ -71,8 +136,9 @@ static bool sift_nest(struct sieve *sieve, const sd3_nest *nest, bool *keeps)
     *keeps = current(sieve)->depth > 0;
     for (const sd3_nest_event *event = nest->events; event < end; event++)
         *keeps |= event->kind == SD3_BEGIN && focus_has_chosen(sieve->focus, event->id);
-    current(sieve)->is_in_gap &= !*keeps;
-    for (const sd3_nest_event *event = nest->events; event < end && !*keeps; event++)
+    if (*keeps)
+        return leave_gap(sieve);
+    for (const sd3_nest_event *event = nest->events; event < end; event++)
         if (event->kind == SD3_BEGIN && !drop_loop(sieve, event->id))
             return false;
     return true;
@@ -114,6 +180,8 @@ bool sieve_apply(struct sieve *sieve, const sd3_message *message)
 
 void sieve_free(struct sieve *sieve)
 {
+    for (size_t i = 0; i < sieve->threads.capacity; i++)
+        free(sieve->threads.items[i].calls.items);
     free(sieve->threads.items);
     free(sieve->noted.items);
     free(sieve->kept.items);

@@ -5,9 +5,19 @@
 #include "tools/analysis.h"
 #include "tools/focus.h"
 
+struct outer_call {
+    uint32_t site;
+    size_t dropped_loops; /* Around it. */
+};
+
 struct sieved_thread {
     size_t depth; /* Open loops, from the outermost chosen one inwards. */
     bool is_in_gap;
+    /* What is open outside the chosen loops. A call is passed on only once such a loop begins in
+       it, and the first `told_calls` have been. */
+    size_t dropped_loops;
+    ARRAY_OF(struct outer_call) calls;
+    size_t told_calls;
 };
 
 /* Set the first two, which it borrows, and leave the rest zero. */

@@ -35,6 +35,9 @@ static void expect_every_call_to_give(sd3_session *target, sd3_status status)
         sd3_free(target, 0, 1),
         sd3_work(target, 1),
         sd3_report_hazard(target, 0, SD3_HAZARD_UNTRACED),
+        sd3_index(target, 0, 1),
+        sd3_call(target, 0),
+        sd3_return(target, 0, false),
         sd3_cut_short(target),
         sd3_submit(target, &(sd3_event){.size = 1}, 1),
         sd3_submit(target, NULL, 0),
@@ -93,6 +96,36 @@ Test(misuse, loop_events_need_a_loop)
     EXPECT_REFUSED(sd3_iter(session), SD3_E_UNBALANCED);
     EXPECT_REFUSED(sd3_end_loop(session), SD3_E_UNBALANCED);
     EXPECT_REFUSED(sd3_report_hazard(session, 0, SD3_HAZARD_EARLY_EXIT), SD3_E_UNBALANCED);
+    EXPECT_REFUSED(sd3_index(session, 0, 1), SD3_E_UNBALANCED);
+}
+
+Test(misuse, calls_are_checked_though_they_are_not_analyzed)
+{
+    const sd3_pattern_event varying = {SD3_RETURN, .size_operand = 1};
+    cr_expect_eq(sd3_return(session, 0, true), SD3_OK);
+    EXPECT_REFUSED(sd3_call(session, SD3_MAX_SITES), SD3_E_LIMIT);
+    EXPECT_REFUSED(sd3_submit(session, &(sd3_event){SD3_RETURN, .size = 2}, 1), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(sd3_declare_pattern(session, 0, &(sd3_pattern){&varying, 1, 1}), SD3_E_ARGUMENT);
+    EXPECT_REFUSED(sd3_name_loop(session, 0, &(sd3_loop_info){.flags = SD3_LOOP_ALL_FLAGS + 1}),
+                   SD3_E_ARGUMENT);
+}
+
+Test(misuse, a_second_naming_cannot_promise_more_than_the_first)
+{
+    const uint32_t whole = SD3_LOOP_READ | SD3_LOOP_WHOLE_BODY;
+    sd3_name_loop(session, 0, &(sd3_loop_info){.name = "unread"});
+    sd3_name_loop(session, 0,
+                  &(sd3_loop_info){.flags = whole, .fixed_levels = 1, .affine_levels = 3});
+    sd3_name_loop(
+        session, 0,
+        &(sd3_loop_info){.flags = SD3_LOOP_ALL_FLAGS, .fixed_levels = 2, .affine_levels = 2});
+    for (uint32_t i = 2; i < 5; i++)
+        sd3_name_site(session, 0, &(sd3_site_info){.needed_by = i % 4});
+    run_shift(0, 0, 1, 10, 1);
+    take_profile();
+    const sd3_loop_info *info = &sd3_find_loop(profile, 0)->info;
+    cr_expect(info->flags == whole && info->fixed_levels == 1 && info->affine_levels == 2);
+    cr_expect_eq(sd3_find_site(profile, 0)->info.needed_by, 2);
 }
 
 Test(misuse, a_range_may_end_at_the_top_of_memory_but_not_past_it)

@@ -105,6 +105,21 @@ Test(replay, a_dump_keeps_ids_order_and_odd_names)
     free(json);
 }
 
+Test(replay, a_chosen_loop_keeps_the_calls_that_lead_to_it)
+{
+    write_file("calls", "loop in file=a.c line=5\ncall main\ncall done\nreturn done\n"
+                        "begin out\nindex 0 1\niter\ncall left\nreturn main\n"
+                        "begin in\nindex 3 1\ncall inside\nend\n"
+                        "iter\ncall outer\ncall inner\nnest in\niter 2\nend\nreturn outer\n"
+                        "call idle\nend\nreturn main\n");
+    cr_expect_str_eq(expect_success("sd3-replay --loop a.c:5 -o report --record f.zst calls && "
+                                    "sd3-replay --dump f.zst | grep -v '^ *[#sl]' | xargs"),
+                     "access-gap unwatched out call main call left access-gap "
+                     "begin in index 3 1 call inside end access-gap return left unwound "
+                     "call outer call inner access-gap nest in iter 2 end "
+                     "return inner unwound return outer access-gap return main\n");
+}
+
 Test(replay, what_could_be_read_is_reported_and_stays_incomplete)
 {
     expect_success("sd3-replay --record whole.zst t && "

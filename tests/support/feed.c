@@ -35,6 +35,12 @@ static ALWAYS_INLINE sd3_status call(sd3_session *session, const sd3_event *even
         return sd3_switch_thread(session, event->id);
     case SD3_THREAD_END:
         return sd3_end_thread(session);
+    case SD3_INDEX:
+        return sd3_index(session, (int64_t)event->address, (int64_t)event->size);
+    case SD3_CALL:
+        return sd3_call(session, event->id);
+    case SD3_RETURN:
+        return sd3_return(session, event->id, event->size);
     default:
         return sd3_cut_short(session);
     }

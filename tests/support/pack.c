@@ -1,6 +1,7 @@
 #include "support/pack.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "support/harness.h"
 
 #include <search.h>
@@ -66,7 +67,8 @@ static void add_to_draft(struct draft *draft, uint64_t *record, const sd3_event 
         added->address_operand = ++draft->operand_count;
         record[draft->operand_count] = event->address - added->address;
     }
-    if (event->kind != SD3_HAZARD && (event->size > 80 || event->id % 11 == 10)) {
+    if (event->kind != SD3_HAZARD && event->kind != SD3_RETURN &&
+        (event->size > 80 || event->id % 11 == 10)) {
         added->size = 1;
         added->size_operand = ++draft->operand_count;
         record[draft->operand_count] = event->size - 1;
@@ -83,7 +85,7 @@ static void borrow_site(struct packer *packer, struct draft *draft, uint64_t *re
 
 static bool fits_a_pattern(const sd3_event *event)
 {
-    return event->kind < SD3_THREAD;
+    return event->kind < SD3_THREAD || is_annotation(event->kind);
 }
 
 /* Returns how many events it used. */

@@ -17,6 +17,8 @@ enum {
     LEAST_STRIDED_TRIPS = 16,
     FIRST_VARIABLE_SITE = 200, /* Above those that make accesses, or far below. */
     VARIABLE_SITES = 5,
+    FIRST_CALL_SITE = FIRST_VARIABLE_SITE + VARIABLE_SITES,
+    CALL_SITES = 6,
     LEAST_EVENTS = 1000,
     /* No new iteration starts after this much; it bounds the oracle's time. */
     EVENT_BUDGET = 20000,
@@ -473,6 +475,29 @@ void scenario_add_variables(event_list *events, uint64_t seed)
                 REQUIRE(ARRAY_PUSH(all, variable_near(access, &random)));
         }
         REQUIRE(ARRAY_PUSH(all, events->items[i]));
+    }
+    free(events->items);
+    *events = all;
+}
+
+void scenario_add_annotations(event_list *events, uint64_t seed)
+{
+    struct random noise = {seed};
+    event_list all = {0};
+    for (const sd3_event *event = events->items; event < events->items + events->count; event++) {
+        struct random shape = {seed << 32 ^ (uint64_t)event->id << 8 ^ event->kind};
+        uint32_t site = FIRST_CALL_SITE + (uint32_t)random_below(&shape, CALL_SITES);
+        uint64_t choice = random_below(&shape, event->kind == SD3_BEGIN ? 4 : 16);
+        if (choice < 3)
+            add_event(&all, SD3_CALL, site, 0, 0);
+        REQUIRE(ARRAY_PUSH(all, *event));
+        if (event->kind == SD3_BEGIN && !random_one_in(&shape, 4))
+            add_event(&all, SD3_INDEX, 0, (uint64_t)random_between(&noise, -2, 2),
+                      (uint64_t)RANDOM_PICK(&shape, 1, 1, 1, -1, 2, -3));
+        if (event->kind == SD3_END_LOOP)
+            site = FIRST_CALL_SITE + (uint32_t)random_below(&noise, CALL_SITES);
+        if (event->kind == SD3_END_LOOP || (event->kind != SD3_BEGIN && choice > 0 && choice < 5))
+            add_event(&all, SD3_RETURN, site, 0, random_one_in(&noise, 100));
     }
     free(events->items);
     *events = all;

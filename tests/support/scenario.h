@@ -27,7 +27,11 @@ event_list scenario_generate(enum scenario_style style, uint64_t seed);
 /* Adds allocations whose edges cut through accesses and strided loops. */
 void scenario_add_variables(event_list *events, uint64_t seed);
 
-/* Makes those allocations the births of variables, most of them watched. */
+/* Adds counters and calls. Like code gets like calls, but some never return, and some returns have
+   no call. */
+void scenario_add_annotations(event_list *events, uint64_t seed);
+
+/* Makes the added allocations the births of variables, most of them watched. */
 void scenario_name_variables(sd3_session *session);
 
 #endif

@@ -24,6 +24,15 @@ test(
   suite: 'unit',
 )
 
+if json_c.found()
+  test(
+    'followers',
+    executable('followers_test', 'followers_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),
+    suite: 'unit',
+    timeout: 120,
+  )
+endif
+
 wrapped_allocators = []
 foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'mmap']
   wrapped_allocators += '-Wl,--wrap=' + name

@@ -1,12 +1,14 @@
 /*
  * Random programs of affine nests give the oracle's profile, whether their loops are submitted as
- * nests, gathered from smaller nests, or gathered from single accesses.
+ * nests, gathered from smaller nests, or gathered from single accesses. A follower gets their
+ * events.
  *
  * SD3_TEST_SEED is the first seed and SD3_TEST_COUNT the number of programs.
  */
-#include "base/compiler.h"
+#include "base/nests.h"
 #include "support/feed.h"
 #include "support/oracle.h"
+#include "support/probe.h"
 #include "support/profile_text.h"
 #include "support/random.h"
 #include "support/scenario.h"
@@ -36,7 +38,7 @@ typedef ARRAY_OF(sd3_nest_event) nest_list;
 
 struct program {
     struct random random;
-    struct random choices; /* Of what to submit whole. */
+    struct random choices; /* Of counters, calls and stray writes. */
     enum mode mode;
     sd3_session *session;
     event_list events; /* What the messages stand for. */
@@ -99,10 +101,16 @@ static void add_loop(struct program *p, unsigned depth, uint64_t times);
 static void add_statements(struct program *p, int64_t count, unsigned depth, uint64_t times)
 {
     for (; count > 0; count--) {
+        bool calls = random_one_in(&p->choices, 6);
+        uint32_t site = SITES + (uint32_t)random_below(&p->choices, 3);
+        if (calls)
+            REQUIRE(ARRAY_PUSH(p->nest, (sd3_nest_event){SD3_CALL, site}));
         if (depth < DEPTH && times < MOST_TIMES / 2 && random_one_in(&p->random, depth + 1))
             add_loop(p, depth, times);
         else
             add_access(p, depth);
+        if (calls)
+            REQUIRE(ARRAY_PUSH(p->nest, (sd3_nest_event){SD3_RETURN, site}));
     }
 }
 
@@ -112,6 +120,11 @@ static void add_loop(struct program *p, unsigned depth, uint64_t times)
     uint64_t wobble = (uint64_t)RANDOM_PICK(random, 0, 0, 0, 0, 1, 2);
     REQUIRE(ARRAY_PUSH(p->nest, (sd3_nest_event){SD3_BEGIN, (uint32_t)random_below(random, 12),
                                                  wobble, random_below(random, 1000)}));
+    sd3_nest_event counter = {SD3_INDEX, 0, wobble - 1, depth % 2 ? 1 : UINT64_MAX};
+    if (depth > 0 && p->repeats[depth - 1])
+        counter.steps[depth - 1] = random_between(&p->choices, -1, 1);
+    if (random_one_in(&p->choices, 2))
+        REQUIRE(ARRAY_PUSH(p->nest, counter));
     p->repeats[depth] = false;
     add_statements(p, RANDOM_PICK(random, 0, 0, 0, 0, 1, 2), depth + 1, times);
 
@@ -149,13 +162,6 @@ static void emit(struct program *p, bool submits, sd3_event event)
         feed_events(p->session, FEED_CALLS, &event, 1);
 }
 
-static const sd3_nest_event *end_of_loop(const sd3_nest_event *event)
-{
-    for (int open = 1; open > 0; open += (event->kind == SD3_BEGIN) - (event->kind == SD3_END_LOOP))
-        event++;
-    return event;
-}
-
 /* False if the invocation is not rectangular, or starts or ends a life. */
 static bool submit_whole(struct program *p, const sd3_nest_event *begin, unsigned depth)
 {
@@ -167,7 +173,8 @@ static bool submit_whole(struct program *p, const sd3_nest_event *begin, unsigne
         *event = (sd3_nest_event){begin[i].kind, begin[i].id, begin[i].address, begin[i].size};
         uint64_t *value = event->kind == SD3_ITER ? &event->size : &event->address;
         *value = moved(*value, &begin[i], p->trips, depth);
-        fits &= event->kind < SD3_ALLOC && !(event->kind == SD3_BEGIN && event->address);
+        fits &= event->kind != SD3_ALLOC && event->kind != SD3_FREE &&
+                !(event->kind == SD3_BEGIN && event->address);
         for (unsigned level = depth; level < DEPTH; level++) {
             event->steps[level - depth] = begin[i].steps[level];
             fits &= event->kind != SD3_ITER || begin[i].steps[level] == 0;
@@ -209,7 +216,6 @@ static void run_loop(struct program *p, const sd3_nest_event *begin, unsigned de
         has_work &= p->trips[level] == 0;
 
     emit(p, submits, (sd3_event){.kind = SD3_BEGIN, .id = begin->id});
-    emit(p, submits, (sd3_event){.kind = SD3_WORK, .size = has_work ? begin->size : 0});
     p->trips[depth] = 0;
     const sd3_nest_event *iter = run_part(p, begin + 1, depth + 1, whole);
     for (uint64_t k = 0, count = moved(iter->size, iter, p->trips, depth); k < count; k++) {
@@ -220,6 +226,7 @@ static void run_loop(struct program *p, const sd3_nest_event *begin, unsigned de
         if (submits && random_one_in(&p->choices, 1000))
             emit(p, true, (sd3_event){SD3_WRITE, 0, p->arrays[0].origin, 4});
     }
+    emit(p, submits, (sd3_event){.kind = SD3_WORK, .size = has_work ? begin->size : 0});
     emit(p, submits, (sd3_event){.kind = SD3_END_LOOP});
 }
 
@@ -293,9 +300,15 @@ static void run_program(struct program *p)
 static uint64_t check_program(uint64_t seed, enum mode mode, sd3_options options)
 {
     struct program p = {.random = {seed}, .choices = {~seed}, .mode = mode};
-    assert_int_equal(sd3_session_create(&options, &p.session), SD3_OK);
+    bool is_probed = seed % 4 < 2;
+    if (is_probed)
+        p.session = probed_session(options);
+    else
+        assert_int_equal(sd3_session_create(&options, &p.session), SD3_OK);
     scenario_name_variables(p.session);
     run_program(&p);
+    if (is_probed && !probe_has_seen(p.session, p.events.items, p.events.count))
+        fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails in mode %d", seed, mode);
 
     struct oracle *oracle = oracle_create();
     for (size_t i = 0; i < p.events.count; i++)

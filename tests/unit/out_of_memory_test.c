@@ -176,6 +176,8 @@ static void exhausted_memory_is_an_error(void **state)
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
         event_list events = scenario_generate(seed % (STYLE_MIXED + 1), seed);
         scenario_add_variables(&events, seed);
+        if (((const sd3_options *)*state)->nests)
+            scenario_add_annotations(&events, seed);
         churns = seed == first;
         fail_allocations_in_turn(&events, *(const sd3_options *)*state);
         free(events.items);
@@ -192,12 +194,14 @@ static void exhausted_memory_spoils_no_advice(void **state)
 int main(void)
 {
     sd3_options pairwise = {SD3_ENGINE_PAIRWISE, 0}, alone = {SD3_ENGINE_SD3, 0},
-                with_workers = {SD3_ENGINE_SD3, 2}, with_states = {.states = true};
+                with_workers = {SD3_ENGINE_SD3, 2}, with_states = {.states = true},
+                with_nests = {.jobs = 2, .nests = true}, with_all = {.states = true, .nests = true};
     const struct CMUnitTest tests[] = {
         {"pairwise", exhausted_memory_is_an_error, NULL, NULL, &pairwise},
         {"sd3", exhausted_memory_is_an_error, NULL, NULL, &alone},
         {"sd3 with workers", exhausted_memory_is_an_error, NULL, NULL, &with_workers},
         {"sd3 with states", exhausted_memory_is_an_error, NULL, NULL, &with_states},
-        {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_states}};
+        {"sd3 with nests", exhausted_memory_is_an_error, NULL, NULL, &with_nests},
+        {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all}};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

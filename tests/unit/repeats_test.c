@@ -6,6 +6,7 @@
 #include "base/compiler.h"
 #include "support/oracle.h"
 #include "support/pack.h"
+#include "support/probe.h"
 #include "support/profile_text.h"
 #include "support/random.h"
 #include "support/scenario.h"
@@ -109,6 +110,8 @@ static struct program make_program(enum scenario_style style, uint64_t seed)
     struct random random = {seed};
     event_list scenario = scenario_generate(style, seed);
     scenario_add_variables(&scenario, seed);
+    if (seed % 2)
+        scenario_add_annotations(&scenario, seed);
     struct program program = {in_time_loop(scenario, &random)};
     const event_list *events = &program.events;
     size_t plain = 0, added = 0;
@@ -135,20 +138,21 @@ static struct program make_program(enum scenario_style style, uint64_t seed)
     return program;
 }
 
-static void tell_oracle(struct oracle *oracle, const struct program *program)
+static void write_out(event_list *all, const struct program *program)
 {
     for (size_t i = 0; i < program->pieces.count; i++) {
         struct piece piece = program->pieces.items[i];
         for (uint64_t time = 0; time < piece.times; time++)
             for (size_t at = piece.first; at < piece.end; at++)
-                oracle_apply(oracle, &program->events.items[at]);
+                REQUIRE(ARRAY_PUSH(*all, program->events.items[at]));
     }
 }
 
-static char *run_oracle(const struct program *program)
+static char *run_oracle(const event_list *all)
 {
     struct oracle *oracle = oracle_create();
-    tell_oracle(oracle, program);
+    for (size_t i = 0; i < all->count; i++)
+        oracle_apply(oracle, &all->items[i]);
     char *text = profile_text(oracle_profile(oracle));
     oracle_destroy(oracle);
     return text;
@@ -248,6 +252,18 @@ static sd3_session *through_trace(const struct program *program, sender *send_pr
     return session;
 }
 
+/* A follower gets every block, though the engine does not. */
+static void expect_followed(const struct program *program, sender *send_program,
+                            const event_list *all, const char *expected, uint64_t seed)
+{
+    sd3_session *session = probed_session((sd3_options){.jobs = (unsigned)(1 + seed / 2 % 2)});
+    scenario_name_variables(session);
+    send_program(program, to_session, session);
+    if (!probe_has_seen(session, all->items, all->count))
+        fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails", seed);
+    expect_profile(session, expected, seed);
+}
+
 static void repeats_agree_with_the_oracle(void **state)
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
@@ -255,11 +271,16 @@ static void repeats_agree_with_the_oracle(void **state)
     size_t shortened = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct program program = make_program(*(enum scenario_style *)*state, seed);
-        char *expected = run_oracle(&program);
+        event_list all = {0};
+        write_out(&all, &program);
+        char *expected = run_oracle(&all);
         sd3_session *session = new_session((sd3_options){
             seed % 10 ? SD3_ENGINE_SD3 : SD3_ENGINE_PAIRWISE, (unsigned)(1 + seed % 3)});
         shortened += send_packed(&program, to_session, session);
         expect_profile(session, expected, seed);
+        if (seed % 3 == 1)
+            expect_followed(&program, send_packed, &all, expected, seed);
+        free(all.items);
         if (seed % 3 == 0)
             expect_profile(
                 through_trace(&program, send_packed, (sd3_trace_format)(seed % 2), seed % 4 < 2),
@@ -305,15 +326,16 @@ static void nested_repeats_agree_with_the_oracle(void **state)
     uint64_t count = number_from_environment("SD3_TEST_COUNT", 8);
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct program program = make_program(seed % 3 ? STYLE_MIXED : STYLE_POINTS, seed);
-        struct oracle *oracle = oracle_create();
-        oracle_apply(oracle, &outer_begin);
+        event_list all = {0};
+        REQUIRE(ARRAY_PUSH(all, outer_begin));
         for (int time = 0; time < OUTER_TIMES; time++) {
-            oracle_apply(oracle, &(sd3_event){SD3_ITER});
-            tell_oracle(oracle, &program);
+            add_event(&all, SD3_ITER, 0, 0, 0);
+            write_out(&all, &program);
         }
-        oracle_apply(oracle, &outer_end);
-        char *expected = profile_text(oracle_profile(oracle));
-        oracle_destroy(oracle);
+        REQUIRE(ARRAY_PUSH(all, outer_end));
+        char *expected = run_oracle(&all);
+        expect_followed(&program, send_nested, &all, expected, seed);
+        free(all.items);
 
         sd3_session *session = new_session((sd3_options){.jobs = (unsigned)(1 + seed % 3)});
         shortened += send_nested(&program, to_session, session);

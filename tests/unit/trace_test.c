@@ -64,6 +64,11 @@ static void transcribe(FILE *out, const sd3_message *message)
     const sd3_site_info *site = &message->as.site;
     const sd3_loop_info *loop = &message->as.loop;
     const sd3_variable_info *variable = &message->as.variable;
+    if (message->kind == SD3_MESSAGE_SITE && site->needed_by)
+        fprintf(out, "needed by %u: ", site->needed_by);
+    if (message->kind == SD3_MESSAGE_LOOP &&
+        (loop->flags || loop->fixed_levels || loop->affine_levels))
+        fprintf(out, "facts %u %u %u: ", loop->flags, loop->fixed_levels, loop->affine_levels);
     if (message->kind == SD3_MESSAGE_EVENTS) {
         const sd3_event *first = message->as.events.items;
         for (const sd3_event *e = first; e < first + message->as.events.count; e++)
@@ -236,12 +241,13 @@ static const char *random_text(struct random *random)
 static sd3_event random_event(struct sample *sample)
 {
     struct random *random = &sample->random;
-    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_UNWATCHED + 1);
+    uint32_t kind = random_u32(random, random_one_in(random, 2) ? 2 : SD3_RETURN + 1);
     uint32_t id = random_u32(random, random_one_in(random, 20) ? 20000 : 6);
     uint64_t address = random_one_in(random, 2) ? 64 : random_bits(random, 64);
     uint64_t size = min_u64(random_one_in(random, 8) ? random_bits(random, 48) : 8, ~address);
     size_t *depth = &sample->depths[sample->thread];
-    if (*depth == 0 && (kind == SD3_ITER || kind == SD3_END_LOOP || kind == SD3_HAZARD))
+    if (*depth == 0 &&
+        (kind == SD3_ITER || kind == SD3_END_LOOP || kind == SD3_HAZARD || kind == SD3_INDEX))
         kind = SD3_BEGIN;
     *depth += (size_t)((kind == SD3_BEGIN) - (kind == SD3_END_LOOP));
     switch (kind) {
@@ -261,6 +267,11 @@ static sd3_event random_event(struct sample *sample)
         return (sd3_event){kind, 0, 0, address};
     case SD3_HAZARD:
         return (sd3_event){kind, id, 0, random_below(random, SD3_HAZARD_LATE_FREE)};
+    case SD3_INDEX:
+        return (sd3_event){kind, 0, address, id % 2 ? size : -size};
+    case SD3_CALL:
+    case SD3_RETURN:
+        return (sd3_event){kind, id, 0, kind == SD3_RETURN && random_one_in(random, 2)};
     default:
         return (sd3_event){kind, kind == SD3_BEGIN || kind == SD3_UNWATCHED ? id : 0, 0, 0};
     }
@@ -313,9 +324,13 @@ static void put_random_nest(struct sample *sample, size_t length)
         } else if (!goes_on || (depth > 1 && random_one_in(random, 4))) {
             *next++ = (sd3_nest_event){.kind = SD3_END_LOOP};
             depth--;
+        } else if (random_one_in(random, 8)) {
+            *next++ = (sd3_nest_event){SD3_CALL + random_u32(random, 2), random_u32(random, 30)};
         } else {
             *next = (sd3_nest_event){random_u32(random, 2), random_u32(random, 30),
                                      (UINT64_C(1) << 63) + random_bits(random, 62), 8};
+            if (next->id == 0)
+                next->kind = SD3_INDEX;
             for (size_t level = 0; level < depth; level++)
                 next->steps[level] = random_between(random, -2, 2) * 4000;
             next++;
@@ -334,11 +349,14 @@ static void put_random_declaration(struct sample *sample)
     uint32_t n = (uint32_t)random_next(random) | 1;
     sd3_message message = {.kind = SD3_MESSAGE_SITE + n % 3, .id = random_u32(random, 12)};
     if (message.kind == SD3_MESSAGE_SITE)
-        message.as.site = (sd3_site_info){texts[0],  texts[1],    texts[2],    texts[3],  n, n % 5,
-                                          n / 3 % 8, n / 11 % 14, n / 13 % 14, n / 5 % 10};
+        message.as.site =
+            (sd3_site_info){texts[0],  texts[1],    texts[2],    texts[3],   n,         n % 5,
+                            n / 3 % 8, n / 11 % 14, n / 13 % 14, n / 5 % 10, n / 17 % 4};
     else if (message.kind == SD3_MESSAGE_LOOP)
         message.as.loop =
-            (sd3_loop_info){texts[0], texts[1], texts[2], n, n % 5, n / 7 % 3, n / 11 % 14};
+            (sd3_loop_info){texts[0],   texts[1],  texts[2],    n,
+                            n % 5,      n / 7 % 3, n / 11 % 14, n / 2 & SD3_LOOP_ALL_FLAGS,
+                            n / 17 % 4, n / 19 % 4};
     else
         message.as.variable = (sd3_variable_info){random_name(random),
                                                   texts[0],
@@ -522,8 +540,10 @@ static struct bytes assemble(const struct bytes columns[COLUMN_COUNT])
     return trace;
 }
 
-#define BLOCK(shapes, records, codes, deltas) \
-    {LITERAL(shapes), LITERAL(records), LITERAL(codes), LITERAL(deltas)}
+#define BLOCK(shapes, records, codes, deltas)                              \
+    {                                                                      \
+        LITERAL(shapes), LITERAL(records), LITERAL(codes), LITERAL(deltas) \
+    }
 
 /* Pattern 0: work of 1 more than its operand. */
 #define WORK_PATTERN "\0\10\12\0\1\0\1\7\0\0\1\0\2"
@@ -644,6 +664,11 @@ static void bad_text_names_its_line_and_cause(void **state)
         {LITERAL("begin a\nthread 1\niter"), SD3_E_UNBALANCED, "t:3: 'iter' outside every loop"},
         {LITERAL("begin a\nthread-end\nend"), SD3_E_UNBALANCED, "t:3: 'end' without a matching"},
         {LITERAL("thread 2\nbegin a\nthread 0"), SD3_E_TRUNCATED, "t:2: loop 'a' begins here"},
+        {LITERAL("call a\nindex 0 1"), SD3_E_UNBALANCED, "t:2: 'index' outside every loop"},
+        {LITERAL("begin a\nindex -1"), SD3_E_SYNTAX, "t:2: missing operand: expected 'index START"},
+        {LITERAL("begin a\nindex 9223372036854775808 1"), SD3_E_SYNTAX, "t:2: the number '9223"},
+        {LITERAL("return a 1"), SD3_E_SYNTAX, "t:1: unknown word '1': only 'unwound' may follow"},
+        {LITERAL("nest l\nindex 0 1 steps=1\niter 2\nend"), SD3_E_ARGUMENT, "t:4: an index steps"},
         {LITERAL("thread 4294967296"), SD3_E_LIMIT, "t:1: too many threads"},
         {LITERAL("site a object="), SD3_E_SYNTAX, "t:1: object needs a label"},
         {LITERAL("site a flags=floating"), SD3_E_SYNTAX, "t:1: unknown value 'floating' for flags"},
@@ -730,19 +755,28 @@ static void a_writer_refuses_what_a_session_would(void **state)
     free_sample(&sample);
 }
 
-static void the_stored_trace_of_format_1_still_reads(void **state)
+/* The two forms agree, and their transcript has both parts. */
+static void expect_stored(const char *text_path, const char *binary_path, const char *first_part,
+                          const char *second_part)
 {
-    (void)state;
-    struct reading text = read_stream(fopen(STORED_TRACES "/format1.trace", "r"));
-    struct reading binary = read_stream(fopen(STORED_TRACES "/format1.zst", "r"));
+    struct reading text = read_stream(fopen(text_path, "r"));
+    struct reading binary = read_stream(fopen(binary_path, "r"));
     assert_int_equal(text.status, SD3_END);
     assert_int_equal(binary.status, SD3_END);
-    assert_non_null(strstr(binary.transcript.data, "strided 1 1000 4000 (0 "));
-    assert_non_null(
-        strstr(binary.transcript.data, "openmp 3 [k] [solver.c]:9:5-15:6 [2] 4 1 768\n"));
+    assert_non_null(strstr(binary.transcript.data, first_part));
+    assert_non_null(strstr(binary.transcript.data, second_part));
     assert_string_equal(binary.transcript.data, text.transcript.data);
     free(text.transcript.data);
     free(binary.transcript.data);
+}
+
+static void the_stored_traces_still_read(void **state)
+{
+    (void)state;
+    expect_stored(STORED_TRACES "/format1.trace", STORED_TRACES "/format1.zst",
+                  "strided 1 1000 4000 (0 ", "openmp 3 [k] [solver.c]:9:5-15:6 [2] 4 1 768\n");
+    expect_stored(STORED_TRACES "/calls.trace", STORED_TRACES "/calls.zst",
+                  "facts 7 0 1: loop 1 [columns]", "(15 0 fffffffffffffffe 3 -1 0 ");
 }
 
 int main(void)
@@ -761,7 +795,7 @@ int main(void)
         cmocka_unit_test(bad_text_names_its_line_and_cause),
         cmocka_unit_test(harmless_spellings_change_nothing),
         cmocka_unit_test(a_writer_refuses_what_a_session_would),
-        cmocka_unit_test(the_stored_trace_of_format_1_still_reads),
+        cmocka_unit_test(the_stored_traces_still_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
