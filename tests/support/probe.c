@@ -33,7 +33,8 @@ static sd3_status append(void *past, const sd3_event *events, size_t count)
         if (event->kind == SD3_WORK && list->count && list->items[list->count - 1].kind == SD3_WORK)
             list->items[list->count - 1].size += event->size;
         else if (event->kind != SD3_WORK || event->size)
-            add_event(list, event->kind, event->id, event->address, event->size);
+            add_event(list, event->kind, event->kind == SD3_FREE ? 0 : event->id, event->address,
+                      event->size);
     }
     return SD3_OK;
 }

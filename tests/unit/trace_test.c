@@ -564,7 +564,7 @@ static void blocks_are_read_as_specified(void **state)
     /* A skipped record, a site with a field from the future, and a loop with only a name. */
     struct bytes trace = assemble((struct bytes[])BLOCK("\1\5\10",
                                                         "\1\100\2xx"
-                                                        "\0\2\16\5\2s\0\0\7\0\0\0\3\6\3\1\77"
+                                                        "\0\2\17\5\2s\0\0\7\0\0\0\3\6\3\1\0\77"
                                                         "\1\3\4\2\2l\0",
                                                         "\1\0\0\0\1\0", "\40\1"));
     expect_whole(trace, "1 5 10 8\nsite 5 [s] [-]:7:0 [-] [-] 3 6 3 1\n1 5 20 8\n"
