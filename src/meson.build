@@ -1,5 +1,6 @@
 library_sources = files(
   'advice/assumptions.c',
+  'advice/calls.c',
   'advice/cautions.c',
   'advice/clauses.c',
   'advice/memory_variables.c',

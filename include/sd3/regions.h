@@ -96,7 +96,13 @@ typedef struct sd3_loop_context {
     size_t carried_count;
     const sd3_hazard *const *hazards; /**< In the loop's order. */
     size_t hazard_count;
-    sd3_verdict verdict; /**< Of these invocations alone. */
+    /** Of these invocations alone. This and the rest mean what they do in sd3_loop. */
+    sd3_verdict verdict;
+    bool conditional;
+    const char *const *clauses;
+    size_t clause_count;
+    const char *pragma; /**< For a copy of the loop that only such contexts run. */
+    sd3_no_pragma no_pragma;
 } sd3_loop_context;
 
 /** What any of a loop's invocations did, as bits. "Inner" loops are those with no call between. */
@@ -112,7 +118,7 @@ enum {
     SD3_RAN_SEVERAL_INNER = 1 << 6, /**< Different loops ran directly inside it. */
     SD3_RAN_INNER_TWICE = 1 << 7,   /**< One iteration began two invocations. */
     SD3_RAN_INNER_NEVER = 1 << 8,   /**< An iteration between two SD3_ITERs began none. */
-    /** These three: outside its inner loops. A lifetime event counts as a write. */
+    /** These three: outside its inner loops and calls. A lifetime event counts as a write. */
     SD3_RAN_OWN_READS = 1 << 9,
     SD3_RAN_OWN_WRITES = 1 << 10,
     SD3_RAN_OWN_CALLS = 1 << 11,
@@ -150,6 +156,15 @@ typedef struct sd3_conflict {
     uint64_t address;
 } sd3_conflict;
 
+/** Whether the first call of a pair may run as a task until the second has returned. */
+typedef enum sd3_pair_verdict {
+    /** The profile is incomplete or has gaps, or the conflict only hides what the calls did. */
+    SD3_PAIR_UNKNOWN = 0,
+    SD3_PAIR_INDEPENDENT = 1,
+    SD3_PAIR_CONFLICTING = 2,  /**< The conflict orders them. */
+    SD3_PAIR_RESULT_NEEDED = 3 /**< The first's result may be used before the second returns. */
+} sd3_pair_verdict;
+
 /**
  * Two calls that one activation of a function made in one iteration of its innermost open loop, if
  * it had one. They conflict if anything from the first's return to the second's depends on the
@@ -161,11 +176,14 @@ typedef struct sd3_call_pair {
     uint64_t runs;
     uint64_t conflicts;    /**< Runs that had one. */
     sd3_conflict conflict; /**< Of the earliest such run. */
-    uint32_t widest_gap;   /**< 1 if the second was always the next call. */
+    uint32_t widest_gap;   /**< 1 if the second was always the function's next call. */
     bool recursive;        /**< One of the calls was made inside itself. */
     /** Of each call, over the runs that were inside neither. Both count their callees. */
     uint64_t work[2];
     uint64_t accesses[2];
+    /** Calls at the first site that no second followed. On those paths nothing was checked. */
+    uint64_t unpaired;
+    sd3_pair_verdict verdict; /**< Assumptions do not change it. */
 } sd3_call_pair;
 
 struct sd3_regions {
@@ -180,6 +198,10 @@ struct sd3_regions {
 
 /** The site with this id in sd3_regions.calls, or NULL. */
 SD3_API const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id);
+
+/** The words that JSON profiles use, such as "result-needed"; NULL past the last. */
+SD3_API const char *sd3_pair_verdict_name(sd3_pair_verdict verdict);
+SD3_API const char *sd3_conflict_name(sd3_conflict_kind kind);
 
 #ifdef __cplusplus
 }

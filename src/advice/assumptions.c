@@ -42,39 +42,33 @@ static bool assume(const struct evidence *evidence, sd3_assumption_kind kind,
     return *assumption;
 }
 
-static bool leave_out_dependence(const struct evidence *evidence, sd3_dependence *dependence)
+static void leave_out_dependence(const struct evidence *evidence, sd3_dependence *dependence)
 {
     const uint32_t ends[] = {dependence->source, dependence->sink};
-    for (size_t i = 0; i < COUNT_OF(ends) && dependence->remedy != SD3_REMEDY_CLAUSE; i++)
-        if (assume(evidence, SD3_ASSUME_ABSENT, variable_at(evidence, ends[i]), &dependence->remedy,
-                   &dependence->assumption))
-            return true;
-    return false;
+    for (size_t i = 0; i < COUNT_OF(ends) && !sd3_remedy_removes(dependence->remedy); i++)
+        assume(evidence, SD3_ASSUME_ABSENT, variable_at(evidence, ends[i]), &dependence->remedy,
+               &dependence->assumption);
 }
 
-/* A call that is only assumed pure stays in the loop, so it does not count as left out. */
-static bool leave_out_hazard(const struct evidence *evidence, sd3_hazard *hazard)
+static void leave_out_hazard(const struct evidence *evidence, sd3_hazard *hazard)
 {
     const char *name = variable_at(evidence, hazard->site);
-    if (hazard->kind == SD3_HAZARD_UNTRACED &&
-        assume(evidence, SD3_ASSUME_PURE, name, &hazard->remedy, &hazard->assumption))
-        return false;
-    return hazard->kind != SD3_HAZARD_EARLY_EXIT &&
-           assume(evidence, SD3_ASSUME_ABSENT, name, &hazard->remedy, &hazard->assumption);
+    bool is_pure = hazard->kind == SD3_HAZARD_UNTRACED &&
+                   assume(evidence, SD3_ASSUME_PURE, name, &hazard->remedy, &hazard->assumption);
+    if (!is_pure && hazard->kind != SD3_HAZARD_EARLY_EXIT)
+        assume(evidence, SD3_ASSUME_ABSENT, name, &hazard->remedy, &hazard->assumption);
 }
 
-bool sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop)
+void sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop)
 {
-    bool changed = false;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
-        changed |= leave_out_dependence(evidence, (sd3_dependence *)&loop->dependences[i]);
+        leave_out_dependence(evidence, (sd3_dependence *)&loop->dependences[i]);
     for (size_t i = 0; i < loop->variable_count; i++) {
         sd3_variable *variable = (sd3_variable *)&loop->variables[i];
-        changed |= variable->verdict != SD3_PARALLEL &&
-                   assume(evidence, SD3_ASSUME_ABSENT, variable->info.name, &variable->remedy,
-                          &variable->assumption);
+        if (variable->verdict != SD3_PARALLEL)
+            assume(evidence, SD3_ASSUME_ABSENT, variable->info.name, &variable->remedy,
+                   &variable->assumption);
     }
     for (size_t i = 0; i < loop->hazard_count; i++)
-        changed |= leave_out_hazard(evidence, (sd3_hazard *)&loop->hazards[i]);
-    return !changed;
+        leave_out_hazard(evidence, (sd3_hazard *)&loop->hazards[i]);
 }

@@ -4,9 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Gives SD3_REMEDY_ASSUMED to the loop's obstacles that an assumption names. Returns whether all
-   of those assumptions describe the program as it is, rather than a change to it. */
-bool sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop);
+/* Gives SD3_REMEDY_ASSUMED to the loop's obstacles that an assumption names. */
+void sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop);
 
 /* Whether an expression is the name, or leads from it: `*seed`, `counts[]` or `rng->state`. */
 bool sd3i_starts_from(const char *expression, const char *name);

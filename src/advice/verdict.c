@@ -92,32 +92,53 @@ bool sd3_remedy_removes(sd3_remedy remedy)
     return remedy == SD3_REMEDY_CLAUSE || remedy == SD3_REMEDY_ASSUMED;
 }
 
-static bool stands(sd3_remedy remedy)
-{
-    return !sd3_remedy_removes(remedy);
-}
-
-static sd3_verdict judge_hazard(sd3_hazard_kind kind)
+sd3_verdict sd3i_judge_hazard(sd3_hazard_kind kind)
 {
     return kind == SD3_HAZARD_UNTRACED || kind == SD3_HAZARD_THREAD_LOCAL ? SD3_UNKNOWN
                                                                           : SD3_SERIAL;
 }
 
-static sd3_verdict judge_loop(const sd3_loop *loop, bool complete)
+/* What a loop's obstacles come to. */
+struct judgement {
+    const sd3_profile *profile;
+    sd3_verdict verdict;
+    sd3_verdict as_run; /* Without the assumptions. */
+    bool as_written;    /* No assumption takes anything out of the loop. */
+};
+
+static void weigh(struct judgement *judgement, sd3_verdict verdict, sd3_remedy remedy,
+                  sd3_ref assumption)
 {
-    sd3_verdict verdict =
+    if (remedy != SD3_REMEDY_CLAUSE)
+        judgement->as_run = worse(judgement->as_run, verdict);
+    if (!sd3_remedy_removes(remedy))
+        judgement->verdict = worse(judgement->verdict, verdict);
+    if (assumption)
+        judgement->as_written &=
+            judgement->profile->assumptions[SD3_REF_ID(assumption)].kind == SD3_ASSUME_PURE;
+}
+
+bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, bool complete)
+{
+    sd3_verdict best =
         complete && !loop->too_short && loop->coverage == SD3_WATCHED ? SD3_PARALLEL : SD3_UNKNOWN;
-    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
-        if (stands(loop->dependences[i].remedy))
-            verdict =
-                worse(verdict, loop->dependences[i].type == SD3_RAW ? SD3_SERIAL : SD3_RENAMABLE);
-    for (size_t i = 0; i < loop->hazard_count; i++)
-        if (stands(loop->hazards[i].remedy))
-            verdict = worse(verdict, judge_hazard(loop->hazards[i].kind));
-    for (size_t i = 0; i < loop->variable_count; i++)
-        if (stands(loop->variables[i].remedy))
-            verdict = worse(verdict, loop->variables[i].verdict);
-    return verdict;
+    struct judgement judgement = {profile, best, best, true};
+    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
+        const sd3_dependence *dependence = &loop->dependences[i];
+        weigh(&judgement, dependence->type == SD3_RAW ? SD3_SERIAL : SD3_RENAMABLE,
+              dependence->remedy, dependence->assumption);
+    }
+    for (size_t i = 0; i < loop->hazard_count; i++) {
+        const sd3_hazard *hazard = &loop->hazards[i];
+        weigh(&judgement, sd3i_judge_hazard(hazard->kind), hazard->remedy, hazard->assumption);
+    }
+    for (size_t i = 0; i < loop->variable_count && !loop->too_short; i++) {
+        const sd3_variable *variable = &loop->variables[i];
+        weigh(&judgement, variable->verdict, variable->remedy, variable->assumption);
+    }
+    loop->verdict = judgement.verdict;
+    loop->conditional = judgement.verdict != judgement.as_run;
+    return loop->verdict != SD3_PARALLEL || sd3i_write_clauses(profile, loop, judgement.as_written);
 }
 
 bool sd3i_judge_loops(const struct evidence *evidence)
@@ -133,12 +154,9 @@ bool sd3i_judge_loops(const struct evidence *evidence)
 
     for (sd3_loop *loop = loops; loop < end; loop++) {
         keep_values_through_empty_runs(loop);
-        sd3_verdict as_run = judge_loop(loop, profile->complete);
-        bool as_written = sd3i_apply_assumptions(evidence, loop);
-        loop->verdict = judge_loop(loop, profile->complete);
-        loop->conditional = loop->verdict != as_run;
+        sd3i_apply_assumptions(evidence, loop);
         sd3i_note_cautions(loop);
-        if (loop->verdict == SD3_PARALLEL && !sd3i_write_clauses(profile, loop, as_written))
+        if (!sd3i_conclude_loop(profile, loop, profile->complete))
             return false;
     }
     return sd3i_suggest_remedies(evidence);

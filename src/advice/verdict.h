@@ -7,4 +7,11 @@
 /* False if memory ran out. */
 bool sd3i_judge_loops(const struct evidence *evidence);
 
+/* Sets the verdict, clauses and pragma of a loop, or of a copy that stands for some of its
+   invocations, once its obstacles have their remedies. False if memory ran out. */
+bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, bool complete);
+
+/* The best verdict that a hazard leaves. */
+sd3_verdict sd3i_judge_hazard(sd3_hazard_kind kind);
+
 #endif

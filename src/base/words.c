@@ -2,6 +2,7 @@
 #include "base/compiler.h"
 
 #include <sd3/profile.h>
+#include <sd3/regions.h>
 
 #define WORD(words, index) ((size_t)(index) < COUNT_OF(words) ? (words)[index] : NULL)
 
@@ -53,6 +54,18 @@ const char *sd3_verdict_name(sd3_verdict verdict)
 {
     static const char *const words[] = {"parallel", "unknown", "renamable", "serial"};
     return WORD(words, verdict);
+}
+
+const char *sd3_pair_verdict_name(sd3_pair_verdict verdict)
+{
+    static const char *const words[] = {"unknown", "independent", "conflicting", "result-needed"};
+    return WORD(words, verdict);
+}
+
+const char *sd3_conflict_name(sd3_conflict_kind kind)
+{
+    static const char *const words[] = {"none", "dependence", "free", "hazard", "unwound"};
+    return WORD(words, kind);
 }
 
 const char *sd3_hazard_name(sd3_hazard_kind kind)

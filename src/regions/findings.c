@@ -26,6 +26,7 @@ void sd3i_findings_destroy(struct findings *findings)
         return;
     free(findings->contexts.items);
     free(findings->loops.items);
+    free(findings->returns.items);
     sd3i_ledger_destroy(&findings->edges);
     sd3i_ledger_destroy(&findings->places);
     sd3i_ledger_destroy(&findings->hazards);

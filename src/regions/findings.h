@@ -59,6 +59,7 @@ struct crossing {
 struct pair {
     sd3_call_pair totals; /* Its first two fields are the key. */
     uint32_t thread;      /* Of the conflict. */
+    uint64_t followed;    /* First calls that had a second. */
 };
 
 struct loop_shape {
@@ -74,6 +75,7 @@ struct findings {
     struct ledger crossings;
     struct ledger pairs;
     ARRAY_OF(struct loop_shape) loops; /* By id; it uses only its capacity. */
+    ARRAY_OF(uint64_t) returns;        /* By the site of the call; likewise. */
 };
 
 bool sd3i_findings_enter(struct findings *findings, uint32_t context, uint32_t site,

@@ -6,6 +6,7 @@ void sd3i_pairs_destroy(struct pairs *pairs)
 {
     free(pairs->siblings.items);
     free(pairs->open_levels.items);
+    free(pairs->returns.items);
 }
 
 bool sd3i_pairs_opened(struct pairs *pairs, struct lineage *lineage)
@@ -73,7 +74,12 @@ static bool count_run(const struct pairs *pairs, const struct sibling *first,
         return false;
     sd3_call_pair *totals = &pair->totals;
     totals->runs++;
-    totals->widest_gap = (uint32_t)max_u64(totals->widest_gap, (uint64_t)(second - first));
+    totals->widest_gap = (uint32_t)max_u64(totals->widest_gap,
+                                           min_u64(second->ordinal - first->ordinal, UINT32_MAX));
+    const struct sibling *next = first + 1;
+    while (next->site != second->site)
+        next++;
+    pair->followed += next == second;
     sd3_conflict conflict = conflict_of(pairs, first);
     if (conflict.kind && (totals->conflicts++ == 0 || thread < pair->thread)) {
         totals->conflict = conflict;
@@ -94,12 +100,17 @@ bool sd3i_pairs_close_call(struct pairs *pairs, struct lineage *lineage, bool un
                            struct findings *findings, uint32_t thread)
 {
     sd3i_pairs_forget(pairs, lineage);
-    if (!ARRAY_RESERVE(pairs->siblings, pairs->siblings.count + 1))
-        return false;
     const struct frame *frame = top_frame(lineage);
+    uint32_t site = lineage->nodes.items[frame->node].id;
+    if (!ARRAY_RESERVE(pairs->siblings, pairs->siblings.count + 1) ||
+        !ARRAY_RESERVE(pairs->returns, (size_t)frame->calls + 1) ||
+        !ARRAY_RESERVE(findings->returns, (size_t)site + 1))
+        return false;
+    findings->returns.items[site]++;
     struct sibling *last = &pairs->siblings.items[pairs->siblings.count++];
     *last = (struct sibling){frame->node,
-                             lineage->nodes.items[frame->node].id,
+                             site,
+                             pairs->returns.items[frame->calls]++,
                              pairs->work - frame->work,
                              pairs->accesses - frame->accesses,
                              frame->hazards,

@@ -18,6 +18,7 @@ struct timed_conflict {
 struct sibling {
     uint32_t node; /* It holds a reference. */
     uint32_t site;
+    uint64_t ordinal; /* Among the returns at its depth, which include those in inner loops. */
     uint64_t work;
     uint64_t accesses;
     uint64_t hazards_at_call;
@@ -30,6 +31,7 @@ struct sibling {
 struct pairs {
     ARRAY_OF(struct sibling) siblings; /* The last SD3_MAX_CALL_GAP of each frame in turn. */
     ARRAY_OF(uint32_t) open_levels;    /* By site: of its latest open call, or 0. */
+    ARRAY_OF(uint64_t) returns;        /* By depth of calls. */
     uint64_t work;
     uint64_t accesses;
     uint64_t hazards;

@@ -331,8 +331,11 @@ static bool add_pairs(struct publisher *publisher)
     sd3_call_pair *pairs = NEW_ARRAY(publisher, sd3_call_pair, ledger->count);
     if (!pairs)
         return false;
-    for (size_t i = 0; i < ledger->count; i++)
-        pairs[i] = ((const struct pair *)ledger_row(ledger, i))->totals;
+    for (size_t i = 0; i < ledger->count; i++) {
+        const struct pair *pair = ledger_row(ledger, i);
+        pairs[i] = pair->totals;
+        pairs[i].unpaired = publisher->findings->returns.items[pairs[i].first] - pair->followed;
+    }
     qsort(pairs, ledger->count, sizeof *pairs, compare_pairs);
     publisher->regions->pairs = pairs;
     publisher->regions->pair_count = ledger->count;

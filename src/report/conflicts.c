@@ -18,7 +18,7 @@ static uint64_t line_key(const sd3_site *site)
     return located ? site->info.line : UINT64_C(1) << 32 | site->id;
 }
 
-static int compare_lines(const sd3_site *a, const sd3_site *b)
+int sd3i_compare_lines(const sd3_site *a, const sd3_site *b)
 {
     int order = compare_texts(a->info.variable, b->info.variable);
     order = order ? order : compare_texts(a->info.file, b->info.file);
@@ -35,8 +35,8 @@ static int compare_groups(const struct conflict *a, const struct conflict *b)
 {
     int order = compare_variables(a, b);
     order = order ? order : compare_u64(a->remedy, b->remedy);
-    order = order ? order : compare_lines(a->sink, b->sink);
-    return order ? order : compare_lines(a->source, b->source);
+    order = order ? order : sd3i_compare_lines(a->sink, b->sink);
+    return order ? order : sd3i_compare_lines(a->source, b->source);
 }
 
 /* Breaks every tie, so that the order does not depend on how qsort works. */
@@ -109,6 +109,7 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
         conflicts->items[conflicts->count++] = (struct conflict){
             .type = dependence->type,
             .remedy = dependence->remedy,
+            .first = dependence,
             .source = sd3_find_site(profile, dependence->source),
             .sink = sd3_find_site(profile, dependence->sink),
             .count = dependence->count,

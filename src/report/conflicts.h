@@ -9,7 +9,8 @@
 struct conflict {
     sd3_dependence_type type;
     sd3_remedy remedy;
-    const sd3_site *source; /* Of the first of them. */
+    const sd3_dependence *first;
+    const sd3_site *source; /* Of the first. */
     const sd3_site *sink;
     uint64_t count;
     uint64_t min_distance;
@@ -22,6 +23,9 @@ static inline const sd3_site *writer_of(const struct conflict *conflict)
 {
     return conflict->type == SD3_RAW ? conflict->source : conflict->sink;
 }
+
+/* Orders sites by their variable, file and line. */
+int sd3i_compare_lines(const sd3_site *a, const sd3_site *b);
 
 struct conflicts {
     struct conflict *items; /* To be freed. */

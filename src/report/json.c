@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "report/footprints.h"
+#include "report/json_calls.h"
 #include "report/json_writer.h"
 #include "report/ranking.h"
 
@@ -116,23 +117,6 @@ static void emit_hazard(struct json *json, const sd3_hazard *hazard)
     sd3i_emit(json, "}");
 }
 
-static void emit_advice(struct json *json, const sd3_loop *loop)
-{
-    sd3i_emit(json, ", \"verdict\": \"%s\", \"conditional\": %s, \"clauses\": [",
-              sd3_verdict_name(loop->verdict), boolean(loop->conditional));
-    for (size_t i = 0; i < loop->clause_count; i++) {
-        sd3i_emit(json, "%s", comma(i));
-        sd3i_emit_string(json, loop->clauses[i]);
-    }
-    sd3i_emit(json, "], \"pragma\": ");
-    if (loop->pragma)
-        sd3i_emit_string(json, loop->pragma);
-    else
-        sd3i_emit(json, "null");
-    if (loop->no_pragma)
-        sd3i_emit_text_if_known(json, "no_pragma", sd3_no_pragma_name(loop->no_pragma));
-}
-
 static void emit_footprint(struct json *json, const sd3_footprint *footprint)
 {
     static const char *const keys[] = {"no_access", "read_only", "write_first", "read_write"};
@@ -160,7 +144,8 @@ static void emit_loop(struct json *json, size_t index)
     sd3i_emit_prospect(json, &json->ranking->loops[index]);
     if (json->profile->has_gaps)
         sd3i_emit_text_if_known(json, "coverage", sd3_coverage_name(loop->coverage));
-    emit_advice(json, loop);
+    sd3i_emit_advice(json, loop);
+    sd3i_emit_loop_contexts(json, loop);
 
     sd3i_emit(json, ", \"hazards\": [");
     for (size_t i = 0; i < loop->hazard_count; i++) {
@@ -197,6 +182,7 @@ static void emit_dependence(struct json *json, size_t index)
               boolean(dependence->carried), dependence->bytes, dependence->count,
               dependence->min_distance, dependence->max_distance);
     emit_remedy_if_any(json, dependence->remedy, dependence->assumption);
+    sd3i_emit_passages_and_witness(json, dependence);
     sd3i_emit(json, "}");
 }
 
@@ -229,15 +215,6 @@ static void emit_pragma(struct json *json, size_t index)
     sd3i_emit(json, "]}");
 }
 
-static void emit_array(struct json *json, const char *key, size_t count,
-                       void (*emit_record)(struct json *, size_t))
-{
-    sd3i_emit(json, ",\n \"%s\": [", key);
-    for (size_t i = 0; i < count && !ferror(json->output); i++)
-        emit_record(json, i);
-    sd3i_emit(json, "]");
-}
-
 bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output)
 {
     struct json json = {.profile = profile, .output = output, .ranking = ranking};
@@ -247,14 +224,15 @@ bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FIL
     sd3i_emit(&json, ", \"threads\": %" PRIu32, profile->threads);
     if (profile->has_gaps)
         sd3i_emit(&json, ", \"gaps\": true");
-    emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);
-    emit_array(&json, "sites", profile->site_count, emit_site);
-    emit_array(&json, "objects", profile->object_count, emit_object);
-    emit_array(&json, "loops", profile->loop_count, emit_loop);
+    sd3i_emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);
+    sd3i_emit_array(&json, "sites", profile->site_count, emit_site);
+    sd3i_emit_array(&json, "objects", profile->object_count, emit_object);
+    sd3i_emit_array(&json, "loops", profile->loop_count, emit_loop);
     sd3i_emit_ranking(&json, ranking);
     if (profile->pragma_count)
-        emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
-    emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
+        sd3i_emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
+    sd3i_emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
+    sd3i_emit_calls(&json);
     sd3i_emit(&json, "}\n");
     return !json.out_of_memory;
 }

@@ -80,3 +80,29 @@ void sd3i_start_record(struct json *json, size_t index, struct place place)
     sd3i_emit_number_if_known(json, "column", place.column);
     sd3i_emit_text_if_known(json, "function", place.function);
 }
+
+void sd3i_emit_advice(struct json *json, const sd3_loop *loop)
+{
+    sd3i_emit(json, ", \"verdict\": \"%s\", \"conditional\": %s, \"clauses\": [",
+              sd3_verdict_name(loop->verdict), boolean(loop->conditional));
+    for (size_t i = 0; i < loop->clause_count; i++) {
+        sd3i_emit(json, "%s", comma(i));
+        sd3i_emit_string(json, loop->clauses[i]);
+    }
+    sd3i_emit(json, "], \"pragma\": ");
+    if (loop->pragma)
+        sd3i_emit_string(json, loop->pragma);
+    else
+        sd3i_emit(json, "null");
+    if (loop->no_pragma)
+        sd3i_emit_text_if_known(json, "no_pragma", sd3_no_pragma_name(loop->no_pragma));
+}
+
+void sd3i_emit_array(struct json *json, const char *key, size_t count,
+                     void (*emit_record)(struct json *, size_t))
+{
+    sd3i_emit(json, ",\n \"%s\": [", key);
+    for (size_t i = 0; i < count && !ferror(json->output); i++)
+        emit_record(json, i);
+    sd3i_emit(json, "]");
+}

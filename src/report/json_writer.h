@@ -34,6 +34,13 @@ void sd3i_emit_fraction(struct json *json, const char *key, double number);
 /* Opens the record of a site or a loop, which is at `index` in its array. */
 void sd3i_start_record(struct json *json, size_t index, struct place place);
 
+/* A field of the profile that holds `count` records. */
+void sd3i_emit_array(struct json *json, const char *key, size_t count,
+                     void (*emit_record)(struct json *, size_t));
+
+/* The fields for a loop's verdict, clauses and pragma. */
+void sd3i_emit_advice(struct json *json, const sd3_loop *loop);
+
 static inline const char *boolean(bool value)
 {
     return value ? "true" : "false";

@@ -1,46 +1,21 @@
 #include "report/reasons.h"
 
 #include "report/advice.h"
+#include "report/callers.h"
 #include "report/conflicts.h"
+#include "report/evidence.h"
 #include "report/formats.h"
-#include "report/quote.h"
+#include "report/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    DETAIL_INDENT = LOOP_INDENT + 2,
-    QUOTE_INDENT = DETAIL_INDENT + 6,
     MOST_CONFLICTS = 4,
     MOST_VARIABLES = 4,
     MOST_HAZARDS_OF_A_KIND = 2
 };
-
-static void say_detail(struct page *page, const char *text)
-{
-    sd3i_new_line(page, DETAIL_INDENT);
-    sd3i_say(page, "%-6s", text);
-}
-
-static void say_evidence(struct page *page, const char *what, struct place place)
-{
-    say_detail(page, what);
-    sd3i_say_place(page, &place);
-    sd3i_quote_source(page, &place, QUOTE_INDENT);
-}
-
-/* Two places on one line share their quote. */
-static void say_accesses(struct page *page, sd3_dependence_type type, struct place source,
-                         struct place sink)
-{
-    say_detail(page, type == SD3_WAR ? "read" : "write");
-    sd3i_say_place(page, &source);
-    if (source.line != sink.line || !source.file || !sink.file ||
-        strcmp(source.file, sink.file) != 0)
-        sd3i_quote_source(page, &source, QUOTE_INDENT);
-    say_evidence(page, type == SD3_RAW ? "read" : "write", sink);
-}
 
 static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
 {
@@ -56,7 +31,7 @@ static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
     };
     if (!sentences[remedy].before)
         return;
-    say_detail(page, "remedy: ");
+    sd3i_say_detail(page, "remedy: ");
     sd3i_say(page, "%s%s%s", sentences[remedy].before, is_known(name) ? name : "this memory",
              sentences[remedy].after);
 }
@@ -129,8 +104,9 @@ static void say_conflict(struct page *page, const sd3_loop *loop, const struct c
     if (conflict->max_distance != conflict->min_distance)
         sd3i_say(page, " to %" PRIu64, conflict->max_distance);
     sd3i_say(page, ")");
-    say_accesses(page, conflict->type, sd3i_place_of_site(conflict->source),
-                 sd3i_place_of_site(conflict->sink));
+    sd3i_say_accesses(page, conflict->type, sd3i_place_of_site(conflict->source),
+                      sd3i_place_of_site(conflict->sink));
+    sd3i_say_witness(page, loop, conflict->first);
     say_why_no_clause(page, loop, conflict);
     say_remedy(page, conflict->remedy, name_of_storage(page, conflict));
 }
@@ -179,7 +155,7 @@ static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const cha
     };
     if (!remedies[kind])
         return;
-    say_detail(page, "remedy: ");
+    sd3i_say_detail(page, "remedy: ");
     sd3i_say(page, "%s", remedies[kind]);
     if (!is_known(name) || kind == SD3_HAZARD_LATE_FREE)
         return;
@@ -189,7 +165,7 @@ static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const cha
     sd3i_say(page, is_untraced ? " if it has no effects" : " shows what else is in the way");
 }
 
-static void say_hazard(struct page *page, const sd3_hazard *hazard)
+const char *sd3i_describe_hazard(sd3_hazard_kind kind)
 {
     static const char *const descriptions[] = {
         [SD3_HAZARD_EARLY_EXIT] =
@@ -202,13 +178,18 @@ static void say_hazard(struct page *page, const sd3_hazard *hazard)
             "it uses a thread-local variable, which other threads would not see",
         [SD3_HAZARD_LATE_FREE] = "it frees memory that an earlier iteration used",
     };
+    return descriptions[kind];
+}
+
+static void say_hazard(struct page *page, const sd3_hazard *hazard)
+{
     const sd3_site *site = sd3_find_site(page->profile, hazard->site);
     const char *name = site->info.variable;
-    sd3i_say_line(page, descriptions[hazard->kind]);
+    sd3i_say_line(page, sd3i_describe_hazard(hazard->kind));
     if (is_known(name))
         sd3i_say(page, ": %s", name);
-    say_evidence(page, hazard->kind == SD3_HAZARD_LATE_FREE ? "used" : "at",
-                 sd3i_place_of_site(site));
+    sd3i_say_evidence(page, hazard->kind == SD3_HAZARD_LATE_FREE ? "used" : "at",
+                      sd3i_place_of_site(site));
     say_hazard_remedy(page, hazard->kind, name);
 }
 
@@ -247,11 +228,11 @@ static void say_variable_lines(struct page *page, const char *file, const sd3_va
     struct place write = {.file = file, .line = info->write_line};
     struct place read = {.file = file, .line = info->read_line};
     if (write.line && read.line)
-        say_accesses(page, SD3_RAW, write, read);
+        sd3i_say_accesses(page, SD3_RAW, write, read);
     else if (write.line)
-        say_evidence(page, "write", write);
+        sd3i_say_evidence(page, "write", write);
     else if (read.line)
-        say_evidence(page, "read", read);
+        sd3i_say_evidence(page, "read", read);
 }
 
 static void say_variable(struct page *page, const sd3_loop *loop, const sd3_variable *variable)
@@ -261,6 +242,7 @@ static void say_variable(struct page *page, const sd3_loop *loop, const sd3_vari
     sd3i_say(page, "%s %s", info->name, describe_obstacle(variable->obstacle));
     if (is_known(loop->info.file))
         say_variable_lines(page, loop->info.file, info);
+    sd3i_say_register_witness(page, loop);
     say_remedy(page, variable->remedy, info->name);
 }
 
@@ -311,4 +293,5 @@ void sd3i_explain_loop(struct page *page, const sd3_loop *loop)
         sd3i_say_pragma(page, loop);
     else
         say_blockers(page, loop);
+    sd3i_say_callers(page, loop);
 }

@@ -6,6 +6,7 @@
 #include "report/pragmas.h"
 #include "report/ranking.h"
 #include "report/reasons.h"
+#include "report/tasks.h"
 
 #include <stdlib.h>
 
@@ -168,6 +169,7 @@ bool sd3i_write_text(const sd3_profile *profile, const sd3_ranking *ranking, FIL
         say_explained(&page, &loops[i]);
     if (count > MOST_EXPLAINED)
         say_rest(&page, loops, count);
+    sd3i_say_tasks(&page, ranking->by_work);
     if (count)
         say_closing(&page);
     free(loops);

@@ -1,6 +1,7 @@
 /* session.c - a session's life, its errors and its results. */
 #include "session/session.h"
 
+#include "advice/calls.h"
 #include "advice/openmp.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
@@ -137,6 +138,7 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
                 (!session->options.nests ||
                  sd3i_add_regions(&evidence, followers[FOLLOWS_REGIONS].results)) &&
                 sd3i_judge_loops(&evidence) &&
+                (!session->options.nests || sd3i_judge_calls(evidence.profile)) &&
                 (!session->options.states ||
                  sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&
                 sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);

@@ -9,3 +9,6 @@ support_library = static_library(
 support_dep = declare_dependency(link_with: support_library, include_directories: test_include)
 # Goes with sd3_static_dep.
 churn_dep = declare_dependency(sources: files('churn.c'), link_args: '-Wl,--wrap=sd3i_shard_run')
+regions_oracle_dep = declare_dependency(
+  sources: files('history.c', 'regions_oracle_dependences.c', 'regions_oracle_loops.c', 'regions_oracle_pairs.c'),
+)

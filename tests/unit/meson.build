@@ -71,3 +71,10 @@ foreach name : ['bare_loops', 'interval_tree', 'nests', 'placement', 'records', 
     timeout: 120,
   )
 endforeach
+
+test(
+  'regions',
+  executable('regions_test', 'regions_test.c', dependencies: [regions_oracle_dep, support_dep, sd3_static_dep, cmocka]),
+  suite: 'unit',
+  timeout: 120,
+)
