@@ -114,3 +114,32 @@ bool sd3i_cells_visit(struct cells *cells, struct lineage *lineage, struct range
                               CELL_LINE_BITS)
                 : visit_block(&walk, &cells->root, 0, ADDRESS_BITS);
 }
+
+void sd3i_cells_fetch(struct cells *cells, const sd3_event *events, size_t count)
+{
+    struct {
+        const struct cell *cell;
+        uint64_t address;
+    } cold[FETCHED_EVENTS];
+    size_t cold_count = 0;
+    for (const sd3_event *event = events; event < events + count; event++) {
+        uint64_t line = event->address >> CELL_LINE_BITS;
+        uint32_t *fetched = &cells->fetched[(hash_u64(line) >> 32) % FETCHED_LINES];
+        if (event->kind > SD3_WRITE || *fetched == (uint32_t)line)
+            continue;
+        *fetched = (uint32_t)line;
+        cold[cold_count].cell = line_at_hand(cells, event->address);
+        cold[cold_count].address = event->address;
+        __builtin_prefetch(cold[cold_count].cell);
+        cold_count += cold[cold_count].cell != NULL;
+    }
+    for (size_t i = 0; i < cold_count; i++) {
+        const struct cell *line = cold[i].cell;
+        if (line->is_split)
+            cold[i].cell = &line->parts[cold[i].address % (1 << CELL_LINE_BITS) >> line->part_bits];
+        __builtin_prefetch(cold[i].cell);
+    }
+    for (size_t i = 0; i < cold_count; i++)
+        __builtin_prefetch(cold[i].cell->is_split ? (void *)cold[i].cell->parts
+                                                  : cold[i].cell->readers.items);
+}

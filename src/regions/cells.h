@@ -13,7 +13,9 @@
 enum {
     CELL_PAGE_BITS = 12,
     CELL_LINE_BITS = 6,
-    RECENT_PAGES = 4096
+    RECENT_PAGES = 4096,
+    FETCHED_LINES = 512,
+    FETCHED_EVENTS = 64
 };
 
 /* All zero has no past. */
@@ -35,6 +37,7 @@ struct cells {
         uint64_t number;
         struct cell *lines; /* NULL in an empty slot. */
     } recent[RECENT_PAGES];
+    uint32_t fetched[FETCHED_LINES]; /* The low bits of some lines' numbers. */
 };
 
 /* Gets a cell that is not split, and its first address. */
@@ -47,6 +50,10 @@ bool sd3i_cells_visit(struct cells *cells, struct lineage *lineage, struct range
 
 /* Leaves a cell that is not split with no past and no memory. */
 void sd3i_cell_erase(struct cell *cell, struct lineage *lineage);
+
+/* Asks the cache for the cells of some events, at most FETCHED_EVENTS, so that the misses overlap.
+ */
+void sd3i_cells_fetch(struct cells *cells, const sd3_event *events, size_t count);
 
 void sd3i_cells_destroy(struct cells *cells, struct lineage *lineage);
 

@@ -167,10 +167,11 @@ static void trace_loops(const struct node *nodes, const struct node *node,
     }
 }
 
-void sd3i_lineage_trace(const struct lineage *lineage, uint32_t node, struct trail *trail)
+void sd3i_lineage_trace(struct lineage *lineage, uint32_t node, struct trail *trail)
 {
     const struct node *nodes = lineage->nodes.items, *holder = &nodes[node];
     trail->node = node;
+    trail->edition = ++lineage->serials;
     trail->child = trail->call = trail->depth = 0;
     memset(trail->loops, 0, sizeof trail->loops);
     if (!holder->open) {

@@ -68,11 +68,12 @@ struct trail {
     uint32_t node;
     uint32_t level; /* The holder's. */
     uint64_t serial;
-    uint32_t child;  /* Of the holder, or none if the node is open. */
-    sd3_ref call;    /* The first on the way, if the holder is a loop. */
-    uint32_t depth;  /* Loops from the holder on, as far as a vector goes. */
-    uint64_t trip;   /* The holder's, if there is a child. */
-    uint64_t digest; /* Of the level, the call and the loops. */
+    uint64_t edition; /* No two tracings have the same, and none has 0. */
+    uint32_t child;   /* Of the holder, or none if the node is open. */
+    sd3_ref call;     /* The first on the way, if the holder is a loop. */
+    uint32_t depth;   /* Loops from the holder on, as far as a vector goes. */
+    uint64_t trip;    /* The holder's, if there is a child. */
+    uint64_t digest;  /* Of the level, the call and the loops. */
     /* What each of the node's trips adds to the last index: its step if it is that loop, else 0. */
     uint64_t step;
     uint32_t loops[SD3_MAX_NEST_DEPTH]; /* As loop_code gives them; 0 past the depth. */
@@ -102,7 +103,7 @@ void sd3i_lineage_set_counter(struct lineage *lineage, uint64_t start, uint64_t 
 bool sd3i_lineage_renew(struct lineage *lineage);
 
 void sd3i_lineage_drop(struct lineage *lineage, uint32_t node);
-void sd3i_lineage_trace(const struct lineage *lineage, uint32_t node, struct trail *trail);
+void sd3i_lineage_trace(struct lineage *lineage, uint32_t node, struct trail *trail);
 
 /* A loop and its way of counting. Never 0. */
 static inline uint32_t loop_code(uint32_t loop, uint64_t step)

@@ -45,6 +45,8 @@ static bool enclose(struct reader *newer, const struct trail *trail, struct read
 /* If they are alike, `older` is left with no node. */
 static bool try_merge(struct reader *newer, struct reader *older, struct reader_setting *setting)
 {
+    if (mark_site(older->mark) != mark_site(newer->mark))
+        return true;
     struct lineage *lineage = setting->lineage;
     const struct trail *past = trail_of(lineage, older->mark.node);
     struct trail saved;
@@ -54,7 +56,7 @@ static bool try_merge(struct reader *newer, struct reader *older, struct reader_
         past = &saved;
     }
     const struct trail *trail = trail_of(lineage, newer->mark.node);
-    if (mark_site(older->mark) != mark_site(newer->mark) || !have_same_way(past, trail) ||
+    if ((past != trail && !have_same_way(past, trail)) ||
         standing_of(setting, past, older->mark) != standing_of(setting, trail, newer->mark))
         return true;
 

@@ -59,10 +59,10 @@ static ALWAYS_INLINE bool meet(struct regions *regions, const struct reader *sou
     struct lineage *lineage = &regions->lineage;
     const struct trail *trail = trail_of(lineage, source->mark.node);
     if (is_carried(lineage, trail, source->mark))
-        return type == LATE_FREE ? add_hazard(regions, trail->level, SD3_HAZARD_LATE_FREE,
-                                              mark_site(source->mark))
-                                 : sd3i_note_crossing(regions->findings, lineage, trail, source,
-                                                      type, &regions->sink);
+        return type == LATE_FREE
+                   ? add_hazard(regions, trail->level, SD3_HAZARD_LATE_FREE,
+                                mark_site(source->mark))
+                   : note_crossing(regions->findings, lineage, trail, source, type, &regions->sink);
     struct sibling *call = trail->child ? sibling_on(&regions->pairs, lineage, trail) : NULL;
     if (!call || call->conflict.kind)
         return true;
@@ -307,6 +307,8 @@ static ALWAYS_INLINE bool apply(struct regions *regions, const sd3_event *event)
 sd3_status sd3i_regions_apply(struct regions *regions, const sd3_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        if (i % FETCHED_EVENTS == 0)
+            sd3i_cells_fetch(&regions->cells, &events[i], min_u64(count - i, FETCHED_EVENTS));
         if (UNLIKELY(regions->lineage.calls.count == SD3_MAX_DEPTH) && events[i].kind == SD3_CALL)
             return SD3_E_LIMIT;
         if (!apply(regions, &events[i]))

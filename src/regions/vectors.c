@@ -36,7 +36,7 @@ static sd3_witness witness_of(const struct lineage *lineage, const struct trail 
 
 bool sd3i_note_crossing(struct findings *findings, const struct lineage *lineage,
                         const struct trail *trail, const struct reader *source,
-                        sd3_dependence_type type, struct sink *sink)
+                        sd3_dependence_type type, struct sink *sink, struct shortcut *shortcut)
 {
     const struct frame *frames = &lineage->stack.items[trail->level];
     struct crossing_key key = {
@@ -72,5 +72,12 @@ bool sd3i_note_crossing(struct findings *findings, const struct lineage *lineage
     }
     for (uint32_t k = 0; k < depth; k++)
         widen(&crossing->distances[k], distances[k]);
+    *shortcut =
+        (struct shortcut){shortcut->sites,
+                          source->box ? 0 : trail->edition,
+                          top_frame(lineage)->serial,
+                          (uint32_t)(crossing - (struct crossing *)findings->crossings.rows),
+                          depth - 1,
+                          sign_of(distances[depth - 1].least)};
     return true;
 }
