@@ -46,7 +46,8 @@ bool sd3i_note_crossing(struct findings *findings, const struct lineage *lineage
                                      : 0}};
     struct bounds distances[SD3_MAX_NEST_DEPTH];
     uint32_t depth = 0, most = (uint32_t)min_u64(trail->depth, lineage->stack.count - trail->level);
-    for (; depth < most && trail->loops[depth] >> 1 == frames[depth].loop >> 1; depth++) {
+    for (; depth == 0 || (depth < most && trail->loops[depth] >> 1 == frames[depth].loop >> 1);
+         depth++) {
         struct bounds indices = indices_of(trail, source, depth);
         int64_t index = (int64_t)frames[depth].index;
         distances[depth] = (struct bounds){saturating_difference(index, indices.greatest),
