@@ -136,12 +136,15 @@ struct nest_check {
     } levels[SD3_MAX_NEST_DEPTH + 1];
 };
 
-static bool has_stray_step(const struct nest_check *check, const sd3_nest_event *event)
+static ALWAYS_INLINE bool has_stray_step(const struct nest_check *check,
+                                         const sd3_nest_event *event)
 {
-    for (size_t level = 0; level < SD3_MAX_NEST_DEPTH; level++)
-        if (event->steps[level] && (level >= check->depth || !check->levels[level + 1].repeats))
-            return true;
-    return false;
+    int64_t stray = 0;
+    for (size_t level = check->depth; level < SD3_MAX_NEST_DEPTH; level++)
+        stray |= event->steps[level];
+    for (size_t level = 0; level < check->depth; level++)
+        stray |= check->levels[level + 1].repeats ? 0 : event->steps[level];
+    return stray != 0;
 }
 
 static struct refusal check_nest_access(const struct nest_check *check, const sd3_nest_event *event)

@@ -2,15 +2,43 @@
 
 #include "base/nests.h"
 
+/* The walk is at the end of a trip. If the loop has none inside, and that trip lies between `first`
+   and `next`, this writes as many more as fit by moving its addresses. Returns the new `next`. */
+static sd3_event *copy_trips(struct unrolling *walk, const sd3_event *first, sd3_event *next,
+                             const sd3_event *end)
+{
+    unsigned loop = walk->level - 1;
+    const sd3_nest_event *iter = walk->iters[loop];
+    size_t length = (size_t)(walk->next - iter);
+    if (walk->trips[loop] + 1 >= iter->size || length > (size_t)(next - first))
+        return next;
+    for (size_t i = 1; i < length; i++)
+        if (iter[i].kind == SD3_BEGIN)
+            return next;
+    size_t trips = min_u64(iter->size - 1 - walk->trips[loop], (size_t)(end - next) / length);
+    for (size_t i = 0; i < length; i++) {
+        sd3_event event = (next - length)[i];
+        uint64_t step = takes_steps(event.kind) ? (uint64_t)iter[i].steps[loop] : 0;
+        for (size_t trip = 0; trip < trips; trip++) {
+            event.address += step;
+            next[trip * length + i] = event;
+        }
+    }
+    walk->trips[loop] += trips;
+    return next + trips * length;
+}
+
 void sd3i_relay_nest(struct relay *relay, const sd3_nest *nest)
 {
     struct unrolling walk = {nest->events};
     do {
         relay_reserve(relay, 1);
         sd3_event *next = relay->next, *end = relay->end;
-        do
+        do {
             *next++ = unroll_next(&walk);
-        while (walk.level > 0 && next < end);
+            if (walk.level > 0 && walk.next->kind == SD3_END_LOOP)
+                next = copy_trips(&walk, relay->next, next, end);
+        } while (walk.level > 0 && next < end);
         relay->next = next;
     } while (walk.level > 0 && !relay->status);
 }

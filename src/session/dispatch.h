@@ -47,7 +47,9 @@ static inline sd3_status session_conclude(sd3_session *session, sd3_status statu
 /* The relay for what the current thread has just had accepted whole, if anything needs it. */
 static inline struct relay *session_relay(const sd3_session *session)
 {
-    return session->error.status || session_passes_over(session) ? NULL : session->relay;
+    return session->relay && !session->error.status && !session_passes_over(session)
+               ? session->relay
+               : NULL;
 }
 
 /* A call's result, once the relay has had its events. */

@@ -135,23 +135,26 @@ static sd3_status apply_copy(sd3_session *session)
     return sd3i_engine_nest(&lane->engine, events, (size_t)(kept - events), reading.deepest);
 }
 
-/* Each invocation goes whole if it can, and otherwise trip by trip. */
-static void submit_invocations(sd3_session *session, const sd3_nest *nest)
+/* False, with nothing done, if the invocation that begins here must go trip by trip. */
+static bool submit_whole(sd3_session *session, const struct unrolling *place)
 {
-    struct lane *lane = session->lane;
-    struct unrolling walk; /* Most nests go whole, so clearing it all would be a waste. */
-    walk.next = nest->events;
-    walk.level = 0;
+    if (!lane_is_quick(session->lane) || !copy_invocation(session->lane, place))
+        return false;
+    session_conclude(session, apply_copy(session));
+    return true;
+}
+
+/* Inner loops still go whole if they can. */
+static NOINLINE void submit_trip_by_trip(sd3_session *session, struct unrolling *walk)
+{
     do {
-        if (walk.next->kind == SD3_BEGIN && lane_is_quick(lane) && copy_invocation(lane, &walk)) {
-            session_conclude(session, apply_copy(session));
-            if (walk.level > 0)
-                walk.next = end_of_loop(walk.next) + 1;
+        if (walk->level > 0 && walk->next->kind == SD3_BEGIN && submit_whole(session, walk)) {
+            walk->next = end_of_loop(walk->next) + 1;
         } else {
-            sd3_event event = unroll_next(&walk);
+            sd3_event event = unroll_next(walk);
             submit_any(session, &event);
         }
-    } while (walk.level > 0 && !session->error.status);
+    } while (walk->level > 0 && !session->error.status);
 }
 
 /* The most iterations that the nest's loops have open at one time. */
@@ -180,7 +183,11 @@ sd3_status sd3i_submit_nest(sd3_session *session, const sd3_nest *nest)
         return sd3i_session_refuse(session, sd3i_too_many_iterations);
     if (session_need_lane(session) || !ARRAY_RESERVE(session->lane->nest, nest->count))
         return sd3i_session_fail(session, SD3_E_MEMORY);
-    submit_invocations(session, nest);
+    struct unrolling walk; /* Most nests go whole, so clearing it all would be a waste. */
+    walk.next = nest->events;
+    walk.level = 0;
+    if (!submit_whole(session, &walk))
+        submit_trip_by_trip(session, &walk);
     if (session_relay(session))
         sd3i_relay_nest(session->relay, nest);
     return session_result(session);
