@@ -43,6 +43,7 @@ library_sources = files(
   'session/watch.c',
 )
 subdir('regions')
+subdir('advice/legality')
 subdir('states')
 subdir('trace')
 subdir('engine')

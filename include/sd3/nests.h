@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 #define SD3_MAX_ORDER_DEPTH 5u /**< Orders are listed for so many loops of a nest. */
+#define SD3_MAX_OUTER_LEVELS 32u /**< Reports show a vector's zeros for so many loops around it. */
 
 typedef enum sd3_refusal_kind {
     SD3_REFUSAL_NONE = 0,
@@ -45,7 +46,10 @@ typedef struct sd3_refusal {
 enum {
     SD3_NOTE_ROUNDING = 1 << 0, /**< A floating-point sum or product will round differently. */
     SD3_NOTE_BOUNDS = 1 << 1,   /**< Bounds use an outer loop's counter, and must be rewritten. */
-    SD3_NOTE_ASSUMED = 1 << 2   /**< It relies on one of the profile's assumptions. */
+    SD3_NOTE_ASSUMED = 1 << 2,  /**< It relies on one of the profile's assumptions. */
+    /** A DOACROSS sink lies ahead in an inner loop. Past that loop's end, clang 19 waits for ever.
+     */
+    SD3_NOTE_SINK_AHEAD = 1 << 3
 };
 
 typedef struct sd3_ruling {
@@ -72,8 +76,8 @@ typedef struct sd3_band {
 /** `omp simd` on one loop. */
 typedef struct sd3_simd {
     sd3_ruling ruling;
-    uint64_t safelen;   /**< The least carried distance, or 0 if any length is safe. */
-    const char *pragma; /**< If it is legal. */
+    uint64_t safelen;   /**< The least carried distance in iterations, or 0 if there is none. */
+    const char *pragma; /**< If it is legal, and OpenMP can take the loop as it is written. */
 } sd3_simd;
 
 /** A nest as a pipeline. All the texts are whole directives. */
@@ -81,11 +85,12 @@ typedef struct sd3_doacross {
     sd3_ruling ruling;
     uint32_t depth;     /**< The n of `ordered(n)`. */
     const char *pragma; /**< Goes above the first loop. */
-    const char *wait;   /**< Goes first in the body of the last. */
+    const char *wait;   /**< Goes first in the body of the last. It has a line for each sink. */
     const char *post;   /**< Goes last in it. */
 } sd3_doacross;
 
-/** Iterations with the same sum of factor times iteration number are independent. */
+/** Iterations with the same sum of factor * counter / step are independent, and the sums may run in
+    rising order. A loop without a counter counts its trips. */
 typedef struct sd3_wavefront {
     sd3_ruling ruling;
     uint32_t depth;
@@ -94,6 +99,10 @@ typedef struct sd3_wavefront {
 
 /** Of the nest that a loop heads. The loops around it stay as they are. */
 struct sd3_nest_legality {
+    const char *label; /**< What reasons call the loop: its counter, name, line or id. */
+    /** The loop whose text holds it. In a bare trace, the only one that it ran directly inside. */
+    sd3_ref outer;
+
     /** The perfect nest: the loop, then each that is the whole body of the one before. */
     uint32_t loops[SD3_MAX_NEST_DEPTH];
     uint32_t depth;
@@ -109,6 +118,21 @@ struct sd3_nest_legality {
     sd3_doacross doacross;
     sd3_wavefront wavefront;
 };
+
+typedef struct sd3_vector_text {
+    char text[512];
+} sd3_vector_text;
+
+/**
+ * A vector as in `(0, 1, -1)` or `(<, *)`: distances where they are constant, else directions.
+ * If a distance runs against its direction, as where a loop counts down, both: `(-1) = (<)`.
+ *
+ * @param zeros  How many loops around the vector's first to show, up to SD3_MAX_OUTER_LEVELS.
+ */
+SD3_API sd3_vector_text sd3_write_vector(const sd3_vector *vector, size_t zeros);
+
+/** "<", "=", ">", "<=", ">=" or "*", for SD3_DIRECTION_ bits. */
+SD3_API const char *sd3_direction_name(uint32_t directions);
 
 /** The words that JSON profiles use, such as "too-short"; NULL past the last. */
 SD3_API const char *sd3_refusal_name(sd3_refusal_kind kind);

@@ -47,23 +47,21 @@ const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *var
     return write_linear(profile, variable, form);
 }
 
-static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
+const char *sd3i_write_directive(sd3_profile *profile, const sd3_loop *loop, const char *start)
 {
     /* Fortran's lines end at column 132, and the user may indent these. */
     enum {
         FORTRAN_COLUMNS = 100
     };
     static const char continuation[] = " &\n!$omp&";
-    const char *directive =
-        loop->info.form == SD3_FORM_C_FOR ? "#pragma omp parallel for" : "!$omp parallel do";
-    size_t size = strlen(directive) + 1;
+    size_t size = strlen(start) + 1;
     for (size_t i = 0; i < loop->clause_count; i++)
         size += sizeof continuation + strlen(loop->clauses[i]);
     char *pragma = sd3i_profile_array(profile, size, 1);
     if (!pragma)
-        return false;
+        return NULL;
 
-    char *end = stpcpy(pragma, directive);
+    char *end = stpcpy(pragma, start);
     const char *line = pragma;
     for (size_t i = 0; i < loop->clause_count; i++) {
         if (loop->info.form == SD3_FORM_FORTRAN_DO &&
@@ -73,8 +71,12 @@ static bool write_pragma(sd3_profile *profile, sd3_loop *loop)
         }
         end = stpcpy(stpcpy(end, " "), loop->clauses[i]);
     }
-    loop->pragma = pragma;
-    return true;
+    return pragma;
+}
+
+const char *sd3i_parallel_directive(sd3_loop_form form)
+{
+    return form == SD3_FORM_C_FOR ? "#pragma omp parallel for" : "!$omp parallel do";
 }
 
 /* Stacks have 8 MiB by default, and the program needs some of that. */
@@ -125,5 +127,8 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
         loop->no_pragma = SD3_NO_PRAGMA_FORM;
     if (!as_written)
         loop->no_pragma = SD3_NO_PRAGMA_ASSUMPTION;
-    return loop->no_pragma || write_pragma(profile, loop);
+    if (!loop->no_pragma)
+        loop->pragma =
+            sd3i_write_directive(profile, loop, sd3i_parallel_directive(loop->info.form));
+    return loop->no_pragma || loop->pragma;
 }

@@ -12,4 +12,9 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written);
 const char *sd3i_write_clause(sd3_profile *profile, const sd3_variable_info *variable,
                               uint32_t clause, sd3_loop_form form);
 
+/* `start`, then the loop's clauses. NULL if memory ran out. */
+const char *sd3i_write_directive(sd3_profile *profile, const sd3_loop *loop, const char *start);
+
+const char *sd3i_parallel_directive(sd3_loop_form form);
+
 #endif

@@ -1,6 +1,7 @@
 /* words.c - the names of the public enumerations. */
 #include "base/compiler.h"
 
+#include <sd3/nests.h>
 #include <sd3/profile.h>
 #include <sd3/regions.h>
 
@@ -146,6 +147,26 @@ const char *sd3_caution_name(unsigned bit)
 {
     static const char *const words[] = {"rounding", "stack"};
     return WORD(words, bit);
+}
+
+const char *sd3_refusal_name(sd3_refusal_kind kind)
+{
+    static const char *const words[] = {"none",      "dependence", "imperfect",  "bounds",
+                                        "variable",  "hazard",     "incomplete", "unwatched",
+                                        "too-short", "no-counter", "pragma",     "distance"};
+    return WORD(words, kind);
+}
+
+const char *sd3_note_name(unsigned bit)
+{
+    static const char *const words[] = {"rounding", "bounds", "assumed", "sink-ahead"};
+    return WORD(words, bit);
+}
+
+const char *sd3_direction_name(uint32_t directions)
+{
+    static const char *const words[] = {"*", "<", "=", "<=", ">", "*", ">=", "*"};
+    return words[directions % COUNT_OF(words)];
 }
 
 const char *sd3_outcome_name(sd3_outcome outcome)
