@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "advice/calls.h"
+#include "advice/legality/legality.h"
 #include "advice/openmp.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
@@ -137,7 +138,7 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
     bool made = sd3i_profile_build(&evidence, records) &&
                 (!session->options.nests ||
                  sd3i_add_regions(&evidence, followers[FOLLOWS_REGIONS].results)) &&
-                sd3i_judge_loops(&evidence) &&
+                sd3i_judge_loops(&evidence) && sd3i_judge_nests(evidence.profile) &&
                 (!session->options.nests || sd3i_judge_calls(evidence.profile)) &&
                 (!session->options.states ||
                  sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&

@@ -99,7 +99,7 @@ static sd3_refusal check_index(const struct band *band, uint32_t place)
     if (!(ran & SD3_RAN_UNINDEXED))
         return (sd3_refusal){0};
     bool hides_start = !was_read(loop) && (loop->info.form || loop->variable_count);
-    if (hides_start || (ran & (SD3_RAN_UPWARD | SD3_RAN_DOWNWARD)))
+    if (hides_start || (ran & (SD3_RAN_VARIED_STEP | SD3_RAN_DOWNWARD)))
         return refuse_loop(SD3_REFUSAL_NO_COUNTER, loop, "was traced without its counter");
     if (sd3i_fixed_levels(band, place) < place)
         return refuse_loop(SD3_REFUSAL_NO_COUNTER, loop,
