@@ -1,0 +1,10 @@
+/* json_nests.h - vectors and legality in the JSON profile. Without them, both write nothing. */
+#ifndef SD3_REPORT_JSON_NESTS_H
+#define SD3_REPORT_JSON_NESTS_H
+
+#include "report/json_writer.h"
+
+void sd3i_emit_legality(struct json *json, const sd3_loop *loop);
+void sd3i_emit_vectors(struct json *json, const sd3_dependence *dependence);
+
+#endif
