@@ -2,8 +2,6 @@
 
 #include "report/formats.h"
 
-#include <string.h>
-
 static void say_clauses(struct page *page, const sd3_loop *loop)
 {
     static const char *const causes[] = {
@@ -43,12 +41,7 @@ static void say_cautions(struct page *page, const sd3_variable *variable)
 void sd3i_say_pragma(struct page *page, const sd3_loop *loop)
 {
     /* A long Fortran directive has continuation lines. */
-    for (const char *line = loop->pragma; line && *line; line += *line == '\n') {
-        int length = (int)strcspn(line, "\n");
-        sd3i_say_line(page, "");
-        sd3i_say(page, "%.*s", length, line);
-        line += length;
-    }
+    sd3i_say_lines(page, LOOP_INDENT, loop->pragma);
     if (!loop->pragma)
         say_clauses(page, loop);
     for (size_t i = 0; i < loop->variable_count; i++)

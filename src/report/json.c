@@ -3,6 +3,7 @@
 
 #include "report/footprints.h"
 #include "report/json_calls.h"
+#include "report/json_nests.h"
 #include "report/json_writer.h"
 #include "report/ranking.h"
 
@@ -46,17 +47,6 @@ static void emit_remedy_if_any(struct json *json, sd3_remedy remedy, sd3_ref ass
         sd3i_emit(json, ", \"assumption\": %" PRIu32, SD3_REF_ID(assumption));
 }
 
-static void emit_words(struct json *json, const char *key, uint32_t flags,
-                       const char *(*word_for)(unsigned))
-{
-    sd3i_emit(json, ", \"%s\": [", key);
-    size_t count = 0;
-    for (unsigned bit = 0; word_for(bit); bit++)
-        if (flags >> bit & 1)
-            sd3i_emit(json, "%s\"%s\"", comma(count++), word_for(bit));
-    sd3i_emit(json, "]");
-}
-
 static void emit_site(struct json *json, size_t index)
 {
     const sd3_site *site = &json->profile->sites[index];
@@ -74,7 +64,7 @@ static void emit_object(struct json *json, size_t index)
     const sd3_site *object = &json->profile->objects[index];
     sd3i_start_record(json, index, sd3i_place_of_site(object));
     sd3i_emit_text_if_known(json, "variable", object->info.variable);
-    emit_words(json, "flags", object->info.flags, sd3_site_flag_name);
+    sd3i_emit_words(json, "flags", object->info.flags, sd3_site_flag_name);
     sd3i_emit(json, "}");
 }
 
@@ -104,7 +94,7 @@ static void emit_variable(struct json *json, const sd3_variable *variable)
     emit_remedy_if_any(json, variable->remedy, variable->assumption);
     if (variable->obstacle)
         sd3i_emit_text_if_known(json, "obstacle", sd3_obstacle_name(variable->obstacle));
-    emit_words(json, "cautions", variable->cautions, sd3_caution_name);
+    sd3i_emit_words(json, "cautions", variable->cautions, sd3_caution_name);
     emit_flags(json, info->flags, sd3_variable_flag_name);
     sd3i_emit(json, "}");
 }
@@ -147,6 +137,7 @@ static void emit_loop(struct json *json, size_t index)
     sd3i_emit_advice(json, loop);
     sd3i_emit_loop_contexts(json, loop);
 
+    sd3i_emit_legality(json, loop);
     sd3i_emit(json, ", \"hazards\": [");
     for (size_t i = 0; i < loop->hazard_count; i++) {
         sd3i_emit(json, "%s", comma(i));
@@ -181,6 +172,7 @@ static void emit_dependence(struct json *json, size_t index)
               site_index(json, dependence->source), site_index(json, dependence->sink), loop,
               boolean(dependence->carried), dependence->bytes, dependence->count,
               dependence->min_distance, dependence->max_distance);
+    sd3i_emit_vectors(json, dependence);
     emit_remedy_if_any(json, dependence->remedy, dependence->assumption);
     sd3i_emit_passages_and_witness(json, dependence);
     sd3i_emit(json, "}");

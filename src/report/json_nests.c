@@ -25,8 +25,8 @@ static void emit_vector(struct json *json, const struct surroundings *around,
 {
     sd3i_emit(json, "[");
     for (size_t i = 0; i < around->count; i++)
-        emit_component(json, i,
-                       (sd3_component){around->loops[around->count - 1 - i]->id, SD3_DIRECTION_SAME});
+        emit_component(
+            json, i, (sd3_component){around->loops[around->count - 1 - i]->id, SD3_DIRECTION_SAME});
     for (size_t i = 0; i < vector->depth; i++)
         emit_component(json, around->count + i, vector->components[i]);
     sd3i_emit(json, "]");
@@ -43,7 +43,8 @@ void sd3i_emit_vectors(struct json *json, const sd3_dependence *dependence)
     else
         sd3i_emit(json, ", \"level\": null, \"vectors\": [");
     if (!dependence->carried)
-        emit_vector(json, &around, &(sd3_vector){&(sd3_component){loop->id, SD3_DIRECTION_SAME}, 1});
+        emit_vector(json, &around,
+                    &(sd3_vector){&(sd3_component){loop->id, SD3_DIRECTION_SAME}, 1});
     for (size_t i = 0; dependence->detail && i < dependence->detail->vector_count; i++) {
         sd3i_emit(json, "%s", comma(i));
         emit_vector(json, &around, &dependence->detail->vectors[i]);
@@ -91,8 +92,9 @@ static void emit_loops(struct json *json, const sd3_nest_legality *legality, con
 {
     sd3i_emit(json, "{\"loops\": [");
     for (uint32_t i = 0; i < legality->depth; i++)
-        sd3i_emit(json, "%s%td", comma(i),
-                  loop_index(json, legality->loops[i < SD3_MAX_ORDER_DEPTH ? order->places[i] : i]));
+        sd3i_emit(
+            json, "%s%td", comma(i),
+            loop_index(json, legality->loops[i < SD3_MAX_ORDER_DEPTH ? order->places[i] : i]));
     sd3i_emit(json, "]");
 }
 

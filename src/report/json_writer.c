@@ -69,6 +69,17 @@ void sd3i_emit_fraction(struct json *json, const char *key, double number)
               millionths % million);
 }
 
+void sd3i_emit_words(struct json *json, const char *key, uint32_t flags,
+                     const char *(*word_for)(unsigned))
+{
+    sd3i_emit(json, ", \"%s\": [", key);
+    size_t count = 0;
+    for (unsigned bit = 0; word_for(bit); bit++)
+        if (flags >> bit & 1)
+            sd3i_emit(json, "%s\"%s\"", comma(count++), word_for(bit));
+    sd3i_emit(json, "]");
+}
+
 void sd3i_start_record(struct json *json, size_t index, struct place place)
 {
     char *location = is_known(place.name) ? NULL : sd3i_locate(&place);

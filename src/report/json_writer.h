@@ -28,6 +28,10 @@ void sd3i_emit_string(struct json *json, const char *text);
 void sd3i_emit_text_if_known(struct json *json, const char *key, const char *text);
 void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t number);
 
+/* A list of the words for the bits that are set. */
+void sd3i_emit_words(struct json *json, const char *key, uint32_t flags,
+                     const char *(*word_for)(unsigned));
+
 /* With six decimals, whatever the locale. The number is from 0 to 10^12. */
 void sd3i_emit_fraction(struct json *json, const char *key, double number);
 

@@ -41,6 +41,16 @@ void sd3i_say_line(struct page *page, const char *text)
     sd3i_say(page, "%s", text);
 }
 
+void sd3i_say_lines(struct page *page, int columns, const char *text)
+{
+    for (const char *line = text; line && *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        sd3i_new_line(page, columns);
+        sd3i_say(page, "%.*s", length, line);
+        line += length;
+    }
+}
+
 void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char *singular,
                        const char *plural)
 {

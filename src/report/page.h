@@ -25,6 +25,9 @@ void sd3i_new_line(struct page *page, int columns);
 /* Starts a line below a loop's heading. */
 void sd3i_say_line(struct page *page, const char *text);
 
+/* Starts a line for each of those in `text`, which may be NULL. */
+void sd3i_say_lines(struct page *page, int columns, const char *text);
+
 /* A line such as "... and 3 more loops", if `count` exceeds `shown`. */
 void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char *singular,
                        const char *plural);

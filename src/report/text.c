@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "report/footprints.h"
+#include "report/nests.h"
 #include "report/pragmas.h"
 #include "report/ranking.h"
 #include "report/reasons.h"
@@ -116,6 +117,7 @@ static void say_explained(struct page *page, const struct ranked_loop *ranked)
     sd3i_new_line(page, LOOP_INDENT);
     say_trips(page, ranked->loop);
     sd3i_explain_loop(page, ranked->loop);
+    sd3i_say_nest(page, ranked->loop);
     sd3i_say_footprints(page, ranked->loop);
     sd3i_new_line(page, 0);
 }
@@ -143,6 +145,11 @@ static void say_closing(struct page *page)
     sd3i_new_line(page, 0);
     sd3i_say(page, "Verdicts hold for the inputs that were run; others may show more dependences.");
     sd3i_new_line(page, 0);
+    if (!page->profile->regions) {
+        sd3i_say(page, "--nests adds vectors, legal loop orders, callers and tasks, for all loops "
+                       "or those of --loop.");
+        sd3i_new_line(page, 0);
+    }
     if (!page->profile->has_states) {
         sd3i_say(page, "--states shows how each loop uses the bytes of each variable and block.");
         sd3i_new_line(page, 0);

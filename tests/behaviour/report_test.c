@@ -40,6 +40,8 @@ Test(report, a_blocked_loop_shows_variable_lines_count_and_distance)
         "          write tmp\n"
         "          write tmp\n\n"
         "Verdicts hold for the inputs that were run; others may show more dependences.\n"
+        "--nests adds vectors, legal loop orders, callers and tasks, for all loops or those of "
+        "--loop.\n"
         "--states shows how each loop uses the bytes of each variable and block.\n");
 }
 

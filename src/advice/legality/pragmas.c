@@ -111,8 +111,9 @@ bool sd3i_write_collapse(const struct band *nest, sd3_band *collapse)
     if (collapse->depth < 2)
         return true;
     const sd3_loop *loop = nest->loops[0];
-    const char *start = sd3i_profile_format(nest->profile, "%s collapse(%" PRIu32 ")",
-                                            sd3i_parallel_directive(loop->info.form), collapse->depth);
+    const char *start =
+        sd3i_profile_format(nest->profile, "%s collapse(%" PRIu32 ")",
+                            sd3i_parallel_directive(loop->info.form), collapse->depth);
     collapse->pragma = start ? sd3i_write_directive(nest->profile, loop, start) : NULL;
     return collapse->pragma;
 }
@@ -152,6 +153,7 @@ bool sd3i_judge_simd(const struct band *nest, sd3_simd *simd)
     sd3_ruling written = simd->ruling;
     if (!sd3i_write_with_clauses(nest->profile, loop, start, &written, &simd->pragma))
         return false;
-    simd->ruling.notes |= notes_for_clauses(loop) | (is_as_written(nest->profile, loop) ? 0 : SD3_NOTE_ASSUMED);
+    simd->ruling.notes |=
+        notes_for_clauses(loop) | (is_as_written(nest->profile, loop) ? 0 : SD3_NOTE_ASSUMED);
     return true;
 }

@@ -37,9 +37,10 @@ static char *append_vector(char *end, const sd3_vector *vector, size_t zeros, bo
 sd3_vector_text sd3_write_vector(const sd3_vector *vector, size_t zeros)
 {
     sd3_vector_text written = {""};
-    _Static_assert(sizeof written.text > 2 * SD3_MAX_OUTER_LEVELS * sizeof "0," +
-                                             SD3_MAX_NEST_DEPTH * sizeof "-9223372036854775808, <=," +
-                                             sizeof "() = ()",
+    _Static_assert(sizeof written.text >
+                       2 * SD3_MAX_OUTER_LEVELS * sizeof "0," +
+                           SD3_MAX_NEST_DEPTH * sizeof "-9223372036854775808, <=," +
+                           sizeof "() = ()",
                    "the longest vector fits");
     sd3_vector shown = vector ? *vector : (sd3_vector){0};
     shown.depth = min_u64(shown.depth, SD3_MAX_NEST_DEPTH);
