@@ -158,7 +158,8 @@ typedef struct sd3_conflict {
 
 /** Whether the first call of a pair may run as a task until the second has returned. */
 typedef enum sd3_pair_verdict {
-    /** The profile is incomplete or has gaps, or the conflict only hides what the calls did. */
+    /** The profile is incomplete or has gaps, a call is unfinished, or the conflict only hides what
+     * the calls did. */
     SD3_PAIR_UNKNOWN = 0,
     SD3_PAIR_INDEPENDENT = 1,
     SD3_PAIR_CONFLICTING = 2,  /**< The conflict orders them. */
@@ -183,6 +184,7 @@ typedef struct sd3_call_pair {
     uint64_t accesses[2];
     /** Calls at the first site that no second followed. On those paths nothing was checked. */
     uint64_t unpaired;
+    bool unfinished; /**< A call at either site, paired or not, was unwound or is still open. */
     sd3_pair_verdict verdict; /**< Assumptions do not change it. */
 } sd3_call_pair;
 

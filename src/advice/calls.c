@@ -69,8 +69,9 @@ static sd3_pair_verdict judge_pair(const sd3_profile *profile, const sd3_call_pa
         return SD3_PAIR_CONFLICTING;
     if (needed_by && needed_by <= pair->widest_gap)
         return SD3_PAIR_RESULT_NEEDED;
-    return pair->conflicts || !profile->complete || profile->has_gaps ? SD3_PAIR_UNKNOWN
-                                                                      : SD3_PAIR_INDEPENDENT;
+    bool all_seen = profile->complete && !profile->has_gaps;
+    return all_seen && !pair->conflicts && !pair->unfinished ? SD3_PAIR_INDEPENDENT
+                                                             : SD3_PAIR_UNKNOWN;
 }
 
 bool sd3i_judge_calls(sd3_profile *profile)

@@ -26,7 +26,7 @@ void sd3i_findings_destroy(struct findings *findings)
         return;
     free(findings->contexts.items);
     free(findings->loops.items);
-    free(findings->returns.items);
+    free(findings->calls.items);
     sd3i_ledger_destroy(&findings->edges);
     sd3i_ledger_destroy(&findings->places);
     sd3i_ledger_destroy(&findings->hazards);
@@ -58,6 +58,9 @@ static bool lead(struct findings *findings, struct edge *edge)
 bool sd3i_findings_enter(struct findings *findings, uint32_t context, uint32_t site,
                          uint32_t *entered)
 {
+    if (!ARRAY_RESERVE(findings->calls, (size_t)site + 1))
+        return false;
+    findings->calls.items[site].made++;
     struct edge_key key = {context, site};
     struct edge *edge = ledger_at(&findings->edges, &key, sizeof key);
     if (!edge || (!edge->to && !lead(findings, edge)))

@@ -67,6 +67,11 @@ struct loop_shape {
     bool begun;
 };
 
+struct call_counts {
+    uint64_t made;
+    uint64_t returned; /* Not those that were unwound. */
+};
+
 struct findings {
     ARRAY_OF(sd3_context) contexts; /* In the order that they were met. */
     struct ledger edges;
@@ -74,10 +79,11 @@ struct findings {
     struct ledger hazards;
     struct ledger crossings;
     struct ledger pairs;
-    ARRAY_OF(struct loop_shape) loops; /* By id; it uses only its capacity. */
-    ARRAY_OF(uint64_t) returns;        /* By the site of the call; likewise. */
+    ARRAY_OF(struct loop_shape) loops;  /* By id; it uses only its capacity. */
+    ARRAY_OF(struct call_counts) calls; /* By site; likewise. */
 };
 
+/* Counts a call, and finds the context that it leads to. */
 bool sd3i_findings_enter(struct findings *findings, uint32_t context, uint32_t site,
                          uint32_t *entered);
 

@@ -103,10 +103,9 @@ bool sd3i_pairs_close_call(struct pairs *pairs, struct lineage *lineage, bool un
     const struct frame *frame = top_frame(lineage);
     uint32_t site = lineage->nodes.items[frame->node].id;
     if (!ARRAY_RESERVE(pairs->siblings, pairs->siblings.count + 1) ||
-        !ARRAY_RESERVE(pairs->returns, (size_t)frame->calls + 1) ||
-        !ARRAY_RESERVE(findings->returns, (size_t)site + 1))
+        !ARRAY_RESERVE(pairs->returns, (size_t)frame->calls + 1))
         return false;
-    findings->returns.items[site]++;
+    findings->calls.items[site].returned += !unwound;
     struct sibling *last = &pairs->siblings.items[pairs->siblings.count++];
     *last = (struct sibling){frame->node,
                              site,

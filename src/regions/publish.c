@@ -334,7 +334,10 @@ static bool add_pairs(struct publisher *publisher)
     for (size_t i = 0; i < ledger->count; i++) {
         const struct pair *pair = ledger_row(ledger, i);
         pairs[i] = pair->totals;
-        pairs[i].unpaired = publisher->findings->returns.items[pairs[i].first] - pair->followed;
+        const struct call_counts *first = &publisher->findings->calls.items[pairs[i].first];
+        const struct call_counts *second = &publisher->findings->calls.items[pairs[i].second];
+        pairs[i].unpaired = first->made - pair->followed;
+        pairs[i].unfinished = first->returned < first->made || second->returned < second->made;
     }
     qsort(pairs, ledger->count, sizeof *pairs, compare_pairs);
     publisher->regions->pairs = pairs;

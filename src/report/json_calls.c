@@ -146,6 +146,7 @@ static void emit_pair(struct json *json, size_t index)
               ", \"work\": [%" PRIu64 ", %" PRIu64 "], \"accesses\": [%" PRIu64 ", %" PRIu64
               "], \"conflicts\": %" PRIu64,
               pair->work[0], pair->work[1], pair->accesses[0], pair->accesses[1], pair->conflicts);
+    sd3i_emit(json, ", \"unfinished\": %s", boolean(pair->unfinished));
     if (pair->conflicts)
         emit_conflict(json, &pair->conflict);
     sd3i_emit(json, "}");

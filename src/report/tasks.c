@@ -135,6 +135,8 @@ static void say_blocked(struct page *page, const struct task_group *group)
         sd3i_say_line(page, "the first call's result may be used before the second returns");
     else if (group->pair->conflicts)
         say_conflict(page, group->pair);
+    else if (group->pair->unfinished)
+        sd3i_say_line(page, "a call once did not return: it threw, jumped or ended the program");
     else
         sd3i_say_line(page, "part of the run was not seen, so a conflict may have been missed");
 }

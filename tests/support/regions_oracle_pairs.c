@@ -197,10 +197,15 @@ static const char *check_pair(const struct history *history, const sd3_call_pair
         CHECK(found->work[i] == pair->work[i] && found->accesses[i] == pair->accesses[i]);
 
     uint64_t calls = 0;
+    bool unfinished = false;
     for (size_t i = 0; i < history->spans.count; i++) {
         const struct span *span = history->spans.items[i];
-        calls += span->kind == SPAN_CALL && span->id == found->first && span->end != NEVER;
+        if (span->kind != SPAN_CALL || (span->id != found->first && span->id != found->second))
+            continue;
+        calls += span->id == found->first;
+        unfinished |= span->unwound || span->end == NEVER;
     }
+    CHECK(found->unfinished == unfinished);
     CHECK(found->unpaired == calls - expected->paired);
     return NULL;
 }
