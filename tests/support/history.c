@@ -36,6 +36,7 @@ static void open_span(struct recorder *recorder, struct span start)
 static void close_span(struct recorder *recorder, bool unwound)
 {
     struct span *span = recorder->scope->span;
+    REQUIRE(span->around != NULL);
     span->end = recorder->time;
     span->unwound = unwound;
     recorder->scope = span->around;
