@@ -81,6 +81,7 @@ static void follow_program(struct run *run)
     memset(&sweeper, 0, sizeof sweeper);
     sweeper.reader = &run->reader;
     sweeper.decoder.catalog.has_openers = run->analysis && analysis_wants_repeats(run->analysis);
+    sweeper.decoder.catalog.has_details = run->mode & RUN_DETAILED;
     sweeper.decoder.sink = (struct sink){apply_message, run, offer_records};
     if (run->mode & RUN_FOCUSED)
         sweeper.chooser = (struct chooser){is_chosen, run->focus};
@@ -182,11 +183,11 @@ static int analyze(const struct options *options, struct analysis *analysis, str
 {
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
-    struct run run = {options->operands,
-                      (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
-                          (wanted->begins_stopped ? RUN_STOPPED : 0U) |
-                          (options->survey ? RUN_SURVEY : 0U),
-                      analysis, analysis_survey(analysis), focus};
+    struct run run = {
+        options->operands,
+        (wants_focus(wanted) ? RUN_FOCUSED : 0U) | (wanted->begins_stopped ? RUN_STOPPED : 0U) |
+            (options->survey ? RUN_SURVEY : 0U) | (options->record ? RUN_DETAILED : 0U),
+        analysis, analysis_survey(analysis), focus};
     int failure = 0;
     if (wanted->saved_survey) {
         failure = focus_read_hottest(focus, wanted->saved_survey) ? 0 : EXIT_OWN_FAILURE;

@@ -6,6 +6,9 @@
  * segment appends one record of 64-bit words to the ring:
  *
  *     [segment number] [operand 1] [operand 2] ...
+ *
+ * Counters and calls are *details*, which only some runs want. In the others the analyzer leaves
+ * their steps out, and the program skips the segments that exist only for them.
  */
 #ifndef SD3_TRACERS_PROTOCOL_H
 #define SD3_TRACERS_PROTOCOL_H
@@ -15,7 +18,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 5,
+    PROTOCOL_VERSION = 6,
     DESCRIPTION_RECORD_HEAD = 3,
     MAX_SEGMENT_STEPS = 128,
     MAX_NEST_STEPS = 32767, /* A nest's segment has this limit instead. */
@@ -42,12 +45,19 @@ enum lent_segment {
     LENT_HAZARD /* Untraced. */
 };
 
+/* The segments of a call, in this order. Each has one operand: the work that has not been sent. */
+enum call_segment {
+    CALL_BEGINS,
+    CALL_RETURNS,
+    CALL_UNWINDS
+};
+
 /* A step's kind is an sd3_event_kind or one of these. */
 enum step_kind {
     /* The rest of the segment is one loop nest, with the events and fields of an sd3_nest. The
-       address of an SD3_BEGIN is 0 if the loop is on a branch that is not taken. */
+       address of an SD3_BEGIN, SD3_CALL or SD3_RETURN is 0 on a branch that is not taken. */
     STEP_NEST = 64,
-    STEP_STRIDE, /* address: the step of the access before; size: the level of its loop. */
+    STEP_STRIDE, /* address: the step of the access or index before; size: its loop's level. */
     /* Ends a segment of system code. address: a segment whose first step has the site that this
        one's accesses and allocations take, or 0 if they keep their own. */
     STEP_CALLER,
@@ -67,7 +77,8 @@ struct described_step {
 
 struct described_segment {
     uint32_t step_count; /* Its steps follow those of the segment before. */
-    uint32_t record_words;
+    uint16_t record_words;
+    uint16_t is_for_details;
 };
 
 /* Texts are offsets into the description's strings, where 0 means none. */
@@ -86,12 +97,16 @@ struct described_site {
     sd3_ref object; /* Like every reference here, numbered within the module. */
     sd3_ref loop;
     uint32_t update;
+    uint32_t needed_by;
 };
 
 struct described_loop {
     struct described_place place;
     uint32_t form;
     sd3_ref parent;
+    uint32_t flags;
+    uint32_t fixed_levels;
+    uint32_t affine_levels;
 };
 
 struct described_scalar {
@@ -175,6 +190,12 @@ struct thread_state {
     uint64_t work;              /* Not yet sent. */
     uint64_t depth;             /* Open loops. */
     uint64_t caller;            /* For STEP_CALLER. */
+    uint64_t calls;             /* Open ones that the runtime has been told of. */
 };
+
+static inline int is_detail(uint32_t kind)
+{
+    return kind == SD3_INDEX || kind == SD3_CALL || kind == SD3_RETURN;
+}
 
 #endif

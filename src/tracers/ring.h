@@ -44,11 +44,12 @@ enum {
     MOST_CONTEXTS = 1 << 18
 };
 
-/* What the analyzer asks of the run, as bits. With none, everything is watched. */
+/* What the analyzer asks of the run, as bits. With none, all but the details is watched. */
 enum run_mode {
     RUN_FOCUSED = 1 << 0, /* Only the chosen loops are. */
     RUN_STOPPED = 1 << 1, /* Nothing is, until the program starts the analysis. */
-    RUN_SURVEY = 1 << 2   /* Nothing is, but loops are counted. */
+    RUN_SURVEY = 1 << 2,  /* Nothing is, but loops are counted. */
+    RUN_DETAILED = 1 << 3 /* Counters and calls are sent too. */
 };
 
 /* Why events are missing. */

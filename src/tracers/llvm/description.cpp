@@ -100,8 +100,8 @@ uint32_t Description::addSite(const DILocation *where, StringRef variable, Acces
         what += &strings[sites[SD3_REF_ID(facts.object)].place.identity];
     if (facts.loop)
         what += &strings[loops[SD3_REF_ID(facts.loop)].place.identity];
-    sites.push_back(
-        {describePlace(where, what), intern(variable), 0, facts.object, facts.loop, facts.update});
+    sites.push_back({describePlace(where, what), intern(variable), 0, facts.object, facts.loop,
+                     facts.update, 0});
     return countOf(sites) - 1;
 }
 
@@ -120,7 +120,7 @@ uint32_t Description::addStatic(const GlobalVariable &global, const DIVariable *
     }
     place.identity =
         internIdentity("static " + global.getName() + " " + (global.hasLocalLinkage() ? home : ""));
-    sites.push_back({place, intern(name), SD3_SITE_STATIC, 0, 0, SD3_OP_NONE});
+    sites.push_back({place, intern(name), SD3_SITE_STATIC, 0, 0, SD3_OP_NONE, 0});
     return countOf(sites) - 1;
 }
 
@@ -129,9 +129,23 @@ void Description::addSiteFlags(uint32_t site, uint32_t flags)
     sites[site].flags |= flags;
 }
 
-uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form, sd3_ref parent)
+uint32_t Description::addCall(const DILocation *where, StringRef callee)
 {
-    loops.push_back({describePlace(where, "loop"), form, parent});
+    calls.push_back(
+        {describePlace(where, "call " + callee), intern(callee), 0, 0, 0, SD3_OP_NONE, 0});
+    return countOf(calls) - 1;
+}
+
+void Description::setNeededBy(uint32_t call, uint32_t neededBy)
+{
+    calls[call].needed_by = neededBy;
+}
+
+uint32_t Description::addLoop(const DILocation *where, sd3_loop_form form, sd3_ref parent,
+                              NestFacts facts)
+{
+    loops.push_back({describePlace(where, "loop"), form, parent, facts.flags, facts.fixedLevels,
+                     facts.affineLevels});
     return countOf(loops) - 1;
 }
 
@@ -158,10 +172,11 @@ void Description::addOpenMp(const DILocation *where, StringRef content, ArrayRef
                 {place.identity, place.file, intern(fact.name), intern(fact.detail), fact.numbers});
 }
 
-uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t recordWords)
+uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t recordWords,
+                                 bool isForDetails)
 {
     append_range(steps, segmentSteps);
-    segments.push_back({countOf(segmentSteps), recordWords});
+    segments.push_back({countOf(segmentSteps), static_cast<uint16_t>(recordWords), isForDetails});
     return countOf(segments) - 1;
 }
 
@@ -181,14 +196,19 @@ SmallVector<uint32_t> Description::variablesWithin(uint32_t loop) const
 
 std::string Description::serialize() const
 {
-    description_header header = {countOf(steps), countOf(segments), countOf(sites),
+    description_header header = {countOf(steps), countOf(segments), countOf(sites) + countOf(calls),
                                  countOf(loops), countOf(scalars),  countOf(openMp),
                                  countOf(loans), countOf(strings)};
     std::string bytes;
     appendBytes(bytes, ArrayRef(header));
-    appendBytes(bytes, ArrayRef(steps));
+    for (described_step step : steps) {
+        if (step.kind == SD3_CALL || step.kind == SD3_RETURN)
+            step.id += countOf(sites);
+        appendBytes(bytes, ArrayRef(step));
+    }
     appendBytes(bytes, ArrayRef(segments));
     appendBytes(bytes, ArrayRef(sites));
+    appendBytes(bytes, ArrayRef(calls));
     appendBytes(bytes, ArrayRef(loops));
     appendBytes(bytes, ArrayRef(scalars));
     appendBytes(bytes, ArrayRef(openMp));

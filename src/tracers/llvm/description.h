@@ -33,6 +33,13 @@ struct AccessFacts {
     sd3_operator update;
 };
 
+// As in sd3_loop_info.
+struct NestFacts {
+    uint32_t flags;
+    uint32_t fixedLevels;
+    uint32_t affineLevels;
+};
+
 struct OpenMpFact {
     llvm::StringRef name;
     llvm::StringRef detail;
@@ -53,13 +60,18 @@ class Description
     uint32_t addStatic(const llvm::GlobalVariable &global, const llvm::DIVariable *source,
                        llvm::StringRef name);
     void addSiteFlags(uint32_t site, uint32_t flags);
-    uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form, sd3_ref parent = 0);
+    // Calls are numbered apart, and become the module's last sites.
+    uint32_t addCall(const llvm::DILocation *where, llvm::StringRef callee);
+    void setNeededBy(uint32_t call, uint32_t neededBy);
+    uint32_t addLoop(const llvm::DILocation *where, sd3_loop_form form, sd3_ref parent = 0,
+                     NestFacts facts = {});
     void addScalar(uint32_t loop, const Scalar &scalar);
     void addLoan(loan_kind kind, llvm::StringRef name, llvm::StringRef other = "");
     // Copies of a construct that have the same `content` are added once.
     void addOpenMp(const llvm::DILocation *where, llvm::StringRef content,
                    llvm::ArrayRef<OpenMpFact> facts);
-    uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords);
+    uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords,
+                        bool isForDetails = false);
 
     // The sites that make the variables in memory which a loop, or one in its text, has declared.
     llvm::SmallVector<uint32_t> variablesWithin(uint32_t loop) const;
@@ -77,6 +89,7 @@ class Description
     std::vector<described_step> steps;
     std::vector<described_segment> segments;
     std::vector<described_site> sites;
+    std::vector<described_site> calls;
     std::vector<described_loop> loops;
     std::vector<described_scalar> scalars;
     std::vector<described_openmp> openMp;

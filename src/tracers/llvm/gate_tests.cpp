@@ -204,7 +204,7 @@ class FunctionGates
         if (passage.steps.empty())
             passage.gate = findGatePlace(passage.marker, [&](const Marker &next) {
                 return passage.marker.kind == SD3_BEGIN || next.kind == SD3_BEGIN ||
-                       next.kind >= STEP_NEST;
+                       next.kind == SD3_CALL || next.kind >= STEP_NEST;
             });
         if (passage.marker.kind == SD3_END_LOOP)
             return;

@@ -177,7 +177,8 @@ std::optional<Induction> findStep(const Variables &variables, const Loop &loop,
     // The cast keeps the negation of an unsigned amount negative.
     if (increment->negated && !step.empty())
         step = (isFortran(variables.module()) ? "-" : "-(long)") + step;
-    return Induction{std::nullopt, step, {increment->amount}};
+    return Induction{
+        std::nullopt, step, {increment->amount}, increment->amount, increment->negated};
 }
 
 // The values that a counter runs through, one at a time.

@@ -22,6 +22,8 @@ struct Induction {
     std::optional<int64_t> constantStep;
     std::string step; // In the source's terms; empty if it cannot be written.
     llvm::SmallVector<llvm::Value *, 2> inputs; // The invariants that it is computed from.
+    llvm::Value *amount = nullptr; // Of a step that is no constant, if one assignment adds it all.
+    bool subtracts = false;
 };
 
 std::optional<Induction> findInduction(const Variables &variables, const llvm::Loop &loop,

@@ -51,6 +51,50 @@ bool mayBeInLeaf(Instruction &instruction)
             !(marker && marker->kind == MarkUnwind));
 }
 
+// Details are left out, as they cost next to nothing.
+unsigned sizeOf(Function &function)
+{
+    return static_cast<unsigned>(count_if(instructions(function), [](Instruction &instruction) {
+        std::optional<Marker> marker = asMarker(instruction);
+        return !marker || !marksDetail(*marker);
+    }));
+}
+
+// Whether the runtime need not follow calls of a leaf: it has no loop at which a run could begin to
+// watch, and is never unwound.
+bool isPlain(Function &leaf)
+{
+    return all_of(instructions(leaf), [](Instruction &instruction) {
+        if (std::optional<Marker> marker = asMarker(instruction))
+            return marker->kind != SD3_BEGIN;
+        if (mayBeInNest(instruction) || isa<UnreachableInst>(instruction))
+            return true;
+        auto *call = dyn_cast<CallInst>(&instruction);
+        const Effects *effects = call ? findLibraryEffects(*call) : nullptr;
+        return effects && none_of(*effects, [](const Effect &effect) {
+                   return is_contained({Action::Jump, Action::CallBack}, effect.action);
+               });
+    });
+}
+
+// Turns the call's markers into steps of the segments around them.
+void makeEdgesStatic(CallBase &call)
+{
+    auto convert = [](Instruction *at, uint32_t from, uint32_t to) {
+        std::optional<Marker> marker = at ? asMarker(*at) : std::nullopt;
+        if (!marker || marker->kind != from)
+            return false;
+        marker->call->setArgOperand(0, ConstantInt::get(Type::getInt32Ty(at->getContext()), to));
+        return true;
+    };
+    if (call.doesNotReturn() || !convert(call.getPrevNode(), MarkCall, SD3_CALL))
+        return;
+    IRBuilder<> after(call.getContext());
+    moveAfter(after, call);
+    for (Instruction *at = &*after.GetInsertPoint(); at && !convert(at, MarkReturn, SD3_RETURN);)
+        at = at->getNextNode();
+}
+
 class LeafInliner
 {
   public:
@@ -70,8 +114,11 @@ class LeafInliner
         erase_if(calls, [&](CallBase *call) { return leafSize(*call) == 0; });
         if (!calls.empty())
             inlineWorthwhile(function, calls);
-        if (all_of(instructions(function), mayBeInLeaf) && isInlineViable(function).isSuccess())
-            leafSizes[&function] = function.getInstructionCount();
+        if (all_of(instructions(function), mayBeInLeaf) && isInlineViable(function).isSuccess()) {
+            leafSizes[&function] = sizeOf(function);
+            if (isPlain(function))
+                plainLeaves.insert(&function);
+        }
     }
 
   private:
@@ -103,12 +150,15 @@ class LeafInliner
         DenseMap<const Loop *, bool> becomesLeaf;
         for (const Loop *loop : loops.getLoopsInPreorder())
             becomesLeaf[loop] = callsOnlyLeaves(*loop);
-        unsigned size = function.getInstructionCount();
+        unsigned size = sizeOf(function);
         erase_if(calls, [&](CallBase *call) {
             bool pays = leafSize(*call) <= largestAccessor ||
                         becomesLeaf.lookup(loops.getLoopFor(call->getParent()));
             return !pays || (size += leafSize(*call)) > largestCaller;
         });
+        for (CallBase *call : calls)
+            if (plainLeaves.contains(call->getCalledFunction()))
+                makeEdgesStatic(*call);
         for (CallBase *call : calls) {
             InlineFunctionInfo info;
             InlineFunction(*call, info, true, nullptr, false);
@@ -119,6 +169,7 @@ class LeafInliner
     }
 
     DenseMap<const Function *, unsigned> leafSizes; // Zero for a function that is no leaf.
+    SmallPtrSet<const Function *, 32> plainLeaves;
 };
 
 } // namespace

@@ -51,11 +51,6 @@ SmallVector<std::string, 3> splitClauses(StringRef text)
     return {};
 }
 
-bool isRangeBased(const LoopShape &shape)
-{
-    return shape.counter->isCompilerTemporary() && shape.counter->name().starts_with("__begin");
-}
-
 bool hasCanonicalText(StringRef text, const LoopShape &shape)
 {
     if (is_contained(unfitLoops, lineKey(shape.start->getFilename(), shape.start->getLine())))

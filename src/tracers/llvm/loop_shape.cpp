@@ -15,11 +15,6 @@ namespace sd3
 namespace
 {
 
-bool isNamed(const BasicBlock *block, StringRef stem)
-{
-    return block->getName().rtrim("0123456789") == stem;
-}
-
 BasicBlock *stayingSuccessor(const Loop &loop, const BranchInst &branch)
 {
     return branch.getSuccessor(loop.contains(branch.getSuccessor(0)) ? 0 : 1);
@@ -203,6 +198,17 @@ const DILocation *findStart(const Loop &loop)
 }
 
 } // namespace
+
+bool isRangeBased(const LoopShape &shape)
+{
+    return shape.counter && shape.counter->isCompilerTemporary() &&
+           shape.counter->name().starts_with("__begin");
+}
+
+bool isNamed(const BasicBlock *block, StringRef stem)
+{
+    return block->getName().rtrim("0123456789") == stem;
+}
 
 bool isAtOrBefore(const DILocation &a, const DILocation &b)
 {

@@ -27,6 +27,12 @@ bool isTraceable(const llvm::Loop &loop);
 LoopShape findShape(const Variables &variables, const llvm::Loop &loop,
                     const llvm::DominatorTree &dominators);
 
+// Whether it is a C++ `for` over a range, whose counter the source does not show.
+bool isRangeBased(const LoopShape &shape);
+
+// Whether clang gave the block this name, and perhaps a number.
+bool isNamed(const llvm::BasicBlock *block, llvm::StringRef stem);
+
 // Whether `a` is no later in the file than `b`.
 bool isAtOrBefore(const llvm::DILocation &a, const llvm::DILocation &b);
 

@@ -63,22 +63,28 @@ bool endsSegment(const Instruction &instruction)
            (call && (!isa<IntrinsicInst>(call) || call->doesNotReturn()));
 }
 
-// Calls the runtime and keeps the integer registers, so that the code around records need not
-// spill.
-Function *roomMaker(Module &module)
+// Calls the runtime and keeps the integer registers, so that the code around a call that is seldom
+// made need not spill.
+CallInst *callSeldom(IRBuilderBase &builder, StringRef name, Type *result,
+                     ArrayRef<Value *> arguments)
 {
-    constexpr StringLiteral name = "sd3.make_room";
-    if (Function *known = module.getFunction(name))
-        return known;
-    IRBuilder<> builder(module.getContext());
-    Function *maker = Function::Create(FunctionType::get(builder.getPtrTy(), false),
-                                       GlobalValue::InternalLinkage, name, module);
-    maker->setCallingConv(CallingConv::PreserveMost);
-    for (Attribute::AttrKind kind : {Attribute::NoInline, Attribute::NoUnwind, Attribute::Cold})
-        maker->addFnAttr(kind);
-    builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", maker));
-    builder.CreateRet(callRuntime(builder, "make_room", builder.getPtrTy(), {}));
-    return maker;
+    Module &module = *builder.GetInsertBlock()->getModule();
+    Function *keeper = module.getFunction(("sd3." + name).str());
+    if (!keeper) {
+        SmallVector<Type *> types(map_range(arguments, [](Value *v) { return v->getType(); }));
+        keeper = Function::Create(FunctionType::get(result, types, false),
+                                  GlobalValue::InternalLinkage, "sd3." + name, module);
+        keeper->setCallingConv(CallingConv::PreserveMost);
+        for (Attribute::AttrKind kind : {Attribute::NoInline, Attribute::NoUnwind, Attribute::Cold})
+            keeper->addFnAttr(kind);
+        IRBuilder<> body(BasicBlock::Create(module.getContext(), "", keeper));
+        Value *answer = callRuntime(body, name, result,
+                                    SmallVector<Value *>(make_pointer_range(keeper->args())));
+        body.CreateRet(result->isVoidTy() ? nullptr : answer);
+    }
+    CallInst *call = builder.CreateCall(keeper, arguments);
+    call->setCallingConv(CallingConv::PreserveMost);
+    return call;
 }
 
 class FunctionLowering
@@ -123,18 +129,60 @@ class FunctionLowering
     Value *describe(ArrayRef<described_step> steps, size_t operandCount)
     {
         uint32_t index = description.addSegment(steps, static_cast<uint32_t>(1 + operandCount));
-        return builder.CreateAdd(builder.CreateLoad(word, firstSegment), builder.getInt64(index));
+        return numberOf(index);
+    }
+
+    Value *numberOf(uint32_t segment)
+    {
+        return builder.CreateAdd(builder.CreateLoad(word, firstSegment), builder.getInt64(segment));
+    }
+
+    void sendIndex(const Marker &marker)
+    {
+        if (!indexSegment)
+            indexSegment = description.addSegment({{SD3_INDEX, 0, 1, 2, 0, 0}}, 3, true);
+        enterUnlikely(wantsDetails(builder));
+        Value *start = marker.address;
+        if (marker.id)
+            start = builder.CreateUDiv(builder.CreatePtrToInt(start, word),
+                                       builder.getInt64(marker.id));
+        callSeldom(builder, "index", builder.getVoidTy(),
+                   {numberOf(*indexSegment), start, marker.size});
+    }
+
+    void sendEdge(const Marker &marker)
+    {
+        auto [segments, isNew] = callSegments.try_emplace(marker.id);
+        auto add = [&](uint32_t kind, uint64_t unwinds) {
+            return description.addSegment(
+                {{SD3_WORK, 0, 0, 1, 0, 0}, {kind, marker.id, 0, 0, 0, unwinds}}, 2, true);
+        };
+        if (isNew) {
+            segments->second = add(SD3_CALL, 0);
+            add(SD3_RETURN, 0);
+            add(SD3_RETURN, 1);
+        }
+        enterUnlikely(wantsDetails(builder));
+        callSeldom(builder, marker.kind == MarkCall ? "call" : "return", builder.getVoidTy(),
+                   numberOf(segments->second));
     }
 
     void lowerMarker(Marker marker)
     {
-        if (is_contained<uint32_t>(
-                {MarkCallee, MarkHazardIf, MarkUnwind, STEP_NEST, STEP_BARE_LOOP, MarkEndOfNest},
-                marker.kind) ||
+        bool isLoneIndex = marker.kind == SD3_INDEX && !pending.isNest();
+        if (isLoneIndex ||
+            is_contained<uint32_t>({MarkCallee, MarkCall, MarkReturn, MarkHazardIf, MarkUnwind,
+                                    STEP_NEST, STEP_BARE_LOOP, MarkEndOfNest},
+                                   marker.kind) ||
             (!pending.isNest() && pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS))
             flushBefore(marker.call);
         builder.SetInsertPoint(marker.call);
+        if (isLoneIndex)
+            return sendIndex(marker);
         switch (marker.kind) {
+        case MarkCall:
+        case MarkReturn:
+            return sendEdge(marker);
         case MarkEndOfNest:
             return;
         case MarkCallee:
@@ -240,23 +288,28 @@ class FunctionLowering
             call->replaceUsesOfWith(marker.address, callee);
     }
 
-    void unwind(const Marker &marker)
+    // What a field was as the function began. It is in a volatile slot, to survive a longjmp.
+    Value *fieldOnEntry(size_t offset)
     {
-        if (!entryDepth) {
+        AllocaInst *&slot = entrySlots[offset];
+        if (!slot) {
             IRBuilderBase::InsertPointGuard guard(builder);
             builder.SetInsertPoint(ownThread->getNextNode());
-            // In a volatile slot, to survive a longjmp.
-            entryDepth = builder.CreateAlloca(word);
-            builder.CreateStore(
-                builder.CreateLoad(word, threadField(offsetof(thread_state, depth))), entryDepth,
-                true);
+            slot = builder.CreateAlloca(word);
+            builder.CreateStore(builder.CreateLoad(word, threadField(offset)), slot, true);
         }
+        return builder.CreateLoad(word, slot, true);
+    }
+
+    void unwind(const Marker &marker)
+    {
         Value *leave = describe({{SD3_WORK, 0, 0, 1, 0, 0},
                                  {SD3_HAZARD, marker.id, 0, 0, 0, SD3_HAZARD_EARLY_EXIT},
                                  {SD3_END_LOOP, 0, 0, 0, 0, 0}},
                                 1);
-        Value *depth = builder.CreateAdd(builder.CreateLoad(word, entryDepth, true), marker.size);
-        callRuntime(builder, "unwind", builder.getVoidTy(), {depth, leave});
+        Value *depth = builder.CreateAdd(fieldOnEntry(offsetof(thread_state, depth)), marker.size);
+        callRuntime(builder, "unwind", builder.getVoidTy(),
+                    {depth, leave, fieldOnEntry(offsetof(thread_state, calls))});
     }
 
     void flushBefore(Instruction *end)
@@ -264,6 +317,14 @@ class FunctionLowering
         if (pending.steps.empty())
             return;
         builder.SetInsertPoint(end);
+        if (all_of(pending.steps,
+                   [](const described_step &step) { return is_detail(step.kind); })) {
+            enterUnlikely(wantsDetails(builder));
+            callSeldom(builder, "inlined", builder.getVoidTy(),
+                       numberOf(description.addSegment(pending.steps, 1, true)));
+            pending = {};
+            return;
+        }
         if (caller)
             pending.add({STEP_CALLER, 0, caller, builder.getInt64(0), nullptr},
                         function.getDataLayout());
@@ -288,8 +349,7 @@ class FunctionLowering
         Value *limit = builder.CreateLoad(
             pointer, builder.CreatePtrAdd(cursor, builder.getInt64(offsetof(ring_cursor, limit))));
         enterUnlikely(builder.CreateICmpUGE(next, limit));
-        CallInst *newCursor = builder.CreateCall(roomMaker(*function.getParent()));
-        newCursor->setCallingConv(CallingConv::PreserveMost);
+        Value *newCursor = callSeldom(builder, "make_room", pointer, {});
         Value *newNext = builder.CreateLoad(pointer, newCursor, true);
         BasicBlock *madeRoom = builder.GetInsertBlock();
 
@@ -318,7 +378,9 @@ class FunctionLowering
     IntegerType *word;
     Segment pending;
     Instruction *ownThread = nullptr;
-    AllocaInst *entryDepth = nullptr;
+    SmallDenseMap<size_t, AllocaInst *> entrySlots;
+    DenseMap<uint32_t, uint32_t> callSegments; // By site: the first of enum call_segment.
+    std::optional<uint32_t> indexSegment;
     Value *caller = nullptr; // Only in system code.
 };
 
@@ -386,6 +448,8 @@ void Lowering::registerModule(ArrayRef<Function *> callable)
         builder, "register_module", builder.getInt64Ty(),
         {builder.getInt32(PROTOCOL_VERSION), described, builder.getInt64(bytes.size())});
     builder.CreateStore(first, firstSegment);
+    builder.CreateStore(callRuntime(builder, "is_detailed", builder.getInt32Ty(), {}),
+                        detailFlag(module));
     callRuntime(builder, "add_functions", builder.getVoidTy(),
                 {functions, builder.getInt64(callable.size())});
 

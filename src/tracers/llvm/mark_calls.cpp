@@ -57,6 +57,38 @@ void markCaller(Marking &marking, CallBase &call)
                                          nameOfSubject(marking.variables, call)));
 }
 
+// A thunk, or one form of a constructor or destructor, passes on a call that the source made once.
+bool onlyPassesOn(const Function &caller, const Function *callee)
+{
+    const DISubprogram *from = caller.getSubprogram();
+    const DISubprogram *to = callee && callee != &caller ? callee->getSubprogram() : nullptr;
+    return from && (from->isThunk() ||
+                    (to && to->getDeclaration() && to->getDeclaration() == from->getDeclaration()));
+}
+
+// Nothing can follow a `musttail` call, so its callee counts as a part of its caller.
+bool isProgramsOwn(const CallBase &call, StringRef name)
+{
+    const Function &caller = *call.getFunction();
+    const auto *callee = dyn_cast<Function>(call.getCalledOperand());
+    return call.getDebugLoc() && call.getDebugLoc().getLine() && !call.isMustTailCall() &&
+           !call.hasFnAttr(Attribute::ReturnsTwice) && !isSystemCode(caller) &&
+           !(callee && isSystemCode(*callee)) && !name.starts_with("std::") &&
+           !name.starts_with("sd3rt_") && !onlyPassesOn(caller, callee);
+}
+
+void markEdges(Marking &marking, CallBase &call, StringRef name)
+{
+    uint32_t site = marking.description.addCall(call.getDebugLoc(), name);
+    marking.calls.emplace_back(&call, site);
+    IRBuilder<> builder(&call);
+    mark(builder, MarkCall, site);
+    if (call.doesNotReturn())
+        return;
+    moveAfter(builder, call);
+    mark(builder, MarkReturn, site);
+}
+
 } // namespace
 
 bool isTraced(const Function &function)
@@ -108,8 +140,11 @@ void markCall(Marking &marking, CallBase &call)
     auto *function = dyn_cast<Function>(callee);
     if (function)
         function->removeFnAttr(Attribute::Memory);
+    std::string name = nameOfCallee(marking.variables, callee);
+    if (isProgramsOwn(call, name))
+        markEdges(marking, call, name);
     if (!function || !runsThisBody(*function))
-        mark(builder, MarkCallee, site(nameOfCallee(marking.variables, callee)), callee);
+        mark(builder, MarkCallee, site(name), callee);
 }
 
 } // namespace sd3

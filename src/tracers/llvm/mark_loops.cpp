@@ -1,9 +1,11 @@
 // Loop events go on the edges that enter and leave a loop, and at the top of its body.
+#include "counters.h"
 #include "fortran/do_form.h"
 #include "fortran/fortran.h"
 #include "library_model.h"
 #include "marking.h"
 #include "memory_variables.h"
+#include "nest_facts.h"
 #include "scalars.h"
 #include "system_code.h"
 
@@ -23,6 +25,7 @@ struct TracedLoop {
     // Under a pragma each thread evaluates the initial value while others already iterate. If a
     // callee might change it, its loads count as part of the loop, so that the trace would show it.
     bool rereadsStart;
+    std::optional<Counter> counter;
 };
 
 bool hasImpureCall(const Loop &loop)
@@ -45,14 +48,17 @@ class LoopMarker
 
     void describeLoops(SourceText &sources)
     {
+        NestReader nests(marking.variables, dominators);
         for (const Loop *loop : loops.getLoopsInPreorder()) {
             if (!isTraceable(*loop) || isSystemCode(marking.function))
                 continue;
             LoopShape shape = findShape(marking.variables, *loop, dominators);
             SmallVector<const TracedLoop *> around = loopsAround(loop->getHeader());
             sd3_loop_form form = findForm(marking.variables, shape, sources);
+            std::optional<Counter> counter = findCounter(marking.variables, shape, dominators);
             uint32_t id = marking.description.addLoop(
-                shape.start, form, around.empty() ? 0 : SD3_REF(around.front()->id));
+                shape.start, form, around.empty() ? 0 : SD3_REF(around.front()->id),
+                nests.read(shape, counter));
             marking.objects.enterLoop(*loop, id);
             std::vector<Scalar> scalars = classifyScalars(marking.variables, *loop, shape.counter);
             append_range(scalars, declareMemoryVariables(marking.objects, marking.variables, shape,
@@ -64,7 +70,8 @@ class LoopMarker
                 marking.description.addScalar(id, scalar);
             }
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());
-            traced.insert({loop, {shape, id, form == SD3_FORM_C_FOR && hasImpureCall(*loop)}});
+            traced.insert(
+                {loop, {shape, id, form == SD3_FORM_C_FOR && hasImpureCall(*loop), counter}});
         }
     }
 
@@ -120,6 +127,9 @@ class LoopMarker
         if (left.empty() && entered->second.rereadsStart)
             builder.SetInsertPoint(firstReadOfStart(*edge, entered->second.shape));
         mark(builder, SD3_BEGIN, entered->second.id);
+        builder.SetInsertPoint(edge->getTerminator());
+        if (const std::optional<Counter> &counter = entered->second.counter)
+            markIndex(builder, entered->second.shape, *counter);
     }
 
     // The first load from memory in the `for`'s initial value, or else the jump into the loop.

@@ -50,6 +50,11 @@ std::optional<Marker> asMarker(Instruction &instruction)
                   call->getArgOperand(3), call};
 }
 
+bool marksDetail(const Marker &marker)
+{
+    return is_detail(marker.kind) || marker.kind == MarkCall || marker.kind == MarkReturn;
+}
+
 std::pair<Value *, uint64_t> splitOperand(Value *value, const DataLayout &layout)
 {
     using namespace PatternMatch;
@@ -91,6 +96,22 @@ Value *loadShared(IRBuilderBase &builder, StringRef name, Type *type)
         type, builder.GetInsertBlock()->getModule()->getOrInsertGlobal(name, type));
     load->setAtomic(AtomicOrdering::Unordered);
     return load;
+}
+
+GlobalVariable *detailFlag(Module &module)
+{
+    constexpr StringLiteral name = "sd3.detailed";
+    if (GlobalVariable *known = module.getNamedGlobal(name))
+        return known;
+    Type *type = Type::getInt32Ty(module.getContext());
+    return new GlobalVariable(module, type, false, GlobalValue::PrivateLinkage,
+                              ConstantInt::get(type, 0), name);
+}
+
+Value *wantsDetails(IRBuilderBase &builder)
+{
+    GlobalVariable *flag = detailFlag(*builder.GetInsertBlock()->getModule());
+    return builder.CreateIsNotNull(builder.CreateLoad(flag->getValueType(), flag));
 }
 
 void moveAfter(IRBuilderBase &builder, Instruction &call)

@@ -14,14 +14,19 @@
 namespace sd3
 {
 
-// A marker's kind is a step's kind or one of these.
+// A marker's kind is a step's kind or one of these. An SD3_INDEX of a pointer has the size of an
+// element as its id, and its address in bytes.
 enum MarkerKind : uint8_t {
     MarkCallee = 128, // id: site; address: a function, which is a hazard unless it is traced.
     MarkHazardIf,     // id: site; address: a condition; size: the kind of hazard.
-    MarkLend,        // id: site. The next call gets the site's lent segments as its first argument.
-    MarkCaller,      // id: site, to which the events of the system code that is called next belong.
-    MarkSameCaller,  // In system code: those events belong where this function's do.
-    MarkUnwind,      // id: site; size: how many of this function's loops stay open.
+    MarkLend,       // id: site. The next call gets the site's lent segments as its first argument.
+    MarkCaller,     // id: site, to which the events of the system code that is called next belong.
+    MarkSameCaller, // In system code: those events belong where this function's do.
+    MarkUnwind,     // id: site; size: how many of this function's loops stay open.
+    // id: site. The runtime follows these calls, so that it can unwind them and send their work.
+    // SD3_CALL and SD3_RETURN are for inlined calls that need neither.
+    MarkCall,
+    MarkReturn,
     MarkEndOfNest,   // Follows the last step of a STEP_NEST or a STEP_BARE_LOOP.
     MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };
@@ -40,6 +45,8 @@ void markHazard(llvm::IRBuilderBase &builder, uint32_t site, sd3_hazard_kind kin
 void markHazardIf(llvm::IRBuilderBase &builder, llvm::Value *condition, uint32_t site,
                   sd3_hazard_kind kind);
 std::optional<Marker> asMarker(llvm::Instruction &instruction);
+// Whether it is about a counter or a call.
+bool marksDetail(const Marker &marker);
 // The part of a marker's value that a record must carry, or null, and a constant to add to it.
 std::pair<llvm::Value *, uint64_t> splitOperand(llvm::Value *value, const llvm::DataLayout &layout);
 void removeMarkerDeclaration(llvm::Module &module);
@@ -50,6 +57,10 @@ llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, 
 
 // Reads a variable of the runtime or of libc, which any thread may be changing.
 llvm::Value *loadShared(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *type);
+
+// The module's own copy of whether the run wants details.
+llvm::GlobalVariable *detailFlag(llvm::Module &module);
+llvm::Value *wantsDetails(llvm::IRBuilderBase &builder);
 
 // A builder whose instructions run once `call` has returned.
 void moveAfter(llvm::IRBuilderBase &builder, llvm::Instruction &call);

@@ -22,6 +22,8 @@ struct Marking {
     Objects &objects;
     FreshLocals freshLocals;
     llvm::SmallPtrSet<const llvm::BasicBlock *, 8> deadEnds; // Of all its loops.
+    llvm::SmallVector<std::pair<llvm::CallBase *, uint32_t>>
+        calls; // Those marked, and their sites.
 
     // Marks a read or write by `at`, unless the memory is constant or needs no events.
     void access(llvm::IRBuilderBase &builder, const llvm::Instruction &at, sd3_event_kind kind,
@@ -43,6 +45,8 @@ void markCall(Marking &marking, llvm::CallBase &call);
 // False if the intrinsic may touch memory in some unknown way.
 bool markIntrinsic(Marking &marking, llvm::IntrinsicInst &call);
 void markLibraryCall(Marking &marking, llvm::CallBase &call, const Effects &effects);
+// Says how soon each marked call's result is needed. Scalars must not be in registers yet.
+void describeResults(Marking &marking);
 void markStackLifetimes(Marking &marking);
 
 } // namespace sd3

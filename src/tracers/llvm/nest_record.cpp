@@ -18,8 +18,9 @@ namespace
 class NestWalk
 {
   public:
-    NestWalk(Loop &nest, const LoopInfo &loops, const DominatorTree &dominators)
-        : nest(nest), loops(loops), dominators(dominators),
+    // A record without details is right only in a run that wants none.
+    NestWalk(Loop &nest, const LoopInfo &loops, const DominatorTree &dominators, bool hasDetails)
+        : nest(nest), loops(loops), dominators(dominators), hasDetails(hasDetails),
           prologue(*nest.getLoopPreheader()->getTerminator()),
           forecast(nest, loops, dominators, prologue)
     {
@@ -36,8 +37,12 @@ class NestWalk
         for (Instruction &instruction : *countedExit(nest))
             if (!open.empty())
                 visit(instruction);
-        if (open.empty() && fitsOneRecord())
-            record.isRight = forecast.finish();
+        if (!hasDetails)
+            forecast.require(prologue.CreateNot(isDetailed()));
+        if (!forecast.hasFailed && open.empty()) {
+            record.isRight = fitsOneRecord() ? forecast.finish() : nullptr;
+            mayBlameDetails = details != 0;
+        }
         record.isGuess = forecast.hasGuessed;
         if (record.isRight)
             return record;
@@ -45,7 +50,10 @@ class NestWalk
         return std::nullopt;
     }
 
+    bool mayBlameDetails = false; // For a failure.
+
   private:
+    // Or an edge of a call, which has no address.
     struct Access {
         Marker marker;
         Polynomial address;
@@ -91,6 +99,8 @@ class NestWalk
         record.replaced.emplace_back(*marker, open.empty() ? 0 : open.back().begin);
         if (forecast.hasFailed)
             return;
+        if (marksDetail(*marker))
+            return hasDetails ? addDetail(*marker, block) : void();
         switch (marker->kind) {
         case SD3_ITER:
             return iterate(block);
@@ -182,7 +192,10 @@ class NestWalk
             return forecast.fail();
         unsigned level = forecast.levelOf(*ended.loop);
         for (const Access &read : ended.testReads)
-            addAccess(read.marker, read.address + read.address.step(level));
+            if (marksDetail(read.marker))
+                addEdge(read.marker);
+            else
+                addAccess(read.marker, read.address + read.address.step(level));
         add(SD3_END_LOOP);
     }
 
@@ -212,6 +225,68 @@ class NestWalk
         add(marker.kind, marker.id, start, ifReached(marker.call->getParent(), size));
         for (unsigned level : address.movingLevels())
             add(STEP_STRIDE, 0, prologue.emit(address.step(level)), prologue.getInt64(level));
+    }
+
+    Value *isDetailed()
+    {
+        if (!detailed)
+            detailed = wantsDetails(prologue);
+        return detailed;
+    }
+
+    void addDetail(const Marker &marker, BasicBlock *block)
+    {
+        details++;
+        if (marker.kind == SD3_INDEX)
+            addIndex(marker);
+        else
+            passEdge(marker, block);
+        mayBlameDetails = forecast.hasFailed;
+    }
+
+    void passEdge(const Marker &marker, BasicBlock *block)
+    {
+        OpenLoop &around = open.back();
+        bool isInTest = !around.iterates && around.loop->contains(block) &&
+                        !forecast.followsTest(*around.loop, block);
+        if (record.steps[around.begin].id == SD3_NO_LOOP || !(isInTest || isInBody(block)))
+            return forecast.fail();
+        if (isInTest)
+            around.testReads.push_back({marker, Polynomial()});
+        addEdge(marker);
+    }
+
+    void addEdge(const Marker &marker)
+    {
+        add(marker.kind == SD3_CALL || marker.kind == MarkCall ? SD3_CALL : SD3_RETURN, marker.id,
+            ifReached(marker.call->getParent(), Polynomial(1)));
+    }
+
+    // Zero in a run without details, where it must not keep two records from being the same.
+    Value *onlyIfDetailed(Value *value)
+    {
+        if (isa<Constant>(value))
+            return value;
+        Value *&chosen = choices[{isDetailed(), value}];
+        if (!chosen)
+            chosen = prologue.CreateSelect(isDetailed(), value, prologue.getInt64(0));
+        return chosen;
+    }
+
+    void addIndex(const Marker &marker)
+    {
+        Polynomial start = forecast.valueOf(marker.address);
+        Polynomial step = forecast.valueOf(marker.size);
+        if (step.moves())
+            return forecast.fail();
+        Value *element = prologue.getInt64(std::max(marker.id, 1U));
+        Value *first = onlyIfDetailed(prologue.CreateUDiv(prologue.emit(start.start()), element));
+        add(SD3_INDEX, 0, first, onlyIfDetailed(prologue.emit(step)));
+        for (unsigned level : start.movingLevels()) {
+            Value *bytes = onlyIfDetailed(prologue.emit(start.step(level)));
+            forecast.require(prologue.CreateIsNull(prologue.CreateSRem(bytes, element)));
+            add(STEP_STRIDE, 0, prologue.CreateSDiv(bytes, element), prologue.getInt64(level));
+        }
     }
 
     // A change of errno is a hazard only if a flag of the runtime's says so too.
@@ -248,6 +323,9 @@ class NestWalk
     Loop &nest;
     const LoopInfo &loops;
     const DominatorTree &dominators;
+    bool hasDetails;
+    size_t details = 0;
+    Value *detailed = nullptr;
     Prologue prologue;
     Forecast forecast;
     NestRecord record;
@@ -260,7 +338,10 @@ class NestWalk
 std::optional<NestRecord> forecastRecord(Loop &nest, Instruction &begin, const LoopInfo &loops,
                                          const DominatorTree &dominators)
 {
-    return NestWalk(nest, loops, dominators).run(begin);
+    NestWalk whole(nest, loops, dominators, true);
+    std::optional<NestRecord> record = whole.run(begin);
+    return record || !whole.mayBlameDetails ? record
+                                            : NestWalk(nest, loops, dominators, false).run(begin);
 }
 
 } // namespace sd3

@@ -56,7 +56,8 @@ Instruction *findBegin(const Loop &loop)
         std::optional<Marker> marker = asMarker(instruction);
         if (marker && marker->kind == SD3_BEGIN)
             return &instruction;
-        if (marker ? marker->kind != SD3_READ : instruction.mayHaveSideEffects())
+        if (marker ? marker->kind != SD3_READ && marker->kind != SD3_INDEX
+                   : instruction.mayHaveSideEffects())
             break;
     }
     return nullptr;
@@ -244,7 +245,8 @@ class NestMarker
 bool mayBeInNest(Instruction &instruction)
 {
     if (std::optional<Marker> marker = asMarker(instruction))
-        return is_contained<uint32_t>({SD3_READ, SD3_WRITE, SD3_BEGIN, SD3_ITER, SD3_END_LOOP,
+        return marksDetail(*marker) ||
+               is_contained<uint32_t>({SD3_READ, SD3_WRITE, SD3_BEGIN, SD3_ITER, SD3_END_LOOP,
                                        SD3_WORK, MarkDeferredWork, MarkHazardIf},
                                       marker->kind);
     if (auto *call = dyn_cast<CallInst>(&instruction))

@@ -46,7 +46,7 @@ void markFunction(Function &function, Description &description, Objects &objects
     description.enterFunction(function);
     objects.enterFunction(function, variables);
     Marking marking = {
-        function, variables, description, objects, findFreshLocals(function, variables), {}};
+        function, variables, description, objects, findFreshLocals(function, variables), {}, {}};
     markLoops(marking, sources);
     markStackLifetimes(marking);
     for (Instruction *instruction : original) {
@@ -54,6 +54,7 @@ void markFunction(Function &function, Description &description, Objects &objects
         if (!markErrnoUse(marking, *instruction))
             markInstruction(marking, *instruction);
     }
+    describeResults(marking);
     closeLoopsOnThrow(marking, original);
 
     std::vector<AllocaInst *> registers = variables.registers();

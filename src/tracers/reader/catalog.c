@@ -24,8 +24,18 @@ struct module {
 struct known_place {
     const char *identity;
     uint32_t id;
-    uint32_t form;  /* Of a loop. */
-    uint32_t flags; /* Of a site: those of all its copies. */
+    union { /* What holds for all its copies. */
+        struct {
+            uint32_t flags;
+            uint32_t needed_by;
+        } site;
+        struct loop_facts {
+            uint32_t form;
+            uint32_t flags;
+            uint32_t fixed_levels;
+            uint32_t affine_levels;
+        } loop;
+    };
 };
 
 static const void *take(const char *bytes, size_t *offset, uint32_t count, size_t each, size_t size)
@@ -112,23 +122,35 @@ static enum read_status add_site(struct catalog *catalog, struct module *module,
     if (!known)
         return READ_NO_MEMORY;
     module->site_ids[index] = known->id;
-    if (known->id != new_id && !(site->flags & ~known->flags))
+    bool is_needed_sooner = site->needed_by - 1 < known->site.needed_by - 1; /* 0 is never. */
+    if (known->id != new_id && !(site->flags & ~known->site.flags) && !is_needed_sooner)
         return READ_OK;
-    known->flags |= site->flags;
+    known->site.flags |= site->flags;
+    if (is_needed_sooner)
+        known->site.needed_by = site->needed_by;
     sd3_site_info info = {.file = text_at(module, site->place.file),
                           .function = text_at(module, site->place.function),
                           .variable = text_at(module, site->variable),
                           .line = site->place.line,
                           .column = site->place.column,
-                          .flags = known->flags,
+                          .flags = known->site.flags,
                           .object = site->object,
                           .loop = site->loop,
-                          .update = (sd3_operator)site->update};
+                          .update = (sd3_operator)site->update,
+                          .needed_by = known->site.needed_by};
     if (!translate_ref(&info.object, module->site_ids, index) ||
         !translate_ref(&info.loop, module->loop_ids, module->counts.loop_count))
         return READ_INVALID;
     return sink_apply(sink,
                       &(sd3_message){.kind = SD3_MESSAGE_SITE, .id = known->id, .as.site = info});
+}
+
+/* A pragma or a reordering must suit every copy. */
+static struct loop_facts weaker_facts(struct loop_facts a, struct loop_facts b)
+{
+    return (struct loop_facts){a.form == b.form ? a.form : SD3_FORM_OTHER, a.flags & b.flags,
+                               (uint32_t)min_u64(a.fixed_levels, b.fixed_levels),
+                               (uint32_t)min_u64(a.affine_levels, b.affine_levels)};
 }
 
 /* A loop comes after its parent. */
@@ -142,16 +164,22 @@ static enum read_status add_loop(struct catalog *catalog, struct module *module,
     if (!known)
         return READ_NO_MEMORY;
     module->loop_ids[index] = known->id;
-    if (known->id != new_id && known->form == loop->form)
-        return READ_OK;
-    /* A pragma must suit every copy. */
-    known->form = known->id == new_id ? loop->form : SD3_FORM_OTHER;
+    struct loop_facts facts = {loop->form, loop->flags, loop->fixed_levels, loop->affine_levels};
+    if (known->id != new_id) {
+        facts = weaker_facts(facts, known->loop);
+        if (memcmp(&facts, &known->loop, sizeof facts) == 0)
+            return READ_OK;
+    }
+    known->loop = facts;
     sd3_loop_info info = {.file = text_at(module, loop->place.file),
                           .function = text_at(module, loop->place.function),
                           .line = loop->place.line,
                           .column = loop->place.column,
-                          .form = (sd3_loop_form)known->form,
-                          .parent = loop->parent};
+                          .form = (sd3_loop_form)facts.form,
+                          .parent = loop->parent,
+                          .flags = facts.flags,
+                          .fixed_levels = facts.fixed_levels,
+                          .affine_levels = facts.affine_levels};
     if (!translate_ref(&info.parent, module->loop_ids, index))
         return READ_INVALID;
     return sink_apply(sink,
@@ -239,6 +267,8 @@ static bool translate_id(const struct module *module, struct described_step *ste
     case SD3_WRITE:
     case SD3_ALLOC:
     case SD3_HAZARD:
+    case SD3_CALL:
+    case SD3_RETURN:
         return translate(&step->id, module->site_ids, module->counts.site_count);
     case SD3_BEGIN:
         return translate(&step->id, module->loop_ids, module->counts.loop_count);
@@ -279,24 +309,30 @@ static bool add_segment(struct catalog *catalog, const struct module *module,
 
     struct segment segment = {
         .first_step = (uint32_t)catalog->steps.count,
-        .step_count = (uint16_t)described.step_count,
-        .record_words = (uint16_t)described.record_words,
+        .record_words = described.record_words,
         .is_nest = steps[0].kind == STEP_NEST || steps[0].kind == STEP_BARE_LOOP,
         .is_opener = catalog->has_openers && opens_iteration(steps, described.step_count),
         .has_caller = steps[described.step_count - 1].kind == STEP_CALLER};
     if (segment.is_nest ? !nest_is_well_formed(steps, described.step_count - segment.has_caller)
                         : described.step_count > MAX_SEGMENT_STEPS)
         return false;
+    bool is_left_out = false;
     for (uint32_t i = 0; i < described.step_count; i++) {
         struct described_step step = steps[i];
         if (step.address_operand >= described.record_words ||
             step.size_operand >= described.record_words || !translate_id(module, &step))
             return false;
+        if (step.kind != STEP_STRIDE)
+            is_left_out =
+                is_detail(step.kind) && !catalog->has_details && !described.is_for_details;
+        if (is_left_out)
+            continue;
         note_nesting(&segment, &step);
         catalog->steps.items[catalog->steps.count++] = step;
+        segment.step_count++;
     }
     catalog->segments.items[catalog->segments.count++] = segment;
-    return true;
+    return segment.step_count > segment.has_caller;
 }
 
 static enum read_status declare_segment(const struct catalog *catalog, size_t index,
@@ -333,10 +369,12 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
         status = add_loan(catalog, module, &module->loans[i]);
     catalog->loans.module++;
     uint32_t steps_left = counts->step_count;
-    for (uint32_t i = 0; i < counts->segment_count && !status; i++)
-        status = add_segment(catalog, module, module->segments[i], &steps_left)
-                     ? declare_segment(catalog, catalog->segments.count - 1, sink)
-                     : READ_INVALID;
+    for (uint32_t i = 0; i < counts->segment_count && !status; i++) {
+        if (!add_segment(catalog, module, module->segments[i], &steps_left))
+            return READ_INVALID;
+        if (catalog->has_details || !module->segments[i].is_for_details)
+            status = declare_segment(catalog, catalog->segments.count - 1, sink);
+    }
     return status;
 }
 

@@ -57,6 +57,7 @@ struct catalog {
     void *constructs; /* Of OpenMP. */
     uint32_t construct_count;
     bool has_openers; /* Set before the first module, if repeats are wanted. */
+    bool has_details; /* Likewise. Without it, segments lose their counters and calls. */
 };
 
 /* Validates a module's description, adds its segments, and names what is new to the sink. */

@@ -10,6 +10,12 @@ enum {
     EVENTS_AROUND_LOOP = 3 /* Its begin, work and end. */
 };
 
+/* Whether a STEP_STRIDE may move the address of such a step. */
+static bool may_move(uint32_t kind)
+{
+    return kind <= SD3_WRITE || kind == SD3_INDEX;
+}
+
 bool nest_is_well_formed(const struct described_step *steps, size_t count)
 {
     bool iterates[SD3_MAX_NEST_DEPTH + 1] = {false};
@@ -36,11 +42,11 @@ bool nest_is_well_formed(const struct described_step *steps, size_t count)
             break;
         case STEP_STRIDE:
             if (steps[i].size_operand || steps[i].size >= depth ||
-                (steps[i - 1].kind > SD3_WRITE && steps[i - 1].kind != STEP_STRIDE))
+                (!may_move(steps[i - 1].kind) && steps[i - 1].kind != STEP_STRIDE))
                 return false;
             break;
         default:
-            if (steps[i].kind > SD3_WRITE)
+            if (steps[i].kind > SD3_WRITE && !is_detail(steps[i].kind))
                 return false;
         }
     }
@@ -107,13 +113,16 @@ expand_loop(struct expansion *to, const struct described_step *begin, size_t lev
     *to->next++ = (sd3_event){.kind = SD3_BEGIN, .id = begin->id};
     to->trips[level] = 0;
     for (;; step++) {
-        if (step->kind <= SD3_WRITE) {
+        if (may_move(step->kind)) {
             *to->next++ = (sd3_event){step->kind, step->id, address_of(step, to->record),
                                       size_of(step, to->record)};
         } else if (step->kind == STEP_STRIDE) {
             to->next[-1].address += to->trips[step->size] * address_of(step, to->record);
         } else if (step->kind == SD3_BEGIN) {
             step = expand_loop(to, step, level + 1, is_first && to->trips[level] == 0);
+        } else if (is_detail(step->kind)) {
+            if (address_of(step, to->record))
+                *to->next++ = (sd3_event){.kind = step->kind, .id = step->id};
         } else if (step->kind == SD3_ITER && size_of(step, to->record) == 0) {
             step = end_of(step);
             break;
@@ -134,7 +143,7 @@ expand_loop(struct expansion *to, const struct described_step *begin, size_t lev
     return step;
 }
 
-/* Leaves out the loops and accesses on branches that are not taken. */
+/* Leaves out the loops, accesses and calls on branches that are not taken. */
 static sd3_nest assemble(const struct described_step *step, const struct described_step *end,
                          const uint64_t *record, sd3_nest_event *events)
 {
@@ -144,12 +153,14 @@ static sd3_nest assemble(const struct described_step *step, const struct describ
             step = end_of(step);
             continue;
         }
-        bool is_access = step->kind <= SD3_WRITE;
+        bool is_access = step->kind <= SD3_WRITE, moves = may_move(step->kind);
+        if (!moves && is_detail(step->kind) && !address_of(step, record))
+            continue;
         *next = (sd3_nest_event){.kind = step->kind,
                                  .id = step->id,
-                                 .address = is_access ? address_of(step, record) : 0,
+                                 .address = moves ? address_of(step, record) : 0,
                                  .size = size_of(step, record)};
-        for (; is_access && step[1].kind == STEP_STRIDE; step++)
+        for (; moves && step[1].kind == STEP_STRIDE; step++)
             next->steps[step[1].size] = (int64_t)address_of(step + 1, record);
         next += !is_access || next->size != 0;
     }

@@ -37,17 +37,30 @@ static bool is_wanted(size_t chosen)
     return !(mode & RUN_SURVEY) && !sd3i_is_stopped && (chosen || !(mode & RUN_FOCUSED));
 }
 
-/* Begins the open loops again, out to the first whose gate did not see it begin. */
-static void reopen(struct itinerary *itinerary, uint64_t depth)
+/* Begins the open loops again, out to the first whose gate did not see it begin, and the calls that
+   lead to them. Returns the first call that it has left. */
+static uint64_t reopen_loops(struct itinerary *itinerary, uint64_t depth)
 {
+    uint64_t call = 0;
     size_t first = itinerary->count + 1, chosen = itinerary->chosen;
     while (first > 1 && itinerary->frames[first - 1].depth == depth-- && is_wanted(chosen))
         chosen -= itinerary->frames[--first].is_chosen;
-    for (size_t i = first; i <= itinerary->count; i++)
+    for (size_t i = first; i <= itinerary->count; i++) {
+        call = sd3i_resume_calls(call, itinerary->frames[i].depth - 1);
         sd3rt_run_segment(itinerary->frames[i].gate->segment);
+    }
     if (first <= itinerary->count)
         sd3rt_run_segment(RECORD_GAP);
     itinerary->partial = itinerary->count;
+    return call;
+}
+
+/* Unless the analysis can start anywhere, these calls are unwound at the next pause. */
+static void reopen(struct itinerary *itinerary, uint64_t depth)
+{
+    uint64_t call = itinerary ? reopen_loops(itinerary, depth) : 0;
+    if (sd3i_resume_calls(call, UINT64_MAX) > call && sd3i_is_controlled)
+        sd3rt_run_segment(RECORD_GAP);
 }
 
 /* True if it resumed. The loop that is being entered, if any, is not among `depth`. */
@@ -56,12 +69,13 @@ static bool follow(bool enters_chosen, uint64_t depth)
     struct itinerary *itinerary = sd3i_itinerary;
     if (is_wanted((itinerary ? itinerary->chosen : 0) + enters_chosen)) {
         bool resumes = sd3rt_wake();
-        if (resumes && itinerary)
+        if (resumes)
             reopen(itinerary, depth);
         return resumes;
     }
     if (sd3rt_thread.cursor) {
         sd3rt_run_segment(RECORD_PAUSE);
+        sd3i_suspend_calls();
         sd3rt_doze(true);
         has_paused = true;
     }

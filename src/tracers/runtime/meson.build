@@ -1,7 +1,7 @@
 # Shared, so that all of a program's modules have one state; the archive serves -static.
 runtime = both_libraries(
   'sd3-runtime',
-  files('callees.c', 'claim.c', 'cxx.c', 'extents.c', 'focus.c', 'formats.c', 'fortran.c', 'gates.c', 'jumps.c', 'modules.c', 'notes.c', 'process.c', 'rows.c', 'signals.c', 'survey.c', 'writer.c'),
+  files('callees.c', 'claim.c', 'cxx.c', 'details.c', 'extents.c', 'focus.c', 'formats.c', 'fortran.c', 'gates.c', 'jumps.c', 'modules.c', 'notes.c', 'process.c', 'rows.c', 'signals.c', 'survey.c', 'writer.c'),
   c_args: strict_warnings,
   link_args: ['-Wl,-z,nodelete', '-Wl,-z,now'],
   include_directories: [public_include, private_include],

@@ -88,6 +88,7 @@ static void finish_thread(void *unused)
     (void)unused;
     sd3i_count_work();
     sd3i_close_itinerary();
+    sd3i_forget_calls();
     if (sd3i_paused)
         sd3i_paused->thread_finished = true;
     if (!has_stream())

@@ -25,8 +25,18 @@ SD3_API uint64_t sd3rt_register_module(uint32_t version, const uint64_t *descrip
 /* Returns a cursor with room for a record. It is a dummy if the thread turns out to be untraced. */
 SD3_API struct ring_cursor *sd3rt_make_room(void);
 
-/* Runs the segment `leave` until only `depth` loops are open. Its operand is the work. */
-SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave);
+/* Runs the segment `leave` until only `depth` loops are open. Its operand is the work. Then unwinds
+   all but so many `calls`. */
+SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave, uint64_t calls);
+
+/* Whether the run wants details. A module calls the next four only if it does. */
+SD3_API uint32_t sd3rt_is_detailed(void);
+/* These two take the first of a call's segments. */
+SD3_API void sd3rt_call(uint64_t segments);
+SD3_API void sd3rt_return(uint64_t segments);
+/* Runs a segment of inlined calls, which has no operands. */
+SD3_API void sd3rt_inlined(uint64_t segment);
+SD3_API void sd3rt_index(uint64_t segment, uint64_t start, uint64_t step);
 
 SD3_API void sd3rt_add_gates(struct gate_table *table, uint64_t first_segment);
 SD3_API void sd3rt_remove_gates(struct gate_table *table);
@@ -155,6 +165,15 @@ void sd3i_unwind_gates(uint64_t depth);
 void sd3i_close_itinerary(void);
 /* In a survey, counts the work that has not been sent. */
 void sd3i_count_work(void);
+
+/* Unwinds the open calls past the first `count`, once the loops inside them have been closed. */
+void sd3i_unwind_calls(uint64_t count);
+/* Tells the analyzer that no open call will be heard of, once all loops have been closed. */
+void sd3i_suspend_calls(void);
+/* Begins the open calls again, from the `first` to the last that is inside at most `depth` loops.
+   Returns the next. */
+uint64_t sd3i_resume_calls(uint64_t first, uint64_t depth);
+void sd3i_forget_calls(void);
 
 /* Looks for the ring, the first time that it is called. */
 void sd3i_attach(void);

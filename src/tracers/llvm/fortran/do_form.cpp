@@ -69,18 +69,6 @@ SmallPtrSet<const Instruction *, 16> findBounds(const LoopShape &shape, const St
     return bounds;
 }
 
-// An array's bounds are not its elements, though they have its name.
-std::string placeOf(const Variables &variables, const Instruction &access)
-{
-    auto *pointer = const_cast<Value *>(getLoadStorePointerOperand(&access));
-    const auto *field = dyn_cast<GEPOperator>(pointer);
-    const auto *local = dyn_cast<AllocaInst>(pointer);
-    bool isInDescriptor = (field && isDescriptor(field->getSourceElementType())) ||
-                          (local && isDescriptor(local->getAllocatedType())) ||
-                          getLoadStoreType(const_cast<Instruction *>(&access))->isPointerTy();
-    return nameInFortran(variables, pointer) + (isInDescriptor ? ":" : "");
-}
-
 bool isToTemporary(const Variables &variables, const Instruction &store)
 {
     const Variable *target =
@@ -150,6 +138,17 @@ bool isAssociateName(const Loop &loop, StringRef name, SourceText &text)
 }
 
 } // namespace
+
+std::string placeOf(const Variables &variables, const Instruction &access)
+{
+    auto *pointer = const_cast<Value *>(getLoadStorePointerOperand(&access));
+    const auto *field = dyn_cast<GEPOperator>(pointer);
+    const auto *local = dyn_cast<AllocaInst>(pointer);
+    bool isInDescriptor = (field && isDescriptor(field->getSourceElementType())) ||
+                          (local && isDescriptor(local->getAllocatedType())) ||
+                          getLoadStoreType(const_cast<Instruction *>(&access))->isPointerTy();
+    return nameInFortran(variables, pointer) + (isInDescriptor ? ":" : "");
+}
 
 bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceText &text)
 {

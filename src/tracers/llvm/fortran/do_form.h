@@ -8,6 +8,10 @@
 namespace sd3
 {
 
+// A name for what a load or store touches. An array's bounds are not its elements, though the
+// source has one name for both.
+std::string placeOf(const Variables &variables, const llvm::Instruction &access);
+
 bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceText &text);
 
 // False if the loop has the variable only by another name, as `use` and `associate` can give it, or
