@@ -183,11 +183,12 @@ static int analyze(const struct options *options, struct analysis *analysis, str
 {
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
-    struct run run = {
-        options->operands,
-        (wants_focus(wanted) ? RUN_FOCUSED : 0U) | (wanted->begins_stopped ? RUN_STOPPED : 0U) |
-            (options->survey ? RUN_SURVEY : 0U) | (options->record ? RUN_DETAILED : 0U),
-        analysis, analysis_survey(analysis), focus};
+    struct run run = {options->operands,
+                      (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
+                          (wanted->begins_stopped ? RUN_STOPPED : 0U) |
+                          (options->survey ? RUN_SURVEY : 0U) |
+                          (options->record || options->session.nests ? RUN_DETAILED : 0U),
+                      analysis, analysis_survey(analysis), focus};
     int failure = 0;
     if (wanted->saved_survey) {
         failure = focus_read_hottest(focus, wanted->saved_survey) ? 0 : EXIT_OWN_FAILURE;
