@@ -4,6 +4,7 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'details_test.c',
       'focus_test.c',
       'focused.c',
       'languages_test.c',
@@ -25,9 +26,9 @@ if json_c.found() and have_tracer
       '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
       '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
     ],
-    dependencies: [support_dep, criterion, json_c],
+    dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'details', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

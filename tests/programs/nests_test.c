@@ -39,6 +39,37 @@ static long expect_same_both_ways(const char *path, const char *options, const c
                   NULL, 10);
 }
 
+/* Each run has addresses of its own, which pointers count by. A call in a record has no work but
+   its loops'. */
+static void expect_same_details_both_ways(const char *path)
+{
+    for (int is_strided = 0; is_strided < 2; is_strided++)
+        succeed("%s -w -mllvm -sd3-strided-loops=%d %s -lm && "
+                "sd3-run --nests --format json -o profile.json ./a.out >/dev/null && "
+                "sed -E 's/\"address\": *[0-9]+|\"index\": *[0-9]{12,}|\"work\": *\\[[^]]*\\]//g' "
+                "profile.json >%d.json",
+                wrapper_for(path), is_strided, path, is_strided);
+    succeed("grep -q witness 1.json && cmp 0.json 1.json >&2");
+}
+
+static void write_program(const char *path, uint64_t seed)
+{
+    FILE *source = fopen(path, "w");
+    REQUIRE(source);
+    write_random_nests(source, seed, NESTS_PER_PROGRAM);
+    REQUIRE(fclose(source) == 0);
+}
+
+Test(nests, records_give_the_vectors_and_contexts_of_their_accesses)
+{
+    write_program("random.c", number_from_environment("SD3_TEST_SEED", 1));
+    expect_same_details_both_ways("random.c");
+    expect_same_details_both_ways(SUBJECTS "details/nest_facts.c");
+    expect_same_details_both_ways(SUBJECTS "details/nest_facts.cpp");
+    expect_same_details_both_ways(SUBJECTS "details/nest_facts.f90");
+    expect_same_details_both_ways(SUBJECTS "details/inlined.c");
+}
+
 Test(nests, random_nests_give_the_profile_of_their_accesses)
 {
     static const char *const options[] = {"-O0", "-O1", "-O0 -fwrapv"};
@@ -47,10 +78,7 @@ Test(nests, random_nests_give_the_profile_of_their_accesses)
     for (uint64_t seed = first; seed - first < count; seed++) {
         char path[64];
         snprintf(path, sizeof path, "seed%" PRIu64 ".c", seed);
-        FILE *source = fopen(path, "w");
-        REQUIRE(source);
-        write_random_nests(source, seed, NESTS_PER_PROGRAM);
-        REQUIRE(fclose(source) == 0);
+        write_program(path, seed);
         cr_expect(expect_same_both_ways(path, options[seed % 3], "") > NESTS_PER_PROGRAM / 2);
     }
 }
