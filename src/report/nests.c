@@ -1,13 +1,13 @@
 #include "report/nests.h"
 
 #include "base/compiler.h"
+#include "report/evidence.h"
 #include "report/surroundings.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
-    DETAIL_INDENT = LOOP_INDENT + 2,
     MOST_VECTORS = 8,
     MOST_ORDERS = 6
 };

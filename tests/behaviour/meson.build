@@ -1,9 +1,9 @@
 api_test = executable(
   'api_test',
-  files('advice_test.c', 'fixture.c', 'misuse_test.c', 'paper_test.c', 'profile_test.c', 'workers_test.c'),
+  files('advice_test.c', 'fixture.c', 'legality_test.c', 'misuse_test.c', 'paper_test.c', 'profile_test.c', 'reordering_test.c', 'workers_test.c'),
   dependencies: [support_dep, sd3_dep, criterion],
 )
-foreach suite : ['advice', 'misuse', 'paper', 'profile', 'workers']
+foreach suite : ['advice', 'legality', 'reordering', 'misuse', 'paper', 'profile', 'workers']
   test(suite, api_test, args: ['--filter', suite + '/*'], suite: 'behaviour', timeout: 120)
 endforeach
 
