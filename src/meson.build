@@ -11,6 +11,7 @@ library_sources = files(
   'advice/openmp_trial.c',
   'advice/ranking.c',
   'advice/remedies.c',
+  'advice/reorderings.c',
   'advice/verdict.c',
   'base/array.c',
   'base/id_set.c',
@@ -42,6 +43,7 @@ library_sources = files(
   'session/submit.c',
   'session/watch.c',
 )
+subdir('locality')
 subdir('regions')
 subdir('advice/legality')
 subdir('states')

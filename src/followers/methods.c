@@ -1,5 +1,6 @@
 #include "followers/methods.h"
 
+#include "locality/locality.h"
 #include "regions/regions.h"
 #include "states/footprints.h"
 #include "states/states.h"
@@ -80,9 +81,55 @@ static sd3_status apply_regions(void *regions, const sd3_event *events, size_t c
     return sd3i_regions_apply(regions, events, count);
 }
 
+static void *create_movements(void)
+{
+    return calloc(1, sizeof(struct movements));
+}
+
+static void destroy_movements(void *movements)
+{
+    sd3i_movements_destroy(movements);
+    free(movements);
+}
+
+static void *create_tracker(void *movements, uint32_t thread)
+{
+    (void)movements;
+    return sd3i_tracker_create(thread);
+}
+
+static void destroy_tracker(void *tracker)
+{
+    sd3i_tracker_destroy(tracker);
+}
+
+static sd3_status apply_tracker(void *tracker, const sd3_event *events, size_t count)
+{
+    return sd3i_tracker_apply(tracker, events, count) ? SD3_OK : SD3_E_MEMORY;
+}
+
+static bool conclude_tracker(void *tracker, void *movements)
+{
+    return sd3i_tracker_add(tracker, movements);
+}
+
+bool sd3i_add_followed_locality(const struct follower *follower, sd3_profile *profile)
+{
+    struct movements totals = {0};
+    bool done = sd3i_movements_add_all(&totals, follower->results);
+    for (size_t i = 0; done && i < follower->pasts.capacity; i++)
+        if (follower->pasts.items[i])
+            done = sd3i_tracker_add(follower->pasts.items[i], &totals);
+    done = done && sd3i_add_locality(profile, &totals);
+    sd3i_movements_destroy(&totals);
+    return done;
+}
+
 static const struct method methods[FOLLOWER_COUNT] = {
     [FOLLOWS_REGIONS] = {create_findings, destroy_findings, create_regions, destroy_regions,
                          apply_regions},
+    [FOLLOWS_LOCALITY] = {create_movements, destroy_movements, create_tracker, destroy_tracker,
+                          apply_tracker, conclude_tracker},
     [FOLLOWS_STATES] = {create_sums, destroy_sums, create_states, destroy_states, apply_states,
                         conclude_states},
 };

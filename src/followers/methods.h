@@ -9,6 +9,7 @@
 /* Each has a row in methods.c. The costliest come first, and so are first to get a thread. */
 enum {
     FOLLOWS_REGIONS,
+    FOLLOWS_LOCALITY,
     FOLLOWS_STATES,
     FOLLOWER_COUNT
 };
@@ -18,5 +19,8 @@ bool sd3i_choose_followers(struct follower *followers, const sd3_options *option
 
 /* Gives a profile its footprints. False if memory ran out. */
 bool sd3i_add_followed_states(const struct follower *follower, sd3_profile *profile);
+
+/* Likewise for locality, but for its reorderings. */
+bool sd3i_add_followed_locality(const struct follower *follower, sd3_profile *profile);
 
 #endif

@@ -5,14 +5,10 @@
 #include "report/json_calls.h"
 #include "report/json_nests.h"
 #include "report/json_writer.h"
+#include "report/locality.h"
 #include "report/ranking.h"
 
 #include <inttypes.h>
-
-static ptrdiff_t site_index(const struct json *json, uint32_t id)
-{
-    return sd3_find_site(json->profile, id) - json->profile->sites;
-}
 
 /* A boolean for each flag, under its word with underscores for hyphens. */
 static void emit_flags(struct json *json, uint32_t flags, const char *(*word_for)(unsigned))
@@ -56,6 +52,7 @@ static void emit_site(struct json *json, size_t index)
     emit_object_if_any(json, info->object);
     emit_loop_if_it_ran(json, "loop", info->loop);
     sd3i_emit_text_if_known(json, "update", info->update ? sd3_operator_name(info->update) : NULL);
+    sd3i_emit_site_classes(json, index);
     sd3i_emit(json, ", \"narrowest\": %" PRIu64 "}", site->narrowest);
 }
 
@@ -138,6 +135,7 @@ static void emit_loop(struct json *json, size_t index)
     sd3i_emit_loop_contexts(json, loop);
 
     sd3i_emit_legality(json, loop);
+    sd3i_emit_locality(json, index);
     sd3i_emit(json, ", \"hazards\": [");
     for (size_t i = 0; i < loop->hazard_count; i++) {
         sd3i_emit(json, "%s", comma(i));
@@ -214,6 +212,7 @@ bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FIL
               "{\"format\": 1, \"complete\": %s, \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,
               boolean(profile->complete), profile->work, profile->accesses);
     sd3i_emit(&json, ", \"threads\": %" PRIu32, profile->threads);
+    sd3i_emit_run_classes(&json);
     if (profile->has_gaps)
         sd3i_emit(&json, ", \"gaps\": true");
     sd3i_emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);

@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-static ptrdiff_t loop_index(const struct json *json, uint32_t id)
-{
-    return sd3_find_loop(json->profile, id) - json->profile->loops;
-}
-
 static void emit_component(struct json *json, size_t index, sd3_component component)
 {
     sd3i_emit(json, "%s{\"loop\": %td, \"direction\": \"%s\", ", comma(index),
@@ -71,12 +66,18 @@ static void emit_refusal_if_any(struct json *json, const sd3_refusal *refusal)
     sd3i_emit(json, "}");
 }
 
+void sd3i_emit_ruling(struct json *json, const sd3_ruling *ruling)
+{
+    sd3i_emit(json, "\"legal\": %s", boolean(ruling->legal));
+    sd3i_emit_words(json, "notes", ruling->notes, sd3_note_name);
+    emit_refusal_if_any(json, &ruling->refusal);
+}
+
 /* Leaves its object open. */
 static void start_ruling(struct json *json, const char *key, const sd3_ruling *ruling)
 {
-    sd3i_emit(json, ", \"%s\": {\"legal\": %s", key, boolean(ruling->legal));
-    sd3i_emit_words(json, "notes", ruling->notes, sd3_note_name);
-    emit_refusal_if_any(json, &ruling->refusal);
+    sd3i_emit(json, ", \"%s\": {", key);
+    sd3i_emit_ruling(json, ruling);
 }
 
 static void emit_band(struct json *json, const char *key, const sd3_band *band)

@@ -45,6 +45,16 @@ void sd3i_emit_array(struct json *json, const char *key, size_t count,
 /* The fields for a loop's verdict, clauses and pragma. */
 void sd3i_emit_advice(struct json *json, const sd3_loop *loop);
 
+static inline ptrdiff_t site_index(const struct json *json, uint32_t id)
+{
+    return sd3_find_site(json->profile, id) - json->profile->sites;
+}
+
+static inline ptrdiff_t loop_index(const struct json *json, uint32_t id)
+{
+    return sd3_find_loop(json->profile, id) - json->profile->loops;
+}
+
 static inline const char *boolean(bool value)
 {
     return value ? "true" : "false";

@@ -12,7 +12,7 @@ enum {
     MOST_ORDERS = 6
 };
 
-static const char *label_of(const struct page *page, uint32_t loop)
+const char *sd3i_loop_label(const struct page *page, uint32_t loop)
 {
     return legality_of(sd3_find_loop(page->profile, loop))->label;
 }
@@ -21,12 +21,13 @@ static void say_loops(struct page *page, const sd3_nest_legality *legality, uint
                       const sd3_order *order)
 {
     for (uint32_t i = 0; i < depth; i++)
-        sd3i_say(page, "%s%s", i ? ", " : "(",
-                 label_of(page, legality->loops[i < SD3_MAX_ORDER_DEPTH ? order->places[i] : i]));
+        sd3i_say(
+            page, "%s%s", i ? ", " : "(",
+            sd3i_loop_label(page, legality->loops[i < SD3_MAX_ORDER_DEPTH ? order->places[i] : i]));
     sd3i_say(page, ")");
 }
 
-static void say_notes(struct page *page, uint32_t notes)
+void sd3i_say_notes(struct page *page, uint32_t notes)
 {
     if (notes & SD3_NOTE_BOUNDS)
         sd3i_say(page, "; the bounds must be rewritten");
@@ -98,7 +99,7 @@ static void say_vectors(struct page *page, const sd3_loop *loop)
     for (size_t i = around.count; i--;)
         sd3i_say(page, "%s, ", legality_of(around.loops[i])->label);
     for (size_t i = 0; i < depth; i++)
-        sd3i_say(page, "%s%s", i ? ", " : "", label_of(page, legality_of(loop)->loops[i]));
+        sd3i_say(page, "%s%s", i ? ", " : "", sd3i_loop_label(page, legality_of(loop)->loops[i]));
     sd3i_say(page, "%s):", list.deepest->depth > depth ? ", ..." : "");
     for (size_t i = 0; i < list.count; i++) {
         sd3i_say(page, "%s", i ? "," : "");
@@ -113,12 +114,12 @@ static void say_interchange(struct page *page, const sd3_nest_legality *legality
     if (!legality->inner)
         return;
     sd3i_say_line(page, "interchange with ");
-    sd3i_say(page, "%s: ", label_of(page, SD3_REF_ID(legality->inner)));
+    sd3i_say(page, "%s: ", sd3i_loop_label(page, SD3_REF_ID(legality->inner)));
     if (legality->interchange.legal)
         sd3i_say(page, "legal");
     else
         sd3i_say(page, "no, %s", legality->interchange.refusal.reason);
-    say_notes(page, legality->interchange.notes);
+    sd3i_say_notes(page, legality->interchange.notes);
 }
 
 static void say_orders(struct page *page, const sd3_nest_legality *legality)
@@ -136,7 +137,7 @@ static void say_orders(struct page *page, const sd3_nest_legality *legality)
     uint32_t notes = 0;
     for (size_t i = 0; i < legality->order_count; i++)
         notes |= legality->orders[i].notes;
-    say_notes(page, notes & ~(uint32_t)SD3_NOTE_BOUNDS);
+    sd3i_say_notes(page, notes & ~(uint32_t)SD3_NOTE_BOUNDS);
 }
 
 /* Whether the loop is only the inner part of a band that the loop around it starts. */
@@ -168,7 +169,7 @@ static void say_tiling(struct page *page, const sd3_loop *loop)
     sd3i_say_line(page, "tiling: ");
     say_loops(page, legality, legality->tiling.depth, &legality->orders[0]);
     sd3i_say(page, " are fully permutable");
-    say_notes(page, legality->tiling.notes);
+    sd3i_say_notes(page, legality->tiling.notes);
     if (legality->tiling.refusal.kind) {
         sd3i_new_line(page, DETAIL_INDENT);
         sd3i_say(page, "no deeper: %s", legality->tiling.refusal.reason);
@@ -204,7 +205,7 @@ static void say_simd(struct page *page, const sd3_loop *loop)
         sd3i_say(page, "safe up to %s iterations at once", sd3i_group(simd->safelen).text);
     else
         sd3i_say(page, "safe at any length");
-    say_notes(page, simd->ruling.notes);
+    sd3i_say_notes(page, simd->ruling.notes);
     sd3i_say_lines(page, DETAIL_INDENT, simd->pragma);
 }
 
@@ -218,10 +219,10 @@ static void say_doacross(struct page *page, const sd3_nest_legality *legality)
         }
         return;
     }
-    const char *last = label_of(page, legality->loops[doacross->depth - 1]);
+    const char *last = sd3i_loop_label(page, legality->loops[doacross->depth - 1]);
     sd3i_say_line(page, "doacross: ");
     sd3i_say(page, "put this above loop %s", legality->label);
-    say_notes(page, doacross->ruling.notes);
+    sd3i_say_notes(page, doacross->ruling.notes);
     sd3i_say_lines(page, DETAIL_INDENT + 2, doacross->pragma);
     sd3i_new_line(page, DETAIL_INDENT);
     sd3i_say(page, "this first in the body of loop %s", last);
@@ -267,7 +268,7 @@ static void say_wavefront(struct page *page, const sd3_nest_legality *legality)
             say_term(page, sd3_find_loop(page->profile, legality->loops[i]), wavefront->factors[i],
                      terms++ == 0);
     sd3i_say(page, " are independent");
-    say_notes(page, wavefront->ruling.notes);
+    sd3i_say_notes(page, wavefront->ruling.notes);
 }
 
 void sd3i_say_nest(struct page *page, const sd3_loop *loop)

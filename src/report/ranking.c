@@ -73,7 +73,8 @@ void sd3i_say_ranking(struct page *page, const sd3_ranking *ranking)
         sd3i_new_line(page, 0);
     }
     for (size_t i = 0; i < blocked; i++)
-        say_prospect(page, ranking, ranking->blocked[i]);
+        if (i == 0 || !ranking->blocked[i]->is_short)
+            say_prospect(page, ranking, ranking->blocked[i]);
     sd3i_new_line(page, 0);
 }
 
@@ -107,7 +108,7 @@ static void emit_tree(struct json *json)
     for (size_t i = 1; i < profile->tree->node_count; i++) {
         const sd3_loop_node *node = &profile->tree->nodes[i];
         sd3i_emit(json, "%s{\"loop\": %td, \"parent\": ", new_line(i - 1),
-                  sd3_find_loop(profile, node->loop) - profile->loops);
+                  loop_index(json, node->loop));
         if (node->parent)
             sd3i_emit(json, "%" PRIu32, node->parent - 1);
         else

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "report/footprints.h"
+#include "report/locality.h"
 #include "report/nests.h"
 #include "report/pragmas.h"
 #include "report/ranking.h"
@@ -76,6 +77,7 @@ static void say_summary(struct page *page, const sd3_ranking *ranking,
                  sd3i_group(profile->threads).text);
     sd3i_say(page, ".");
     sd3i_new_line(page, 0);
+    sd3i_say_access_classes(page);
     sd3i_say_ranking(page, ranking);
     if (profile->loop_count) {
         sd3i_say(page, "Loops by share of the %s, inner loops included:",
@@ -118,6 +120,7 @@ static void say_explained(struct page *page, const struct ranked_loop *ranked)
     say_trips(page, ranked->loop);
     sd3i_explain_loop(page, ranked->loop);
     sd3i_say_nest(page, ranked->loop);
+    sd3i_say_locality(page, ranked->loop);
     sd3i_say_footprints(page, ranked->loop);
     sd3i_new_line(page, 0);
 }

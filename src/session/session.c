@@ -4,6 +4,7 @@
 #include "advice/calls.h"
 #include "advice/legality/legality.h"
 #include "advice/openmp.h"
+#include "advice/reorderings.h"
 #include "advice/verdict.h"
 #include "profile/profile.h"
 #include "regions/regions.h"
@@ -140,6 +141,9 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
                  sd3i_add_regions(&evidence, followers[FOLLOWS_REGIONS].results)) &&
                 sd3i_judge_loops(&evidence) && sd3i_judge_nests(evidence.profile) &&
                 (!session->options.nests || sd3i_judge_calls(evidence.profile)) &&
+                (!session->options.nests ||
+                 (sd3i_add_followed_locality(&followers[FOLLOWS_LOCALITY], evidence.profile) &&
+                  sd3i_advise_reorderings(evidence.profile))) &&
                 (!session->options.states ||
                  sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&
                 sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);

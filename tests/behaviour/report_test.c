@@ -215,3 +215,21 @@ Test(report, byte_states_name_variables_blocks_and_the_rest)
                 "\"no_access\": 7200, \"read_only\": 800, \"write_first\": 0, \"read_write\": 0}");
     cr_expect(!strstr(expect_success("sd3-replay --format json t"), "\"states\""));
 }
+
+Test(report, the_opening_estimates_speed_ups_for_the_chosen_cores)
+{
+    expect_part(report_of("strided big 100 work=600000\nend\nstrided pair 2 work=200000\nend\n"
+                          "strided stuck 9 work=200000\nwrite w 0 8\nend\n"),
+                "on 8 cores, and share of the work.\n"
+                "Outermost loops that can run as they are:\n"
+                "   2.11x   60.0%  big\n"
+                "   1.11x   20.0%  pair; only 2 iterations at a time\n"
+                "   2.67x   80.0%  together\n"
+                "If one of these were freed of what blocks it, too:\n"
+                "   5.00x   20.0%  stuck: renamable\n");
+    expect_part(expect_success("sd3-replay --cores 2 t"), "   1.67x   80.0%  together\n");
+    expect_part(expect_success("sd3-replay --cores 2 --format json t"),
+                "\"ranking\": {\"cores\": 2, \"by\": \"work\", \"share\": 0.800000, "
+                "\"estimated_speedup\": 1.666667, ");
+    expect_failure("sd3-replay --cores 0 t", 2, "--cores takes a number from 1 to");
+}

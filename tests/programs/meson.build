@@ -10,6 +10,7 @@ if json_c.found() and have_tracer
       'languages_test.c',
       'generated_test.c',
       'loans_test.c',
+      'locality_test.c',
       'loop_generator.c',
       'nest_generator.c',
       'nests_test.c',
@@ -28,7 +29,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'details', 'focus', 'languages', 'generated', 'loans', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'details', 'focus', 'languages', 'generated', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

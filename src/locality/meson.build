@@ -1,0 +1,1 @@
+library_sources += files('groups.c', 'patterns.c', 'tracker.c', 'trails.c')
