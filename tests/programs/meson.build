@@ -4,6 +4,7 @@ if json_c.found() and have_tracer
     files(
       '../behaviour/shell.c',
       'build_test.c',
+      'calls_test.c',
       'details_test.c',
       'focus_test.c',
       'focused.c',
@@ -29,7 +30,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'details', 'focus', 'languages', 'generated', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
