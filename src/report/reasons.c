@@ -1,7 +1,6 @@
 #include "report/reasons.h"
 
 #include "report/advice.h"
-#include "report/callers.h"
 #include "report/conflicts.h"
 #include "report/evidence.h"
 #include "report/formats.h"
@@ -293,5 +292,4 @@ void sd3i_explain_loop(struct page *page, const sd3_loop *loop)
         sd3i_say_pragma(page, loop);
     else
         say_blockers(page, loop);
-    sd3i_say_callers(page, loop);
 }

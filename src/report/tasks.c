@@ -110,7 +110,9 @@ static void say_conflict(struct page *page, const sd3_call_pair *pair)
     } else {
         sd3i_say_line(page, "a call did not return to its caller, or was only partly watched");
     }
-    sd3i_say(page, " (some conflict in %s of the runs)", sd3i_group(pair->conflicts).text);
+    if (pair->conflicts < pair->runs)
+        sd3i_say(page, " (%s of the runs had no conflict)",
+                 sd3i_group(pair->runs - pair->conflicts).text);
 
     if (conflict->kind == SD3_CONFLICT_DEPENDENCE) {
         sd3i_say_accesses(page, conflict->type, place_in_conflict(profile, conflict->source),
@@ -146,7 +148,9 @@ static void say_how(struct page *page)
     static const char *const lines[] = {
         "Tasks need a team: make the outermost call under `omp parallel` and then `omp single`.",
         "A task evaluates its arguments late. If one has a side effect, or reads what changes",
-        "before the taskwait, compute it above the task, into a variable that does not change."};
+        "before the taskwait, compute it above the task, into a variable that does not change.",
+        "A result needs a variable that nothing else assigns before the taskwait.",
+        "Calls are independent for the inputs that were run; others may show conflicts."};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         sd3i_new_line(page, 0);
         sd3i_say(page, "%s", lines[i]);

@@ -2,6 +2,7 @@
 #include "report/formats.h"
 
 #include "base/compiler.h"
+#include "report/callers.h"
 #include "report/footprints.h"
 #include "report/locality.h"
 #include "report/nests.h"
@@ -121,6 +122,7 @@ static void say_explained(struct page *page, const struct ranked_loop *ranked)
     sd3i_explain_loop(page, ranked->loop);
     sd3i_say_nest(page, ranked->loop);
     sd3i_say_locality(page, ranked->loop);
+    sd3i_say_callers(page, ranked->loop);
     sd3i_say_footprints(page, ranked->loop);
     sd3i_new_line(page, 0);
 }

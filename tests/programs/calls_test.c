@@ -117,14 +117,27 @@ Test(calls, a_helper_is_judged_by_caller_and_a_dependence_is_shown_at_its_calls)
 
 Test(calls, the_rest_of_the_profile_is_the_same_without_nests)
 {
-    static const char contract[] =
-        "jq -c '[.sites, .objects, [.loops[] | {id, name, invocations, iterations, verdict, "
-        "clauses, pragma, hazards}], [.dependences[] | {type, source, sink, loop, carried, bytes, "
-        "count, distance}]] | del(.[0][].patterns)'";
+    static const char *const examples[] = {"fft", "printing", "freeing"};
+    static const char *const options[] = {"--jobs=1", "--nests"};
+    write_file(
+        "contract.jq",
+        "[.sites[] | {id, name, variable, object, loop, narrowest}], .objects,\n"
+        "[.loops[] | {id, name, invocations, iterations, verdict, clauses, pragma, hazards}],\n"
+        "[.dependences[] | {type, source, sink, loop, carried, bytes, count, distance}]\n");
     build("tasks");
-    succeed("for example in fft printing freeing; do for option in --nests --jobs=1; do "
-            "setarch -R sd3-run $option --format json -o profile.json -- ./traced $example "
-            ">native.txt && "
-            "%s profile.json >./$option || exit; done; cmp ./--nests ./--jobs=1 || exit; done",
-            contract);
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        for (size_t k = 0; k < COUNT_OF(options); k++)
+            succeed("sd3-run %s --format json -o profile.json -- ./traced %s >native.txt && "
+                    "jq -f contract.jq profile.json >%zu.json",
+                    options[k], examples[i], k);
+        succeed("cmp 0.json 1.json");
+    }
+}
+
+Test(calls, witnesses_are_the_same_with_any_number_of_workers)
+{
+    build("tasks");
+    succeed("sd3-run --nests --jobs 1 --format json -o 1.json --record t.zst -- ./traced quicksort "
+            ">native.txt && grep -q witness 1.json && "
+            "sd3-replay --nests --jobs 4 --format json t.zst | cmp - 1.json");
 }
