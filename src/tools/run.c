@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 
 static const struct {
     enum gap gap;
@@ -113,6 +114,14 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     return status || gaps || interruption;
 }
 
+/* As a debugger does, so that a witness has the same address in every run. A sandbox may refuse. */
+static void fix_program_addresses(void)
+{
+    int persona = personality(UINT32_MAX);
+    if (persona != -1)
+        personality((unsigned)persona | ADDR_NO_RANDOMIZE);
+}
+
 static int start_program(struct run *run)
 {
     if (!ring_reader_open(&run->reader) || setenv(RING_VARIABLE, run->reader.path, true) != 0) {
@@ -120,6 +129,8 @@ static int start_program(struct run *run)
         return EXIT_OWN_FAILURE;
     }
     run->reader.ring->mode = run->mode;
+    if (run->mode & RUN_DETAILED)
+        fix_program_addresses();
     bool is_ready = !run->rerun || rerun_prepare(run->rerun, run->survey);
     int failure = is_ready ? program_start(run->arguments, run->reader.ring) : EXIT_OWN_FAILURE;
     if (run->rerun)
