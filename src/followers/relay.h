@@ -15,7 +15,7 @@
 enum {
     RELAY_BATCH_EVENTS = 4096,
     RELAY_QUEUE_BATCHES = 16,
-    MOST_TAPE_EVENTS = 1 << 20
+    MOST_TAPE_EVENTS = 1 << 18
 };
 
 struct runner {

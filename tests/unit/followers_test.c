@@ -16,10 +16,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define FOR_EACH_SEED(seed, default_count)                                               \
-    for (uint64_t seed = number_from_environment("SD3_TEST_SEED", 1),                    \
-                  end = seed + number_from_environment("SD3_TEST_COUNT", default_count); \
-         seed < end; seed++)
+static uint64_t first_seed(void)
+{
+    return number_from_environment("SD3_TEST_SEED", 1);
+}
+
+static uint64_t end_of_seeds(uint64_t usual_count)
+{
+    return first_seed() + number_from_environment("SD3_TEST_COUNT", usual_count);
+}
 
 static event_list generate(uint64_t seed)
 {
@@ -66,8 +71,7 @@ static void expect_report(const char *expected, char *actual, uint64_t seed)
 
 TEST(counters_and_calls_change_nothing_by_default)
 {
-    FOR_EACH_SEED(seed, 20)
-    {
+    for (uint64_t seed = first_seed(); seed < end_of_seeds(20); seed++) {
         event_list events = generate(seed);
         sd3_statistics without, with;
         char *expected = report_of(new_session((sd3_options){0}), FEED_CALLS, &events, &without);
@@ -85,8 +89,7 @@ TEST(counters_and_calls_change_nothing_by_default)
 
 TEST(every_feed_reaches_a_follower_as_it_was)
 {
-    FOR_EACH_SEED(seed, 20)
-    {
+    for (uint64_t seed = first_seed(); seed < end_of_seeds(20); seed++) {
         event_list events = generate(seed);
         if (seed % 3)
             scenario_add_annotations(&events, seed);
@@ -105,8 +108,7 @@ TEST(every_feed_reaches_a_follower_as_it_was)
 
 TEST(the_results_depend_on_the_events_alone)
 {
-    FOR_EACH_SEED(seed, 10)
-    {
+    for (uint64_t seed = first_seed(); seed < end_of_seeds(10); seed++) {
         event_list events = generate(seed);
         scenario_add_annotations(&events, seed);
         sd3_options options = {.states = seed % 2, .nests = true};
