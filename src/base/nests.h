@@ -27,8 +27,8 @@ struct unrolling {
     const sd3_nest_event *next;
     unsigned level;                     /* Loops that are open. It is over when this is 0 again. */
     uint64_t trips[SD3_MAX_NEST_DEPTH]; /* Theirs, from 0. */
-    const sd3_nest_event *iters[SD3_MAX_NEST_DEPTH];
-    uint64_t work[SD3_MAX_NEST_DEPTH]; /* That is due before each ends. */
+    const sd3_nest_event *iters[SD3_MAX_NEST_DEPTH]; /* Or the SD3_BEGIN, before that. */
+    uint64_t work[SD3_MAX_NEST_DEPTH];               /* That is due before each ends. */
 };
 
 /* Of a loop that begins here. All its work is counted in that one. */
@@ -38,6 +38,15 @@ static inline bool is_first_invocation(const struct unrolling *walk)
         if (walk->trips[level] > 0)
             return false;
     return true;
+}
+
+/* At an SD3_BEGIN, such as the nest's first event. */
+static ALWAYS_INLINE sd3_event unroll_begin(struct unrolling *walk)
+{
+    const sd3_nest_event *event = walk->iters[walk->level] = walk->next++;
+    walk->work[walk->level] = is_first_invocation(walk) ? event->size : 0;
+    walk->trips[walk->level++] = 0;
+    return (sd3_event){.kind = SD3_BEGIN, .id = event->id};
 }
 
 /* At an SD3_ITER or an SD3_END_LOOP. */
@@ -60,19 +69,18 @@ static ALWAYS_INLINE sd3_event unroll_boundary(struct unrolling *walk, const sd3
     return (sd3_event){.kind = work ? SD3_WORK : SD3_END_LOOP, .size = work};
 }
 
+/* The walk has a loop open. */
 static ALWAYS_INLINE sd3_event unroll_next(struct unrolling *walk)
 {
+    if (walk->next->kind == SD3_BEGIN)
+        return unroll_begin(walk);
     const sd3_nest_event *event = walk->next++;
     if (takes_steps(event->kind))
         return (sd3_event){event->kind, event->id, value_at(event, walk->trips, walk->level),
                            event->size};
     if (event->kind == SD3_ITER || event->kind == SD3_END_LOOP)
         return unroll_boundary(walk, event);
-    if (event->kind != SD3_BEGIN)
-        return (sd3_event){event->kind, event->id, 0, event->size};
-    walk->work[walk->level] = is_first_invocation(walk) ? event->size : 0;
-    walk->trips[walk->level++] = 0;
-    return (sd3_event){.kind = SD3_BEGIN, .id = event->id};
+    return (sd3_event){event->kind, event->id, 0, event->size};
 }
 
 #endif

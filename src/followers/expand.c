@@ -31,7 +31,8 @@ static sd3_event *copy_trips(struct unrolling *walk, const sd3_event *first, sd3
 void sd3i_relay_nest(struct relay *relay, const sd3_nest *nest)
 {
     struct unrolling walk = {nest->events};
-    do {
+    relay_put(relay, unroll_begin(&walk));
+    while (walk.level > 0 && !relay->status) {
         relay_reserve(relay, 1);
         sd3_event *next = relay->next, *end = relay->end;
         do {
@@ -40,7 +41,7 @@ void sd3i_relay_nest(struct relay *relay, const sd3_nest *nest)
                 next = copy_trips(&walk, relay->next, next, end);
         } while (walk.level > 0 && next < end);
         relay->next = next;
-    } while (walk.level > 0 && !relay->status);
+    }
 }
 
 void sd3i_relay_bare_loop(struct relay *relay, const sd3_strided_loop *loop)

@@ -147,14 +147,15 @@ static bool submit_whole(sd3_session *session, const struct unrolling *place)
 /* Inner loops still go whole if they can. */
 static NOINLINE void submit_trip_by_trip(sd3_session *session, struct unrolling *walk)
 {
-    do {
-        if (walk->level > 0 && walk->next->kind == SD3_BEGIN && submit_whole(session, walk)) {
+    submit_begin(session, unroll_begin(walk).id);
+    while (walk->level > 0 && !session->error.status) {
+        if (walk->next->kind == SD3_BEGIN && submit_whole(session, walk)) {
             walk->next = end_of_loop(walk->next) + 1;
         } else {
             sd3_event event = unroll_next(walk);
             submit_any(session, &event);
         }
-    } while (walk->level > 0 && !session->error.status);
+    }
 }
 
 /* The most iterations that the nest's loops have open at one time. */

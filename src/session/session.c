@@ -120,6 +120,22 @@ sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
+/* Adds the followers' results and the advice. False if memory ran out. */
+static bool complete_profile(const sd3_session *session, struct evidence *evidence)
+{
+    const struct relay *relay = session->relay;
+    bool has_nests = relay && session->options.nests, has_states = relay && session->options.states;
+    sd3_profile *profile = evidence->profile;
+    return (!has_nests || sd3i_add_regions(evidence, relay->followers[FOLLOWS_REGIONS].results)) &&
+           sd3i_judge_loops(evidence) && sd3i_judge_nests(profile) &&
+           (!has_nests ||
+            (sd3i_judge_calls(profile) &&
+             sd3i_add_followed_locality(&relay->followers[FOLLOWS_LOCALITY], profile) &&
+             sd3i_advise_reorderings(profile))) &&
+           (!has_states || sd3i_add_followed_states(&relay->followers[FOLLOWS_STATES], profile)) &&
+           sd3i_check_pragmas(evidence) && sd3i_profile_add_objects(evidence);
+}
+
 static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
 {
     sd3i_records_merge(records, &session->ended);
@@ -134,19 +150,8 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
     if (session->relay && sd3i_relay_drain(session->relay))
         return session->relay->status;
 
-    const struct follower *followers = session->relay ? session->relay->followers : NULL;
     struct evidence evidence = {.tally = &session->tally};
-    bool made = sd3i_profile_build(&evidence, records) &&
-                (!session->options.nests ||
-                 sd3i_add_regions(&evidence, followers[FOLLOWS_REGIONS].results)) &&
-                sd3i_judge_loops(&evidence) && sd3i_judge_nests(evidence.profile) &&
-                (!session->options.nests || sd3i_judge_calls(evidence.profile)) &&
-                (!session->options.nests ||
-                 (sd3i_add_followed_locality(&followers[FOLLOWS_LOCALITY], evidence.profile) &&
-                  sd3i_advise_reorderings(evidence.profile))) &&
-                (!session->options.states ||
-                 sd3i_add_followed_states(&followers[FOLLOWS_STATES], evidence.profile)) &&
-                sd3i_check_pragmas(&evidence) && sd3i_profile_add_objects(&evidence);
+    bool made = sd3i_profile_build(&evidence, records) && complete_profile(session, &evidence);
     free(evidence.links);
     if (made)
         *profile = evidence.profile;

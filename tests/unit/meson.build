@@ -31,23 +31,23 @@ if json_c.found()
     suite: 'unit',
     timeout: 120,
   )
-endif
 
-wrapped_allocators = []
-foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'mmap']
-  wrapped_allocators += '-Wl,--wrap=' + name
-endforeach
-test(
-  'out of memory',
-  executable(
-    'out_of_memory_test',
-    'out_of_memory_test.c',
-    link_args: wrapped_allocators,
-    dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka],
-  ),
-  suite: 'unit',
-  timeout: 120,
-)
+  wrapped_allocators = []
+  foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'mmap']
+    wrapped_allocators += '-Wl,--wrap=' + name
+  endforeach
+  test(
+    'out of memory',
+    executable(
+      'out_of_memory_test',
+      'out_of_memory_test.c',
+      link_args: wrapped_allocators,
+      dependencies: [support_dep, churn_dep, sd3_report_static_dep, cmocka],
+    ),
+    suite: 'unit',
+    timeout: 120,
+  )
+endif
 
 test(
   'trace',

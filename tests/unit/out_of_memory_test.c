@@ -6,7 +6,8 @@
 #include "support/feed.h"
 #include "support/profile_text.h"
 #include "support/scenario.h"
-#include "support/states_oracle.h"
+
+#include <sd3/report.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -112,11 +113,12 @@ static void declare_pragma(sd3_session *session)
 static char *whole_text(const sd3_profile *profile)
 {
     REQUIRE(profile->pragma_count == 1 && profile->pragmas[0].outcome == SD3_REFUTED);
-    char *records = profile_text(profile), *states = footprints_text(profile), *text;
-    REQUIRE(asprintf(&text, "%s%s%zu findings", records, states,
-                     profile->pragmas[0].finding_count) >= 0);
+    char *records = profile_text(profile), *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    REQUIRE(out && fputs(records, out) >= 0 &&
+            sd3_write_report(profile, SD3_REPORT_JSON, out) == SD3_OK && fclose(out) == 0);
     free(records);
-    free(states);
     return text;
 }
 
