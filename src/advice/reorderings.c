@@ -77,10 +77,10 @@ static void list_orders(struct nest *nest, struct candidate start, unsigned leve
         nest->candidates[nest->candidate_count++] = start;
         return;
     }
-    for (uint8_t place = 0; place < nest->depth; place++) {
+    for (unsigned place = 0; place < nest->depth; place++) {
         if (used >> place & 1)
             continue;
-        start.places[level] = place;
+        start.places[level] = (uint8_t)place;
         list_orders(nest, start, level + 1, used | 1u << place);
         start.swaps++;
     }

@@ -367,7 +367,8 @@ static struct node *node_of(struct oracle *oracle, uint32_t loop)
     for (const struct invocation *open = oracle->innermost; open; open = open->parent.invocation)
         node->counts.recursive |= open->loop->totals.id == loop;
     REQUIRE(ARRAY_PUSH(parent->children, node));
-    qsort((void *)parent->children.items, parent->children.count, sizeof node, compare_nodes);
+    qsort((void *)parent->children.items, parent->children.count, sizeof(struct node *),
+          compare_nodes);
     oracle->node_count++;
     return node;
 }

@@ -72,12 +72,13 @@ static struct step_log log_steps(const event_list *events, uint32_t loop, uint32
 {
     struct step_log log = {0};
     ARRAY_OF(struct open_loop) stack = {0};
+    REQUIRE(ARRAY_RESERVE(stack, 1) && stack.items);
     for (const sd3_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == SD3_BEGIN)
             REQUIRE(ARRAY_PUSH(stack, (struct open_loop){event->id}));
         else if (event->kind == SD3_END_LOOP)
             stack.count--;
-        else if (event->kind == SD3_ITER && stack.items)
+        else if (event->kind == SD3_ITER)
             stack.items[stack.count - 1].trip++;
         if (event->kind > SD3_WRITE || event->size == 0 || event->id != site)
             continue;

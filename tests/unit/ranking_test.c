@@ -130,6 +130,7 @@ TEST(an_empty_run_gains_nothing_and_bad_arguments_are_refused)
 static double outer_weight(const event_list *events, uint32_t loop)
 {
     ARRAY_OF(uint32_t) stack = {0};
+    REQUIRE(ARRAY_RESERVE(stack, 1) && stack.items);
     double weight = 0;
     for (const sd3_event *event = events->items; event < events->items + events->count; event++) {
         if (event->kind == SD3_BEGIN)
