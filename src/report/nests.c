@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_VECTORS = 8,
+    MOST_VECTORS = 10,
     MOST_ORDERS = 6
 };
 
@@ -45,7 +45,7 @@ struct vector_list {
     } items[MOST_VECTORS];
     size_t count;
     bool has_more;
-    const sd3_vector *deepest;
+    size_t longest;
 };
 
 static void add_vector(struct vector_list *list, sd3_dependence_type type, const sd3_vector *vector,
@@ -62,8 +62,7 @@ static void add_vector(struct vector_list *list, sd3_dependence_type type, const
     list->count += i == list->count;
     list->items[i].written = written;
     list->items[i].types |= 1U << type;
-    if (vector->depth > list->deepest->depth)
-        list->deepest = vector;
+    list->longest = max_u64(list->longest, zeros + vector->depth);
 }
 
 static void say_types(struct page *page, unsigned types)
@@ -77,30 +76,37 @@ static void say_types(struct page *page, unsigned types)
     }
 }
 
-static void say_vectors(struct page *page, const sd3_loop *loop)
+static void add_vectors(struct vector_list *list, const sd3_loop *loop, size_t zeros)
 {
-    struct surroundings around = surroundings_of(page->profile, loop);
     const sd3_vector zero = {&(sd3_component){loop->id, SD3_DIRECTION_SAME}, 1};
-    struct vector_list list = {.deepest = &zero};
     for (const sd3_dependence *dependence = loop->dependences;
          dependence < loop->dependences + loop->dependence_count; dependence++) {
         if (!dependence->carried)
-            add_vector(&list, dependence->type, &zero, around.count);
+            add_vector(list, dependence->type, &zero, zeros);
         else if (dependence->detail && !sd3_remedy_removes(dependence->remedy))
             for (size_t i = 0; i < dependence->detail->vector_count; i++)
-                add_vector(&list, dependence->type, &dependence->detail->vectors[i], around.count);
+                add_vector(list, dependence->type, &dependence->detail->vectors[i], zeros);
     }
+}
+
+/* Those of the whole perfect nest, as they all bear on its order. */
+static void say_vectors(struct page *page, const sd3_loop *loop)
+{
+    const sd3_nest_legality *legality = legality_of(loop);
+    struct surroundings around = surroundings_of(page->profile, loop);
+    struct vector_list list = {0};
+    for (uint32_t place = 0; place < legality->depth; place++)
+        add_vectors(&list, sd3_find_loop(page->profile, legality->loops[place]),
+                    around.count + place);
     if (!list.count)
         return;
 
-    /* Vectors that go on into different inner loops share only the first names. */
-    size_t depth = min_u64(list.deepest->depth, legality_of(loop)->depth);
     sd3i_say_line(page, "vectors over (");
     for (size_t i = around.count; i--;)
         sd3i_say(page, "%s, ", legality_of(around.loops[i])->label);
-    for (size_t i = 0; i < depth; i++)
-        sd3i_say(page, "%s%s", i ? ", " : "", sd3i_loop_label(page, legality_of(loop)->loops[i]));
-    sd3i_say(page, "%s):", list.deepest->depth > depth ? ", ..." : "");
+    for (size_t i = 0; i < legality->depth; i++)
+        sd3i_say(page, "%s%s", i ? ", " : "", sd3i_loop_label(page, legality->loops[i]));
+    sd3i_say(page, "%s):", list.longest > around.count + legality->depth ? ", ..." : "");
     for (size_t i = 0; i < list.count; i++) {
         sd3i_say(page, "%s", i ? "," : "");
         say_types(page, list.items[i].types);
@@ -209,11 +215,13 @@ static void say_simd(struct page *page, const sd3_loop *loop)
     sd3i_say_lines(page, DETAIL_INDENT, simd->pragma);
 }
 
-static void say_doacross(struct page *page, const sd3_nest_legality *legality)
+static void say_doacross(struct page *page, const sd3_loop *loop)
 {
+    const sd3_nest_legality *legality = legality_of(loop);
     const sd3_doacross *doacross = &legality->doacross;
     if (!doacross->ruling.legal) {
-        if (legality->depth > 1 && doacross->ruling.refusal.kind) {
+        /* A loop with no source has nowhere to paste one. */
+        if (legality->depth > 1 && doacross->ruling.refusal.kind && loop->info.line) {
             sd3i_say_line(page, "doacross: no, ");
             sd3i_say(page, "%s", doacross->ruling.refusal.reason);
         }
@@ -286,6 +294,6 @@ void sd3i_say_nest(struct page *page, const sd3_loop *loop)
     say_tiling(page, loop);
     say_collapse(page, loop);
     say_simd(page, loop);
-    say_doacross(page, legality);
+    say_doacross(page, loop);
     say_wavefront(page, legality);
 }

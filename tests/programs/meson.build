@@ -10,6 +10,7 @@ if json_c.found() and have_tracer
       'focused.c',
       'languages_test.c',
       'generated_test.c',
+      'legality_test.c',
       'loans_test.c',
       'locality_test.c',
       'loop_generator.c',
@@ -30,7 +31,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

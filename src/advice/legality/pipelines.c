@@ -98,31 +98,30 @@ static sd3_refusal add_sink(const struct band *band, const struct carried *carri
     return (sd3_refusal){0};
 }
 
-/*
- * Each distance is a sink of its own: a chain of others that adds up to it may leave the iteration
- * space, where OpenMP does not wait. One thread runs the inner loops in order, so what they carry
- * is kept whether or not it has a sink.
- */
-static sd3_ruling list_sinks(const struct band *band, struct sinks *sinks)
+/* Adds those of the first `carriers` loops. Each distance is a sink of its own: a chain of others
+   that adds up to it may leave the iteration space, where OpenMP does not wait. */
+static sd3_ruling add_sinks(const struct band *band, uint32_t carriers, struct sinks *sinks)
 {
     uint32_t notes = 0;
-    sinks->count = 0;
-    for (struct carried carried = {0}; sd3i_next_carried(band, &carried);) {
-        if (sd3_remedy_removes(carried.dependence->remedy))
-            continue;
-        if (carried.carrier == 0) {
-            sd3_refusal refusal = add_sink(band, &carried, sinks, &notes);
-            if (refusal.kind)
-                return rule(refusal, 0);
-        } else {
-            struct sinks more = *sinks;
-            uint32_t ahead = 0;
-            if (!add_sink(band, &carried, &more, &ahead).kind && !ahead)
-                *sinks = more;
-        }
-    }
+    sd3_refusal refusal = {0};
+    for (struct carried carried = {0};
+         !refusal.kind && sd3i_next_carried(band, &carried) && carried.carrier < carriers;)
+        if (!sd3_remedy_removes(carried.dependence->remedy))
+            refusal = add_sink(band, &carried, sinks, &notes);
     qsort(sinks->items, sinks->count, sizeof *sinks->items, compare_offsets);
-    return rule((sd3_refusal){0}, notes);
+    return rule(refusal, notes);
+}
+
+/* One thread runs the inner loops in order, so what they carry needs no sinks. It gets them where
+   that does no harm, as a reader would look for them. */
+static sd3_ruling list_sinks(const struct band *band, struct sinks *sinks)
+{
+    struct sinks all = {0};
+    *sinks = all;
+    sd3_ruling needed = add_sinks(band, 1, sinks), whole = add_sinks(band, band->depth, &all);
+    if (whole.legal && whole.notes == needed.notes)
+        *sinks = all;
+    return needed;
 }
 
 /* A sink is written with the counters' names and values. */

@@ -87,6 +87,17 @@ static const char *word_hazard(sd3_profile *profile, const sd3_hazard *hazard, c
                                is_known(name) ? ": " : "", is_known(name) ? name : "");
 }
 
+static size_t count_outer_loops(const sd3_profile *profile, uint32_t loop)
+{
+    size_t count = 0;
+    for (sd3_ref outer = SD3_REF(loop); count < SD3_MAX_OUTER_LEVELS; count++) {
+        outer = sd3_find_loop(profile, SD3_REF_ID(outer))->detail->legality->outer;
+        if (!outer)
+            break;
+    }
+    return count;
+}
+
 static const char *word_dependence(sd3_profile *profile, const sd3_refusal *refusal,
                                    const char *label)
 {
@@ -94,10 +105,12 @@ static const char *word_dependence(sd3_profile *profile, const sd3_refusal *refu
     const char *name =
         sd3_find_site(profile, dependence->type == SD3_RAW ? dependence->source : dependence->sink)
             ->info.variable;
-    return sd3i_profile_format(profile, "the %s%s%s that loop %s carries, %s, %s",
-                               sd3_dependence_type_name(dependence->type),
-                               is_known(name) ? " on " : "", is_known(name) ? name : "", label,
-                               sd3_write_vector(refusal->vector, 0).text, refusal->reason);
+    return sd3i_profile_format(
+        profile, "the %s%s%s that loop %s carries, %s, %s",
+        sd3_dependence_type_name(dependence->type), is_known(name) ? " on " : "",
+        is_known(name) ? name : "", label,
+        sd3_write_vector(refusal->vector, count_outer_loops(profile, refusal->loop)).text,
+        refusal->reason);
 }
 
 bool sd3i_word_refusal(sd3_profile *profile, sd3_refusal *refusal)

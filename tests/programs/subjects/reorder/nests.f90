@@ -1,0 +1,28 @@
+! As in nests.c, a comment after a loop says what the profile must have for it.
+program nests
+  implicit none
+  integer, parameter :: n = 24
+  integer :: a(n, n), b(n, n), i, j, total
+
+  total = 0
+  do i = 1, n ! swap collapse
+    do j = 1, n ! simd
+      a(i, j) = i * 37 + j * j
+      total = total + a(i, j)
+    end do
+  end do
+
+  do j = 2, n ! swap doacross
+    do i = n - 2, 1, -2
+      a(i, j) = mod(a(i + 2, j) * 3 + a(i, j - 1) * 5 + a(i + 2, j - 1), 1009)
+    end do
+  end do
+
+  b = 1
+  do j = 2, n ! no-swap:dependence doacross
+    do i = 1, n - 1
+      b(i, j) = mod(b(i + 1, j - 1) * 3 + a(i, j), 1009)
+    end do
+  end do
+  print '(3i12)', total, sum(a), sum(a * b)
+end program
