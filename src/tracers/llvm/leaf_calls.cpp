@@ -60,39 +60,50 @@ unsigned sizeOf(Function &function)
     }));
 }
 
-// Whether the runtime need not follow calls of a leaf: it has no loop at which a run could begin to
-// watch, and is never unwound.
-bool isPlain(Function &leaf)
+// A run may begin to watch at a loop, and the runtime must then know the calls around it.
+bool hasLoop(Function &leaf)
 {
-    return all_of(instructions(leaf), [](Instruction &instruction) {
-        if (std::optional<Marker> marker = asMarker(instruction))
-            return marker->kind != SD3_BEGIN;
-        if (mayBeInNest(instruction) || isa<UnreachableInst>(instruction))
-            return true;
-        auto *call = dyn_cast<CallInst>(&instruction);
-        const Effects *effects = call ? findLibraryEffects(*call) : nullptr;
-        return effects && none_of(*effects, [](const Effect &effect) {
-                   return is_contained({Action::Jump, Action::CallBack}, effect.action);
-               });
+    return any_of(instructions(leaf), [](Instruction &instruction) {
+        std::optional<Marker> marker = asMarker(instruction);
+        return marker && marker->kind == SD3_BEGIN;
     });
 }
 
-// Turns the call's markers into steps of the segments around them.
-void makeEdgesStatic(CallBase &call)
+// Turns the call's markers into steps of the segments around them. Returns its site, if it has one.
+std::optional<uint32_t> makeEdgesStatic(CallBase &call)
 {
-    auto convert = [](Instruction *at, uint32_t from, uint32_t to) {
+    auto convert = [](Instruction *at, uint32_t from, uint32_t to) -> std::optional<uint32_t> {
         std::optional<Marker> marker = at ? asMarker(*at) : std::nullopt;
         if (!marker || marker->kind != from)
-            return false;
+            return std::nullopt;
         marker->call->setArgOperand(0, ConstantInt::get(Type::getInt32Ty(at->getContext()), to));
-        return true;
+        return marker->id;
     };
-    if (call.doesNotReturn() || !convert(call.getPrevNode(), MarkCall, SD3_CALL))
-        return;
+    std::optional<uint32_t> site =
+        call.doesNotReturn() ? std::nullopt : convert(call.getPrevNode(), MarkCall, SD3_CALL);
     IRBuilder<> after(call.getContext());
     moveAfter(after, call);
-    for (Instruction *at = &*after.GetInsertPoint(); at && !convert(at, MarkReturn, SD3_RETURN);)
+    for (Instruction *at = &*after.GetInsertPoint();
+         site && at && !convert(at, MarkReturn, SD3_RETURN);)
         at = at->getNextNode();
+    return site;
+}
+
+// The runtime hears of a static call only where that will not return. The callee has those markers
+// just while it is copied.
+void inlineLeaf(CallBase &call, std::optional<uint32_t> staticSite)
+{
+    SmallVector<Instruction *> lent;
+    for (BasicBlock &block : *call.getCalledFunction())
+        if (staticSite && isa<UnreachableInst>(block.getTerminator())) {
+            IRBuilder<> builder(block.getFirstNonPHI());
+            mark(builder, MarkNoReturn, *staticSite);
+            lent.push_back(block.getFirstNonPHI());
+        }
+    InlineFunctionInfo info;
+    InlineFunction(call, info, true, nullptr, false);
+    for (Instruction *marker : lent)
+        marker->eraseFromParent();
 }
 
 class LeafInliner
@@ -116,8 +127,8 @@ class LeafInliner
             inlineWorthwhile(function, calls);
         if (all_of(instructions(function), mayBeInLeaf) && isInlineViable(function).isSuccess()) {
             leafSizes[&function] = sizeOf(function);
-            if (isPlain(function))
-                plainLeaves.insert(&function);
+            if (hasLoop(function))
+                looping.insert(&function);
         }
     }
 
@@ -157,19 +168,15 @@ class LeafInliner
             return !pays || (size += leafSize(*call)) > largestCaller;
         });
         for (CallBase *call : calls)
-            if (plainLeaves.contains(call->getCalledFunction()))
-                makeEdgesStatic(*call);
-        for (CallBase *call : calls) {
-            InlineFunctionInfo info;
-            InlineFunction(*call, info, true, nullptr, false);
-        }
+            inlineLeaf(*call, looping.contains(call->getCalledFunction()) ? std::nullopt
+                                                                          : makeEdgesStatic(*call));
         EliminateUnreachableBlocks(function);
         for (BasicBlock &block : make_early_inc_range(function))
             MergeBlockIntoPredecessor(&block);
     }
 
     DenseMap<const Function *, unsigned> leafSizes; // Zero for a function that is no leaf.
-    SmallPtrSet<const Function *, 32> plainLeaves;
+    SmallPtrSet<const Function *, 32> looping;      // Leaves that have a loop.
 };
 
 } // namespace

@@ -150,7 +150,7 @@ class FunctionLowering
                    {numberOf(*indexSegment), start, marker.size});
     }
 
-    void sendEdge(const Marker &marker)
+    void sendEdge(const Marker &marker, StringRef edge)
     {
         auto [segments, isNew] = callSegments.try_emplace(marker.id);
         auto add = [&](uint32_t kind, uint64_t unwinds) {
@@ -163,16 +163,15 @@ class FunctionLowering
             add(SD3_RETURN, 1);
         }
         enterUnlikely(wantsDetails(builder));
-        callSeldom(builder, marker.kind == MarkCall ? "call" : "return", builder.getVoidTy(),
-                   numberOf(segments->second));
+        callSeldom(builder, edge, builder.getVoidTy(), numberOf(segments->second));
     }
 
     void lowerMarker(Marker marker)
     {
         bool isLoneIndex = marker.kind == SD3_INDEX && !pending.isNest();
         if (isLoneIndex ||
-            is_contained<uint32_t>({MarkCallee, MarkCall, MarkReturn, MarkHazardIf, MarkUnwind,
-                                    STEP_NEST, STEP_BARE_LOOP, MarkEndOfNest},
+            is_contained<uint32_t>({MarkCallee, MarkCall, MarkReturn, MarkNoReturn, MarkHazardIf,
+                                    MarkUnwind, STEP_NEST, STEP_BARE_LOOP, MarkEndOfNest},
                                    marker.kind) ||
             (!pending.isNest() && pending.steps.size() + (caller != nullptr) == MAX_SEGMENT_STEPS))
             flushBefore(marker.call);
@@ -181,8 +180,11 @@ class FunctionLowering
             return sendIndex(marker);
         switch (marker.kind) {
         case MarkCall:
+            return sendEdge(marker, "call");
         case MarkReturn:
-            return sendEdge(marker);
+            return sendEdge(marker, "return");
+        case MarkNoReturn:
+            return sendEdge(marker, "adopt_call");
         case MarkEndOfNest:
             return;
         case MarkCallee:

@@ -52,7 +52,8 @@ std::optional<Marker> asMarker(Instruction &instruction)
 
 bool marksDetail(const Marker &marker)
 {
-    return is_detail(marker.kind) || marker.kind == MarkCall || marker.kind == MarkReturn;
+    return is_detail(marker.kind) ||
+           is_contained<uint32_t>({MarkCall, MarkReturn, MarkNoReturn}, marker.kind);
 }
 
 std::pair<Value *, uint64_t> splitOperand(Value *value, const DataLayout &layout)

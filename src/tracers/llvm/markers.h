@@ -24,9 +24,10 @@ enum MarkerKind : uint8_t {
     MarkSameCaller, // In system code: those events belong where this function's do.
     MarkUnwind,     // id: site; size: how many of this function's loops stay open.
     // id: site. The runtime follows these calls, so that it can unwind them and send their work.
-    // SD3_CALL and SD3_RETURN are for inlined calls that need neither.
+    // SD3_CALL and SD3_RETURN are for inlined calls, which it need not know.
     MarkCall,
     MarkReturn,
+    MarkNoReturn, // id: site. An inlined call is about to be unwound, so the runtime takes it over.
     MarkEndOfNest,   // Follows the last step of a STEP_NEST or a STEP_BARE_LOOP.
     MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };

@@ -55,15 +55,18 @@ void sd3i_forget_calls(void)
     capacity = sd3rt_thread.calls = 0;
 }
 
-void sd3rt_call(uint64_t segments)
+void sd3rt_adopt_call(uint64_t segments)
 {
-    if (sd3i_in_signal_handler)
-        return;
-    if (is_tracing())
-        sd3i_send_work_with(segments + CALL_BEGINS);
-    if (sd3rt_thread.calls < capacity || grow())
+    if (!sd3i_in_signal_handler && (sd3rt_thread.calls < capacity || grow()))
         open_calls[sd3rt_thread.calls++] =
             (struct open_call){(uint32_t)segments, (uint32_t)sd3rt_thread.depth};
+}
+
+void sd3rt_call(uint64_t segments)
+{
+    if (is_heard())
+        sd3i_send_work_with(segments + CALL_BEGINS);
+    sd3rt_adopt_call(segments);
 }
 
 /* Later calls are still open if untraced code caught what they threw. */

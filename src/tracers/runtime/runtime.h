@@ -29,10 +29,11 @@ SD3_API struct ring_cursor *sd3rt_make_room(void);
    all but so many `calls`. */
 SD3_API void sd3rt_unwind(uint64_t depth, uint64_t leave, uint64_t calls);
 
-/* Whether the run wants details. A module calls the next four only if it does. */
+/* Whether the run wants details. A module calls the next five only if it does. */
 SD3_API uint32_t sd3rt_is_detailed(void);
-/* These two take the first of a call's segments. */
+/* These three take the first of a call's segments. An adopted call has been begun inline. */
 SD3_API void sd3rt_call(uint64_t segments);
+SD3_API void sd3rt_adopt_call(uint64_t segments);
 SD3_API void sd3rt_return(uint64_t segments);
 /* Runs a segment of inlined calls, which has no operands. */
 SD3_API void sd3rt_inlined(uint64_t segment);
