@@ -79,7 +79,7 @@ static void read_recording(void)
     memset(indices, 0, sizeof indices);
     memset(is_called, 0, sizeof is_called);
     FILE *file = fopen("events.zst", "rb");
-    sd3_reader *reader;
+    sd3_reader *reader = NULL;
     REQUIRE(file && sd3_reader_create(file, "events.zst", &reader) == SD3_OK);
     for (sd3_message message; sd3_reader_next(reader, &message) == SD3_OK;)
         note_message(&message);

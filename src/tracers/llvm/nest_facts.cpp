@@ -3,6 +3,7 @@
 #include "fortran/do_form.h"
 #include "fortran/fortran.h"
 #include "inductions.h"
+#include "library_model.h"
 #include "names.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -112,6 +113,26 @@ bool isEnteredEachTrip(const LoopShape &parent, const Loop &loop, const Dominato
     });
 }
 
+// Only then can two headings change places: it alone assigns its counter, and assigns nothing else.
+bool hasPlainHeading(const LoopShape &shape)
+{
+    BasicBlock *header = shape.loop->getHeader();
+    BasicBlock *latch = shape.loop->getLoopLatch();
+    if (!shape.counter || !latch || !isNamed(header, "for.cond"))
+        return false;
+    if (findDoStep(*shape.loop))
+        return true;
+    auto isInHeading = [&](const BasicBlock *block) {
+        return block == header || (block == latch && isNamed(latch, "for.inc"));
+    };
+    return all_of(shape.loop->blocks(), [&](const BasicBlock *block) {
+        return all_of(*block, [&](const Instruction &store) {
+            return !isa<StoreInst>(store) || (getLoadStorePointerOperand(&store) ==
+                                              shape.counter->storage) == isInHeading(block);
+        });
+    });
+}
+
 // Checks that the parent's body has nothing but the loop and what its heading computes.
 class BodyCheck
 {
@@ -123,9 +144,8 @@ class BodyCheck
 
     bool run(StoreInst &start, const DominatorTree &dominators)
     {
-        if (parent.loop->getSubLoops().size() != 1 ||
-            !isNamed(parent.loop->getHeader(), "for.cond") ||
-            !isNamed(shape.loop->getHeader(), "for.cond"))
+        if (parent.loop->getSubLoops().size() != 1 || !hasPlainHeading(parent) ||
+            !hasPlainHeading(shape))
             return false;
         SmallVector<BasicBlock *> own(
             make_filter_range(parent.loop->blocks(), [&](BasicBlock *block) {
@@ -162,8 +182,8 @@ class BodyCheck
     bool isPartOfHeading(StoreInst &store)
     {
         Value *target = store.getPointerOperand();
-        if (parent.counter && target == parent.counter->storage)
-            return &store == findDoStep(*parent.loop) || isNamed(store.getParent(), "for.inc");
+        if (target == parent.counter->storage)
+            return true;
         if (target == element)
             return !std::exchange(hasSetElement, true);
         const Variable *variable = variables.inRegister(target);
@@ -315,7 +335,9 @@ class BoundsCheck
         if (auto *choice = dyn_cast<SelectInst>(&instruction))
             return changeOfChoice(choice->getCondition(), choice->getTrueValue(),
                                   choice->getFalseValue());
-        if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) && hasCounterInMemory())
+        if (auto *call = dyn_cast<CallBase>(&instruction);
+            call && !isa<IntrinsicInst>(call) &&
+            (hasCounterInMemory() || (findLibraryEffects(*call) && !isPureCall(*call))))
             return Change::Other;
         return inputs == Change::None || keepsAffine(instruction) ? inputs : Change::Other;
     }
@@ -363,6 +385,16 @@ class BoundsCheck
         });
     }
 
+    // Whether a load of an outer loop's counter is always the same distance from that loop's index.
+    bool followsIndex(const NestReader::KnownLoop &outer, const LoadInst &load) const
+    {
+        SmallVector<StoreInst *> steps =
+            accessesIn<StoreInst>(*outer.shape.loop, *outer.shape.counter);
+        return outer.hasIndex && steps.size() == 1 && outer.shape.loop->contains(&load) &&
+               none_of(*outer.shape.loop,
+                       [&](const Loop *inner) { return inner->contains(steps.front()); });
+    }
+
     Change changeOfLoad(LoadInst &load)
     {
         const Variable *variable = variables.namedBy(&load);
@@ -373,13 +405,7 @@ class BoundsCheck
             stores = accessesIn<StoreInst>(region, *variable);
         for (const NestReader::KnownLoop *outer : loopsAround())
             if (variable && variable == outer->shape.counter)
-                return outer->hasIndex &&
-                               accessesIn<StoreInst>(*outer->shape.loop, *variable).size() == 1 &&
-                               !shape.loop->contains(
-                                   accessesIn<StoreInst>(*outer->shape.loop, *variable).front()) &&
-                               outer->shape.loop->contains(&load)
-                           ? Change::Affine
-                           : Change::Other;
+                return followsIndex(*outer, load) ? Change::Affine : Change::Other;
         if (variable && variable->inRegister)
             return stores.empty() ? Change::None : changeOfAssigned(load, stores);
         bool isFixed = changeOf(load.getPointerOperand()) == Change::None && stores.empty() &&

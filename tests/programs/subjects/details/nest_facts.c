@@ -1,5 +1,5 @@
 /* Each marked line gives what the tracer must say of its loop or call; see details_test.c. */
-#include <stddef.h>
+#include <stdlib.h>
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -90,6 +90,9 @@ static void irregular(int n, struct shape *shape)
     for (int i = 0; i < n; i++)
         for (int j = 0; j < shape->rows; j++) /* read whole unconditional 0 0 */
             shape->rows = 2;
+    for (int i = 0; i < n; i++)
+        for (int j = rand() % 2; j < n; j++) /* read whole unconditional 0 0 */
+            line[j]++;
     int j = 0;
     for (int i = 0; i < n; i++)
         for (; j < i; j++) /* read unconditional 0 0 */
@@ -98,6 +101,12 @@ static void irregular(int n, struct shape *shape)
 
 static void imperfect(int n)
 {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < 2; j++) /* read unconditional 1 1 */
+            line[i++]++;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) /* read unconditional 1 1 */
+            line[j++]++;
     for (int i = 0; i < n; i++) {
         double s;
         for (int j = 0; j < n; j++) /* read unconditional 1 1 */
