@@ -13,9 +13,10 @@
 extern "C" {
 #endif
 
-#define SD3_MAX_ORDER_DEPTH 5u   /**< Orders are listed for so many loops of a nest. */
-#define SD3_MAX_OUTER_LEVELS 32u /**< Reports show a vector's zeros for so many loops around it. \
-                                  */
+#define SD3_MAX_ORDER_DEPTH 5u /**< Orders are listed for so many loops of a nest. */
+#define SD3_MAX_OUTER_LEVELS                                            \
+    32u /**< Reports show a vector's zeros for so many loops around it. \
+         */
 
 typedef enum sd3_refusal_kind {
     SD3_REFUSAL_NONE = 0,

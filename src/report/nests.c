@@ -76,17 +76,28 @@ static void say_types(struct page *page, unsigned types)
     }
 }
 
-static void add_vectors(struct vector_list *list, const sd3_loop *loop, size_t zeros)
+static void add_vectors(struct vector_list *standing, struct vector_list *removed,
+                        const sd3_loop *loop, size_t zeros)
 {
     const sd3_vector zero = {&(sd3_component){loop->id, SD3_DIRECTION_SAME}, 1};
     for (const sd3_dependence *dependence = loop->dependences;
          dependence < loop->dependences + loop->dependence_count; dependence++) {
+        struct vector_list *list = sd3_remedy_removes(dependence->remedy) ? removed : standing;
         if (!dependence->carried)
             add_vector(list, dependence->type, &zero, zeros);
-        else if (dependence->detail && !sd3_remedy_removes(dependence->remedy))
-            for (size_t i = 0; i < dependence->detail->vector_count; i++)
-                add_vector(list, dependence->type, &dependence->detail->vectors[i], zeros);
+        for (size_t i = 0; dependence->detail && i < dependence->detail->vector_count; i++)
+            add_vector(list, dependence->type, &dependence->detail->vectors[i], zeros);
     }
+}
+
+static void say_vector_list(struct page *page, const struct vector_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        sd3i_say(page, "%s", i ? "," : "");
+        say_types(page, list->items[i].types);
+        sd3i_say(page, " %s", list->items[i].written.text);
+    }
+    sd3i_say(page, "%s", list->has_more ? ", and more" : "");
 }
 
 /* Those of the whole perfect nest, as they all bear on its order. */
@@ -94,11 +105,12 @@ static void say_vectors(struct page *page, const sd3_loop *loop)
 {
     const sd3_nest_legality *legality = legality_of(loop);
     struct surroundings around = surroundings_of(page->profile, loop);
-    struct vector_list list = {0};
+    struct vector_list standing = {0}, removed = {0};
     for (uint32_t place = 0; place < legality->depth; place++)
-        add_vectors(&list, sd3_find_loop(page->profile, legality->loops[place]),
+        add_vectors(&standing, &removed, sd3_find_loop(page->profile, legality->loops[place]),
                     around.count + place);
-    if (!list.count)
+    size_t longest = max_u64(standing.longest, removed.longest);
+    if (!longest)
         return;
 
     sd3i_say_line(page, "vectors over (");
@@ -106,13 +118,12 @@ static void say_vectors(struct page *page, const sd3_loop *loop)
         sd3i_say(page, "%s, ", legality_of(around.loops[i])->label);
     for (size_t i = 0; i < legality->depth; i++)
         sd3i_say(page, "%s%s", i ? ", " : "", sd3i_loop_label(page, legality->loops[i]));
-    sd3i_say(page, "%s):", list.longest > around.count + legality->depth ? ", ..." : "");
-    for (size_t i = 0; i < list.count; i++) {
-        sd3i_say(page, "%s", i ? "," : "");
-        say_types(page, list.items[i].types);
-        sd3i_say(page, " %s", list.items[i].written.text);
-    }
-    sd3i_say(page, "%s", list.has_more ? ", and more" : "");
+    sd3i_say(page, "%s):", longest > around.count + legality->depth ? ", ..." : "");
+    say_vector_list(page, &standing);
+    if (removed.count)
+        sd3i_say(page, "%s removed by %s:", standing.count ? ";" : "",
+                 page->profile->assumption_count ? "a clause or an assumption" : "a clause");
+    say_vector_list(page, &removed);
 }
 
 static void say_interchange(struct page *page, const sd3_nest_legality *legality)

@@ -214,6 +214,10 @@ Test(legality, a_triangle_goes_by_its_counters)
     run_nest(triangle);
     expect_refusal(SD3_REFUSAL_BOUNDS, "not affine");
 
+    declare_nest(1, 1);
+    run_nest(triangle);
+    expect_refusal(SD3_REFUSAL_BOUNDS, "may change");
+
     triangle.hides_counters = true;
     run_nest(triangle);
     expect_refusal(SD3_REFUSAL_NO_COUNTER, "varies in its trips");

@@ -26,17 +26,19 @@ const sd3_loop *sd3i_only_inner(const sd3_profile *profile, const sd3_loop *loop
 static const char *describe_imperfection(const sd3_loop *outer, const sd3_loop *inner)
 {
     uint32_t ran = outer->detail->ran;
+    bool acts = ran & (SD3_RAN_OWN_READS | SD3_RAN_OWN_WRITES | SD3_RAN_OWN_CALLS);
     if (ran & SD3_RAN_INNER_TWICE)
         return "runs its inner loop more than once in an iteration";
     if (was_read(inner)) {
         /* The accesses of a header, such as those to a counter in memory, do not count. */
         if (!(inner->info.flags & SD3_LOOP_WHOLE_BODY))
-            return "has more in its body than its inner loop";
+            return acts ? "has more in its body than its inner loop"
+                        : "has more in its body than a plain counted loop";
         return inner->info.flags & SD3_LOOP_UNCONDITIONAL
                    ? NULL
                    : "may skip its inner loop, or jump out of it";
     }
-    if (ran & (SD3_RAN_OWN_READS | SD3_RAN_OWN_WRITES | SD3_RAN_OWN_CALLS))
+    if (acts)
         return "has more in its body than its inner loop";
     return ran & SD3_RAN_INNER_NEVER ? "skips its inner loop in some iterations" : NULL;
 }
@@ -91,7 +93,10 @@ static sd3_refusal check_index(const struct band *band, uint32_t place)
     if (place == 0)
         return (sd3_refusal){0};
 
-    if (was_read(loop) && loop->info.affine_levels < place && loop->info.fixed_levels < place)
+    /* A bound in memory counts as fixed, so the run may know better. */
+    bool moved = loop->info.fixed_levels && (ran & (SD3_RAN_VARIED_START | SD3_RAN_VARIED_TRIPS));
+    bool is_affine = loop->info.affine_levels >= place || loop->info.fixed_levels >= place;
+    if (was_read(loop) && (moved || !is_affine))
         return refuse_loop(SD3_REFUSAL_BOUNDS, loop,
                            "has bounds that may change, and are not affine in the outer counters");
     if (!was_read(loop) && (ran & SD3_RAN_VARIED_STEP))

@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+enum {
+    USUAL_LANES = 8
+};
+
 const char *sd3i_sentinel(const sd3_loop *loop)
 {
     return loop->info.form == SD3_FORM_FORTRAN_DO ? "!$omp" : "#pragma omp";
@@ -131,6 +135,15 @@ static sd3_refusal check_lane_copies(const sd3_loop *loop)
     return (sd3_refusal){0};
 }
 
+/* Without a `safelen`, clang also gives all lanes one copy of an array that the body declares. */
+static bool may_have_local_arrays(const sd3_loop *loop)
+{
+    for (size_t i = 0; i < loop->dependence_count; i++)
+        if (!loop->dependences[i].carried && loop->dependences[i].type == SD3_RAW)
+            return true;
+    return loop->detail->inner || (loop->detail->ran & SD3_RAN_OWN_CALLS);
+}
+
 /* With safelen(n), iterations that are n or more apart never run at once. */
 bool sd3i_judge_simd(const struct band *nest, sd3_simd *simd)
 {
@@ -145,10 +158,12 @@ bool sd3i_judge_simd(const struct band *nest, sd3_simd *simd)
     if (!simd->ruling.legal)
         return true;
 
-    const char *start =
-        simd->safelen ? sd3i_profile_format(nest->profile, "%s simd safelen(%" PRIu64 ")",
-                                            sd3i_sentinel(loop), min_u64(simd->safelen, INT32_MAX))
-                      : sd3i_profile_format(nest->profile, "%s simd", sd3i_sentinel(loop));
+    uint64_t length = min_u64(simd->safelen, INT32_MAX);
+    if (!length && may_have_local_arrays(loop))
+        length = USUAL_LANES;
+    const char *start = length ? sd3i_profile_format(nest->profile, "%s simd safelen(%" PRIu64 ")",
+                                                     sd3i_sentinel(loop), length)
+                               : sd3i_profile_format(nest->profile, "%s simd", sd3i_sentinel(loop));
     /* The length is safe whether or not OpenMP can be told so. */
     sd3_ruling written = simd->ruling;
     if (!sd3i_write_with_clauses(nest->profile, loop, start, &written, &simd->pragma))

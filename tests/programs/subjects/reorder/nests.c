@@ -152,6 +152,15 @@ static void hidden_state(void)
     show("hidden_state", 0);
 }
 
+static void local_array(void)
+{
+    for (int j = 0; j < N; j++) { /* simd */
+        unsigned choices[4] = {a[1][j], a[2][j] * 2, a[3][j] * 3, a[4][j] * 5};
+        row[j] = choices[b[1][j] % 4];
+    }
+    show("local_array", 0);
+}
+
 static void far_apart(unsigned *p, int n)
 {
     for (int i = 4; i < n; i++) { /* simd doacross */
@@ -228,6 +237,7 @@ int main(void)
     ragged();
     skewed_triangle();
     hidden_state();
+    local_array();
     for (int i = 0; i < N * N; i++)
         line[i] = (unsigned)i;
     far_apart(line, N * N);
