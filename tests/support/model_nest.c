@@ -97,8 +97,9 @@ static int value_of(const struct affine *affine, const int *counters)
 
 static size_t element_of(const struct model_reference *reference, const int *counters)
 {
-    return (size_t)((reference->array * SIDE + value_of(&reference->row, counters) % SIDE) * SIDE +
-                    value_of(&reference->column, counters) % SIDE);
+    int row = reference->array * SIDE + value_of(&reference->row, counters) % SIDE;
+    int element = row * SIDE + value_of(&reference->column, counters) % SIDE;
+    return (size_t)element;
 }
 
 /* Walks the nest as written. Without a session it lists the points instead of tracing them. */
@@ -126,10 +127,10 @@ static void trace_body(const struct walk *walk)
 static void walk_loop(struct walk *walk, int place)
 {
     if (place == walk->nest->depth) {
-        if (walk->session)
-            trace_body(walk);
-        else
+        if (walk->points)
             walk->points->items[walk->points->count++] = walk->point;
+        else
+            trace_body(walk);
         return;
     }
     const struct model_loop *loop = &walk->nest->loops[place];
@@ -202,8 +203,8 @@ uint64_t run_model_points(const struct model_nest *nest, const struct model_poin
         log += mix(run_scalar(nest->scalar, &s, v), 0);
     }
     uint32_t checksum = mix(log, nest->scalar == SCALAR_TEMPORARY ? 0 : s);
-    for (size_t i = 0; i < ARRAYS * SIDE * SIDE; i++)
-        checksum += memory[i] * (2 * (uint32_t)i + 1);
+    for (uint32_t i = 0; i < ARRAYS * SIDE * SIDE; i++)
+        checksum += memory[i] * (2 * i + 1);
     return (uint64_t)overwritten << 32 | checksum;
 }
 
@@ -313,6 +314,7 @@ static void write_reference(FILE *source, const struct model_reference *referenc
 
 static void write_nest(FILE *source, const struct model_nest *nest, size_t number)
 {
+    REQUIRE(nest->depth <= MODEL_DEPTH);
     fprintf(source, "static void nest%zu(void)\n{\n  unsigned s = 0, log = 0;\n", number);
     for (int place = 0; place < nest->depth; place++) {
         const struct model_loop *loop = &nest->loops[place];

@@ -38,7 +38,7 @@ sd3_vector_text sd3_write_vector(const sd3_vector *vector, size_t zeros)
 {
     sd3_vector_text written = {""};
     _Static_assert(sizeof written.text >
-                       2 * SD3_MAX_OUTER_LEVELS * sizeof "0," +
+                       sizeof "0, =," * SD3_MAX_OUTER_LEVELS +
                            SD3_MAX_NEST_DEPTH * sizeof "-9223372036854775808, <=," +
                            sizeof "() = ()",
                    "the longest vector fits");
