@@ -155,6 +155,16 @@ Test(legality, advice_for_c_keeps_the_output)
     }
     free(source.text);
 
+    cr_expect_str_eq(
+        succeed("jq -c '(.loops[] | select(.function == \"sweep_ahead\") | .id) as $loop | "
+                ".dependences[] | select(.loop == $loop and .type == \"RAW\") | "
+                "[.level, (.vectors[][] | .direction, .distance)]' profile.json"),
+        "[1,\"<\",1,\">\",-2]\n[2,\"=\",0,\"<\",1]\n");
+    cr_expect_str_eq(
+        succeed(PROFILE
+                "./traced >/dev/null && jq '[.loops[] | has(\"interchange\")] | any' profile.json"),
+        "false\n");
+
     const char *report = succeed("sd3-run --nests ./traced 2>&1 >/dev/null");
     expect_part(report, "interchange with j: legal\n");
     expect_part(report, "tiling: (i, j) are fully permutable\n");
