@@ -75,11 +75,11 @@ class Search
     // Up to the next return, or the end of the block.
     bool mayUse(Instruction *first)
     {
-        for (Instruction *at = first; at; at = at->getNextNode()) {
-            if (uses.contains(at) || ++visited > longestSearch)
+        for (Instruction &at : make_range(first->getIterator(), first->getParent()->end())) {
+            if (uses.contains(&at) || ++visited > longestSearch)
                 return true;
-            if (endsAnotherCall(*at)) {
-                later.push_back(at->getNextNode());
+            if (endsAnotherCall(at)) {
+                later.push_back(at.getNextNode());
                 return false;
             }
         }
