@@ -15,6 +15,7 @@ library_sources = files(
   'advice/verdict.c',
   'base/array.c',
   'base/id_set.c',
+  'base/ledger.c',
   'base/loop_tree.c',
   'base/outline.c',
   'base/patterns.c',

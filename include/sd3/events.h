@@ -152,7 +152,11 @@ enum {
     SD3_LOOP_WHOLE_BODY = 1 << 1, /**< It is all that its parent's body has. */
     /** It is entered in each iteration of its parent, and left only by its own test. */
     SD3_LOOP_UNCONDITIONAL = 1 << 2,
-    SD3_LOOP_ALL_FLAGS = (1 << 3) - 1
+    /** It was found in optimized machine code, so its verdict need not hold for the source. Unlike
+        the flags above, this and the next stand if any naming of the loop has them. */
+    SD3_LOOP_MACHINE_CODE = 1 << 3,
+    SD3_LOOP_IRREDUCIBLE = 1 << 4, /**< A cycle with several entries. It is never parallel. */
+    SD3_LOOP_ALL_FLAGS = (1 << 5) - 1
 };
 
 typedef struct sd3_loop_info {

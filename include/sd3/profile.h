@@ -88,7 +88,8 @@ typedef enum sd3_no_pragma {
     SD3_NO_PRAGMA_ASSUMPTION = 2,    /**< It is parallel only once something is taken out. */
     SD3_NO_PRAGMA_COPIES_DIFFER = 3, /**< Compiled copies of it need different clauses. */
     SD3_NO_PRAGMA_EMPTY = 4, /**< Its counter is used afterwards, and it once had no iteration. */
-    SD3_NO_PRAGMA_STACK = 5  /**< A thread's stack of the usual size would not hold its copies. */
+    SD3_NO_PRAGMA_STACK = 5, /**< A thread's stack of the usual size would not hold its copies. */
+    SD3_NO_PRAGMA_MACHINE_CODE = 6 /**< See SD3_LOOP_MACHINE_CODE. */
 } sd3_no_pragma;
 
 /** How much of a loop was analyzed. Anything but the first keeps it from being parallel. */

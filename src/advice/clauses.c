@@ -125,6 +125,8 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
         loop->no_pragma = SD3_NO_PRAGMA_STACK;
     if (loop->info.form == SD3_FORM_OTHER)
         loop->no_pragma = SD3_NO_PRAGMA_FORM;
+    if (loop->info.flags & SD3_LOOP_MACHINE_CODE)
+        loop->no_pragma = SD3_NO_PRAGMA_MACHINE_CODE;
     if (!as_written)
         loop->no_pragma = SD3_NO_PRAGMA_ASSUMPTION;
     if (!loop->no_pragma)

@@ -120,8 +120,9 @@ static void weigh(struct judgement *judgement, sd3_verdict verdict, sd3_remedy r
 
 bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, bool complete)
 {
-    sd3_verdict best =
-        complete && !loop->too_short && loop->coverage == SD3_WATCHED ? SD3_PARALLEL : SD3_UNKNOWN;
+    bool is_understood =
+        loop->coverage == SD3_WATCHED && !(loop->info.flags & SD3_LOOP_IRREDUCIBLE);
+    sd3_verdict best = complete && !loop->too_short && is_understood ? SD3_PARALLEL : SD3_UNKNOWN;
     struct judgement judgement = {profile, best, best, true};
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
         const sd3_dependence *dependence = &loop->dependences[i];

@@ -132,8 +132,8 @@ const char *sd3_obstacle_name(sd3_obstacle obstacle)
 
 const char *sd3_no_pragma_name(sd3_no_pragma cause)
 {
-    static const char *const words[] = {"none",          "form",  "assumption",
-                                        "copies-differ", "empty", "stack"};
+    static const char *const words[] = {"none",  "form",  "assumption",  "copies-differ",
+                                        "empty", "stack", "machine-code"};
     return WORD(words, cause);
 }
 

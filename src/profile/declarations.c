@@ -31,7 +31,8 @@ static bool replace_site_info(sd3_site_info *info, const sd3_site_info *from)
 static void join_loop_facts(sd3_loop_info *info, const sd3_loop_info *from)
 {
     bool was_read = info->flags & SD3_LOOP_READ;
-    info->flags = was_read ? info->flags & (from->flags | SD3_LOOP_READ) : from->flags;
+    uint32_t doubts = (info->flags | from->flags) & (SD3_LOOP_MACHINE_CODE | SD3_LOOP_IRREDUCIBLE);
+    info->flags = doubts | (was_read ? info->flags & (from->flags | SD3_LOOP_READ) : from->flags);
     if (!was_read || from->fixed_levels < info->fixed_levels)
         info->fixed_levels = from->fixed_levels;
     if (!was_read || from->affine_levels < info->affine_levels)

@@ -3,7 +3,7 @@
 #define SD3_REGIONS_FINDINGS_H
 
 #include "base/array.h"
-#include "regions/ledger.h"
+#include "base/ledger.h"
 
 #include <sd3/regions.h>
 

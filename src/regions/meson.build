@@ -1,7 +1,6 @@
 library_sources += files(
   'cells.c',
   'findings.c',
-  'ledger.c',
   'lineage.c',
   'pairs.c',
   'publish.c',

@@ -10,6 +10,8 @@ static void say_clauses(struct page *page, const sd3_loop *loop)
         [SD3_NO_PRAGMA_COPIES_DIFFER] = "its compiled copies need different clauses",
         [SD3_NO_PRAGMA_EMPTY] = "OpenMP would not set its counter when it has no iteration",
         [SD3_NO_PRAGMA_STACK] = "its copies need a larger stack than threads usually have",
+        [SD3_NO_PRAGMA_MACHINE_CODE] =
+            "the verdict holds for the machine code, which the optimizer may have changed",
     };
     if (loop->clause_count)
         sd3i_say_line(page, "given");

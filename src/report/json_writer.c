@@ -94,6 +94,10 @@ void sd3i_start_record(struct json *json, size_t index, struct place place)
 
 void sd3i_emit_advice(struct json *json, const sd3_loop *loop)
 {
+    if (loop->info.flags & SD3_LOOP_MACHINE_CODE)
+        sd3i_emit(json, ", \"machine_code\": true");
+    if (loop->info.flags & SD3_LOOP_IRREDUCIBLE)
+        sd3i_emit(json, ", \"irreducible\": true");
     sd3i_emit(json, ", \"verdict\": \"%s\", \"conditional\": %s, \"clauses\": [",
               sd3_verdict_name(loop->verdict), boolean(loop->conditional));
     for (size_t i = 0; i < loop->clause_count; i++) {

@@ -275,6 +275,9 @@ static void say_blockers(struct page *page, const sd3_loop *loop)
 
     if (loop->verdict == SD3_UNKNOWN && loop->too_short && loop->coverage == SD3_WATCHED)
         sd3i_say_line(page, "it never ran two iterations, so it could show no dependence");
+    if (loop->info.flags & SD3_LOOP_IRREDUCIBLE)
+        sd3i_say_line(page,
+                      "it is irreducible: a cycle with several entries has no clear iterations");
     if (loop->coverage == SD3_WATCHED_SOMETIMES)
         sd3i_say_line(page,
                       "it also ran outside the chosen loops, unwatched: choose it with --loop");

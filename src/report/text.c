@@ -97,6 +97,8 @@ static void say_heading(struct page *page, const struct ranked_loop *ranked)
         sd3i_say(page, " in %s", place.function);
     if (ranked->loop->conditional)
         sd3i_say(page, " (conditional)");
+    if (ranked->loop->info.flags & SD3_LOOP_MACHINE_CODE)
+        sd3i_say(page, " (machine code)");
 }
 
 static void say_trips(struct page *page, const sd3_loop *loop)

@@ -75,12 +75,13 @@ static void run_nest(struct shift nest)
 static void declare_nest(uint32_t fixed_levels, uint32_t affine_levels)
 {
     sd3_name_loop(session, OUTER, &(sd3_loop_info){.form = SD3_FORM_C_FOR, .flags = SD3_LOOP_READ});
-    sd3_name_loop(session, INNER,
-                  &(sd3_loop_info){.form = SD3_FORM_C_FOR,
-                                   .parent = SD3_REF(OUTER),
-                                   .flags = SD3_LOOP_ALL_FLAGS,
-                                   .fixed_levels = fixed_levels,
-                                   .affine_levels = affine_levels});
+    sd3_name_loop(
+        session, INNER,
+        &(sd3_loop_info){.form = SD3_FORM_C_FOR,
+                         .parent = SD3_REF(OUTER),
+                         .flags = SD3_LOOP_READ | SD3_LOOP_WHOLE_BODY | SD3_LOOP_UNCONDITIONAL,
+                         .fixed_levels = fixed_levels,
+                         .affine_levels = affine_levels});
     sd3_declare_variable(session, OUTER, &(sd3_variable_info){"i", .role = SD3_ROLE_COUNTER});
     sd3_declare_variable(session, INNER, &(sd3_variable_info){"j", .role = SD3_ROLE_COUNTER});
 }

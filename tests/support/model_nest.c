@@ -272,7 +272,7 @@ static void declare_loop(sd3_session *session, const struct model_nest *nest, ui
     const struct model_loop *loop = &nest->loops[place];
     sd3_loop_info info = {.form = SD3_FORM_C_FOR,
                           .parent = place,
-                          .flags = SD3_LOOP_ALL_FLAGS,
+                          .flags = SD3_LOOP_READ | SD3_LOOP_WHOLE_BODY | SD3_LOOP_UNCONDITIONAL,
                           .affine_levels = place};
     for (uint32_t outer = place;
          outer-- && !loop->low.factors[outer] && !loop->high.factors[outer];)

@@ -23,6 +23,7 @@ static sd3_refusal refuse_pragma(const sd3_loop *loop, sd3_no_pragma cause)
         [SD3_NO_PRAGMA_COPIES_DIFFER] = "has compiled copies that need different clauses",
         [SD3_NO_PRAGMA_EMPTY] = "once had no iteration, when OpenMP would not set its counter",
         [SD3_NO_PRAGMA_STACK] = "needs copies that a thread's stack would not hold",
+        [SD3_NO_PRAGMA_MACHINE_CODE] = "is known only as machine code",
     };
     return cause ? refuse_loop(SD3_REFUSAL_PRAGMA, loop, phrases[cause]) : (sd3_refusal){0};
 }

@@ -400,6 +400,26 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
     return status;
 }
 
+bool catalog_number_place(struct catalog *catalog, enum place_kind kind, const char *identity,
+                          uint32_t *id, bool *is_new)
+{
+    uint32_t *count = kind == PLACE_SITE ? &catalog->site_count : &catalog->loop_count;
+    uint32_t new_id = *count;
+    const struct known_place *known =
+        intern_place(kind == PLACE_SITE ? &catalog->sites : &catalog->loops, count, identity);
+    if (known)
+        *id = known->id;
+    *is_new = *count != new_id;
+    return known;
+}
+
+/* No record is as long as its segment says. */
+bool catalog_number_pattern(struct catalog *catalog, uint32_t *id)
+{
+    *id = (uint32_t)(FIRST_SEGMENT + catalog->segments.count);
+    return ARRAY_PUSH(catalog->segments, (struct segment){.record_words = UINT16_MAX});
+}
+
 enum read_status catalog_drop_opener(struct catalog *catalog, uint64_t number, struct sink sink)
 {
     catalog->segments.items[number - FIRST_SEGMENT].is_opener = false;

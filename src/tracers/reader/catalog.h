@@ -64,6 +64,15 @@ struct catalog {
 enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
                              struct sink sink);
 
+/* These two give ids to another tracer of the same run. False if memory ran out. */
+enum place_kind {
+    PLACE_SITE,
+    PLACE_LOOP
+};
+bool catalog_number_place(struct catalog *catalog, enum place_kind kind, const char *identity,
+                          uint32_t *id, bool *is_new);
+bool catalog_number_pattern(struct catalog *catalog, uint32_t *id);
+
 /* Makes an opener a plain segment. */
 enum read_status catalog_drop_opener(struct catalog *catalog, uint64_t number, struct sink sink);
 

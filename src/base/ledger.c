@@ -1,4 +1,4 @@
-#include "regions/ledger.h"
+#include "base/ledger.h"
 
 #include "base/array.h"
 

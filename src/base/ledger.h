@@ -1,6 +1,6 @@
 /* ledger.h - rows of one size, numbered as they are made, and found by their first words. */
-#ifndef SD3_REGIONS_LEDGER_H
-#define SD3_REGIONS_LEDGER_H
+#ifndef SD3_BASE_LEDGER_H
+#define SD3_BASE_LEDGER_H
 
 #include "base/compiler.h"
 

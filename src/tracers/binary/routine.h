@@ -1,0 +1,82 @@
+/*
+ * routine.h - a function's control-flow graph and loops, recovered from its machine code.
+ *
+ * A routine has its cold parts and landing pads too. A call ends its block; its edges lead to the
+ * next instruction, unless it never returns, and to its landing pad. A tail call has no edge.
+ */
+#ifndef SD3_BINARY_ROUTINE_H
+#define SD3_BINARY_ROUTINE_H
+
+#include "base/array.h"
+#include "tracers/binary/image.h"
+
+#define NO_INDEX UINT32_MAX
+
+typedef ARRAY_OF(uint32_t) index_list;
+
+struct instruction {
+    uint64_t address;
+    uint32_t block;
+    uint8_t length;
+};
+
+enum block_end {
+    ENDS_IN_BRANCH, /* Or runs on. */
+    ENDS_IN_TABLE,  /* An indirect jump that may stay in the routine. */
+    ENDS_IN_CALL,
+    ENDS_IN_TAIL_CALL, /* If it is conditional, the block has one successor. */
+    ENDS_IN_RETURN,
+    ENDS_IN_TRAP
+};
+
+struct block {
+    uint32_t first; /* Its instructions are adjacent. */
+    uint32_t count;
+    enum block_end end;
+    uint64_t callee;    /* Of a direct call or tail call, or 0. */
+    const char *import; /* The name of the other module's function that it calls, or NULL. */
+    index_list successors;
+    index_list predecessors;
+    uint32_t dominator; /* The immediate one, or NO_INDEX. */
+    uint32_t loop;      /* The innermost, or NO_INDEX. */
+};
+
+/* A natural loop with all the back edges to its header, or a cycle with several entries. */
+struct machine_loop {
+    uint32_t header; /* Of an irreducible one: one of its entries. */
+    uint32_t parent; /* It comes earlier, or is NO_INDEX. */
+    uint32_t depth;  /* 1 if it has no parent. */
+    bool irreducible;
+    index_list blocks; /* With those of inner loops, ascending. */
+};
+
+struct routine {
+    struct image *image;
+    uint32_t number;                           /* Dense in its image. */
+    ARRAY_OF(struct instruction) instructions; /* By address. */
+    ARRAY_OF(struct block) blocks;             /* In reverse postorder, so the entry is first. */
+    ARRAY_OF(struct machine_loop) loops;
+};
+
+/* The routines of one image, recovered as they are asked for. It borrows the image. */
+struct routines *routines_create(struct image *image);
+void routines_destroy(struct routines *routines);
+
+/* The routine that has an instruction there, or NULL if none can be recovered. It never changes.
+   False if memory ran out. */
+bool routine_at(struct routines *routines, uint64_t address, const struct routine **routine);
+
+/* The index of the instruction that starts there, or NO_INDEX. */
+uint32_t instruction_at(const struct routine *routine, uint64_t address);
+
+bool dominates(const struct routine *routine, uint32_t dominator, uint32_t block);
+
+static inline bool loop_holds(const struct routine *routine, uint32_t loop, uint32_t block)
+{
+    uint32_t around = routine->blocks.items[block].loop;
+    while (around != NO_INDEX && around > loop)
+        around = routine->loops.items[around].parent;
+    return around == loop;
+}
+
+#endif

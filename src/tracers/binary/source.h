@@ -1,0 +1,51 @@
+/*
+ * source.h - an image's code in the terms of its source, as far as debug data and symbols go.
+ *
+ * Texts last as long as the source. Functions that return false have run out of memory.
+ */
+#ifndef SD3_BINARY_SOURCE_H
+#define SD3_BINARY_SOURCE_H
+
+#include "tracers/binary/values.h"
+
+/* It borrows the image, which need have no debug data. NULL if memory ran out. */
+struct source *source_open(struct image *image);
+void source_close(struct source *source);
+
+/* A variable or parameter that has one place in a routine's frame. */
+struct frame_variable {
+    const char *name;
+    struct frame_range range;
+    bool is_scalar;
+    bool is_floating;
+    uint32_t element_size; /* Of a pointer: of what it points to. */
+    uint32_t line;
+    /* The innermost loop whose body has its declaration, so that each iteration has a new one; or
+       NO_INDEX. */
+    uint32_t loop;
+};
+
+/* By offset. They may overlap. */
+bool source_frame(struct source *source, const struct routine *routine,
+                  const struct frame_variable **variables, size_t *count);
+
+/* True only if the routine is known to be compiled statement by statement, as by -O0. */
+bool source_is_literal(struct source *source, const struct routine *routine);
+
+/* The variable that a register, by its DWARF number, holds before an instruction; or NULL. */
+const char *source_register_name(struct source *source, uint64_t address, unsigned number);
+
+/* An instruction's line, or 0. */
+uint32_t source_line(struct source *source, uint64_t address);
+
+/* Gives the place and `variable` of an instruction's access or call, and `name` if it has no line.
+   Instructions that get equal descriptions share a site. */
+bool source_describe_site(struct source *source, const struct routine *routine,
+                          uint32_t instruction, sd3_site_info *site);
+
+/* Gives a loop's place and form, and `name` if it has no line. Loops that get the same place are
+   reported as one. */
+bool source_describe_loop(struct source *source, const struct routine *routine,
+                          const struct values *values, uint32_t loop, sd3_loop_info *info);
+
+#endif
