@@ -1,0 +1,8 @@
+binary_sources = files(
+  'atlas.c',
+  'edges.c',
+  'machine.c',
+  'outlet.c',
+  'plans.c',
+  'walker.c',
+)
