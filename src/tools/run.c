@@ -5,6 +5,8 @@
 #include "tools/focus.h"
 #include "tools/program.h"
 #include "tools/rerun.h"
+#include "tools/sieve.h"
+#include "tracers/binary/machine.h"
 #include "tracers/reader/sweep.h"
 
 #include <errno.h>
@@ -37,6 +39,7 @@ struct run {
     sd3_survey *survey; /* Takes the counts, with RUN_SURVEY. */
     struct focus *focus;
     struct rerun *rerun; /* NULL unless the program runs twice. */
+    struct sieve sieve; /* Machine code has no gates, so its events are focused as a trace's are. */
     struct ring_reader reader;
     enum read_status status;
 };
@@ -58,6 +61,26 @@ static bool offer_records(void *context, const uint64_t *words, size_t count, si
     *taken = 0;
     return run->survey || analysis_offer(run->analysis, words, count, taken, depth);
 }
+
+#ifdef SD3_HAS_BINARY_TRACER
+static bool apply_sieved(void *context, const sd3_message *message)
+{
+    return sieve_apply(&((struct run *)context)->sieve, message);
+}
+
+/* False if memory ran out. */
+static bool add_machine_reader(struct run *run, struct sweeper *sweeper)
+{
+    bool is_focused = run->mode & RUN_FOCUSED;
+    run->sieve = (struct sieve){run->focus, run->analysis};
+    struct machine_options options = {{is_focused ? apply_sieved : apply_message, run},
+                                      is_focused || run->survey,
+                                      run->mode & RUN_DETAILED};
+    sweeper->machine = (struct machine_reader){
+        machine_read, machine_create(options, &sweeper->decoder, run->reader.ring)};
+    return sweeper->machine.context;
+}
+#endif
 
 static bool is_chosen(void *focus, uint32_t loop)
 {
@@ -86,7 +109,13 @@ static void follow_program(struct run *run)
     sweeper.decoder.sink = (struct sink){apply_message, run, offer_records};
     if (run->mode & RUN_FOCUSED)
         sweeper.chooser = (struct chooser){is_chosen, run->focus};
+#ifdef SD3_HAS_BINARY_TRACER
+    run->status = add_machine_reader(run, &sweeper) ? read_until_end(&sweeper) : READ_NO_MEMORY;
+    machine_destroy(sweeper.machine.context);
+    sieve_free(&run->sieve);
+#else
     run->status = read_until_end(&sweeper);
+#endif
     if (run->survey && !run->status)
         run->status = read_contexts(&sweeper.decoder.catalog, run->reader.ring, run->survey);
     sweeper_free(&sweeper);

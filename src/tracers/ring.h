@@ -86,6 +86,7 @@ struct stream {
     atomic_uint first_segment;
     pthread_mutex_t writer_alive;
 
+    bool is_machine_code; /* It has the records of machine_records.h, for a whole process. */
     pid_t process;
     uint32_t ticket;          /* Counts the other streams from 1, in the order of their claims. */
     uint64_t inherited_loops; /* Open in the parent when it forked. */

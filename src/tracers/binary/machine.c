@@ -160,8 +160,24 @@ static size_t read_record(struct machine *machine, const uint64_t *record, size_
     return lengths[record[0]];
 }
 
-enum read_status machine_read(struct machine *machine, const struct chunk *chunk)
+static enum read_status stop_threads(struct machine *machine)
 {
+    send_work(machine);
+    for (size_t i = 0; i < machine->threads.count; i++) {
+        if (!machine->threads.items[i].is_running)
+            continue;
+        resume(machine, &machine->threads.items[i]);
+        stop_thread(machine);
+    }
+    outlet_flush(&machine->outlet);
+    return machine->outlet.status;
+}
+
+enum read_status machine_read(void *context, const struct chunk *chunk)
+{
+    struct machine *machine = context;
+    if (!chunk)
+        return stop_threads(machine);
     if (chunk->length > CHUNK_WORDS)
         return READ_INVALID;
     const uint64_t *record = chunk->words, *end = record + chunk->length;
@@ -179,17 +195,4 @@ enum read_status machine_read(struct machine *machine, const struct chunk *chunk
     }
     outlet_flush(&machine->outlet);
     return machine->outlet.status || is_valid ? machine->outlet.status : READ_INVALID;
-}
-
-enum read_status machine_exit(struct machine *machine)
-{
-    send_work(machine);
-    for (size_t i = 0; i < machine->threads.count; i++) {
-        if (!machine->threads.items[i].is_running)
-            continue;
-        resume(machine, &machine->threads.items[i]);
-        stop_thread(machine);
-    }
-    outlet_flush(&machine->outlet);
-    return machine->outlet.status;
 }

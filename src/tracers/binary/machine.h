@@ -18,9 +18,7 @@ struct machine *machine_create(struct machine_options options, struct decoder *d
 /* NULL is fine. */
 void machine_destroy(struct machine *machine);
 
-enum read_status machine_read(struct machine *machine, const struct chunk *chunk);
-
-/* After the last chunk of a process that ended in good order. */
-enum read_status machine_exit(struct machine *machine);
+/* As a machine_reader's `read`. */
+enum read_status machine_read(void *context, const struct chunk *chunk);
 
 #endif

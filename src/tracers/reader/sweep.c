@@ -24,6 +24,18 @@ static enum read_status follow(struct sweeper *sweeper, size_t index)
                                                   : READ_OK;
 }
 
+static bool is_machine_code(const struct sweeper *sweeper, size_t index)
+{
+    return sweeper->machine.read && sweeper->reader->ring->streams[index].is_machine_code;
+}
+
+static enum read_status read_taken(struct sweeper *sweeper, size_t index)
+{
+    return is_machine_code(sweeper, index)
+               ? sweeper->machine.read(sweeper->machine.context, &sweeper->decoder.chunk)
+               : read_chunk(&sweeper->hold, &sweeper->decoder, &sweeper->positions[index]);
+}
+
 /* One lap at most, so that no writer starves the others. */
 static enum read_status read_published(struct sweeper *sweeper, size_t index)
 {
@@ -33,7 +45,7 @@ static enum read_status read_published(struct sweeper *sweeper, size_t index)
     for (int i = 0; i < DEEP_CHUNKS && !status &&
                     ring_reader_take(sweeper->reader, index, &sweeper->decoder.chunk);
          i++) {
-        status = read_chunk(&sweeper->hold, &sweeper->decoder, position);
+        status = read_taken(sweeper, index);
         if (position->first_segment) {
             choose_gates(&sweeper->chooser, &sweeper->decoder.catalog, sweeper->reader->ring);
             stream->first_segment = position->first_segment;
@@ -56,11 +68,13 @@ static enum read_status read_end(struct sweeper *sweeper, size_t index, bool is_
         ring->gaps |= GAP_NESTING;
 
     ring_reader_take_rest(sweeper->reader, index, &sweeper->decoder.chunk);
-    enum read_status status = read_chunk(&sweeper->hold, &sweeper->decoder, position);
+    enum read_status status = read_taken(sweeper, index);
     if (!status)
         status = release_hold(&sweeper->hold, &sweeper->decoder, position);
     if (!status && has_finished)
-        status = decode_exit(&sweeper->decoder, position);
+        status = is_machine_code(sweeper, index)
+                     ? sweeper->machine.read(sweeper->machine.context, NULL)
+                     : decode_exit(&sweeper->decoder, position);
     if (!status && index > 0)
         status = decode_thread_end(&sweeper->decoder, position);
     sweeper->first_has_ended |= index == 0;

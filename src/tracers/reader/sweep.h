@@ -5,12 +5,19 @@
 #include "tracers/reader/gated.h"
 #include "tracers/reader/hold.h"
 
+/* Reads a stream of machine code. A null chunk says that its process ended in good order. */
+struct machine_reader {
+    enum read_status (*read)(void *context, const struct chunk *chunk);
+    void *context;
+};
+
 /* Set `reader` and the decoder's sink, and leave the rest zero. */
 struct sweeper {
     struct ring_reader *reader;
     struct hold hold;
     struct decoder decoder;
-    struct chooser chooser; /* Only for a focused run. */
+    struct chooser chooser;        /* Only for a focused run. */
+    struct machine_reader machine; /* Only if the program runs under Valgrind. */
     struct position positions[RING_STREAMS];
     bool is_followed[RING_STREAMS];
     bool first_has_ended; /* Thread 0 is kept until another program needs its id. */
