@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct Elf;
 struct image;
 
 enum code_kind {
@@ -19,9 +20,19 @@ enum code_kind {
     CODE_LOADER   /* The dynamic loader and its stubs. Its accesses are left out. */
 };
 
+struct symbol {
+    uint64_t address;
+    uint64_t size;
+    const char *name; /* As the linker has it. */
+};
+
 /* NULL if it is no ELF file for this processor, or memory ran out. */
 struct image *image_open(const char *path);
 void image_close(struct image *image);
+
+const char *image_path(const struct image *image);
+const char *image_name(const struct image *image); /* The path's last part. */
+struct Elf *image_elf(const struct image *image);
 
 /* What a mapping adds to the file's addresses. False if no segment has that offset. */
 bool image_bias(const struct image *image, uint64_t start, uint64_t file_offset, uint64_t *bias);
@@ -30,5 +41,20 @@ enum code_kind image_code_kind(const struct image *image, uint64_t address);
 
 /* Whether the program cannot write these bytes, once it has been relocated. */
 bool image_is_constant(const struct image *image, uint64_t address, uint64_t size);
+
+/* The file's bytes from an address to the end of their segment. NULL, and none, if it has none. */
+const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *count);
+
+/* The word there, once it has been relocated. False if the file does not tell. */
+bool image_pointer(const struct image *image, uint64_t address, uint64_t *value);
+
+/* The symbol whose extent holds an address, or NULL. Thread-local objects count from the start of
+   the module's block. */
+const struct symbol *image_function_at(const struct image *image, uint64_t address);
+const struct symbol *image_object_at(const struct image *image, uint64_t address);
+const struct symbol *image_thread_local_at(const struct image *image, uint64_t offset);
+
+/* The name that the loader looks up for a PLT stub or a GOT slot, or NULL. */
+const char *image_import(const struct image *image, uint64_t address);
 
 #endif
