@@ -4,5 +4,6 @@ binary_sources = files(
   'machine.c',
   'outlet.c',
   'plans.c',
+  'values/appraiser.c',
   'walker.c',
 )
