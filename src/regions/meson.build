@@ -4,6 +4,7 @@ library_sources += files(
   'lineage.c',
   'pairs.c',
   'publish.c',
+  'publish_dependences.c',
   'readers.c',
   'regions.c',
   'shapes.c',
