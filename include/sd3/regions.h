@@ -12,9 +12,10 @@
 extern "C" {
 #endif
 
-#define SD3_MAX_CONTEXTS 100000u    /**< Later ones are cut: see sd3_context. */
-#define SD3_MAX_CONTEXT_LENGTH 256u /**< So are those with more calls. */
-#define SD3_MAX_CALL_GAP 8u         /**< A call is paired with so many later ones. */
+#define SD3_MAX_CONTEXTS 100000u         /**< Later ones are cut: see sd3_context. */
+#define SD3_MAX_CONTEXT_LENGTH 256u      /**< So are those with more calls. */
+#define SD3_MAX_RECURSION_CONTEXTS 1000u /**< So are later ones inside a recursive one. */
+#define SD3_MAX_CALL_GAP 8u              /**< A call is paired with so many later ones. */
 
 /** Where a sink's iteration lies from its source's, in the order that the loop counts. As bits. */
 enum {
@@ -158,12 +159,14 @@ typedef struct sd3_conflict {
 
 /** Whether the first call of a pair may run as a task until the second has returned. */
 typedef enum sd3_pair_verdict {
-    /** The profile is incomplete or has gaps, a call is unfinished, or the conflict only hides what
-     * the calls did. */
+    /** The profile is incomplete, a call is unfinished, or the conflict only hides what the calls
+     * did. */
     SD3_PAIR_UNKNOWN = 0,
     SD3_PAIR_INDEPENDENT = 1,
-    SD3_PAIR_CONFLICTING = 2,  /**< The conflict orders them. */
-    SD3_PAIR_RESULT_NEEDED = 3 /**< The first's result may be used before the second returns. */
+    SD3_PAIR_CONFLICTING = 2,   /**< The conflict orders them. */
+    SD3_PAIR_RESULT_NEEDED = 3, /**< The first's `needed_by` does not let it last so long. */
+    /** Every run was watched whole and had no conflict, but the profile's gaps may hold others. */
+    SD3_PAIR_INDEPENDENT_WHERE_WATCHED = 4
 } sd3_pair_verdict;
 
 /**

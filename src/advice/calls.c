@@ -28,9 +28,7 @@ static bool judge_context(sd3_profile *profile, const sd3_loop *loop, sd3_loop_c
                      .hazard_count = context->hazard_count,
                      .variables = loop->variables,
                      .variable_count = loop->variable_count};
-    /* A gap hides calls, so a bad invocation may have been filed under another context. */
-    bool complete = profile->complete && (!profile->has_gaps || loop->verdict == SD3_PARALLEL);
-    if (!sd3i_conclude_loop(profile, &part, complete))
+    if (!sd3i_conclude_loop(profile, &part, profile->complete))
         return false;
     context->verdict = part.verdict;
     context->conditional = part.conditional;
@@ -69,9 +67,10 @@ static sd3_pair_verdict judge_pair(const sd3_profile *profile, const sd3_call_pa
         return SD3_PAIR_CONFLICTING;
     if (needed_by && needed_by <= pair->widest_gap)
         return SD3_PAIR_RESULT_NEEDED;
-    bool all_seen = profile->complete && !profile->has_gaps;
-    return all_seen && !pair->conflicts && !pair->unfinished ? SD3_PAIR_INDEPENDENT
-                                                             : SD3_PAIR_UNKNOWN;
+    /* A run with a gap in it has a conflict. */
+    if (!profile->complete || pair->conflicts || pair->unfinished)
+        return SD3_PAIR_UNKNOWN;
+    return profile->has_gaps ? SD3_PAIR_INDEPENDENT_WHERE_WATCHED : SD3_PAIR_INDEPENDENT;
 }
 
 bool sd3i_judge_calls(sd3_profile *profile)

@@ -59,7 +59,8 @@ const char *sd3_verdict_name(sd3_verdict verdict)
 
 const char *sd3_pair_verdict_name(sd3_pair_verdict verdict)
 {
-    static const char *const words[] = {"unknown", "independent", "conflicting", "result-needed"};
+    static const char *const words[] = {"unknown", "independent", "conflicting", "result-needed",
+                                        "independent-where-watched"};
     return WORD(words, verdict);
 }
 

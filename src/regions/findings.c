@@ -25,6 +25,7 @@ void sd3i_findings_destroy(struct findings *findings)
     if (!findings)
         return;
     free(findings->contexts.items);
+    free(findings->descendants.items);
     free(findings->loops.items);
     free(findings->calls.items);
     sd3i_ledger_destroy(&findings->edges);
@@ -39,18 +40,27 @@ static bool lead(struct findings *findings, struct edge *edge)
 {
     sd3_context *contexts = findings->contexts.items;
     uint32_t from = edge->key.context, length = 0;
+    if (!ARRAY_RESERVE(findings->descendants, findings->contexts.count))
+        return false;
+    /* A function that calls itself from k sites has k! paths, which must not crowd out others. */
+    bool is_crowded = false;
     for (uint32_t at = from; at; at = contexts[at].parent, length++) {
         if (contexts[at].call == SD3_REF(edge->key.site)) {
             contexts[at].recursive = true;
             edge->to = at + 1;
             return true;
         }
+        is_crowded |=
+            contexts[at].recursive && findings->descendants.items[at] >= SD3_MAX_RECURSION_CONTEXTS;
     }
-    if (findings->contexts.count == SD3_MAX_CONTEXTS || length == SD3_MAX_CONTEXT_LENGTH) {
+    if (is_crowded || findings->contexts.count == SD3_MAX_CONTEXTS ||
+        length == SD3_MAX_CONTEXT_LENGTH) {
         contexts[from].cut = true;
         edge->to = from + 1;
         return true;
     }
+    for (uint32_t at = from; at; at = contexts[at].parent)
+        findings->descendants.items[at]++;
     edge->to = (uint32_t)findings->contexts.count + 1;
     return ARRAY_PUSH(findings->contexts, (sd3_context){from, SD3_REF(edge->key.site)});
 }

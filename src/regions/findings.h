@@ -74,6 +74,7 @@ struct call_counts {
 
 struct findings {
     ARRAY_OF(sd3_context) contexts; /* In the order that they were met. */
+    ARRAY_OF(uint32_t) descendants; /* By context; it uses only its capacity. */
     struct ledger edges;
     struct ledger places;
     struct ledger hazards;

@@ -93,8 +93,7 @@ static void join(const struct search *search, struct task_group *group, uint32_t
         const sd3_call_pair *follows = find_pair(search, group->calls[i]->id, call);
         const sd3_call_pair *precedes = find_pair(search, call, group->calls[i]->id);
         const sd3_call_pair *pair = follows ? follows : precedes;
-        if (!pair || (follows && (precedes || place++ != i)) ||
-            pair->verdict != SD3_PAIR_INDEPENDENT)
+        if (!pair || (follows && (precedes || place++ != i)) || !may_overlap(pair))
             return;
         weight = max_u64(weight, weights_of(search, pair)[follows != NULL]);
         parts |= pair->unpaired > 0;
@@ -146,8 +145,7 @@ static void choose(const struct search *search, const struct candidate *candidat
 {
     for (size_t i = 0; i < count; i++) {
         const sd3_call_pair *pair = candidates[i].pair;
-        if (pair->verdict != SD3_PAIR_INDEPENDENT ||
-            shares_a_call(groups->items, groups->items + groups->count, pair))
+        if (!may_overlap(pair) || shares_a_call(groups->items, groups->items + groups->count, pair))
             continue;
         if (groups->count == MOST_INDEPENDENT_GROUPS) {
             groups->left_out++;
@@ -159,9 +157,8 @@ static void choose(const struct search *search, const struct candidate *candidat
     groups->independent = groups->count;
     for (size_t i = 0; i < count && groups->count < groups->independent + MOST_BLOCKED_PAIRS; i++) {
         const sd3_call_pair *pair = candidates[i].pair;
-        if (pair->verdict != SD3_PAIR_INDEPENDENT &&
-            !shares_a_call(groups->items + groups->independent, groups->items + groups->count,
-                           pair))
+        if (!may_overlap(pair) && !shares_a_call(groups->items + groups->independent,
+                                                 groups->items + groups->count, pair))
             groups->items[groups->count++] = group_of(search, pair);
     }
 }

@@ -31,4 +31,10 @@ struct task_groups {
 /* False if memory ran out. */
 bool sd3i_find_task_groups(const sd3_profile *profile, bool by_work, struct task_groups *groups);
 
+static inline bool may_overlap(const sd3_call_pair *pair)
+{
+    return pair->verdict == SD3_PAIR_INDEPENDENT ||
+           pair->verdict == SD3_PAIR_INDEPENDENT_WHERE_WATCHED;
+}
+
 #endif

@@ -26,13 +26,13 @@ static void say_heading(struct page *page, const struct task_group *group, uint6
 {
     static const char *const verdicts[] = {[SD3_PAIR_UNKNOWN] = "unknown",
                                            [SD3_PAIR_INDEPENDENT] = "tasks",
+                                           [SD3_PAIR_INDEPENDENT_WHERE_WATCHED] = "tasks",
                                            [SD3_PAIR_CONFLICTING] = "ordered",
                                            [SD3_PAIR_RESULT_NEEDED] = "ordered"};
     sd3i_new_line(page, 0);
     sd3i_say(page, "%5.1f%%  %-9s  %zu %s%scalls", 100 * (double)group->weight / (double)total,
              verdicts[group->pair->verdict], group->count,
-             group->pair->verdict == SD3_PAIR_INDEPENDENT ? "independent " : "",
-             group->recursive ? "recursive " : "");
+             may_overlap(group->pair) ? "independent " : "", group->recursive ? "recursive " : "");
     if (is_known(group->calls[0]->info.function))
         sd3i_say(page, " in %s", group->calls[0]->info.function);
     sd3i_say(page, ", run ");
@@ -63,9 +63,12 @@ static void say_independent(struct page *page, const struct task_group *group)
     }
     say_call(page, group->calls[group->count - 1]);
     sd3i_say_line(page, fortran ? "!$omp taskwait" : "#pragma omp taskwait");
+    if (group->pair->verdict == SD3_PAIR_INDEPENDENT_WHERE_WATCHED)
+        sd3i_say_line(page, "note: only where they were watched; if this code also runs elsewhere, "
+                            "keep a copy without tasks for that");
     if (has_result)
-        sd3i_say_line(page, "note: a task must be a statement of its own, such as `x = f(...)`, "
-                            "with x declared above it");
+        sd3i_say_line(page, "note: a task must be a statement of its own; for a result, write "
+                            "`x = f(...)` with x declared above it");
     if (group->parts)
         sd3i_say_line(page, "note: a later call was sometimes not made; a path that skips it "
                             "needs a taskwait where it turns off");
@@ -133,23 +136,23 @@ static void say_blocked(struct page *page, const struct task_group *group)
 {
     say_call(page, group->calls[0]);
     say_call(page, group->calls[1]);
-    if (group->pair->verdict == SD3_PAIR_RESULT_NEEDED)
-        sd3i_say_line(page, "the first call's result may be used before the second returns");
-    else if (group->pair->conflicts)
+    if (group->pair->verdict == SD3_PAIR_RESULT_NEEDED) {
+        sd3i_say_line(page, "the first call's result may be used, or its arguments change, before "
+                            "the second's statement ends");
+        sd3i_say_line(page, "it may help to give each argument and result a local of its own");
+    } else if (group->pair->conflicts) {
         say_conflict(page, group->pair);
-    else if (group->pair->unfinished)
-        sd3i_say_line(page, "a call once did not return: it threw, jumped or ended the program");
-    else
+    } else if (group->pair->unfinished) {
+        sd3i_say_line(page, "a call once did not return, or was only partly watched");
+    } else {
         sd3i_say_line(page, "part of the run was not seen, so a conflict may have been missed");
+    }
 }
 
 static void say_how(struct page *page)
 {
     static const char *const lines[] = {
         "Tasks need a team: make the outermost call under `omp parallel` and then `omp single`.",
-        "A task evaluates its arguments late. If one has a side effect, or reads what changes",
-        "before the taskwait, compute it above the task, into a variable that does not change.",
-        "A result needs a variable that nothing else assigns before the taskwait.",
         "Calls are independent for the inputs that were run; others may show conflicts."};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         sd3i_new_line(page, 0);

@@ -10,6 +10,13 @@ static struct sieved_thread *current(const struct sieve *sieve)
     return &sieve->threads.items[sieve->thread];
 }
 
+static void clear_thread(struct sieved_thread *thread)
+{
+    free(thread->calls.items);
+    free(thread->latest_calls.items);
+    *thread = (struct sieved_thread){0};
+}
+
 static bool drop(struct sieve *sieve)
 {
     if (current(sieve)->is_in_gap)
@@ -40,14 +47,26 @@ static bool leave_gap(struct sieve *sieve)
     return !repeats_gap || ARRAY_PUSH(sieve->kept, (sd3_event){.kind = SD3_ACCESS_GAP});
 }
 
+static bool open_call(struct sieved_thread *thread, uint32_t site)
+{
+    if (!ARRAY_RESERVE(thread->latest_calls, (size_t)site + 1) ||
+        !ARRAY_PUSH(thread->calls, (struct outer_call){site, thread->dropped_loops,
+                                                       thread->latest_calls.items[site]}))
+        return false;
+    thread->latest_calls.items[site] = thread->calls.count;
+    return true;
+}
+
+/* Even an empty call leaves a gap, since pairs count the returns between them. */
 static bool close_call(struct sieve *sieve, bool unwound)
 {
     struct sieved_thread *thread = current(sieve);
-    uint32_t site = thread->calls.items[--thread->calls.count].site;
+    struct outer_call call = thread->calls.items[--thread->calls.count];
+    thread->latest_calls.items[call.site] = call.same_site;
     if (thread->told_calls <= thread->calls.count)
-        return true;
+        return drop(sieve);
     thread->told_calls--;
-    return ARRAY_PUSH(sieve->kept, (sd3_event){SD3_RETURN, site, 0, unwound});
+    return ARRAY_PUSH(sieve->kept, (sd3_event){SD3_RETURN, call.site, 0, unwound});
 }
 
 /* Whether the last of the first `count` calls is in the innermost loop. */
@@ -59,9 +78,8 @@ static bool ends_in_loop(const struct sieved_thread *thread, size_t count)
 static bool sift_return(struct sieve *sieve, const sd3_event *event)
 {
     struct sieved_thread *thread = current(sieve);
-    size_t count = thread->calls.count;
-    while (ends_in_loop(thread, count) && thread->calls.items[count - 1].site != event->id)
-        count--;
+    size_t count =
+        event->id < thread->latest_calls.capacity ? thread->latest_calls.items[event->id] : 0;
     if (!ends_in_loop(thread, count))
         return true;
     while (thread->calls.count >= count)
@@ -103,7 +121,7 @@ static bool sift_outer_event(struct sieve *sieve, const sd3_event *event)
     case SD3_INDEX:
         return true;
     case SD3_CALL:
-        return ARRAY_PUSH(thread->calls, (struct outer_call){event->id, thread->dropped_loops});
+        return open_call(thread, event->id);
     case SD3_RETURN:
         return sift_return(sieve, event);
     default:
@@ -119,8 +137,7 @@ static bool sift_event(struct sieve *sieve, const sd3_event *event)
             return false;
         sieve->thread = event->id;
     } else if (event->kind == SD3_THREAD_END) {
-        free(thread->calls.items);
-        *thread = (struct sieved_thread){0};
+        clear_thread(thread);
     } else if (thread->depth == 0) {
         return sift_outer_event(sieve, event);
     } else {
@@ -181,7 +198,7 @@ bool sieve_apply(struct sieve *sieve, const sd3_message *message)
 void sieve_free(struct sieve *sieve)
 {
     for (size_t i = 0; i < sieve->threads.capacity; i++)
-        free(sieve->threads.items[i].calls.items);
+        clear_thread(&sieve->threads.items[i]);
     free(sieve->threads.items);
     free(sieve->noted.items);
     free(sieve->kept.items);

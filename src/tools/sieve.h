@@ -8,6 +8,7 @@
 struct outer_call {
     uint32_t site;
     size_t dropped_loops; /* Around it. */
+    size_t same_site;     /* What `latest_calls` had for its site before it. */
 };
 
 struct sieved_thread {
@@ -18,6 +19,7 @@ struct sieved_thread {
     size_t dropped_loops;
     ARRAY_OF(struct outer_call) calls;
     size_t told_calls;
+    ARRAY_OF(size_t) latest_calls; /* By site: 1 + the place of its latest open call, or 0. */
 };
 
 /* Set the first two, which it borrows, and leave the rest zero. */

@@ -58,7 +58,9 @@ Test(calls, each_context_has_its_own_verdict)
 Test(calls, a_context_is_not_parallel_on_too_little_evidence)
 {
     expect_contexts("", FROM("a", APART) FROM("b", IN_PLACE) "cut-short\n", "unknown serial");
-    expect_contexts("", FROM("a", APART) "gap\n" FROM("b", IN_PLACE), "unknown serial");
+    expect_contexts("", FROM("a", APART) "gap\n" FROM("b", IN_PLACE), "parallel serial");
+    expect_contexts("", FROM("a", "begin l\niter\ngap\niter\nend\n") FROM("b", IN_PLACE),
+                    "unknown serial");
     expect_contexts("", FROM("a", APART) "unwatched l\n", "unknown");
 }
 
@@ -151,6 +153,16 @@ Test(calls, a_context_past_the_limit_has_the_worst_of_what_it_stands_for)
     expect_part(text, "d255 (or deeper) as the whole path (6 iterations)");
 }
 
+Test(calls, a_recursion_from_many_sites_leaves_room_for_later_contexts)
+{
+    const char *found = expect_success(
+        "awk 'function visit(depth, i) { for (i = 0; depth && i < 12; i++) {\n"
+        "print \"call s\" i; visit(depth - 1); print \"return s\" i } }\n"
+        "BEGIN { print \"call r\\ncall r\"; visit(4); print \"return r\\nreturn r\\ncall z\" }' | "
+        "sd3-replay --nests --format json - | jq -j '.contexts | length, \" \", .[0].cut'");
+    cr_expect_str_eq(found, "1003 false");
+}
+
 Test(calls, a_dependence_is_shown_at_the_calls_and_with_its_witness)
 {
     static const char trace[] =
@@ -179,7 +191,10 @@ Test(calls, a_pair_is_independent_only_if_nothing_stands_against_it)
     expect_pairs("", FILL("a", "0") FILL("b", "792"), "conflicting");
     expect_pairs("", FILL("a", "0") "read r 8 1\n" FILL("b", "800"), "conflicting");
     expect_pairs("", FILL("a", "0") FILL("b", "800") "cut-short\n", "unknown");
-    expect_pairs("", FILL("a", "0") FILL("b", "800") "gap\n", "unknown");
+    expect_pairs("", FILL("a", "0") FILL("b", "800") "gap\n", "independent-where-watched");
+    expect_pairs("", FILL("a", "0") "gap\n" FILL("b", "800"), "unknown");
+    expect_pairs("", FROM("a", "gap\n") FILL("b", "800"), "unknown");
+    expect_pairs("", FILL("a", "0") FROM("b", "access-gap\n"), "unknown");
     expect_pairs("", FROM("f", FILL("a", "0") FILL("b", "800")) "call f\ncall a\n", "unknown");
     expect_pairs("", FILL("a", "0") FILL("b", "800") "begin l\ncall a\nend\n", "unknown");
     expect_pairs("--pure u", "site u variable=u\n" FILL("a", "0") FROM("b", "hazard u untraced\n"),
@@ -190,6 +205,20 @@ Test(calls, a_pair_is_independent_only_if_nothing_stands_against_it)
         "",
         "site a needed-by=2\n" FILL("a", "0") "begin l\n" FROM("c", "") "end\n" FILL("b", "800"),
         "result-needed");
+}
+
+Test(calls, a_focus_judges_the_pairs_that_it_watched_whole)
+{
+    static const char trace[] =
+        "loop l file=a.c line=1\n" FILL("x", "0") "begin l\niter\n" FILL("a", "0")
+            FILL("b", "800") "end\n";
+    expect_pairs("--loop a.c:1", trace, "independent-where-watched");
+    expect_part(expect_success("sd3-replay --nests --loop a.c:1 t"),
+                "#pragma omp taskwait\n        note: only where they were watched");
+    expect_pairs("--loop a.c:1",
+                 "loop l file=a.c line=1\nsite a needed-by=2\n" FROM("a", ONCE) FROM("empty", "")
+                     FROM("b", ONCE),
+                 "unknown");
 }
 
 Test(calls, independent_calls_form_a_group_and_trivial_ones_are_left_out)

@@ -102,6 +102,41 @@ Test(calls, spoiled_tasks_are_refused_with_the_reason)
     }
 }
 
+/* Each function that is named for a verdict must have one pair, with that verdict. */
+static void expect_named_verdicts(const char *compiler, const char *file, const char *count)
+{
+    write_file("verdicts.jq",
+               ".calls as $calls | [.call_pairs[] | (.verdict | sub(\"-\"; \"_\")) as $verdict |\n"
+               " $calls[.first].function | select(test(\"independent_|conflicting_|needed_\")) |\n"
+               " if contains($verdict) then 1 else error(. + \" is \" + $verdict) end] | length\n");
+    cr_expect_str_eq(succeed("%s -O1 " SUBJECTS "%s -o traced && "
+                             "sd3-run --nests --format json -o profile.json -- ./traced && "
+                             "jq -j -f verdicts.jq profile.json",
+                             compiler, file),
+                     count);
+}
+
+Test(calls, a_task_is_judged_with_its_arguments_and_the_rest_of_its_statement)
+{
+    expect_named_verdicts("sd3-cc -fverify-intermediate-code", "task_statements.c", "19");
+    expect_named_verdicts("sd3-c++ -fverify-intermediate-code", "task_statements.cpp", "3");
+    expect_named_verdicts("sd3-fc", "task_statements.f90", "6");
+}
+
+Test(calls, a_chosen_loop_keeps_its_verdicts_by_caller)
+{
+    build("helper");
+    write_file("callers.jq", ". as $p | def path: if . == 0 then [] else $p.contexts[.] |\n"
+                             " (.parent | path) + [$p.calls[.call].name] end;\n"
+                             ".loops[] | select(.contexts | length > 1) | .line,\n"
+                             " [.contexts[] | [(.context | path), .verdict]]\n");
+    succeed("sd3-run --nests --format json -o whole.json --record t.zst -- ./traced && "
+            "jq -c -f callers.jq whole.json >whole.txt && grep -q parallel whole.txt && "
+            "focus=\"--nests --format json -o part.json --loop helper.c:$(head -1 whole.txt)\" && "
+            "sd3-run $focus -- ./traced && jq -c -f callers.jq part.json | cmp - whole.txt && "
+            "sd3-replay $focus t.zst && jq -c -f callers.jq part.json | cmp - whole.txt");
+}
+
 Test(calls, a_helper_is_judged_by_caller_and_a_dependence_is_shown_at_its_calls)
 {
     build("helper");

@@ -79,8 +79,15 @@ std::optional<uint32_t> makeEdgesStatic(CallBase &call)
         marker->call->setArgOperand(0, ConstantInt::get(Type::getInt32Ty(at->getContext()), to));
         return marker->id;
     };
-    std::optional<uint32_t> site =
-        call.doesNotReturn() ? std::nullopt : convert(call.getPrevNode(), MarkCall, SD3_CALL);
+    // The call may begin at its arguments. A real call among those could throw.
+    auto mayPass = [](Instruction &at) {
+        std::optional<Marker> marker = asMarker(at);
+        return marker ? marker->kind != MarkReturn && marker->kind != SD3_RETURN : mayBeInNest(at);
+    };
+    std::optional<uint32_t> site;
+    for (Instruction *at = call.doesNotReturn() ? nullptr : call.getPrevNode();
+         at && !site && mayPass(*at); at = at->getPrevNode())
+        site = convert(at, MarkCall, SD3_CALL);
     IRBuilder<> after(call.getContext());
     moveAfter(after, call);
     for (Instruction *at = &*after.GetInsertPoint();

@@ -45,8 +45,8 @@ void markCall(Marking &marking, llvm::CallBase &call);
 // False if the intrinsic may touch memory in some unknown way.
 bool markIntrinsic(Marking &marking, llvm::IntrinsicInst &call);
 void markLibraryCall(Marking &marking, llvm::CallBase &call, const Effects &effects);
-// Says how soon each marked call's result is needed. Scalars must not be in registers yet.
-void describeResults(Marking &marking);
+// Says how long each marked call could run as a task. Scalars must not be in registers yet.
+void describeTasks(Marking &marking);
 void markStackLifetimes(Marking &marking);
 
 } // namespace sd3

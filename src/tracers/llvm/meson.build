@@ -11,6 +11,7 @@ plugin = shared_module(
     'assumptions.cpp',
     'cold_code.cpp',
     'counted_exit.cpp',
+    'call_statement.cpp',
     'counters.cpp',
     'cxx_model.cpp',
     'description.cpp',

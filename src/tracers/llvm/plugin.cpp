@@ -54,7 +54,7 @@ void markFunction(Function &function, Description &description, Objects &objects
         if (!markErrnoUse(marking, *instruction))
             markInstruction(marking, *instruction);
     }
-    describeResults(marking);
+    describeTasks(marking);
     closeLoopsOnThrow(marking, original);
 
     std::vector<AllocaInst *> registers = variables.registers();

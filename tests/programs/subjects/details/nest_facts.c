@@ -150,7 +150,7 @@ static int fib(int n)
 static long results(int n, int (*indirect)(int))
 {
     int p = length_of(1); /* calls length_of 1 */
-    fib(p);               /* calls fib 0 */
+    fib(p);               /* calls fib 1 */
     if (length_of(2))     /* calls length_of 1 */
         fib(1);
     line[0] = indirect(3); /* calls indirect 1 */

@@ -67,7 +67,7 @@ program main
   a = 1
   b = 1
   n = 4
-  call nests(a, n, [1, 3, 2, 2]) ! calls nests 0
+  call nests(a, n, [1, 3, 2, 2]) ! calls nests 1
   c = twice(b) ! calls twice 1
   if (fib(4) /= 3 .or. c(1) /= 2) stop 1
 end program

@@ -1,0 +1,43 @@
+// As task_statements.c.
+#include <vector>
+
+using Row = std::vector<int>;
+
+static void fill(Row &row, int first)
+{
+    for (int &element : row)
+        element = first++;
+}
+
+static Row make() { return Row(50); }
+
+struct Halves {
+    Row left = Row(50), right = Row(50);
+
+    void independent_members()
+    {
+        fill(left, 1);
+        fill(right, 2);
+    }
+
+    void conflicting_element()
+    {
+        Row guard(1);
+        fill(left, right[3]);
+        fill(right, 2);
+    }
+
+    void conflicting_moved()
+    {
+        left = make();
+        fill(left, 2);
+    }
+};
+
+int main()
+{
+    Halves halves;
+    halves.independent_members();
+    halves.conflicting_element();
+    halves.conflicting_moved();
+}
