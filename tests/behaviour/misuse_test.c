@@ -116,9 +116,10 @@ Test(misuse, a_second_naming_cannot_promise_more_than_the_first)
     sd3_name_loop(session, 0, &(sd3_loop_info){.name = "unread"});
     sd3_name_loop(session, 0,
                   &(sd3_loop_info){.flags = whole, .fixed_levels = 1, .affine_levels = 3});
-    sd3_name_loop(
-        session, 0,
-        &(sd3_loop_info){.flags = SD3_LOOP_ALL_FLAGS, .fixed_levels = 2, .affine_levels = 2});
+    sd3_name_loop(session, 0,
+                  &(sd3_loop_info){.flags = whole | SD3_LOOP_UNCONDITIONAL,
+                                   .fixed_levels = 2,
+                                   .affine_levels = 2});
     for (uint32_t i = 2; i < 5; i++)
         sd3_name_site(session, 0, &(sd3_site_info){.needed_by = i % 4});
     run_shift(0, 0, 1, 10, 1);
