@@ -14,6 +14,8 @@ library_sources = files(
   'advice/reorderings.c',
   'advice/verdict.c',
   'base/array.c',
+  'base/graph.c',
+  'base/graph_loops.c',
   'base/id_set.c',
   'base/ledger.c',
   'base/loop_tree.c',

@@ -17,7 +17,7 @@ struct image;
 enum code_kind {
     CODE_PROGRAM, /* Its loops are reported. */
     CODE_SYSTEM,  /* The languages' own libraries. Its accesses are blamed on its caller. */
-    CODE_LOADER   /* The dynamic loader and its stubs. Its accesses are left out. */
+    CODE_LOADER   /* The dynamic loader, its stubs and start-up code. Accesses are left out. */
 };
 
 struct symbol {
@@ -33,6 +33,12 @@ void image_close(struct image *image);
 const char *image_path(const struct image *image);
 const char *image_name(const struct image *image); /* The path's last part. */
 struct Elf *image_elf(const struct image *image);
+
+/* Whether it is always loaded at its own addresses, so that plain numbers in it may be those. */
+bool image_is_fixed(const struct image *image);
+
+/* Where a section is loaded. False if there is none of that name. */
+bool image_section(const struct image *image, const char *name, uint64_t *address, uint64_t *size);
 
 /* What a mapping adds to the file's addresses. False if no segment has that offset. */
 bool image_bias(const struct image *image, uint64_t start, uint64_t file_offset, uint64_t *bias);
@@ -53,6 +59,9 @@ bool image_pointer(const struct image *image, uint64_t address, uint64_t *value)
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
 const struct symbol *image_object_at(const struct image *image, uint64_t address);
 const struct symbol *image_thread_local_at(const struct image *image, uint64_t offset);
+
+/* All of them, by address. */
+const struct symbol *image_functions(const struct image *image, size_t *count);
 
 /* The name that the loader looks up for a PLT stub or a GOT slot, or NULL. */
 const char *image_import(const struct image *image, uint64_t address);

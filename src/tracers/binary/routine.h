@@ -8,9 +8,10 @@
 #define SD3_BINARY_ROUTINE_H
 
 #include "base/array.h"
+#include "base/graph.h"
 #include "tracers/binary/image.h"
 
-#define NO_INDEX UINT32_MAX
+#define NO_INDEX NO_NODE
 
 typedef ARRAY_OF(uint32_t) index_list;
 
@@ -41,7 +42,8 @@ struct block {
     uint32_t loop;      /* The innermost, or NO_INDEX. */
 };
 
-/* A natural loop with all the back edges to its header, or a cycle with several entries. */
+/* A natural loop, or a cycle with several entries. A loop may have the same header as its parent,
+   which then has only the back edges from outside it. */
 struct machine_loop {
     uint32_t header; /* Of an irreducible one: one of its entries. */
     uint32_t parent; /* It comes earlier, or is NO_INDEX. */
@@ -56,6 +58,7 @@ struct routine {
     ARRAY_OF(struct instruction) instructions; /* By address. */
     ARRAY_OF(struct block) blocks;             /* In reverse postorder, so the entry is first. */
     ARRAY_OF(struct machine_loop) loops;
+    struct dominance *dominance; /* Of each block. */
 };
 
 /* The routines of one image, recovered as they are asked for. It borrows the image. */
@@ -69,7 +72,10 @@ bool routine_at(struct routines *routines, uint64_t address, const struct routin
 /* The index of the instruction that starts there, or NO_INDEX. */
 uint32_t instruction_at(const struct routine *routine, uint64_t address);
 
-bool dominates(const struct routine *routine, uint32_t dominator, uint32_t block);
+static inline bool dominates(const struct routine *routine, uint32_t dominator, uint32_t block)
+{
+    return graph_dominates(routine->dominance, dominator, block);
+}
 
 static inline bool loop_holds(const struct routine *routine, uint32_t loop, uint32_t block)
 {
