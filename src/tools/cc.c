@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "tools/compiler_line.h"
 #include "tools/complain.h"
+#include "tools/support.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -40,21 +41,10 @@ static void add_arguments(const char *const *arguments)
     }
 }
 
-/* Relative to this program: where the build tree has the file, or else where it is installed. */
-static void find_support_file(const char *build_folder, const char *name, char *found)
+static void require_support_file(const char *build_folder, const char *name, char *found)
 {
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        fail("resolve", "/proc/self/exe");
-    const char *own_folder = dirname(self);
-    const char *const folders[] = {build_folder, SD3_INSTALLED_SUPPORT};
-    char path[2 * PATH_MAX];
-    for (size_t i = 0; i < 2; i++) {
-        snprintf(path, sizeof path, "%s/%s/%s", own_folder, folders[i], name);
-        if (realpath(path, found))
-            return;
-    }
-    fail("find", path);
+    if (!find_support_file(build_folder, name, found))
+        fail("find", found);
 }
 
 static void add_plugin(struct compiler_line line)
@@ -62,7 +52,7 @@ static void add_plugin(struct compiler_line line)
     static char plugin[PATH_MAX];
     static char as_pass[PATH_MAX + sizeof "-fpass-plugin="];
     const char *to_front_end = language == FORTRAN ? "-Xflang" : "-Xclang";
-    find_support_file("../tracers/llvm", "sd3-plugin.so", plugin);
+    require_support_file("../tracers/llvm", "sd3-plugin.so", plugin);
     snprintf(as_pass, sizeof as_pass, "-fpass-plugin=%s", plugin);
     /* Loading it early as well lets it have -mllvm options. */
     ADD(as_pass, to_front_end, "-load", to_front_end, plugin);
@@ -79,7 +69,7 @@ static void add_clang_options(char *const *arguments)
     ADD("-Xclang", "-debug-info-kind=standalone", "-fno-discard-value-names");
     ADD("-Xclang", "-disable-lifetime-markers");
     ADD("-Xclang", "-fexperimental-assignment-tracking=disabled");
-    find_support_file("../tracers", "include", headers);
+    require_support_file("../tracers", "include", headers);
     ADD("-isystem", headers);
     for (; *arguments; arguments++) {
         if (strncmp(*arguments, "-isystem", strlen("-isystem")) != 0)
@@ -99,7 +89,7 @@ static void add_flang_options(char **arguments)
     static char lowest_level[] = "-O1";
     static char full_records[] = "-g";
     static char headers[PATH_MAX];
-    find_support_file("../tracers", "include", headers);
+    require_support_file("../tracers", "include", headers);
     ADD(lowest_level, full_records, "-I", headers);
     for (; *arguments; arguments++) {
         if (strcmp(*arguments, "-O0") == 0)
@@ -113,14 +103,14 @@ static void add_flang_options(char **arguments)
 static void add_openmp_plugin(void)
 {
     static char plugin[PATH_MAX];
-    find_support_file("../tracers/openmp", "sd3-openmp.so", plugin);
+    require_support_file("../tracers/openmp", "sd3-openmp.so", plugin);
     ADD("-Xclang", "-load", "-Xclang", plugin);
 }
 
 static void add_syntax_plugin(void)
 {
     static char plugin[PATH_MAX];
-    find_support_file("../tracers/syntax", "sd3-syntax.so", plugin);
+    require_support_file("../tracers/syntax", "sd3-syntax.so", plugin);
     ADD("-Xclang", "-load", "-Xclang", plugin);
 }
 
@@ -129,7 +119,7 @@ static void add_runtime(struct compiler_line line)
 {
     static char runtime[PATH_MAX];
     static char folder[PATH_MAX];
-    find_support_file("../tracers/runtime",
+    require_support_file("../tracers/runtime",
                       line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
     ADD("-Wl,--push-state,--no-as-needed,--whole-archive");
     if (language != FORTRAN)

@@ -184,12 +184,18 @@ enum focus_result focus_check(const struct focus *focus)
     return counts[FOCUS_EMPTY] == all ? FOCUS_EMPTY : FOCUS_FLAWED;
 }
 
+void focus_forget_loops(struct focus *focus)
+{
+    for (size_t i = 0; i < focus->loops.capacity; i++)
+        forget(&focus->loops.items[i]);
+    free(focus->loops.items);
+    memset(&focus->loops, 0, sizeof focus->loops);
+}
+
 void focus_free(struct focus *focus)
 {
     for (size_t i = 0; i < focus->hottest.count; i++)
         forget(&focus->hottest.items[i]);
-    for (size_t i = 0; i < focus->loops.capacity; i++)
-        forget(&focus->loops.items[i]);
     free(focus->hottest.items);
-    free(focus->loops.items);
+    focus_forget_loops(focus);
 }

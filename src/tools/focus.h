@@ -51,6 +51,9 @@ enum focus_result focus_check(const struct focus *focus);
 /* Copies the texts. On failure it leaves some of them NULL. */
 bool known_loop_set(struct known_loop *loop, sd3_loop_info info);
 
+/* Of those that it has heard of. */
+void focus_forget_loops(struct focus *focus);
+
 void focus_free(struct focus *focus);
 
 #endif

@@ -1,8 +1,15 @@
+installed_support = run_command(
+  'realpath',
+  '--canonicalize-missing',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / support_dir,
+  check: true,
+)
 command_library = static_library(
   'sd3-command',
-  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c'),
+  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c', 'support.c'),
   dependencies: json_c,
-  c_args: strict_warnings,
+  c_args: [strict_warnings, '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip())],
   include_directories: [public_include, private_include],
 )
 # All that a command needs: options.h, analysis.h, complain.h and both libraries.
@@ -20,21 +27,19 @@ sd3_replay = executable(
   install: true,
 )
 
-if have_tracer
+if have_tracer or have_binary_tracer
+  run_sources = ['run.c', 'executable.c', 'launch.c', 'program.c', 'rerun.c', reader_sources]
   sd3_run = executable(
     'sd3-run',
-    ['run.c', 'program.c', 'rerun.c', reader_sources],
-    c_args: strict_warnings,
-    dependencies: command_dep,
+    run_sources + (have_binary_tracer ? ['sieve.c', binary_sources] : []),
+    c_args: [strict_warnings, have_binary_tracer ? '-DSD3_HAS_BINARY_TRACER' : []],
+    dependencies: [command_dep, have_binary_tracer ? binary_dependencies : []],
+    link_depends: have_binary_tracer ? valgrind_tool : [],
     install: true,
   )
-  installed_support = run_command(
-    'realpath',
-    '--canonicalize-missing',
-    '--relative-to', get_option('prefix') / get_option('bindir'),
-    get_option('prefix') / support_dir,
-    check: true,
-  )
+endif
+
+if have_tracer
   # Flang need not be installed until sd3-fc is used.
   flang = run_command(llvm_config, '--bindir', check: true).stdout().strip() / 'flang-new'
   wrappers = []
@@ -50,7 +55,6 @@ if have_tracer
         strict_warnings,
         '-DSD3_LANGUAGE=' + wrapper[1],
         '-DSD3_COMPILER="@0@"'.format(wrapper[2]),
-        '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip()),
       ],
       dependencies: command_dep,
       link_depends: [

@@ -25,6 +25,7 @@ enum {
     OPTION_HOTTEST,
     OPTION_FROM_SURVEY,
     OPTION_STOPPED,
+    OPTION_TRACER,
     OPTION_SURVEY,
     OPTION_DUMP,
     OPTION_VERSION,
@@ -49,6 +50,7 @@ static const struct option long_options[] = {
     {"hottest", required_argument, NULL, OPTION_HOTTEST},
     {"from-survey", required_argument, NULL, OPTION_FROM_SURVEY},
     {"stopped", no_argument, NULL, OPTION_STOPPED},
+    {"tracer", required_argument, NULL, OPTION_TRACER},
     {"survey", no_argument, NULL, OPTION_SURVEY},
     {"dump", no_argument, NULL, OPTION_DUMP},
     {"help", no_argument, NULL, 'h'},
@@ -79,8 +81,10 @@ static const struct {
     [COMMAND_RUN] =
         {"sd3-run", "+o:j:h", "program",
          "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
-         "Run a program built with sd3-cc and report on standard error.\n",
+         "Run a program, plain or built with sd3-cc, and report on standard error.\n",
          "      --stopped        analyze nothing until the program calls SD3_START()\n"
+         "      --tracer TRACER  compiled, for code built with sd3-cc, or binary, for the program's\n"
+         "                       machine code under Valgrind (default: as the program needs)\n"
          "\nExamples:\n"
          "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"
          "  sd3-run --format json -o profile.json -- ./solver\n"
@@ -150,6 +154,17 @@ static bool parse_engine(const char *word, sd3_engine *engine)
         *engine = SD3_ENGINE_PAIRWISE;
     else
         return complain("unknown engine '%s': use sd3 or pairwise", word);
+    return true;
+}
+
+static bool parse_tracer(const char *word, enum tracer *tracer)
+{
+    if (strcmp(word, "compiled") == 0)
+        *tracer = TRACER_COMPILED;
+    else if (strcmp(word, "binary") == 0)
+        *tracer = TRACER_BINARY;
+    else
+        return complain("unknown tracer '%s': use compiled or binary", word);
     return true;
 }
 
@@ -233,6 +248,9 @@ static bool take_option(enum command command, int option, int index, struct opti
     case OPTION_STOPPED:
         options->focus.begins_stopped = true;
         return command == COMMAND_RUN || complain("--stopped belongs to sd3-run");
+    case OPTION_TRACER:
+        return command == COMMAND_RUN ? parse_tracer(optarg, &options->tracer)
+                                      : complain("--tracer belongs to sd3-run");
     case OPTION_SURVEY:
         options->survey = true;
         return true;
@@ -263,6 +281,8 @@ static bool check_combination(enum command command, const struct options *option
         return complain("one trace at a time: '%s' is one too many", options->operands[1]);
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
+    if (options->focus.begins_stopped && options->tracer == TRACER_BINARY)
+        return complain("--stopped needs a program built with sd3-cc: use --loop instead");
     if (options->focus.saved_survey && !options->focus.hottest)
         return complain("--from-survey needs --hottest N");
     if (options->survey && (options->record || options->dump || steers_analysis(options)))

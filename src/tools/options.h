@@ -12,6 +12,12 @@ enum command {
     COMMAND_RUN
 };
 
+enum tracer {
+    TRACER_GUESSED,
+    TRACER_COMPILED,
+    TRACER_BINARY
+};
+
 enum {
     MOST_ASSUMPTIONS = 1024,
     MOST_PLACES = 1024
@@ -35,6 +41,7 @@ struct options {
     size_t assumption_count;
     struct gate gate;
     struct focus_options focus;
+    enum tracer tracer;
     bool survey;
     bool dump;
     char **operands; /* The trace, or the program and its arguments. Ends with NULL. */

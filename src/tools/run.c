@@ -3,6 +3,7 @@
 #include "tools/analysis.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
+#include "tools/launch.h"
 #include "tools/program.h"
 #include "tools/rerun.h"
 #include "tools/sieve.h"
@@ -33,7 +34,9 @@ static const struct {
 
 /* One run of the program. */
 struct run {
-    char **arguments;
+    const struct options *options;
+    const char *path; /* The program's file, or NULL. */
+    struct launch *launch;
     uint32_t mode;
     struct analysis *analysis;
     sd3_survey *survey; /* Takes the counts, with RUN_SURVEY. */
@@ -87,11 +90,24 @@ static bool is_chosen(void *focus, uint32_t loop)
     return focus_has_chosen(focus, loop);
 }
 
+/* A stream is claimed from the front. */
+static bool meets_instrumented_code(const struct ring *ring)
+{
+    return ring->streams[0].state != STREAM_FREE || ring->streams[1].state != STREAM_FREE;
+}
+
+/* With a reader of machine code, it stops as soon as there is other code to read. */
 static enum read_status read_until_end(struct sweeper *sweeper)
 {
     for (;;) {
         unsigned doorbell = sweeper->reader->ring->doorbell;
         bool has_ended = program_has_ended(false);
+        if (sweeper->machine.read && meets_instrumented_code(sweeper->reader->ring)) {
+            ring_reader_dismiss_tool(sweeper->reader);
+            return READ_OK;
+        }
+        if (sweeper->machine.read && has_ended)
+            ring_reader_end_tool(sweeper->reader);
         enum read_status status = sweep_streams(sweeper, has_ended);
         if (status || has_ended)
             return status;
@@ -99,7 +115,7 @@ static enum read_status read_until_end(struct sweeper *sweeper)
     }
 }
 
-static void follow_program(struct run *run)
+static void read_program(struct run *run)
 {
     static struct sweeper sweeper;
     memset(&sweeper, 0, sizeof sweeper);
@@ -110,17 +126,47 @@ static void follow_program(struct run *run)
     if (run->mode & RUN_FOCUSED)
         sweeper.chooser = (struct chooser){is_chosen, run->focus};
 #ifdef SD3_HAS_BINARY_TRACER
-    run->status = add_machine_reader(run, &sweeper) ? read_until_end(&sweeper) : READ_NO_MEMORY;
-    machine_destroy(sweeper.machine.context);
-    sieve_free(&run->sieve);
-#else
-    run->status = read_until_end(&sweeper);
+    if (run->launch->uses_tool) {
+        run->status = add_machine_reader(run, &sweeper) ? read_until_end(&sweeper) : READ_NO_MEMORY;
+        machine_destroy(sweeper.machine.context);
+        sieve_free(&run->sieve);
+    }
 #endif
-    if (run->survey && !run->status)
+    if (!run->launch->uses_tool)
+        run->status = read_until_end(&sweeper);
+    if (run->survey && !run->status && !run->launch->uses_tool)
         run->status = read_contexts(&sweeper.decoder.catalog, run->reader.ring, run->survey);
     sweeper_free(&sweeper);
+}
+
+/* Forgets all that the tool has sent. A first run has a survey of its own, and no analysis. */
+static bool start_afresh(struct run *run)
+{
+    complain("it runs code that was built with sd3-cc after all, so only that code is traced");
+    run->launch->uses_tool = false;
+    run->reader.ring->gaps &= ~(unsigned)GAP_SIGNAL_HANDLER;
+    if (!run->analysis) {
+        sd3_survey_destroy(run->survey);
+        return sd3_survey_create(&run->survey) == SD3_OK;
+    }
+    focus_forget_loops(run->focus);
+    analysis_discard(run->analysis);
+    run->analysis = analysis_open(run->options, run->path, stderr);
+    run->survey = run->analysis ? analysis_survey(run->analysis) : NULL;
+    return run->analysis;
+}
+
+/* False if there is nothing to report. */
+static bool follow_program(struct run *run)
+{
+    read_program(run);
+    bool is_dismissed = run->launch->uses_tool && run->reader.ring->tool.is_dismissed;
+    bool can_report = !is_dismissed || start_afresh(run);
+    if (is_dismissed && can_report)
+        read_program(run);
     ring_reader_abandon(&run->reader);
     program_has_ended(true);
+    return can_report && launch_has_worked(run->launch, run->reader.ring);
 }
 
 /* Says why, if the program's events did not all arrive. */
@@ -138,6 +184,9 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     else if (interruption)
         complain("the profile is incomplete: the program was cut short: %s",
                  strsignal(interruption));
+    else if (gaps & GAP_CUT_SHORT && ring->tool.has_replaced_itself && !ring->tool.is_dismissed)
+        complain("the profile is incomplete: the program replaced itself with another, which the "
+                 "binary tracer does not follow: give that one to sd3-run");
     else if (gaps & GAP_CUT_SHORT)
         complain("the profile is incomplete: a traced process did not reach its normal end");
     return status || gaps || interruption;
@@ -153,7 +202,7 @@ static void fix_program_addresses(void)
 
 static int start_program(struct run *run)
 {
-    if (!ring_reader_open(&run->reader) || setenv(RING_VARIABLE, run->reader.path, true) != 0) {
+    if (!ring_reader_open(&run->reader)) {
         complain("cannot share memory with the program: %s", strerror(errno));
         return EXIT_OWN_FAILURE;
     }
@@ -161,7 +210,7 @@ static int start_program(struct run *run)
     if (run->mode & RUN_DETAILED)
         fix_program_addresses();
     bool is_ready = !run->rerun || rerun_prepare(run->rerun, run->survey);
-    int failure = is_ready ? program_start(run->arguments, run->reader.ring) : EXIT_OWN_FAILURE;
+    int failure = is_ready ? launch_start(run->launch, &run->reader) : EXIT_OWN_FAILURE;
     if (run->rerun)
         rerun_restore(run->rerun);
     return failure;
@@ -171,35 +220,33 @@ static int start_program(struct run *run)
 static int run_program(struct run *run)
 {
     int failure = start_program(run);
-    if (!failure)
-        follow_program(run);
+    if (!failure && !follow_program(run))
+        failure = EXIT_OWN_FAILURE;
     if (run->rerun)
         rerun_finish(run->rerun);
     if (failure || run->reader.ring->streams_used || run->reader.ring->gaps)
         return failure;
-    complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc",
-             run->arguments[0]);
+    launch_complain_untraced(run->launch);
     failure = program_mimic_end();
     return failure ? failure : EXIT_OWN_FAILURE;
 }
 
 /* Returns 0, or an exit status. */
-static int find_hottest(char **arguments, struct focus *focus, struct rerun *rerun)
+static int find_hottest(const struct run *second)
 {
-    sd3_survey *survey;
-    if (!rerun_open(rerun) || sd3_survey_create(&survey) != SD3_OK)
+    struct run run = {.launch = second->launch, .mode = RUN_SURVEY, .rerun = second->rerun};
+    if (!rerun_open(run.rerun) || sd3_survey_create(&run.survey) != SD3_OK)
         return EXIT_OWN_FAILURE;
     complain("running the program twice, first to find its hottest loops (see --from-survey)");
-    struct run run = {arguments, RUN_SURVEY, .survey = survey, .rerun = rerun};
     int failure = run_program(&run);
     if (!failure && (program_interruption() || run.status)) {
         complain("the first run was cut short, so there is no second");
         failure = program_mimic_end();
         failure = failure ? failure : EXIT_OWN_FAILURE;
     }
-    if (!failure && !focus_take_hottest(focus, survey))
+    if (!failure && !focus_take_hottest(second->focus, run.survey))
         failure = EXIT_OWN_FAILURE;
-    sd3_survey_destroy(survey);
+    sd3_survey_destroy(run.survey);
     return failure;
 }
 
@@ -219,28 +266,34 @@ static int report(const struct run *run)
     return !failure && outcome == OUTCOME_REJECTED ? EXIT_GATE_FAILED : failure;
 }
 
-static int analyze(const struct options *options, struct analysis *analysis, struct focus *focus)
+static int analyze(const struct options *options, const char *path, struct focus *focus)
 {
+    struct analysis *analysis = analysis_open(options, path, stderr);
+    if (!analysis)
+        return EXIT_OWN_FAILURE;
+    struct launch launch;
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
-    struct run run = {options->operands,
+    struct run run = {options, path, &launch,
                       (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
                           (wanted->begins_stopped ? RUN_STOPPED : 0U) |
                           (options->survey ? RUN_SURVEY : 0U) |
                           (options->record || options->session.nests ? RUN_DETAILED : 0U),
                       analysis, analysis_survey(analysis), focus};
     int failure = 0;
-    if (wanted->saved_survey) {
+    if (!launch_choose(&launch, options, path)) {
+        failure = EXIT_OWN_FAILURE;
+    } else if (wanted->saved_survey) {
         failure = focus_read_hottest(focus, wanted->saved_survey) ? 0 : EXIT_OWN_FAILURE;
     } else if (wanted->hottest) {
         run.rerun = &rerun;
-        failure = find_hottest(options->operands, focus, &rerun);
+        failure = find_hottest(&run);
     }
     if (!failure)
         failure = run_program(&run);
     if (!failure)
         return report(&run);
-    analysis_discard(analysis);
+    analysis_discard(run.analysis);
     return failure;
 }
 
@@ -251,10 +304,8 @@ int main(int argc, char **argv)
     if (parsed != PARSE_PROCEED)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_OWN_FAILURE;
     char found[PATH_MAX];
-    struct analysis *analysis =
-        analysis_open(&options, program_find(options.operands[0], found), stderr);
     struct focus focus = {&options.focus};
-    int status = analysis ? analyze(&options, analysis, &focus) : EXIT_OWN_FAILURE;
+    int status = analyze(&options, program_find(options.operands[0], found), &focus);
     focus_free(&focus);
     return status;
 }

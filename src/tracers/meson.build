@@ -12,6 +12,8 @@ reader_sources = files(
   'reader/sweep.c',
 )
 
+support_dir = get_option('libdir') / 'sd3'
+
 llvm_config = find_program('llvm-config-19', required: get_option('llvm'))
 clang = find_program('clang-19', required: get_option('llvm'))
 have_tracer = (
@@ -30,11 +32,33 @@ if have_tracer
   endforeach
 endif
 if have_tracer
-  support_dir = get_option('libdir') / 'sd3'
   subdir('llvm')
   subdir('openmp')
   subdir('runtime')
   subdir('syntax')
   subdir('include/bits')
   subdir('include/sd3')
+endif
+
+wants_valgrind = get_option('valgrind').require(
+  host_machine.cpu_family() == 'x86_64',
+  error_message: 'the binary tracer is for x86-64',
+)
+valgrind = dependency('valgrind', required: wants_valgrind)
+binary_dependencies = [
+  dependency('libdw', required: wants_valgrind),
+  dependency('libelf', required: wants_valgrind),
+  cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: wants_valgrind),
+]
+have_binary_tracer = valgrind.found()
+foreach found : binary_dependencies
+  have_binary_tracer = have_binary_tracer and found.found()
+endforeach
+if have_binary_tracer
+  subdir('binary')
+  subdir('valgrind')
+  # Until these parts exist.
+  foreach part : ['image.c', 'routine.c', 'source.c']
+    have_binary_tracer = have_binary_tracer and import('fs').exists('binary' / part)
+  endforeach
 endif

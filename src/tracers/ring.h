@@ -26,12 +26,15 @@
 
 /* The environment variable that holds a path to the ring. */
 #define RING_VARIABLE "SD3_RING"
+#define TOOL_NAME "sd3"
+#define TOOL_RING_OPTION "--ring="
 #define RING_MAGIC (UINT64_C(0x73643372696e6700) + PROTOCOL_VERSION)
 
 enum {
     RING_STREAMS = 2048,
     /* The first streams are deep, so that their writers seldom sleep. Unused pages cost nothing. */
     DEEP_STREAMS = 16,
+    MACHINE_STREAM = DEEP_STREAMS - 1, /* The Valgrind tool's, if it runs. */
     DEEP_CHUNKS = 32,
     SHALLOW_CHUNKS = 2,
     RING_CHUNKS = DEEP_STREAMS * DEEP_CHUNKS + (RING_STREAMS - DEEP_STREAMS) * SHALLOW_CHUNKS,
@@ -86,7 +89,6 @@ struct stream {
     atomic_uint first_segment;
     pthread_mutex_t writer_alive;
 
-    bool is_machine_code; /* It has the records of machine_records.h, for a whole process. */
     pid_t process;
     uint32_t ticket;          /* Counts the other streams from 1, in the order of their claims. */
     uint64_t inherited_loops; /* Open in the parent when it forked. */
@@ -96,6 +98,15 @@ struct stream {
     atomic_bool thread_finished; /* Either one means that the writer ends in good order. */
     atomic_bool process_finished;
     volatile uint32_t lengths[DEEP_CHUNKS];
+};
+
+/* What the Valgrind tool and sd3-run tell each other, besides records. */
+struct tool_news {
+    atomic_bool is_dismissed; /* Its records are no longer wanted. */
+    atomic_bool has_forked;
+    atomic_bool has_replaced_itself;
+    uint64_t unknown_instruction; /* The address at which it gave up, or 0. */
+    char its_file[NAME_MAX + 1];
 };
 
 struct ring {
@@ -110,6 +121,7 @@ struct ring {
     atomic_bool analyzer_sleeps;
     uint32_t mode;
     atomic_uint contexts_used; /* From FIRST_LOOP_CONTEXT on. */
+    struct tool_news tool;
 
     struct stream streams[RING_STREAMS];
     uint64_t chunks[RING_CHUNKS][CHUNK_WORDS];

@@ -29,6 +29,28 @@ bool ring_reader_open(struct ring_reader *reader)
     return true;
 }
 
+void ring_reader_expect_tool(struct ring_reader *reader)
+{
+    struct stream *stream = &reader->ring->streams[MACHINE_STREAM];
+    hold_while_alive(&stream->writer_alive);
+    stream->state = STREAM_OPEN;
+    reader->ring->streams_used = MACHINE_STREAM + 1;
+}
+
+void ring_reader_end_tool(struct ring_reader *reader)
+{
+    pthread_mutex_unlock(&reader->ring->streams[MACHINE_STREAM].writer_alive);
+}
+
+void ring_reader_dismiss_tool(struct ring_reader *reader)
+{
+    struct stream *stream = &reader->ring->streams[MACHINE_STREAM];
+    reader->ring->tool.is_dismissed = true;
+    stream->state = STREAM_CLAIMED;
+    stream->released = stream->published;
+    futex_wake(&stream->released);
+}
+
 size_t ring_reader_streams(const struct ring_reader *reader)
 {
     return min_u64(reader->ring->streams_used, RING_STREAMS);

@@ -20,6 +20,13 @@ struct chunk {
 /* False, with errno set, on failure. */
 bool ring_reader_open(struct ring_reader *reader);
 
+/* Opens MACHINE_STREAM. This thread stands for its writer, until it says that the tool has ended. */
+void ring_reader_expect_tool(struct ring_reader *reader);
+void ring_reader_end_tool(struct ring_reader *reader);
+
+/* Lets the tool run on, and gives its stream to nobody. */
+void ring_reader_dismiss_tool(struct ring_reader *reader);
+
 /* No stream from this index on is open. */
 size_t ring_reader_streams(const struct ring_reader *reader);
 

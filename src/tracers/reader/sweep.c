@@ -26,7 +26,7 @@ static enum read_status follow(struct sweeper *sweeper, size_t index)
 
 static bool is_machine_code(const struct sweeper *sweeper, size_t index)
 {
-    return sweeper->machine.read && sweeper->reader->ring->streams[index].is_machine_code;
+    return sweeper->machine.read && index == MACHINE_STREAM;
 }
 
 static enum read_status read_taken(struct sweeper *sweeper, size_t index)
@@ -75,7 +75,7 @@ static enum read_status read_end(struct sweeper *sweeper, size_t index, bool is_
         status = is_machine_code(sweeper, index)
                      ? sweeper->machine.read(sweeper->machine.context, NULL)
                      : decode_exit(&sweeper->decoder, position);
-    if (!status && index > 0)
+    if (!status && index > 0 && !is_machine_code(sweeper, index))
         status = decode_thread_end(&sweeper->decoder, position);
     sweeper->first_has_ended |= index == 0;
     sweeper->is_followed[index] = false;
@@ -87,7 +87,7 @@ static enum read_status read_end(struct sweeper *sweeper, size_t index, bool is_
 static enum read_status read_stream(struct sweeper *sweeper, size_t index, bool is_last)
 {
     const struct stream *stream = &sweeper->reader->ring->streams[index];
-    if (stream->state != STREAM_OPEN)
+    if (stream->state != STREAM_OPEN || (sweeper->machine.read && index != MACHINE_STREAM))
         return READ_OK;
     /* Asked first: a writer that has ended by now publishes no more. */
     bool is_alive = is_held(&stream->writer_alive);

@@ -17,7 +17,7 @@ struct sweeper {
     struct hold hold;
     struct decoder decoder;
     struct chooser chooser;        /* Only for a focused run. */
-    struct machine_reader machine; /* Only if the program runs under Valgrind. */
+    struct machine_reader machine; /* If it is set, only MACHINE_STREAM is read. */
     struct position positions[RING_STREAMS];
     bool is_followed[RING_STREAMS];
     bool first_has_ended; /* Thread 0 is kept until another program needs its id. */

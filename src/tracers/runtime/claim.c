@@ -30,7 +30,7 @@ static struct stream *wait_for_free(size_t first, size_t end)
         if (stream || (!unread && freed == sd3i_ring->freed))
             return stream;
         ring_wake_analyzer(sd3i_ring);
-        if (!sd3i_wait_for_analyzer(&sd3i_ring->freed, freed))
+        if (!wait_for_analyzer(sd3i_ring, &sd3i_ring->freed, freed))
             return NULL;
     }
 }

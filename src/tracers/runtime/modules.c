@@ -22,11 +22,11 @@ static void send_description(const uint64_t *description, uint64_t words)
 
 static bool wait_for_answer(struct stream *stream)
 {
-    if (!sd3i_start_next_chunk(stream))
+    if (!stream_start_next_chunk(sd3i_ring, stream))
         return false;
     ring_wake_analyzer(sd3i_ring);
     while (!stream->first_segment)
-        if (!sd3i_wait_for_analyzer(&stream->first_segment, 0))
+        if (!wait_for_analyzer(sd3i_ring, &stream->first_segment, 0))
             return false;
     return true;
 }

@@ -7,7 +7,7 @@
 #ifndef SD3_RUNTIME_RUNTIME_H
 #define SD3_RUNTIME_RUNTIME_H
 
-#include "tracers/ring.h"
+#include "tracers/ring_writer.h"
 
 #include <sd3/status.h>
 
@@ -203,12 +203,6 @@ static inline void report_gap(enum gap gap)
 
 /* Opens a stream for the calling thread. NULL if there is none to be had. */
 struct stream *sd3i_claim_stream(bool starts_program, uint64_t inherited_loops);
-
-/* Sleeps a while if `word` is still `seen`. False if the analyzer is gone. */
-bool sd3i_wait_for_analyzer(atomic_uint *word, unsigned seen);
-
-/* Publishes what the stream holds, and makes room. False if the analyzer is gone. */
-bool sd3i_start_next_chunk(struct stream *stream);
 
 void sd3i_write_record(const uint64_t *words, size_t count);
 

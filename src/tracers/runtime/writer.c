@@ -9,53 +9,6 @@ struct ring_cursor sd3i_unnoticed;
 STATIC_TLS bool sd3i_in_signal_handler;
 STATIC_TLS struct thread_state sd3rt_thread = {.cursor = &sd3i_unnoticed};
 
-bool sd3i_wait_for_analyzer(atomic_uint *word, unsigned seen)
-{
-    const struct timespec between_checks = {.tv_nsec = 200000000};
-    if (!is_held(&sd3i_ring->analyzer_alive))
-        return false;
-    futex_wait(word, seen, &between_checks);
-    return true;
-}
-
-static bool wait_for_free_chunk(struct stream *stream, unsigned depth)
-{
-    while (stream->published - stream->released >= depth) {
-        stream->writer_sleeps = true;
-        unsigned released = stream->released;
-        if (stream->published - released >= depth &&
-            !sd3i_wait_for_analyzer(&stream->released, released))
-            return false;
-        stream->writer_sleeps = false;
-    }
-    return true;
-}
-
-/* The cursor is empty in between, so that the program may be killed at any point. */
-bool sd3i_start_next_chunk(struct stream *stream)
-{
-    struct ring *ring = sd3i_ring;
-    unsigned depth = stream_depth(ring, stream);
-    uint64_t length = stream_unpublished_words(stream);
-    stream->cursor.limit = NULL;
-    stream->cursor.next = NULL;
-    if (length) {
-        stream->lengths[stream->published % depth] = (uint32_t)length;
-        stream->published++;
-        /* Waking is a system call, so let some chunks gather first. */
-        if (ring->analyzer_sleeps && stream->published - stream->released >= depth / 8) {
-            ring->analyzer_sleeps = false;
-            ring_wake_analyzer(ring);
-        }
-    }
-    if (!wait_for_free_chunk(stream, depth))
-        return false;
-    uint64_t *chunk = stream_chunk(ring, stream, stream->published);
-    stream->cursor.next = chunk;
-    stream->cursor.limit = chunk + CHUNK_LIMIT;
-    return true;
-}
-
 /* The record under way still needs somewhere to go. */
 static struct ring_cursor *stop_tracing(void)
 {
@@ -77,7 +30,7 @@ struct ring_cursor *sd3rt_make_room(void)
         return stop_tracing();
     }
     int saved_errno = errno;
-    bool has_room = stream->cursor.next < stream->cursor.limit || sd3i_start_next_chunk(stream);
+    bool has_room = stream->cursor.next < stream->cursor.limit || stream_start_next_chunk(sd3i_ring, stream);
     errno = saved_errno;
     return has_room ? &stream->cursor : stop_tracing();
 }
