@@ -25,12 +25,15 @@ struct frame_variable {
     uint32_t loop;
 };
 
-/* By offset. They may overlap. */
+/* By offset. They may overlap, and one is listed again for each further copy of its loop. */
 bool source_frame(struct source *source, const struct routine *routine,
                   const struct frame_variable **variables, size_t *count);
 
 /* True only if the routine is known to be compiled statement by statement, as by -O0. */
 bool source_is_literal(struct source *source, const struct routine *routine);
+
+/* Whether the function there is all from system headers, as a template's instance may be. */
+bool source_is_system(struct source *source, uint64_t address);
 
 /* The variable that a register, by its DWARF number, holds before an instruction; or NULL. */
 const char *source_register_name(struct source *source, uint64_t address, unsigned number);

@@ -1,0 +1,171 @@
+/* form.c - checks a canonical text against the code, which also shows what macros hide. */
+#include "tracers/binary/source/form.h"
+
+#include "base/id_set.h"
+#include "tracers/binary/decode.h"
+#include "tracers/binary/source/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct candidate {
+    struct study *study;
+    const struct loop_values *values;
+    uint32_t loop;
+    const struct loop_match *match;
+    const struct token *counter;
+};
+
+static bool is_in_statement(const struct candidate *candidate, uint32_t instruction)
+{
+    uint32_t token = token_of(candidate->match, candidate->study->origins[instruction]);
+    return token >= candidate->match->statement->first && token <= candidate->match->statement->last;
+}
+
+/* Whether all paths from a block end within the loop's text, as a failed assertion's do. */
+static bool is_dead_end(const struct candidate *candidate, uint32_t first)
+{
+    const struct routine *routine = candidate->study->routine;
+    struct source *source = candidate->study->source;
+    id_set reached = {0};
+    bool ends = note_success(source, sd3i_id_set_add(&reached, first));
+    for (size_t i = 0; ends && i < reached.count; i++) {
+        uint32_t index = reached.items[i];
+        const struct block *block = &routine->blocks.items[index];
+        ends = block->end != ENDS_IN_RETURN && block->end != ENDS_IN_TAIL_CALL &&
+               is_in_statement(candidate, last_of(routine, index));
+        for (size_t next = 0; ends && next < block->successors.count; next++)
+            ends = block->successors.items[next] > index &&
+                   note_success(source, sd3i_id_set_add(&reached, block->successors.items[next]));
+    }
+    free(reached.items);
+    return ends;
+}
+
+static bool is_landing_pad(const struct routine *routine, uint32_t from, uint32_t to)
+{
+    return routine->blocks.items[from].end == ENDS_IN_CALL &&
+           routine->blocks.items[to].first != last_of(routine, from) + 1;
+}
+
+static bool leaves_only_by_test(const struct candidate *candidate, uint32_t test)
+{
+    const struct routine *routine = candidate->study->routine;
+    const index_list *blocks = &routine->loops.items[candidate->loop].blocks;
+    for (size_t i = 0; i < blocks->count; i++) {
+        uint32_t from = blocks->items[i];
+        const index_list *successors = &routine->blocks.items[from].successors;
+        for (size_t next = 0; from != test && next < successors->count; next++) {
+            uint32_t to = successors->items[next];
+            if (!loop_holds(routine, candidate->loop, to) && !is_landing_pad(routine, from, to) &&
+                !is_dead_end(candidate, to))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_assigned(const struct candidate *candidate, const struct access_name *names,
+                        const char *name)
+{
+    const struct routine *routine = candidate->study->routine;
+    const index_list *blocks = &routine->loops.items[candidate->loop].blocks;
+    for (size_t i = 0; i < blocks->count; i++)
+        for (uint32_t at = routine->blocks.items[blocks->items[i]].first;
+             at <= last_of(routine, blocks->items[i]); at++)
+            if (names[at].writes && names[at].text == name)
+                return true;
+    return false;
+}
+
+static bool uses_floating_point(const struct decoded *decoded)
+{
+    for (unsigned i = 0; i < decoded->info.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        ZydisRegisterClass kind = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+                                      ? ZydisRegisterGetClass(operand->reg.value)
+                                      : ZYDIS_REGCLASS_INVALID;
+        if (kind == ZYDIS_REGCLASS_XMM || kind == ZYDIS_REGCLASS_X87)
+            return true;
+    }
+    return false;
+}
+
+/* Every thread evaluates the heading, once. So it must have no effect, and must not change. */
+static bool has_fixed_heading(const struct candidate *candidate)
+{
+    struct study *study = candidate->study;
+    const struct statement *statement = candidate->match->statement;
+    const struct access_name *names = names_of(study);
+    for (uint32_t i = 0; names && i < study->routine->instructions.count; i++) {
+        struct position position = study->origins[i].position;
+        uint32_t token = position.line <= candidate->match->text->tokens.items[statement->body - 1].line &&
+                                 position.line >= candidate->match->origin.position.line
+                             ? token_of(candidate->match, study->origins[i])
+                             : NO_INDEX;
+        struct decoded decoded;
+        if (token < statement->first || token >= statement->body ||
+            (names[i].text && spells(candidate->counter, names[i].text)))
+            continue;
+        if (!decode(study->routine->image, study->routine->instructions.items[i].address, &decoded) ||
+            decoded.info.mnemonic == ZYDIS_MNEMONIC_CALL || uses_floating_point(&decoded) ||
+            (names[i].text && (names[i].writes || is_assigned(candidate, names, names[i].text))))
+            return false;
+    }
+    return names;
+}
+
+static const struct local *visible_local(const struct study *study, uint32_t instruction,
+                                         const char *name)
+{
+    const struct scope *scope = study->origins[instruction].scope;
+    const struct local *found = NULL;
+    for (size_t i = 0; scope && i < study->procedure->locals.count; i++) {
+        const struct local *local = &study->procedure->locals.items[i];
+        if (local->scope->body == scope->body && lies_in(scope, local->scope) &&
+            strcmp(local->name, name) == 0 && (!found || lies_in(local->scope, found->scope)))
+            found = local;
+    }
+    return found;
+}
+
+/* The text's counter is the code's, and each clause would name a variable that is in scope. */
+static bool has_known_variables(const struct candidate *candidate, uint32_t test)
+{
+    bool is_counted = false;
+    for (size_t i = 0; i < candidate->values->variables.count; i++) {
+        const sd3_variable_info *variable = &candidate->values->variables.items[i];
+        if (variable->flags & SD3_VARIABLE_UNNAMEABLE || !variable->name)
+            continue;
+        const struct local *local = visible_local(candidate->study, test, variable->name);
+        bool is_counter = spells(candidate->counter, variable->name);
+        if (is_counter != (variable->role == SD3_ROLE_COUNTER) || !local)
+            return false;
+        Dwarf_Die type = type_of(local->entry);
+        is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
+    }
+    return is_counted;
+}
+
+sd3_loop_form find_form(struct study *study, const struct loop_values *values, uint32_t loop)
+{
+    const struct loop_match *match = &study->loops[loop];
+    if (!study->is_literal || !match->is_certain || !match->origin.scope ||
+        study->routine->loops.items[loop].irreducible || values->counted_exits.count != 1)
+        return SD3_FORM_OTHER;
+    uint32_t test = values->counted_exits.items[0];
+    const struct statement *statement = match->statement;
+    struct position declared = {NULL, (uint32_t)number_of(match->origin.scope->entry, DW_AT_decl_line)};
+    uint32_t function = token_at(match->text, declared);
+    function = function < statement->first ? function : 0;
+    bool is_fortran = match->origin.position.file->is_fortran;
+    uint32_t counter = is_fortran ? canonical_do(match->text, statement, function)
+                                  : canonical_for(match->text, statement, function);
+    if (counter == NO_INDEX)
+        return SD3_FORM_OTHER;
+    struct candidate candidate = {study, values, loop, match, &match->text->tokens.items[counter]};
+    if (!has_known_variables(&candidate, last_of(study->routine, test)) ||
+        !leaves_only_by_test(&candidate, test) || !has_fixed_heading(&candidate))
+        return SD3_FORM_OTHER;
+    return is_fortran ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
+}
