@@ -57,8 +57,4 @@ endforeach
 if have_binary_tracer
   subdir('binary')
   subdir('valgrind')
-  # Until these parts exist.
-  foreach part : ['image.c', 'routine.c', 'source.c']
-    have_binary_tracer = have_binary_tracer and import('fs').exists('binary' / part)
-  endforeach
 endif
