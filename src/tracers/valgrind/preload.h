@@ -9,6 +9,10 @@
 #include <stdint.h>
 #include <valgrind.h>
 
+enum {
+    PAGE_BYTES = 4096
+};
+
 /*
  * Valgrind finds a replacement by its symbol. Two functions that may share their code in the C
  * library must have the same five-digit `class`, and do the same.

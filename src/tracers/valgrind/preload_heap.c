@@ -4,10 +4,6 @@
 
 #include <errno.h>
 
-enum {
-    PAGE_BYTES = 4096
-};
-
 #pragma weak __errno_location
 
 static void *checked(void *block)

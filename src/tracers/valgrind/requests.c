@@ -88,6 +88,10 @@ UWord serve_request(UWord request, UWord first, UWord second, UWord third)
     case REQUEST_READ:
         send_range(MACHINE_READ, first, second);
         break;
+    case REQUEST_READ_BOTH:
+        send_range(MACHINE_READ, first, third);
+        send_range(MACHINE_READ, second, third);
+        break;
     case REQUEST_WRITE:
         send_range(MACHINE_WRITE, first, second);
         break;

@@ -15,6 +15,7 @@ enum request {
     REQUEST_FREE,            /* block */
     REQUEST_USABLE_SIZE,     /* block */
     REQUEST_READ,            /* address, size */
+    REQUEST_READ_BOTH,       /* address, address, size */
     REQUEST_WRITE,           /* address, size */
     REQUEST_COPY,            /* to, from, size: tells of a read and a write */
     REQUEST_STACK            /* address, size: a thread may get this stack */
