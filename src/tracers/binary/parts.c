@@ -120,22 +120,31 @@ bool is_cold(const struct parts *parts, const struct part *part)
          span_holds(span_of(part), (step).address + (step).length) && \
          read_step((parts)->image, (step).address + (step).length, &(step));)
 
-bool continues(const struct parts *parts, struct span function, const struct part *part,
-               uint64_t target)
+static bool leads_into(const struct parts *parts, const struct part *part, struct span function)
 {
-    if (part->owner || image_code_kind(parts->image, target) == CODE_LOADER)
-        return false;
-    if (is_cold(parts, part))
-        return true;
-    if (name_at(parts->image, part->code.address))
-        return false;
-    if (target != part->code.address)
-        return true;
-    /* A function with no frame has a cold part with none. That matters only if it leads back. */
     FOR_STEPS (step, parts, part)
         if (step.target != function.address && span_holds(function, step.target))
             return true;
     return false;
+}
+
+/* The cold part of a function with no frame looks like a function, once its name is stripped. But
+   its unwind entry comes right after that of its function, and it lies in an earlier section. */
+bool continues(const struct parts *parts, struct span function, const struct part *part,
+               uint64_t target, enum jump_kind kind)
+{
+    bool is_next = part->code.follows == function.address;
+    if (part->owner || (kind == JUMP_GUESSED && !is_next) ||
+        image_code_kind(parts->image, target) == CODE_LOADER)
+        return false;
+    if (is_cold(parts, part))
+        return true;
+    if (name_at(parts->image, part->code.address) || !is_next)
+        return false;
+    if (target < function.address && (kind != JUMP_DIRECT || target != part->code.address))
+        return true;
+    return kind != JUMP_GUESSED &&
+           (target != part->code.address || leads_into(parts, part, function));
 }
 
 const char *import_of(const struct image *image, const struct step *step)

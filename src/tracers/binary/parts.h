@@ -65,9 +65,15 @@ struct span gap_at(const struct parts *parts, uint64_t address);
 /* Whether it cannot be the start of a function. */
 bool is_cold(const struct parts *parts, const struct part *part);
 
+enum jump_kind {
+    JUMP_DIRECT,
+    JUMP_TO_CASE, /* By an entry that is known to be in a table. */
+    JUMP_GUESSED  /* By one that may lie past its table's end. */
+};
+
 /* Whether a jump from `function` to `target`, which is in `part`, stays in that function. */
 bool continues(const struct parts *parts, struct span function, const struct part *part,
-               uint64_t target);
+               uint64_t target, enum jump_kind kind);
 
 /* The name that the loader looks up for a call or jump, or NULL. */
 const char *import_of(const struct image *image, const struct step *step);

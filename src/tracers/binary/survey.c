@@ -12,6 +12,14 @@ static void join(struct survey *survey, const struct part *part)
     survey_check(survey, ARRAY_PUSH(survey->joined, (uint32_t)(part - survey->parts->list.items)) &&
                              read_landings(survey->parts->image, &part->code, &survey->landings));
     SORT_BY_ADDRESS(survey->landings);
+    /* A jump to its start may have been taken for a tail call. */
+    for (uint32_t i = 0; i < survey->followed; i++) {
+        struct stop *stop = stop_of(survey, i);
+        if (stop->end == ENDS_IN_TAIL_CALL && stop->step.target == part->code.address) {
+            stop->end = ENDS_IN_BRANCH;
+            survey_link(survey, i, part->code.address);
+        }
+    }
 }
 
 static bool has(const struct survey *survey, uint64_t address)
@@ -24,13 +32,13 @@ static bool has(const struct survey *survey, uint64_t address)
     return false;
 }
 
-bool survey_claim(struct survey *survey, uint64_t address)
+bool survey_claim(struct survey *survey, uint64_t address, enum jump_kind kind)
 {
     if (has(survey, address))
         return true;
     const struct part *part = part_at(survey->parts, address);
     if (!part || survey->joined.count == MOST_JOINED_PARTS ||
-        !continues(survey->parts, survey->home, part, address))
+        !continues(survey->parts, survey->home, part, address, kind))
         return false;
     join(survey, part);
     return true;
@@ -114,7 +122,7 @@ static void run_on(struct survey *survey, uint32_t index, uint64_t next)
 
 static enum block_end follow_jump(struct survey *survey, uint32_t index, const struct step *step)
 {
-    if (step->target && survey_claim(survey, step->target)) {
+    if (step->target && survey_claim(survey, step->target, JUMP_DIRECT)) {
         survey_link(survey, index, step->target);
         return ENDS_IN_BRANCH;
     }
@@ -131,7 +139,7 @@ static void follow_call(struct survey *survey, uint32_t index, const struct step
         run_on(survey, index, next);
     const struct landing *landing = item_around(ITEMS_OF(survey->landings), next - 1);
     uint64_t pad = landing ? landing->pad : 0;
-    if (pad && survey_claim(survey, pad))
+    if (pad && survey_claim(survey, pad, JUMP_DIRECT))
         survey_link(survey, index, pad);
 }
 

@@ -70,7 +70,7 @@ void survey_free(struct survey *survey);
 uint32_t survey_find(const struct survey *survey, uint64_t address);
 
 /* Whether the function has that address. If it is in a cold part, that joins the function. */
-bool survey_claim(struct survey *survey, uint64_t address);
+bool survey_claim(struct survey *survey, uint64_t address, enum jump_kind kind);
 
 /* Adds an edge to an address that the function has. Pointers to stops do not outlive it. */
 void survey_link(struct survey *survey, uint32_t from, uint64_t address);

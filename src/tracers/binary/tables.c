@@ -51,10 +51,10 @@ static void sweep(struct resolver *resolver)
 }
 
 /* The entry is not a label: a table that has it is one of functions. */
-static bool is_label(struct resolver *resolver, uint64_t address)
+static bool is_label(struct resolver *resolver, uint64_t address, enum jump_kind kind)
 {
     struct survey *survey = resolver->survey;
-    if (address == stop_of(survey, 0)->step.address || !survey_claim(survey, address))
+    if (address == stop_of(survey, 0)->step.address || !survey_claim(survey, address, kind))
         return false;
     sweep(resolver);
     return survey->is_in_gap || item_at(ITEMS_OF(resolver->steps), address);
@@ -92,12 +92,7 @@ static bool read_labels(struct resolver *resolver, const struct jump_table *tabl
         if (!table->count && i &&
             item_at(ITEMS_OF(resolver->named), table->address + i * table->width))
             break;
-        const struct part *part = part_at(survey->parts, target);
-        /* A stray entry must not join a part by pointing into it. */
-        bool is_plausible = table->count || !part || span_holds(survey->home, target) ||
-                            item_at(ITEMS_OF(resolver->steps), target) ||
-                            is_cold(survey->parts, part);
-        if (is_plausible && is_label(resolver, target))
+        if (is_label(resolver, target, table->count ? JUMP_TO_CASE : JUMP_GUESSED))
             survey_check(survey, ARRAY_PUSH(*labels, target));
         else if (!table->count && target != survey->home.address + survey->home.size)
             break;
@@ -152,7 +147,8 @@ static void add_taken_labels(struct resolver *resolver)
         if (address <= previous || item_at(ITEMS_OF(resolver->tables), address))
             continue;
         previous = address;
-        if (item_at(ITEMS_OF(resolver->steps), address) && is_label(resolver, address))
+        if (item_at(ITEMS_OF(resolver->steps), address) &&
+            is_label(resolver, address, JUMP_GUESSED))
             survey_check(survey, ARRAY_PUSH(resolver->labels, address));
         else if (image_pointer(survey->parts->image, address, &first) &&
                  item_at(ITEMS_OF(resolver->steps), first))

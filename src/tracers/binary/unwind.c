@@ -135,6 +135,7 @@ bool read_unwound_code(const struct image *image, unwound_list *list)
         code.size = read_number(&cursor, encodings.code);
         if (encodings.handlers != DW_EH_PE_omit && read_number(&cursor, DW_EH_PE_uleb128))
             code.handlers = read_pointer(&cursor, encodings.handlers);
+        code.follows = list->count ? list->items[list->count - 1].address : 0;
         if (!cursor.failed && code.address && code.size && !ARRAY_PUSH(*list, code))
             return false;
     }

@@ -10,6 +10,7 @@ struct unwound_code {
     uint64_t address;
     uint64_t size;
     uint64_t handlers; /* The address of its language-specific data, or 0. */
+    uint64_t follows;  /* The address of the entry before it in the table, or 0. */
 };
 
 /* Where an exception from some calls lands. */
