@@ -109,7 +109,7 @@ static void expect_named_verdicts(const char *compiler, const char *file, const 
                ".calls as $calls | [.call_pairs[] | (.verdict | sub(\"-\"; \"_\")) as $verdict |\n"
                " $calls[.first].function | select(test(\"independent_|conflicting_|needed_\")) |\n"
                " if contains($verdict) then 1 else error(. + \" is \" + $verdict) end] | length\n");
-    cr_expect_str_eq(succeed("%s -O1 " SUBJECTS "%s -o traced && "
+    cr_expect_str_eq(succeed("%s -O1 " SUBJECTS "details/%s -o traced && "
                              "sd3-run --nests --format json -o profile.json -- ./traced && "
                              "jq -j -f verdicts.jq profile.json",
                              compiler, file),
@@ -119,7 +119,7 @@ static void expect_named_verdicts(const char *compiler, const char *file, const 
 Test(calls, a_task_is_judged_with_its_arguments_and_the_rest_of_its_statement)
 {
     expect_named_verdicts("sd3-cc -fverify-intermediate-code", "task_statements.c", "19");
-    expect_named_verdicts("sd3-c++ -fverify-intermediate-code", "task_statements.cpp", "3");
+    expect_named_verdicts("sd3-c++ -fverify-intermediate-code", "task_statements.cpp", "4");
     expect_named_verdicts("sd3-fc", "task_statements.f90", "6");
 }
 

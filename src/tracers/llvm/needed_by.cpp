@@ -122,7 +122,7 @@ class Search
             }
         }
         for (BasicBlock *next : successors(first->getParent()))
-            if (!next->isEHPad() && seen.insert(next).second)
+            if (seen.insert(next).second)
                 pending.push_back(&next->front());
         return false;
     }

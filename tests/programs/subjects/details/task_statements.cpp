@@ -34,8 +34,25 @@ struct Halves {
     }
 };
 
+static int two() { return 2; }
+
+static int result_needed_by_handler(int n)
+{
+    int x, y = 0;
+    x = two();
+    try {
+        if (n)
+            throw n;
+    } catch (int) {
+        y = x;
+    }
+    two();
+    return y;
+}
+
 int main()
 {
+    result_needed_by_handler(0);
     Halves halves;
     halves.independent_members();
     halves.conflicting_element();
