@@ -152,11 +152,16 @@ enum {
     SD3_LOOP_WHOLE_BODY = 1 << 1, /**< It is all that its parent's body has. */
     /** It is entered in each iteration of its parent, and left only by its own test. */
     SD3_LOOP_UNCONDITIONAL = 1 << 2,
-    /** It was found in optimized machine code, so its verdict need not hold for the source. Unlike
-        the flags above, this and the next stand if any naming of the loop has them. */
+    /** It was found in optimized machine code, so its verdict need not hold for the source. */
     SD3_LOOP_MACHINE_CODE = 1 << 3,
     SD3_LOOP_IRREDUCIBLE = 1 << 4, /**< A cycle with several entries. It is never parallel. */
-    SD3_LOOP_ALL_FLAGS = (1 << 5) - 1
+    /** What it evaluates once, as it begins, may have an effect or read what the loop assigns. */
+    SD3_LOOP_UNSTEADY_START = 1 << 5,
+    SD3_LOOP_DECLARED_APART = 1 << 6, /**< A statement in its parent's body declares its counter. */
+    SD3_LOOP_ALL_FLAGS = (1 << 7) - 1,
+    /** These stand if any naming of the loop has them, and the others only if all do. */
+    SD3_LOOP_DOUBTS = SD3_LOOP_MACHINE_CODE | SD3_LOOP_IRREDUCIBLE | SD3_LOOP_UNSTEADY_START |
+                      SD3_LOOP_DECLARED_APART
 };
 
 typedef struct sd3_loop_info {
@@ -200,7 +205,8 @@ enum {
     SD3_VARIABLE_MIXED = 1 << 6,
     /** An induction of 64 bits, such as a pointer. In C its clause gives the step as a `long`. */
     SD3_VARIABLE_WIDE = 1 << 7,
-    SD3_VARIABLE_ALL_FLAGS = (1 << 8) - 1
+    SD3_VARIABLE_UNSIGNED = 1 << 8, /**< A counter of an unsigned type. */
+    SD3_VARIABLE_ALL_FLAGS = (1 << 9) - 1
 };
 
 /**
@@ -213,7 +219,7 @@ enum {
 typedef struct sd3_variable_info {
     const char *name; /**< As a clause would spell it. */
     /** Of an induction: an expression in the source's terms. Of a section: its length, in decimal.
-     */
+        Of a C counter: the loop's test, which starts or ends with the name, as in `j < n - 1`. */
     const char *step;
     sd3_variable_role role;
     sd3_operator

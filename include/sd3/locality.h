@@ -65,6 +65,7 @@ typedef struct sd3_reordering {
     /** The estimated cache cost of the nest as written, over that of this order. */
     double gain;
     bool parallel_outermost;  /**< Its first loop would be parallel, and today's is not. */
+    bool serial_outermost;    /**< Today's first loop is parallel, and its own may not be. */
     const uint32_t *improved; /**< Sites that become fixed or unit-stride in the innermost loop. */
     size_t improved_count;
 } sd3_reordering;

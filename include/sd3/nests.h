@@ -49,8 +49,8 @@ enum {
     SD3_NOTE_ROUNDING = 1 << 0, /**< A floating-point sum or product will round differently. */
     SD3_NOTE_BOUNDS = 1 << 1,   /**< Bounds use an outer loop's counter, and must be rewritten. */
     SD3_NOTE_ASSUMED = 1 << 2,  /**< It relies on one of the profile's assumptions. */
-    /** A DOACROSS sink lies ahead in an inner loop. Past that loop's end, clang 19 waits for ever.
-     */
+    /** A DOACROSS sink in C lies ahead in an inner loop, and has no guard because the tracer did
+        not give that loop's test. Past the loop's end, clang 19 waits for ever. */
     SD3_NOTE_SINK_AHEAD = 1 << 3
 };
 
@@ -82,13 +82,14 @@ typedef struct sd3_simd {
     const char *pragma; /**< If it is legal, and OpenMP can take the loop as it is written. */
 } sd3_simd;
 
-/** A nest as a pipeline. All the texts are whole directives. */
+/** A nest as a pipeline. The texts are whole lines. */
 typedef struct sd3_doacross {
     sd3_ruling ruling;
     uint32_t depth;     /**< The n of `ordered(n)`. */
     const char *pragma; /**< Goes above the first loop. */
-    const char *wait;   /**< Goes first in the body of the last. It has a line for each sink. */
-    const char *post;   /**< Goes last in it. */
+    const char
+        *wait; /**< Goes first in the body of the last. Its lines are the sinks and their guards. */
+    const char *post; /**< Goes last in it. */
 } sd3_doacross;
 
 /** Iterations with the same sum of factor * counter / step are independent, and the sums may run in

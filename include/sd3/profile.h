@@ -311,6 +311,9 @@ SD3_API const char *sd3_obstacle_name(sd3_obstacle obstacle);
 SD3_API const char *sd3_no_pragma_name(sd3_no_pragma cause);
 SD3_API const char *sd3_coverage_name(sd3_coverage coverage);
 
+/** The cause as a phrase about the loop, such as "its compiled copies need different clauses". */
+SD3_API const char *sd3_no_pragma_reason(sd3_no_pragma cause);
+
 /** Likewise for the flag `1 << bit`. */
 SD3_API const char *sd3_site_flag_name(unsigned bit);
 SD3_API const char *sd3_variable_flag_name(unsigned bit);

@@ -123,7 +123,12 @@ enum {
     SD3_RAN_OWN_READS = 1 << 9,
     SD3_RAN_OWN_WRITES = 1 << 10,
     SD3_RAN_OWN_CALLS = 1 << 11,
-    SD3_RAN_SEVERAL_OUTER = 1 << 12 /**< It ran directly inside different loops, or also in none. */
+    SD3_RAN_SEVERAL_OUTER =
+        1 << 12, /**< It ran directly inside different loops, or also in none. */
+    /** Its last index fell short of an earlier invocation's, in one of the loop around it. */
+    SD3_RAN_RECEDING_END = 1 << 13,
+    /** It has an inner loop, and may have overwritten what its first line read before it began. */
+    SD3_RAN_HEADING_OVERWRITTEN = 1 << 14
 };
 
 typedef struct sd3_nest_legality sd3_nest_legality; /* <sd3/nests.h> defines it. */

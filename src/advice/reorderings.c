@@ -183,6 +183,15 @@ static bool is_parallel_outermost(const struct nest *nest, unsigned place)
     return true;
 }
 
+static bool loses_parallel_loop(const struct nest *nest, unsigned place)
+{
+    bool stays_parallel = nest->loops[place]->verdict == SD3_PARALLEL;
+    for (unsigned outer = 0; outer < place; outer++)
+        stays_parallel &= nest->loops[outer]->verdict == SD3_PARALLEL ||
+                          stays_within(nest->loops[outer], nest->loops[place], place - outer);
+    return nest->loops[0]->verdict == SD3_PARALLEL && !stays_parallel;
+}
+
 static void weigh_orders(struct nest *nest)
 {
     bool parallel[MOST_LOOPS];
@@ -248,6 +257,7 @@ static bool describe(const struct nest *nest, const struct candidate *candidate,
         .ruling = candidate->ruling,
         .gain = candidate->cost > 0 ? nest->candidates[0].cost / candidate->cost : 1,
         .parallel_outermost = candidate->parallel_outermost,
+        .serial_outermost = loses_parallel_loop(nest, candidate->places[0]),
         .improved = improved};
     for (unsigned i = 0; i < nest->depth; i++) {
         reordering->written[i] = nest->loops[i]->id;

@@ -111,8 +111,9 @@ const char *sd3_site_flag_name(unsigned bit)
 
 const char *sd3_variable_flag_name(unsigned bit)
 {
-    static const char *const words[] = {"live-after", "conditional", "floating", "unnameable",
-                                        "exclusive",  "pointee",     "mixed",    "wide"};
+    static const char *const words[] = {"live-after", "conditional", "floating",
+                                        "unnameable", "exclusive",   "pointee",
+                                        "mixed",      "wide",        "unsigned"};
     _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_VARIABLE_ALL_FLAGS, "each flag needs a word");
     return WORD(words, bit);
 }
@@ -135,6 +136,21 @@ const char *sd3_no_pragma_name(sd3_no_pragma cause)
 {
     static const char *const words[] = {"none",  "form",  "assumption",  "copies-differ",
                                         "empty", "stack", "machine-code"};
+    return WORD(words, cause);
+}
+
+const char *sd3_no_pragma_reason(sd3_no_pragma cause)
+{
+    static const char *const words[] = {
+        [SD3_NO_PRAGMA_NONE] = "",
+        [SD3_NO_PRAGMA_FORM] = "its form might not suit OpenMP, or it does not start its line",
+        [SD3_NO_PRAGMA_ASSUMPTION] = "the code must first be changed to match the assumption",
+        [SD3_NO_PRAGMA_COPIES_DIFFER] = "its compiled copies need different clauses",
+        [SD3_NO_PRAGMA_EMPTY] = "OpenMP would not set its counter when it has no iteration",
+        [SD3_NO_PRAGMA_STACK] = "its copies need a larger stack than threads usually have",
+        [SD3_NO_PRAGMA_MACHINE_CODE] =
+            "the verdict holds for the machine code, which the optimizer may have changed",
+    };
     return WORD(words, cause);
 }
 

@@ -31,7 +31,7 @@ static bool replace_site_info(sd3_site_info *info, const sd3_site_info *from)
 static void join_loop_facts(sd3_loop_info *info, const sd3_loop_info *from)
 {
     bool was_read = info->flags & SD3_LOOP_READ;
-    uint32_t doubts = (info->flags | from->flags) & (SD3_LOOP_MACHINE_CODE | SD3_LOOP_IRREDUCIBLE);
+    uint32_t doubts = (info->flags | from->flags) & SD3_LOOP_DOUBTS;
     info->flags = doubts | (was_read ? info->flags & (from->flags | SD3_LOOP_READ) : from->flags);
     if (!was_read || from->fixed_levels < info->fixed_levels)
         info->fixed_levels = from->fixed_levels;
@@ -132,6 +132,7 @@ bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_in
 static void join_variable(sd3_variable_info *variable, const sd3_variable_info *other)
 {
     bool same_step =
+        variable->role == SD3_ROLE_COUNTER ||
         strcmp(variable->step ? variable->step : "", other->step ? other->step : "") == 0;
     /* EXCLUSIVE is the one flag that promises rather than warns. */
     variable->flags =

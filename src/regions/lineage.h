@@ -59,6 +59,8 @@ struct frame {
         sd3_ref loop; /* The first that ended in it. */
         uint64_t origin;
         uint64_t trips;
+        bool has_run;  /* One had an iteration. */
+        uint64_t last; /* The last index of the latest that did. */
     } inner;
 };
 

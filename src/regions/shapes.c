@@ -66,4 +66,11 @@ void sd3i_shape_end(struct findings *findings, struct lineage *lineage)
     note_shape(findings, frame,
                (other || around->inner.origin != node->origin ? SD3_RAN_VARIED_START : 0u) |
                    (other || around->inner.trips != frame->trip ? SD3_RAN_VARIED_TRIPS : 0u));
+    if (!frame->trip)
+        return;
+    int64_t gain = (int64_t)(frame->index - around->inner.last);
+    if (around->inner.has_run && gain && (gain < 0) == ((int64_t)node->step > 0))
+        note_shape(findings, frame, SD3_RAN_RECEDING_END);
+    around->inner.has_run = true;
+    around->inner.last = frame->index;
 }

@@ -4,15 +4,6 @@
 
 static void say_clauses(struct page *page, const sd3_loop *loop)
 {
-    static const char *const causes[] = {
-        [SD3_NO_PRAGMA_FORM] = "its form might not suit OpenMP, or it does not start its line",
-        [SD3_NO_PRAGMA_ASSUMPTION] = "the code must first be changed to match the assumption",
-        [SD3_NO_PRAGMA_COPIES_DIFFER] = "its compiled copies need different clauses",
-        [SD3_NO_PRAGMA_EMPTY] = "OpenMP would not set its counter when it has no iteration",
-        [SD3_NO_PRAGMA_STACK] = "its copies need a larger stack than threads usually have",
-        [SD3_NO_PRAGMA_MACHINE_CODE] =
-            "the verdict holds for the machine code, which the optimizer may have changed",
-    };
     if (loop->clause_count)
         sd3i_say_line(page, "given");
     for (size_t i = 0; i < loop->clause_count; i++)
@@ -20,7 +11,7 @@ static void say_clauses(struct page *page, const sd3_loop *loop)
     /* A loop with no source has nowhere to paste one. */
     if (loop->no_pragma != SD3_NO_PRAGMA_FORM || is_known(loop->info.file)) {
         sd3i_say_line(page, "no pragma: ");
-        sd3i_say(page, "%s", causes[loop->no_pragma]);
+        sd3i_say(page, "%s", sd3_no_pragma_reason(loop->no_pragma));
     }
 }
 

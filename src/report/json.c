@@ -82,7 +82,7 @@ static void emit_variable(struct json *json, const sd3_variable *variable)
     sd3i_emit(json, ", \"role\": \"%s\", \"verdict\": \"%s\"", sd3_role_name(info->role),
               sd3_verdict_name(variable->verdict));
     sd3i_emit_text_if_known(json, "operator", info->op ? sd3_operator_name(info->op) : NULL);
-    sd3i_emit_text_if_known(json, "step", info->step);
+    sd3i_emit_text_if_known(json, info->role == SD3_ROLE_COUNTER ? "test" : "step", info->step);
     sd3i_emit_number_if_known(json, "write_line", info->write_line);
     sd3i_emit_number_if_known(json, "read_line", info->read_line);
     emit_object_if_any(json, info->object);

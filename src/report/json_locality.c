@@ -50,8 +50,8 @@ static void emit_reordering(struct json *json, const sd3_reordering *reordering)
     sd3i_emit(json, "], ");
     sd3i_emit_ruling(json, &reordering->ruling);
     sd3i_emit_fraction(json, "gain", reordering->gain);
-    sd3i_emit(json, ", \"parallel_outermost\": %s, \"improved\": [",
-              boolean(reordering->parallel_outermost));
+    sd3i_emit(json, ", \"parallel_outermost\": %s, \"serial_outermost\": %s, \"improved\": [",
+              boolean(reordering->parallel_outermost), boolean(reordering->serial_outermost));
     for (size_t i = 0; i < reordering->improved_count; i++)
         sd3i_emit(json, "%s%td", comma(i), site_index(json, reordering->improved[i]));
     sd3i_emit(json, "]}");

@@ -166,6 +166,12 @@ static void say_reordering(struct page *page, const sd3_reordering *reordering)
     say_improved(page, reordering, SD3_MOVEMENT_FIXED, "fixed");
     say_gain(page, reordering->gain);
     sd3i_say_notes(page, reordering->ruling.notes);
+    if (reordering->serial_outermost) {
+        sd3i_new_line(page, DETAIL_INDENT);
+        sd3i_say(page, "note: the parallel loop %s moves inside %s, where threads pay less",
+                 sd3i_loop_label(page, reordering->written[0]),
+                 sd3i_loop_label(page, reordering->loops[0]));
+    }
 }
 
 void sd3i_say_locality(struct page *page, const sd3_loop *loop)

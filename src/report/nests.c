@@ -9,6 +9,7 @@
 
 enum {
     MOST_VECTORS = 10,
+    VECTORS_IN_A_LINE = 4,
     MOST_ORDERS = 6
 };
 
@@ -94,6 +95,8 @@ static void say_vector_list(struct page *page, const struct vector_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         sd3i_say(page, "%s", i ? "," : "");
+        if (i && i % VECTORS_IN_A_LINE == 0)
+            sd3i_new_line(page, DETAIL_INDENT - 1);
         say_types(page, list->items[i].types);
         sd3i_say(page, " %s", list->items[i].written.text);
     }
@@ -252,8 +255,6 @@ static void say_doacross(struct page *page, const sd3_loop *loop)
         sd3i_say_lines(page, DETAIL_INDENT,
                        "note: clang 19 hangs on a sink past an inner loop's end; use gcc, or skip "
                        "it there with an `if`");
-    if (doacross->pragma[0] == '#')
-        sd3i_say_lines(page, DETAIL_INDENT, "note: gcc 12 can hang unless the counters are signed");
 }
 
 static void say_term(struct page *page, const sd3_loop *loop, uint64_t factor, bool is_first)

@@ -127,11 +127,11 @@ static bool complete_profile(const sd3_session *session, struct evidence *eviden
     bool has_nests = relay && session->options.nests, has_states = relay && session->options.states;
     sd3_profile *profile = evidence->profile;
     return (!has_nests || sd3i_add_regions(evidence, relay->followers[FOLLOWS_REGIONS].results)) &&
-           sd3i_judge_loops(evidence) && sd3i_judge_nests(profile) &&
+           sd3i_judge_loops(evidence) &&
            (!has_nests ||
             (sd3i_judge_calls(profile) &&
              sd3i_add_followed_locality(&relay->followers[FOLLOWS_LOCALITY], profile) &&
-             sd3i_advise_reorderings(profile))) &&
+             sd3i_judge_nests(profile) && sd3i_advise_reorderings(profile))) &&
            (!has_states || sd3i_add_followed_states(&relay->followers[FOLLOWS_STATES], profile)) &&
            sd3i_check_pragmas(evidence) && sd3i_profile_add_objects(evidence);
 }

@@ -74,8 +74,9 @@ const struct field *sd3i_fields_of(sd3_message_kind kind)
 
 static const char *loop_flag_word(uint32_t bit)
 {
-    static const char *const words[] = {"read", "whole-body", "unconditional", "machine-code",
-                                        "irreducible"};
+    static const char *const words[] = {"read",          "whole-body",  "unconditional",
+                                        "machine-code",  "irreducible", "unsteady-start",
+                                        "declared-apart"};
     _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_LOOP_ALL_FLAGS, "each flag needs a word");
     return bit < COUNT_OF(words) ? words[bit] : NULL;
 }

@@ -12,7 +12,7 @@ SCRATCH_SUITE(legality);
 #define PROFILE_NESTS "sd3-run --nests --format json -o profile.json -- "
 
 enum {
-    MOST_LINES = 300,
+    MOST_LINES = 500,
     RANDOM_NESTS = 120
 };
 
@@ -126,14 +126,15 @@ static void check_pragmas(const struct source *source, const char *kind, const c
     json_object *loop;
     FOR_EACH(loop, member(source->profile, "loops"))
     {
-        if (!strstr(wishes_for(source, loop), kind))
+        const char *wish = strstr(wishes_for(source, loop), kind);
+        if (!wish)
             continue;
         json_object *advice = member(member(loop, "nest"), kind);
         size_t at = line_of(loop);
-        cr_assert(*text_of(advice, "pragma"), "%s: %s", source->lines[at],
-                  json_object_get_string(advice));
-        if (strstr(compiler, "clang") &&
-            strstr(json_object_get_string(member(advice, "notes")), "sink-ahead"))
+        bool is_refused = wish[-1] == '-';
+        cr_assert_eq(!*text_of(advice, "pragma"), is_refused, "%s: %s", source->lines[at],
+                     json_object_get_string(advice));
+        if (is_refused)
             continue;
         edits.above[at] = text_of(advice, "pragma");
         if (*text_of(advice, "wait"))
@@ -169,6 +170,7 @@ Test(legality, advice_for_c_keeps_the_output)
     expect_part(report, "interchange with j: legal\n");
     expect_part(report, "tiling: (i, j) are fully permutable\n");
     expect_part(report, "  #pragma omp ordered depend(sink: i-1, j-1)\n");
+    expect_part(report, "  if (j+2 < N - 2) {\n");
     expect_part(report, "wavefront: iterations with the same 3*i + j are independent\n");
 }
 

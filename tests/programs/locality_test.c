@@ -132,6 +132,12 @@ Test(locality, a_parallel_loop_can_go_outward_at_a_price)
                            "the parallel loop j goes outermost (but an estimated"});
 }
 
+Test(locality, a_swap_that_takes_the_parallel_loop_inward_says_so)
+{
+    check((struct example){
+        {OVER(j), OVER(i)}, "a[i][j] += a[i - 1][j];", "note: the parallel loop j moves inside i"});
+}
+
 Test(locality, fortran_wants_its_first_subscript_innermost)
 {
     check((struct example){{"do i = 1, 40", "do j = 1, 40"},

@@ -1,5 +1,6 @@
 #include "advice/legality/legality.h"
 
+#include "advice/legality/headings.h"
 #include "advice/legality/orders.h"
 #include "advice/legality/pipelines.h"
 #include "advice/legality/pragmas.h"
@@ -107,7 +108,7 @@ bool sd3i_judge_nests(sd3_profile *profile)
     if (!profile->regions)
         return true;
     sd3_nest_legality *all = sd3i_profile_array(profile, profile->loop_count, sizeof *all);
-    bool done = all;
+    bool done = all && sd3i_find_overwritten_headings(profile);
     for (size_t i = 0; done && i < profile->loop_count; i++) {
         const sd3_loop *loop = &profile->loops[i];
         ((sd3_loop_detail *)loop->detail)->legality = &all[i];

@@ -1,9 +1,12 @@
 library_sources += files(
   'band.c',
+  'doacross.c',
+  'headings.c',
   'legality.c',
   'orders.c',
-  'pipelines.c',
   'pragmas.c',
+  'steps.c',
   'variables.c',
+  'wavefronts.c',
   'wording.c',
 )

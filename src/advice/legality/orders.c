@@ -41,19 +41,37 @@ static bool needs_new_bounds(const struct band *band, const uint8_t *places)
     return false;
 }
 
+/* An iteration is the last in every order if no other is ahead of it in any loop. */
+static enum ending find_ending(const struct band *band)
+{
+    if (!sd3i_check_rectangular(band).kind)
+        return ENDS_WITH_SAME_COUNTERS;
+    for (uint32_t place = 2; place < band->depth; place++)
+        if (sd3i_fixed_levels(band, place) < place ||
+            !(band->loops[place]->info.flags & SD3_LOOP_READ))
+            return ENDS_ANYWHERE;
+    return band->loops[1]->detail->ran & SD3_RAN_RECEDING_END ? ENDS_ANYWHERE
+                                                              : ENDS_IN_SAME_ITERATION;
+}
+
 static sd3_ruling judge_order(const struct band *band, const uint8_t *places)
 {
     sd3_ruling shape = sd3i_check_shape(band);
     if (!shape.legal)
         return shape;
-    /* A rectangle's last iteration is the last in every order. */
-    bool ends_alike = !sd3i_check_rectangular(band).kind;
-    sd3_ruling ruling = sd3i_check_registers(band, ends_alike);
+    if ((band->loops[0]->info.flags & SD3_LOOP_UNSTEADY_START) ||
+        (band->loops[0]->detail->ran & SD3_RAN_HEADING_OVERWRITTEN))
+        return rule(refuse_loop(SD3_REFUSAL_BOUNDS, band->loops[0],
+                                "has a heading that might not give the same range twice; work that "
+                                "out ahead of the nest"),
+                    0);
+    enum ending ending = find_ending(band);
+    sd3_ruling ruling = sd3i_check_registers(band, ending);
     if (!ruling.legal)
         return ruling;
     for (struct carried carried = {0}; sd3i_next_carried(band, &carried);)
         if (could_reverse(band, &carried, places) &&
-            !sd3i_may_reverse(band, &carried, ends_alike, &ruling.notes))
+            !sd3i_may_reverse(band, &carried, ending, &ruling.notes))
             return rule(refuse_vector(SD3_REFUSAL_DEPENDENCE, &carried, "would be reversed"), 0);
     ruling.notes |= shape.notes | (needs_new_bounds(band, places) ? SD3_NOTE_BOUNDS : 0);
     return ruling;

@@ -17,15 +17,8 @@ const char *sd3i_sentinel(const sd3_loop *loop)
 
 static sd3_refusal refuse_pragma(const sd3_loop *loop, sd3_no_pragma cause)
 {
-    static const char *const phrases[] = {
-        [SD3_NO_PRAGMA_FORM] = "has a form that might not suit OpenMP, or does not start its line",
-        [SD3_NO_PRAGMA_ASSUMPTION] = "must first be changed to match an assumption",
-        [SD3_NO_PRAGMA_COPIES_DIFFER] = "has compiled copies that need different clauses",
-        [SD3_NO_PRAGMA_EMPTY] = "once had no iteration, when OpenMP would not set its counter",
-        [SD3_NO_PRAGMA_STACK] = "needs copies that a thread's stack would not hold",
-        [SD3_NO_PRAGMA_MACHINE_CODE] = "is known only as machine code",
-    };
-    return cause ? refuse_loop(SD3_REFUSAL_PRAGMA, loop, phrases[cause]) : (sd3_refusal){0};
+    return cause ? refuse_loop(SD3_REFUSAL_PRAGMA, loop, sd3_no_pragma_reason(cause))
+                 : (sd3_refusal){0};
 }
 
 /* OpenMP takes some triangles too, but only in a spelling that no declaration vouches for. */
@@ -34,6 +27,10 @@ sd3_refusal sd3i_check_forms(const struct band *band)
     for (uint32_t place = 0; place < band->depth; place++)
         if (band->loops[place]->info.form == SD3_FORM_OTHER)
             return refuse_pragma(band->loops[place], SD3_NO_PRAGMA_FORM);
+    for (uint32_t place = 1; place < band->depth; place++)
+        if (band->loops[place]->info.flags & SD3_LOOP_DECLARED_APART)
+            return refuse_loop(SD3_REFUSAL_IMPERFECT, band->loops[place],
+                               "has its counter declared between the loops, which gcc 12 rejects");
     return sd3i_check_rectangular(band);
 }
 

@@ -59,12 +59,12 @@ static bool had_empty_loop(const struct band *band)
 }
 
 static const char *fault_counter(const struct band *band, const sd3_variable *variable,
-                                 bool ends_alike)
+                                 enum ending ending)
 {
     if (variable->info.object && variable->remedy != SD3_REMEDY_CLAUSE)
         return "is a counter that the nest may also reach through a pointer or a call";
     /* Outside an empty loop, a counter is set; inside one, it is not. */
-    if (is_used_afterwards(variable) && (!ends_alike || had_empty_loop(band)))
+    if (is_used_afterwards(variable) && (ending != ENDS_WITH_SAME_COUNTERS || had_empty_loop(band)))
         return "is a counter that is used afterwards, and could end with another value";
     return NULL;
 }
@@ -86,7 +86,7 @@ static const char *fault_reduction(const struct band *band, const sd3_variable *
 
 /* Each innermost iteration must make the values that it uses, and the last must leave them all. */
 static const char *fault_temporary(const struct band *band, const sd3_variable *variable,
-                                   bool ends_alike)
+                                   enum ending ending)
 {
     for (uint32_t place = 0; place < band->depth; place++)
         if (!has_role(seen_by(band->loops[place], variable), variable))
@@ -97,7 +97,7 @@ static const char *fault_temporary(const struct band *band, const sd3_variable *
     bool always_assigned = variable->info.object
                                ? is_used_afterwards(innermost)
                                : !(innermost->info.flags & SD3_VARIABLE_CONDITIONAL);
-    return ends_alike && always_assigned
+    return ending != ENDS_ANYWHERE && always_assigned
                ? NULL
                : "is used afterwards, and another iteration could be the last to assign it";
 }
@@ -115,14 +115,14 @@ static const char *fault_role(const sd3_variable *variable)
 }
 
 /* Why the order of the band's iterations may matter to the variable, or NULL. */
-static const char *fault(const struct band *band, const sd3_variable *variable, bool ends_alike)
+static const char *fault(const struct band *band, const sd3_variable *variable, enum ending ending)
 {
     if (sd3i_counts_band(band, variable))
-        return fault_counter(band, variable, ends_alike);
+        return fault_counter(band, variable, ending);
     if (variable->info.role == SD3_ROLE_REDUCTION)
         return fault_reduction(band, variable);
     if (variable->info.role == SD3_ROLE_TEMPORARY)
-        return fault_temporary(band, variable, ends_alike);
+        return fault_temporary(band, variable, ending);
     return fault_role(variable);
 }
 
@@ -134,7 +134,7 @@ static uint32_t notes_for(const sd3_variable *variable)
     return rounds ? SD3_NOTE_ROUNDING : 0;
 }
 
-sd3_ruling sd3i_check_registers(const struct band *band, bool ends_alike)
+sd3_ruling sd3i_check_registers(const struct band *band, enum ending ending)
 {
     uint32_t notes = 0;
     for (uint32_t place = 0; place < band->depth; place++) {
@@ -143,7 +143,7 @@ sd3_ruling sd3i_check_registers(const struct band *band, bool ends_alike)
              variable < loop->variables + loop->variable_count; variable++) {
             if (variable->info.object && variable->info.role != SD3_ROLE_COUNTER)
                 continue;
-            const char *phrase = fault(band, variable, ends_alike);
+            const char *phrase = fault(band, variable, ending);
             if (phrase && variable->remedy != SD3_REMEDY_ASSUMED)
                 return rule(refuse_variable(loop, variable, phrase), 0);
             notes |= phrase ? SD3_NOTE_ASSUMED : notes_for(variable);
@@ -166,7 +166,7 @@ static sd3_ref covered_object(const struct band *band, const struct carried *car
     return 0;
 }
 
-bool sd3i_may_reverse(const struct band *band, const struct carried *carried, bool ends_alike,
+bool sd3i_may_reverse(const struct band *band, const struct carried *carried, enum ending ending,
                       uint32_t *notes)
 {
     if (carried->dependence->remedy == SD3_REMEDY_ASSUMED)
@@ -183,7 +183,7 @@ bool sd3i_may_reverse(const struct band *band, const struct carried *carried, bo
         if (!variable->info.object || variable->remedy != SD3_REMEDY_CLAUSE ||
             (object && variable->info.object != object))
             continue;
-        if (fault(band, variable, ends_alike))
+        if (fault(band, variable, ending))
             return false;
         added |= notes_for(variable);
     }
@@ -197,7 +197,8 @@ sd3_refusal sd3i_check_shared_clauses(const struct band *band)
         const sd3_loop *loop = band->loops[place];
         for (const sd3_variable *variable = loop->variables;
              variable < loop->variables + loop->variable_count; variable++) {
-            const char *phrase = variable->clauses ? fault(band, variable, true) : NULL;
+            const char *phrase =
+                variable->clauses ? fault(band, variable, ENDS_WITH_SAME_COUNTERS) : NULL;
             if (sd3i_counts_band(band, variable) && (variable->clauses & SD3_CLAUSE_FIRSTPRIVATE))
                 phrase = "is a counter, and would have to be firstprivate";
             if (phrase)

@@ -126,6 +126,8 @@ bool sd3i_word_refusal(sd3_profile *profile, sd3_refusal *refusal)
         refusal->reason =
             sd3i_profile_format(profile, "%s %s", refusal->variable->info.name, refusal->reason);
     else
-        refusal->reason = sd3i_profile_format(profile, "loop %s %s", label, refusal->reason);
+        refusal->reason = sd3i_profile_format(
+            profile, "loop %s %s%s", label,
+            refusal->kind == SD3_REFUSAL_PRAGMA ? "takes no pragma: " : "", refusal->reason);
     return refusal->reason;
 }

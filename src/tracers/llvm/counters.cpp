@@ -62,13 +62,6 @@ Value *computeAhead(IRBuilderBase &builder, const Loop &loop, Value *value)
     return builder.Insert(copy);
 }
 
-bool isUnsigned(const Variable &variable)
-{
-    return any_of(
-        ArrayRef<unsigned>{dwarf::DW_ATE_unsigned, dwarf::DW_ATE_unsigned_char, dwarf::DW_ATE_UTF},
-        [&](unsigned encoding) { return variable.hasEncoding(encoding); });
-}
-
 std::optional<Counter> findStep(const Variables &variables, const LoopShape &shape)
 {
     if (const StoreInst *step = findDoStep(*shape.loop))
@@ -83,6 +76,13 @@ std::optional<Counter> findStep(const Variables &variables, const LoopShape &sha
 }
 
 } // namespace
+
+bool isUnsigned(const Variable &variable)
+{
+    return any_of(
+        ArrayRef<unsigned>{dwarf::DW_ATE_unsigned, dwarf::DW_ATE_unsigned_char, dwarf::DW_ATE_UTF},
+        [&](unsigned encoding) { return variable.hasEncoding(encoding); });
+}
 
 std::optional<Counter> findCounter(const Variables &variables, const LoopShape &shape,
                                    const DominatorTree &dominators)

@@ -25,6 +25,8 @@ std::optional<Counter> findCounter(const Variables &variables, const LoopShape &
 // The builder must be on the way into the loop.
 void markIndex(llvm::IRBuilderBase &builder, const LoopShape &shape, const Counter &counter);
 
+bool isUnsigned(const Variable &variable);
+
 } // namespace sd3
 
 #endif

@@ -1,5 +1,6 @@
 #include "loop_form.h"
 
+#include "counters.h"
 #include "fortran/do_form.h"
 #include "fortran/fortran.h"
 #include "inductions.h"
@@ -25,15 +26,20 @@ namespace
 // NOLINTNEXTLINE(cert-err58-cpp): LLVM registers options this way, and has no exceptions.
 cl::list<std::string> unfitLoops(unfitLoopOption, cl::Hidden);
 
-// The three clauses of `for (...)`, without blanks or comments. Empty if one has a comma operator.
+// The three clauses of `for (...)`, each on one line. Empty if one has a comma operator.
 SmallVector<std::string, 3> splitClauses(StringRef text)
 {
     SmallVector<std::string, 3> clauses(1);
+    auto addBlank = [&] {
+        if (!StringRef(clauses.back()).ends_with(" "))
+            clauses.back() += ' ';
+    };
     if (!text.consume_front("for") || !(text = text.ltrim()).consume_front("("))
         return {};
     for (int depth = 0; !text.empty();) {
         if (text.starts_with("/*") || text.starts_with("//")) {
             text = text.split(text[1] == '*' ? "*/" : "\n").second;
+            addBlank();
             continue;
         }
         char next = text.front();
@@ -45,7 +51,9 @@ SmallVector<std::string, 3> splitClauses(StringRef text)
             break;
         if (next == ';')
             clauses.emplace_back();
-        else if (!isSpace(next))
+        else if (isSpace(next))
+            addBlank();
+        else
             clauses.back() += next;
     }
     return {};
@@ -58,6 +66,8 @@ bool hasCanonicalText(StringRef text, const LoopShape &shape)
     SmallVector<std::string, 3> clauses = splitClauses(text);
     if (isRangeBased(shape))
         return clauses.size() == 1;
+    for (std::string &clause : clauses)
+        erase(clause, ' ');
     StringRef counter = shape.counter->name();
     auto matches = [&](const std::string &clause, StringRef pattern) {
         SmallVector<StringRef> pieces;
@@ -143,6 +153,11 @@ bool hasCanonicalStart(const Variables &variables, const LoopShape &shape)
     };
     if (!first || (first->getPointerOperand() != shape.counter->storage && !startsRange(*first)))
         return false;
+    // In `i = 0; for (; i < n; i++)` the loop has no start of its own.
+    if (const DILocation *where = first->getDebugLoc();
+        !isRangeBased(shape) && (!where || (where->getFile() == shape.start->getFile() &&
+                                            !isAtOrBefore(*shape.start, *where))))
+        return false;
     const DILocation *end = shape.loop->getLocRange().getEnd();
     for (BasicBlock &candidate : *block->getParent())
         for (Instruction &instruction : candidate) {
@@ -191,6 +206,25 @@ StringRef textStartingLine(SourceText &sources, const DILocation &where)
 }
 
 } // namespace
+
+bool hasSteadyStart(const Variables &variables, const LoopShape &shape)
+{
+    if (!shape.start || !shape.counter)
+        return false;
+    if (!isFortran(variables.module()))
+        return hasCanonicalStart(variables, shape);
+    const StoreInst *step = findDoStep(*shape.loop);
+    return step && hasFixedBounds(variables, shape, *step);
+}
+
+void describeCounter(Scalar &counter, const LoopShape &shape, SourceText &sources)
+{
+    if (isUnsigned(*shape.counter))
+        counter.flags |= SD3_VARIABLE_UNSIGNED;
+    SmallVector<std::string, 3> clauses = splitClauses(textStartingLine(sources, *shape.start));
+    if (clauses.size() == 3)
+        counter.step = StringRef(clauses[1]).trim();
+}
 
 sd3_loop_form findForm(const Variables &variables, const LoopShape &shape, SourceText &sources)
 {

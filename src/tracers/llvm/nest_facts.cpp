@@ -4,9 +4,11 @@
 #include "fortran/fortran.h"
 #include "inductions.h"
 #include "library_model.h"
+#include "loop_form.h"
 #include "names.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -131,6 +133,16 @@ bool hasPlainHeading(const LoopShape &shape)
                                               shape.counter->storage) == isInHeading(block);
         });
     });
+}
+
+// As in `{ int j; for (j = 0; ...`.
+bool isDeclaredApart(const LoopShape &shape)
+{
+    return shape.start &&
+           any_of(findDVRDeclares(shape.counter->storage), [&](const DbgVariableRecord *record) {
+               return shape.loop->getParentLoop()->contains(record->getParent()) &&
+                      !isAtOrBefore(*shape.start, *record->getDebugLoc());
+           });
 }
 
 // Checks that the parent's body has nothing but the loop and what its heading computes.
@@ -463,12 +475,17 @@ NestFacts NestReader::read(const LoopShape &shape, const std::optional<Counter> 
     if (isEntered && shape.test && !shape.jumpsOut)
         facts.flags |= SD3_LOOP_UNCONDITIONAL;
 
+    if (shape.counter && !loop.isInnermost() && !hasSteadyStart(variables, shape))
+        facts.flags |= SD3_LOOP_UNSTEADY_START;
+
     StoreInst *start =
         shape.counter && outer != loops.end() ? findStart(shape, dominators) : nullptr;
     if (!start || !loop.getParentLoop()->contains(start))
         return facts;
     if (isEntered && BodyCheck(variables, outer->second.shape, shape).run(*start, dominators))
         facts.flags |= SD3_LOOP_WHOLE_BODY;
+    if (!isRangeBased(shape) && isDeclaredApart(shape))
+        facts.flags |= SD3_LOOP_DECLARED_APART;
     for (; counter && outer != loops.end(); outer = loops.find(outer->first->getParentLoop())) {
         Change change = BoundsCheck(*this, shape, outer->second).run(*start, *counter);
         if (change == Change::Other)

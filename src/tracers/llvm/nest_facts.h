@@ -1,7 +1,7 @@
 // nest_facts.h - how a loop lies in the loops around it: what a reordering of them must know.
 //
 // A bound in memory counts as fixed unless the loops assign it by name. Any other write to it shows
-// as a dependence.
+// as a dependence: of the loop, or from its heading into it.
 #ifndef SD3_LLVM_NEST_FACTS_H
 #define SD3_LLVM_NEST_FACTS_H
 

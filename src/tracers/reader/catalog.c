@@ -148,7 +148,8 @@ static enum read_status add_site(struct catalog *catalog, struct module *module,
 /* A pragma or a reordering must suit every copy. */
 static struct loop_facts weaker_facts(struct loop_facts a, struct loop_facts b)
 {
-    return (struct loop_facts){a.form == b.form ? a.form : SD3_FORM_OTHER, a.flags & b.flags,
+    return (struct loop_facts){a.form == b.form ? a.form : SD3_FORM_OTHER,
+                               (a.flags & b.flags) | ((a.flags | b.flags) & SD3_LOOP_DOUBTS),
                                (uint32_t)min_u64(a.fixed_levels, b.fixed_levels),
                                (uint32_t)min_u64(a.affine_levels, b.affine_levels)};
 }

@@ -76,23 +76,6 @@ bool isToTemporary(const Variables &variables, const Instruction &store)
     return target && target->isCompilerTemporary();
 }
 
-// Every thread may evaluate them, so they must have no effect and must not change.
-bool hasFixedBounds(const Variables &variables, const LoopShape &shape, const StoreInst &step)
-{
-    StringSet<> written;
-    for (const BasicBlock *block : shape.loop->blocks())
-        for (const Instruction &instruction : *block)
-            if (isa<StoreInst>(instruction) && !isToTemporary(variables, instruction))
-                written.insert(placeOf(variables, instruction));
-    written.erase("");
-    written.erase(":");
-    return none_of(findBounds(shape, step), [&](const Instruction *instruction) {
-        if (const auto *call = dyn_cast<CallBase>(instruction))
-            return !isPureCall(*call) && !isFortranInquiry(*call) && !isa<IntrinsicInst>(call);
-        return isa<LoadInst>(instruction) && written.contains(placeOf(variables, *instruction));
-    });
-}
-
 // Neither a pure procedure nor a `do concurrent` may hold the directive.
 bool mayHoldDirective(const LoopShape &shape, SourceText &text)
 {
@@ -148,6 +131,22 @@ std::string placeOf(const Variables &variables, const Instruction &access)
                           (local && isDescriptor(local->getAllocatedType())) ||
                           getLoadStoreType(const_cast<Instruction *>(&access))->isPointerTy();
     return nameInFortran(variables, pointer) + (isInDescriptor ? ":" : "");
+}
+
+bool hasFixedBounds(const Variables &variables, const LoopShape &shape, const StoreInst &step)
+{
+    StringSet<> written;
+    for (const BasicBlock *block : shape.loop->blocks())
+        for (const Instruction &instruction : *block)
+            if (isa<StoreInst>(instruction) && !isToTemporary(variables, instruction))
+                written.insert(placeOf(variables, instruction));
+    written.erase("");
+    written.erase(":");
+    return none_of(findBounds(shape, step), [&](const Instruction *instruction) {
+        if (const auto *call = dyn_cast<CallBase>(instruction))
+            return !isPureCall(*call) && !isFortranInquiry(*call) && !isa<IntrinsicInst>(call);
+        return isa<LoadInst>(instruction) && written.contains(placeOf(variables, *instruction));
+    });
 }
 
 bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceText &text)

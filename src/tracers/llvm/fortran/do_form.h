@@ -12,6 +12,10 @@ namespace sd3
 // source has one name for both.
 std::string placeOf(const Variables &variables, const llvm::Instruction &access);
 
+// Whether the bounds have no effect and do not change, so that they may be evaluated again.
+bool hasFixedBounds(const Variables &variables, const LoopShape &shape,
+                    const llvm::StoreInst &step);
+
 bool isCanonicalDo(const Variables &variables, const LoopShape &shape, SourceText &text);
 
 // False if the loop has the variable only by another name, as `use` and `associate` can give it, or

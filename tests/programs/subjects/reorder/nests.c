@@ -1,6 +1,7 @@
 /*
  * A comment after a loop says what the profile must have for it: `swap` or `no-swap:KIND`, and the
- * directives that the test pastes in. Arithmetic is unsigned, so every order of a sum agrees.
+ * directives that the test pastes in or, after `no-`, must not be given. Arithmetic is unsigned, so
+ * every order of a sum agrees.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -144,6 +145,72 @@ static void skewed_triangle(void)
     show("skewed_triangle", 0);
 }
 
+static int next_start(void)
+{
+    static int calls;
+    return calls++ % 3;
+}
+
+static void unsteady_starts(int k)
+{
+    int count = 0, j = 2;
+    for (int i = count; i < N; i++) /* no-swap:bounds */
+        for (int m = 0; m < N; m++)
+            count += (int)(a[i][m]++ & 1);
+    for (int i = j; i < N; i++) /* no-swap:bounds */
+        for (j = 0; j < N; j++)
+            a[i][j]++;
+    for (int i = next_start(); i < N; i++) /* no-swap:bounds */
+        for (int m = 0; m < N; m++)
+            a[i][m]++;
+    for (int i = k++; i < N; i++) /* no-swap:bounds */
+        for (int m = 0; m < N; m++)
+            a[i][m]++;
+    k = 1;
+    for (; k < N; k++) /* no-swap:bounds */
+        for (int m = 0; m < N; m++)
+            a[k][m]++;
+    show("unsteady_starts", (unsigned)count);
+}
+
+static void set(int *target, int value)
+{
+    *target = value;
+}
+
+static void headings_changed_by_a_callee(void)
+{
+    int start = 0, end = N;
+    for (int i = start; i < N; i++) /* no-swap:dependence */
+        for (int j = 0; j < N; j++)
+            if (a[i][j]++, i + j == 0)
+                set(&start, 2);
+    for (int i = 0; i < end; i++) /* no-swap:dependence */
+        for (int j = 0; j < N; j++)
+            if (a[i][j]++, i == 3 && j == 4)
+                set(&end, 4);
+    show("headings_changed_by_a_callee", 0);
+}
+
+static void start_changed_by_an_alias(const int *start, int *alias)
+{
+    for (int i = *start; i < N; i++) /* no-swap:bounds */
+        for (int j = 0; j < N; j++)
+            if (a[i][j]++, i == 5 && j == 0)
+                *alias = 2;
+    show("start_changed_by_an_alias", 0);
+}
+
+static void declared_between(void)
+{
+    for (int i = 0; i < N; i++) { /* no-collapse */
+        int j;
+        for (j = 0; j < N; j++)
+            b[i][j] = a[j][i];
+    }
+    show("declared_between", 0);
+}
+
 static void hidden_state(void)
 {
     for (int i = 0; i < N; i++) /* no-swap:hazard */
@@ -203,6 +270,25 @@ static void sweep_ahead(void)
     show("sweep_ahead", 0);
 }
 
+static void sweep_ahead_in_two_loops(long n)
+{
+    for (long i = 1; i < n; i++) /* doacross */
+        for (int j = 7; 1 <= /* down */ j; j -= 2)
+            for (long k = 0; k != (long long)n - 1; k++) {
+                cube[i][j][k] += cube[i - 1][j > 1 ? j - 2 : 0][k + 1] * 3 + a[j][k];
+            }
+    show("sweep_ahead_in_two_loops", 0);
+}
+
+static void sweep_unsigned(void)
+{
+    for (size_t i = 1; i < N; i++) /* swap no-doacross */
+        for (int j = 1; j < N; j++) {
+            a[i][j] = a[i - 1][j] * 3 + a[i][j - 1];
+        }
+    show("sweep_unsigned", 0);
+}
+
 static void sweep_by_pointer(void)
 {
     for (unsigned *p = row + 4; p < row + N; p += 2) { /* simd doacross */
@@ -236,6 +322,10 @@ int main(void)
     imperfect();
     ragged();
     skewed_triangle();
+    unsteady_starts(0);
+    headings_changed_by_a_callee();
+    start_changed_by_an_alias(lengths, lengths);
+    declared_between();
     hidden_state();
     local_array();
     for (int i = 0; i < N * N; i++)
@@ -245,6 +335,8 @@ int main(void)
     sweep();
     sweep_backwards();
     sweep_ahead();
+    sweep_ahead_in_two_loops(8);
+    sweep_unsigned();
     sweep_by_pointer();
     sweep_a_cube();
 }

@@ -2,7 +2,7 @@
 program nests
   implicit none
   integer, parameter :: n = 24
-  integer :: a(n, n), b(n, n), i, j, total
+  integer :: a(n, n), b(n, n), i, j, total, last, limit
 
   total = 0
   do i = 1, n ! swap collapse
@@ -24,5 +24,25 @@ program nests
       b(i, j) = mod(b(i + 1, j - 1) * 3 + a(i, j), 1009)
     end do
   end do
+
+  last = n
+  do j = 1, last ! no-swap:bounds
+    do i = 1, n
+      last = 2
+      b(i, j) = b(i, j) + last
+    end do
+  end do
+
+  limit = n
+  do j = 1, limit ! no-swap:bounds
+    do i = 1, n
+      b(i, j) = b(i, j) + 1
+      if (j == n .and. i == 1) call cut_limit
+    end do
+  end do
   print '(3i12)', total, sum(a), sum(a * b)
+contains
+  subroutine cut_limit
+    limit = 3
+  end subroutine
 end program

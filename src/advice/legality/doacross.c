@@ -2,17 +2,18 @@
 
 #include "advice/clauses.h"
 #include "advice/legality/pragmas.h"
+#include "advice/legality/steps.h"
 #include "advice/legality/variables.h"
 #include "profile/profile.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_SINKS = 32,
-    LARGEST_FACTOR = INT32_MAX
+    MOST_SINKS = 32
 };
 
 /* Distances in the counters' values. */
@@ -25,46 +26,6 @@ struct sinks {
     size_t count;
 };
 
-static const char not_constant[] = "has a distance that is not constant";
-
-/* Sets the constant distance in steps. False if there is none, or it is too large to be of use. */
-static bool count_steps(const struct band *band, const struct carried *carried, uint32_t place,
-                        int64_t *steps)
-{
-    sd3_component component = sd3i_component_at(band, carried->vector, carried->carrier, place);
-    int64_t step = band->loops[place]->detail->step;
-    if (component.least != component.greatest || component.least > INT32_MAX ||
-        component.least < -INT32_MAX || step == 0 || component.least % step)
-        return false;
-    *steps = component.least / step;
-    return true;
-}
-
-/* Whether the next iteration of the first loop can start only once this one has ended. */
-static bool leaves_no_overlap(const struct band *band, const struct carried *carried)
-{
-    int64_t outer, inner;
-    if (carried->carrier > 0 || !count_steps(band, carried, 0, &outer) || outer != 1)
-        return false;
-    return band->depth == 1 || (count_steps(band, carried, 1, &inner) && inner < 0 &&
-                                (uint64_t)-inner + 1 >= band->loops[1]->most_iterations);
-}
-
-static sd3_refusal refuse_overlap(const struct carried *carried)
-{
-    return refuse_vector(SD3_REFUSAL_DEPENDENCE, carried,
-                         "makes each iteration wait for the whole of the one before");
-}
-
-static sd3_refusal check_steps(const struct band *band)
-{
-    for (uint32_t place = 0; place < band->depth; place++)
-        if (band->loops[place]->detail->ran & SD3_RAN_VARIED_STEP)
-            return refuse_loop(SD3_REFUSAL_BOUNDS, band->loops[place],
-                               "does not always have the same step");
-    return (sd3_refusal){0};
-}
-
 static int compare_offsets(const void *first, const void *second)
 {
     const struct offset *a = first, *b = second;
@@ -74,27 +35,51 @@ static int compare_offsets(const void *first, const void *second)
     return 0;
 }
 
+/* The loop's test as the source spells it, or NULL. */
+static const char *test_of(const struct band *band, uint32_t place)
+{
+    const char *test = sd3i_counter_of(band->loops[place])->info.step;
+    return test && *test ? test : NULL;
+}
+
+static bool is_in_name(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || letter & 0x80;
+}
+
+/* The first place where the text has the whole name, or NULL. */
+static const char *find_name(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]))
+            return at;
+    return NULL;
+}
+
 static sd3_refusal add_sink(const struct band *band, const struct carried *carried,
                             struct sinks *sinks, uint32_t *notes)
 {
     struct offset offset = {0};
-    bool lies_ahead = false;
+    bool lies_ahead = false, is_unguarded = false;
     for (uint32_t place = 0; place < band->depth; place++) {
         int64_t steps;
-        if (!count_steps(band, carried, place, &steps))
-            return refuse_vector(SD3_REFUSAL_DISTANCE, carried, not_constant);
+        if (!sd3i_count_steps(band, carried, place, &steps))
+            return refuse_varying(carried);
         offset.distances[place] = steps * band->loops[place]->detail->step;
         lies_ahead |= steps < 0;
+        is_unguarded |= steps < 0 && band->loops[0]->info.form == SD3_FORM_C_FOR && !test_of(band, place);
     }
-    if (leaves_no_overlap(band, carried))
+    if (sd3i_leaves_no_overlap(band, carried))
         return refuse_overlap(carried);
+    if (lies_ahead && carried->carrier > 0)
+        return (sd3_refusal){0};
     for (size_t i = 0; i < sinks->count; i++)
         if (compare_offsets(&sinks->items[i], &offset) == 0)
             return (sd3_refusal){0};
     if (sinks->count == MOST_SINKS)
         return refuse_vector(SD3_REFUSAL_DISTANCE, carried, "is one distance too many");
     sinks->items[sinks->count++] = offset;
-    *notes |= lies_ahead ? SD3_NOTE_SINK_AHEAD : 0;
+    *notes |= is_unguarded ? SD3_NOTE_SINK_AHEAD : 0;
     return (sd3_refusal){0};
 }
 
@@ -119,7 +104,7 @@ static sd3_ruling list_sinks(const struct band *band, struct sinks *sinks)
     struct sinks all = {0};
     *sinks = all;
     sd3_ruling needed = add_sinks(band, 1, sinks), whole = add_sinks(band, band->depth, &all);
-    if (whole.legal && whole.notes == needed.notes)
+    if (whole.legal)
         *sinks = all;
     return needed;
 }
@@ -136,8 +121,14 @@ static sd3_refusal check_counters(const struct band *band)
             return refuse_variable(loop, counter, "is a counter that no sink can name");
         if (counter->remedy != SD3_REMEDY_CLAUSE || counter->clauses)
             return refuse_variable(loop, counter, "is a counter that is used outside its loop");
+        if (counter->info.flags & SD3_VARIABLE_UNSIGNED)
+            return refuse_variable(loop, counter, "is an unsigned counter, on which gcc 12 can hang");
+        /* The tests are repeated in the last loop's body. */
+        for (uint32_t outer = 1; outer < place; outer++)
+            if (test_of(band, outer) && find_name(test_of(band, outer), counter->info.name))
+                return refuse_variable(loop, counter, "hides a name in an outer loop's test");
     }
-    return check_steps(band);
+    return sd3i_check_steps(band);
 }
 
 /* Threads take whole iterations of the first loop, so its clauses are the ones that count. */
@@ -167,6 +158,50 @@ static sd3_ruling judge_doacross(const struct band *band, struct sinks *sinks)
     return rule(listed.refusal, ruling.notes | listed.notes);
 }
 
+/* How far ahead the sink is in that loop, if the loop's test can say whether it exists; else 0. */
+static int64_t guarded_lead(const struct band *band, const struct offset *sink, uint32_t place)
+{
+    int64_t distance = sink->distances[place];
+    bool is_ahead = (distance < 0) == (band->loops[place]->detail->step > 0);
+    return is_ahead && test_of(band, place) ? -distance : 0;
+}
+
+static bool have_same_guard(const struct band *band, const struct offset *a, const struct offset *b)
+{
+    for (uint32_t place = 0; place < band->depth; place++)
+        if (guarded_lead(band, a, place) != guarded_lead(band, b, place))
+            return false;
+    return true;
+}
+
+/* OpenMP ignores a sink past a loop's end, but clang 19 waits for it. False if none can be. */
+static bool open_guard(FILE *stream, const struct band *band, const struct offset *sink)
+{
+    bool is_open = false;
+    for (uint32_t place = 0; place < band->depth; place++) {
+        int64_t lead = guarded_lead(band, sink, place);
+        if (!lead)
+            continue;
+        const char *test = test_of(band, place), *name = sd3i_counter_of(band->loops[place])->info.name;
+        const char *rest = test + strlen(find_name(test, name) == test ? name : test);
+        (void)fprintf(stream, "%s%.*s%+" PRId64 "%s", is_open ? " && " : "if (", (int)(rest - test), test, lead, rest);
+        is_open = true;
+    }
+    (void)fputs(is_open ? ") {\n" : "", stream);
+    return is_open;
+}
+
+static void write_sink(FILE *stream, const struct band *band, const struct offset *sink)
+{
+    (void)fprintf(stream, "%s ordered depend(sink:", sd3i_sentinel(band->loops[0]));
+    for (uint32_t place = 0; place < band->depth; place++) {
+        (void)fprintf(stream, "%s %s", place ? "," : "", sd3i_counter_of(band->loops[place])->info.name);
+        if (sink->distances[place])
+            (void)fprintf(stream, "%+" PRId64, -sink->distances[place]);
+    }
+    (void)fputc(')', stream);
+}
+
 static const char *write_waits(const struct band *band, const struct sinks *sinks)
 {
     char *text = NULL;
@@ -174,17 +209,17 @@ static const char *write_waits(const struct band *band, const struct sinks *sink
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    for (size_t i = 0; i < sinks->count; i++) {
-        (void)fprintf(stream, "%s%s ordered depend(sink:", i ? "\n" : "",
-                      sd3i_sentinel(band->loops[0]));
-        for (uint32_t place = 0; place < band->depth; place++) {
-            int64_t distance = sinks->items[i].distances[place];
-            (void)fprintf(stream, "%s %s", place ? "," : "",
-                          sd3i_counter_of(band->loops[place])->info.name);
-            if (distance)
-                (void)fprintf(stream, "%+" PRId64, -distance);
+    const struct offset *end = sinks->items + sinks->count;
+    bool is_guarded = false;
+    for (const struct offset *sink = sinks->items; sink < end; sink++) {
+        is_guarded = is_guarded || open_guard(stream, band, sink);
+        (void)fputs(is_guarded ? "    " : "", stream);
+        write_sink(stream, band, sink);
+        if (is_guarded && (sink + 1 == end || !have_same_guard(band, sink, sink + 1))) {
+            (void)fputs("\n}", stream);
+            is_guarded = false;
         }
-        (void)fputc(')', stream);
+        (void)fputs(sink + 1 < end ? "\n" : "", stream);
     }
     bool failed = ferror(stream);
     if (fclose(stream) == 0 && !failed)
@@ -220,71 +255,4 @@ bool sd3i_find_doacross(const struct band *nest, sd3_doacross *doacross)
     doacross->post =
         sd3i_profile_format(nest->profile, "%s ordered depend(source)", sd3i_sentinel(loop));
     return doacross->wait && doacross->post;
-}
-
-/* The fewest steps that a vector can have in this loop, if that does not depend on the bounds. */
-static bool count_fewest_steps(const struct band *band, const struct carried *carried,
-                               uint32_t place, int64_t *steps)
-{
-    if (count_steps(band, carried, place, steps))
-        return true;
-    uint32_t directions =
-        sd3i_component_at(band, carried->vector, carried->carrier, place).directions;
-    /* An inner loop with a moving start may be less than one step ahead. */
-    *steps = place == carried->carrier;
-    return *steps || !(directions & SD3_DIRECTION_EARLIER);
-}
-
-/* Raises the carrier's factor until the sink lies on a later wavefront than the source. */
-static sd3_refusal skew_for(const struct band *band, const struct carried *carried,
-                            uint64_t *factors)
-{
-    __int128_t needed = 1;
-    int64_t steps;
-    for (uint32_t place = carried->carrier + 1; place < band->depth; place++) {
-        if (!factors[place])
-            continue;
-        if (!count_fewest_steps(band, carried, place, &steps))
-            return refuse_vector(SD3_REFUSAL_DISTANCE, carried, not_constant);
-        needed -= (__int128_t)factors[place] * steps;
-    }
-    if (factors[1] && leaves_no_overlap(band, carried))
-        return refuse_overlap(carried);
-    if (!count_fewest_steps(band, carried, carried->carrier, &steps) || steps < 1)
-        steps = 1;
-    __int128_t factor = (needed + steps - 1) / steps;
-    if (factor > LARGEST_FACTOR)
-        return refuse_vector(SD3_REFUSAL_DISTANCE, carried, "needs too large a skew");
-    if (factor > (__int128_t)factors[carried->carrier])
-        factors[carried->carrier] = (uint64_t)factor;
-    return (sd3_refusal){0};
-}
-
-static sd3_wavefront judge_wavefront(const struct band *band)
-{
-    sd3_ruling shape = sd3i_check_shape(band);
-    if (shape.legal)
-        shape = rule(check_steps(band), shape.notes);
-    sd3_wavefront found = {shape.legal ? sd3i_check_registers(band, false) : shape, band->depth};
-    /* A factor depends on those of the loops inside. */
-    for (uint32_t carrier = band->depth; found.ruling.legal && carrier--;)
-        for (struct carried carried = {.carrier = carrier};
-             found.ruling.legal && sd3i_next_carried(band, &carried) && carried.carrier == carrier;)
-            if (!sd3i_may_reverse(band, &carried, false, &found.ruling.notes))
-                found.ruling = rule(skew_for(band, &carried, found.factors), found.ruling.notes);
-    if (!found.ruling.legal)
-        return (sd3_wavefront){found.ruling};
-    found.ruling.notes |= shape.notes;
-    return found;
-}
-
-void sd3i_find_wavefront(const struct band *nest, sd3_wavefront *wavefront)
-{
-    struct band band = *nest;
-    *wavefront = judge_wavefront(&band);
-    while (!wavefront->ruling.legal && --band.depth > 1) {
-        sd3_wavefront shallower = judge_wavefront(&band);
-        if (shallower.ruling.legal)
-            *wavefront = shallower;
-    }
 }
