@@ -155,6 +155,24 @@ static uint32_t differences(const struct span *a, const struct span *b)
     return ran;
 }
 
+static uint64_t last_index_of(const struct span *span)
+{
+    return (uint64_t)index_of(&(struct scope){(struct span *)span, span->iters});
+}
+
+/* Whether it ends short of the latest loop that had an iteration in the same invocation. */
+static bool recedes(const struct history *history, const struct span *span)
+{
+    const struct span *before = NULL;
+    for (struct span *const *other = history->spans.items; *other != span; other++)
+        if ((*other)->kind == SPAN_LOOP && (*other)->around->span == span->around->span &&
+            (*other)->iters)
+            before = *other;
+    int64_t gain =
+        before && span->iters ? (int64_t)(last_index_of(span) - last_index_of(before)) : 0;
+    return span->step < 0 ? gain > 0 : gain < 0;
+}
+
 /* From the first loop that ran in the same invocation. An open one has no trip count yet. */
 static uint32_t differences_in_bounds(const struct history *history, const struct span *span)
 {
@@ -165,7 +183,8 @@ static uint32_t differences_in_bounds(const struct history *history, const struc
         first++;
     bool other = (*first)->id != span->id;
     return (other || (*first)->first_index != span->first_index ? SD3_RAN_VARIED_START : 0) |
-           (other || (*first)->iters != span->iters ? SD3_RAN_VARIED_TRIPS : 0);
+           (other || (*first)->iters != span->iters ? SD3_RAN_VARIED_TRIPS : 0) |
+           (recedes(history, span) ? SD3_RAN_RECEDING_END : 0);
 }
 
 static sd3_loop_detail describe(const struct history *history, uint32_t loop)

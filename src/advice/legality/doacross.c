@@ -67,7 +67,8 @@ static sd3_refusal add_sink(const struct band *band, const struct carried *carri
             return refuse_varying(carried);
         offset.distances[place] = steps * band->loops[place]->detail->step;
         lies_ahead |= steps < 0;
-        is_unguarded |= steps < 0 && band->loops[0]->info.form == SD3_FORM_C_FOR && !test_of(band, place);
+        is_unguarded |=
+            steps < 0 && band->loops[0]->info.form == SD3_FORM_C_FOR && !test_of(band, place);
     }
     if (sd3i_leaves_no_overlap(band, carried))
         return refuse_overlap(carried);
@@ -122,7 +123,8 @@ static sd3_refusal check_counters(const struct band *band)
         if (counter->remedy != SD3_REMEDY_CLAUSE || counter->clauses)
             return refuse_variable(loop, counter, "is a counter that is used outside its loop");
         if (counter->info.flags & SD3_VARIABLE_UNSIGNED)
-            return refuse_variable(loop, counter, "is an unsigned counter, on which gcc 12 can hang");
+            return refuse_variable(loop, counter,
+                                   "is an unsigned counter, on which gcc 12 can hang");
         /* The tests are repeated in the last loop's body. */
         for (uint32_t outer = 1; outer < place; outer++)
             if (test_of(band, outer) && find_name(test_of(band, outer), counter->info.name))
@@ -182,9 +184,11 @@ static bool open_guard(FILE *stream, const struct band *band, const struct offse
         int64_t lead = guarded_lead(band, sink, place);
         if (!lead)
             continue;
-        const char *test = test_of(band, place), *name = sd3i_counter_of(band->loops[place])->info.name;
+        const char *test = test_of(band, place),
+                   *name = sd3i_counter_of(band->loops[place])->info.name;
         const char *rest = test + strlen(find_name(test, name) == test ? name : test);
-        (void)fprintf(stream, "%s%.*s%+" PRId64 "%s", is_open ? " && " : "if (", (int)(rest - test), test, lead, rest);
+        (void)fprintf(stream, "%s%.*s%+" PRId64 "%s", is_open ? " && " : "if (", (int)(rest - test),
+                      test, lead, rest);
         is_open = true;
     }
     (void)fputs(is_open ? ") {\n" : "", stream);
@@ -195,7 +199,8 @@ static void write_sink(FILE *stream, const struct band *band, const struct offse
 {
     (void)fprintf(stream, "%s ordered depend(sink:", sd3i_sentinel(band->loops[0]));
     for (uint32_t place = 0; place < band->depth; place++) {
-        (void)fprintf(stream, "%s %s", place ? "," : "", sd3i_counter_of(band->loops[place])->info.name);
+        (void)fprintf(stream, "%s %s", place ? "," : "",
+                      sd3i_counter_of(band->loops[place])->info.name);
         if (sink->distances[place])
             (void)fprintf(stream, "%+" PRId64, -sink->distances[place]);
     }
