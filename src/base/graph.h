@@ -30,9 +30,9 @@ struct graph {
     struct adjacency predecessors;
 };
 
-#define FOR_NEIGHBORS(neighbor, adjacency, node)                                  \
-    for (const uint32_t *neighbor = (adjacency).nodes + (adjacency).starts[node]; \
-         neighbor < (adjacency).nodes + (adjacency).starts[(node) + 1]; neighbor++)
+#define FOR_NEIGHBORS(neighbor, adjacency, node)                                    \
+    for (const uint32_t *(neighbor) = (adjacency).nodes + (adjacency).starts[node]; \
+         (neighbor) < (adjacency).nodes + (adjacency).starts[(node) + 1]; (neighbor)++)
 
 /* The graph must be freed even if this fails. */
 bool sd3i_graph_build(struct graph *graph, uint32_t count, const struct graph_edge *edges,

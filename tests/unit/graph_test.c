@@ -19,8 +19,8 @@ typedef uint32_t node_set;
 typedef ARRAY_OF(struct graph_edge) edge_list;
 
 #define BIT(node) ((node_set)1 << (node))
-#define FOR_MEMBERS(node, set)                         \
-    for (uint32_t node = 0; node < MOST_NODES; node++) \
+#define FOR_MEMBERS(node, set)                             \
+    for (uint32_t node = 0; (node) < MOST_NODES; (node)++) \
         if (BIT(node) & (set))
 
 struct sample {

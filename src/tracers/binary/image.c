@@ -140,18 +140,27 @@ bool image_is_constant(const struct image *image, uint64_t address, uint64_t siz
     return false;
 }
 
-const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *count)
+static const GElf_Phdr *segment_with_bytes(const struct image *image, uint64_t address)
 {
     for (size_t i = 0; i < image->segments.count; i++) {
         const GElf_Phdr *segment = &image->segments.items[i];
-        uint64_t offset = address - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && offset < segment->p_filesz) {
-            *count = segment->p_filesz - offset;
-            return image->file + segment->p_offset + offset;
-        }
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+            return segment;
     }
-    *count = 0;
     return NULL;
+}
+
+bool image_is_code(const struct image *image, uint64_t address)
+{
+    const GElf_Phdr *segment = segment_with_bytes(image, address);
+    return segment && segment->p_flags & PF_X;
+}
+
+const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *count)
+{
+    const GElf_Phdr *segment = segment_with_bytes(image, address);
+    *count = segment ? segment->p_filesz - (address - segment->p_vaddr) : 0;
+    return segment ? image->file + segment->p_offset + (address - segment->p_vaddr) : NULL;
 }
 
 bool image_pointer(const struct image *image, uint64_t address, uint64_t *value)

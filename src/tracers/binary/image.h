@@ -43,6 +43,7 @@ bool image_section(const struct image *image, const char *name, uint64_t *addres
 /* What a mapping adds to the file's addresses. False if no segment has that offset. */
 bool image_bias(const struct image *image, uint64_t start, uint64_t file_offset, uint64_t *bias);
 
+bool image_is_code(const struct image *image, uint64_t address);
 enum code_kind image_code_kind(const struct image *image, uint64_t address);
 
 /* Whether the program cannot write these bytes, once it has been relocated. */

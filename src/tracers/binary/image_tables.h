@@ -28,11 +28,9 @@ struct image {
     symbol_list functions, objects, thread_locals; /* These and the next are by address. */
     ARRAY_OF(struct relocation) relocations;
     const char *soname;
-    uint64_t first_of_libc; /* The lowest function of the C library's first object file, or 0. */
 
     enum code_kind kind;
-    bool has_libc; /* It is linked statically. */
-    struct span libc;
+    struct span libc; /* Empty unless it is linked statically. */
     struct span start;
     ARRAY_OF(struct span) stubs;
 };

@@ -30,6 +30,7 @@ binary_sources = files(
   'source/text_c.c',
   'source/text_fortran.c',
   'source/units.c',
+  'step.c',
   'survey.c',
   'symbols.c',
   'tables.c',

@@ -1,12 +1,13 @@
 /* origins.c - tells the program's code from that of the system and the loader. */
-#include "tracers/binary/decode.h"
 #include "tracers/binary/image_tables.h"
+#include "tracers/binary/step.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 enum {
-    MOST_START_INSTRUCTIONS = 24
+    MOST_START_INSTRUCTIONS = 24,
+    MOST_START_FILE_BYTES = 16384
 };
 
 static const char *const loaders[] = {"ld-linux*.so*", "ld-musl-*.so*", "ld.so*"};
@@ -47,40 +48,37 @@ static bool matches(const char *name, const char *const *patterns, size_t count)
    image, and otherwise 0. */
 static uint64_t find_start(struct image *image)
 {
-    uint64_t address = image->header.e_entry, callee = 0;
-    struct decoded decoded;
-    for (int i = 0; i < MOST_START_INSTRUCTIONS && decode(image, address, &decoded); i++) {
-        address += decoded.info.length;
-        if (decoded.info.meta.category == ZYDIS_CATEGORY_CALL) {
-            uint64_t slot = fixed_address(&decoded, &decoded.operands[0]);
-            if (decoded.info.raw.imm[0].is_relative)
-                callee = address + decoded.info.raw.imm[0].value.u;
-            else if (!slot || !image_pointer(image, slot, &callee))
-                callee = 0;
-            if (!decode(image, address, &decoded) || decoded.info.mnemonic != ZYDIS_MNEMONIC_HLT)
-                return 0;
-            image->start =
-                (struct span){image->header.e_entry, address + 1 - image->header.e_entry};
-            return item_around(ITEMS_OF(image->stubs), callee) ? 0 : callee;
-        }
-        if (decoded.info.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
-            break;
-    }
-    return 0;
+    uint64_t entry = image->header.e_entry;
+    struct step call = {entry}, halt;
+    for (int i = 0; i < MOST_START_INSTRUCTIONS && call.flow == FLOW_ON; i++)
+        if (!read_step(image, call.address + call.length, &call))
+            return 0;
+    if (call.flow != FLOW_CALL || !read_step(image, call.address + call.length, &halt) ||
+        halt.flow != FLOW_TRAP)
+        return 0;
+    image->start = (struct span){entry, halt.address + halt.length - entry};
+    uint64_t callee = call.target;
+    return callee || (call.named && image_pointer(image, call.named, &callee)) ? callee : 0;
+}
+
+/* The first function of glibc's first file is the finalizer that the entry's callee registers. */
+static uint64_t first_of_libc(const struct image *image, uint64_t callee)
+{
+    for (struct step step = {callee}; step.address - callee < MOST_START_FILE_BYTES &&
+                                      step.flow != FLOW_RETURN &&
+                                      read_step(image, step.address + step.length, &step);)
+        if (step.named > image->start.address && callee - step.named < MOST_START_FILE_BYTES)
+            return step.named;
+    return callee;
 }
 
 /* A static link puts the C library last, and begins it with the file that the entry calls. */
-static void find_libc(struct image *image, uint64_t start_of_main)
+static void find_libc(struct image *image, uint64_t callee)
 {
     struct span text;
-    if (!image_section(image, ".text", &text.address, &text.size) ||
-        !span_holds(text, start_of_main))
+    if (!image_section(image, ".text", &text.address, &text.size) || !span_holds(text, callee))
         return;
-    uint64_t first =
-        span_holds(text, image->first_of_libc) && image->first_of_libc > image->start.address
-            ? min_u64(image->first_of_libc, start_of_main)
-            : start_of_main;
-    image->has_libc = true;
+    uint64_t first = first_of_libc(image, callee);
     image->libc = (struct span){first, text.address + text.size - first};
 }
 
@@ -115,7 +113,7 @@ enum code_kind image_code_kind(const struct image *image, uint64_t address)
     if (MATCHES(function->name, startup_functions))
         return CODE_LOADER;
     /* gfortran names a module's procedure __module_MOD_procedure. */
-    return image->has_libc && MATCHES(function->name, reserved_names) &&
+    return image->libc.size && MATCHES(function->name, reserved_names) &&
                    !strstr(function->name, "_MOD_")
                ? CODE_SYSTEM
                : CODE_PROGRAM;

@@ -7,29 +7,8 @@
 #define SD3_BINARY_PARTS_H
 
 #include "tracers/binary/spans.h"
+#include "tracers/binary/step.h"
 #include "tracers/binary/unwind.h"
-
-enum flow {
-    FLOW_ON,
-    FLOW_BRANCH,
-    FLOW_JUMP,
-    FLOW_CALL,
-    FLOW_RETURN,
-    FLOW_TRAP
-};
-
-/* An instruction, as far as it bears on the flow of control. */
-struct step {
-    uint64_t address;
-    uint64_t target; /* Of a direct branch, jump or call; or 0. */
-    uint64_t named;  /* What may be an address among its other operands, or 0. */
-    uint8_t length;
-    uint8_t flow;
-    bool is_padding;
-};
-
-/* False if no valid instruction is there. */
-bool read_step(const struct image *image, uint64_t address, struct step *step);
 
 struct part {
     struct unwound_code code;
@@ -58,9 +37,6 @@ bool parts_read(struct parts *parts, const struct image *image);
 void parts_free(struct parts *parts);
 
 struct part *part_at(const struct parts *parts, uint64_t address);
-
-/* The code between the parts on either side of an address that is in none. */
-struct span gap_at(const struct parts *parts, uint64_t address);
 
 /* Whether it cannot be the start of a function. */
 bool is_cold(const struct parts *parts, const struct part *part);

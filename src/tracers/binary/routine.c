@@ -169,7 +169,7 @@ static void register_code(struct routines *routines, struct survey *survey,
 {
     for (size_t i = 0; i < survey->joined.count; i++)
         routines->parts.list.items[survey->joined.items[i]].owner = routine;
-    for (uint32_t i = 0; survey->is_in_gap && i < survey->stops.count; i++) {
+    for (uint32_t i = 0; survey->is_stray && i < survey->stops.count; i++) {
         struct stray *stray =
             ledger_at(&routines->strays, &stop_of(survey, i)->step.address, sizeof(uint64_t));
         if (survey_check(survey, stray) && stray && !stray->owner)

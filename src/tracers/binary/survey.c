@@ -24,8 +24,9 @@ static void join(struct survey *survey, const struct part *part)
 
 static bool has(const struct survey *survey, uint64_t address)
 {
-    if (span_holds(survey->home, address))
-        return !survey->is_in_gap || image_code_kind(survey->parts->image, address) == CODE_PROGRAM;
+    const struct image *image = survey->parts->image;
+    if (survey->is_stray && !part_at(survey->parts, address))
+        return image_is_code(image, address) && image_code_kind(image, address) == CODE_PROGRAM;
     for (size_t i = 0; i < survey->joined.count; i++)
         if (span_holds(span_of(&survey->parts->list.items[survey->joined.items[i]]), address))
             return true;
@@ -177,7 +178,7 @@ void survey_follow(struct survey *survey)
 void survey_start(struct survey *survey, struct parts *parts, uint64_t entry)
 {
     const struct part *part = part_at(parts, entry);
-    *survey = (struct survey){parts, part ? span_of(part) : gap_at(parts, entry), !part,
+    *survey = (struct survey){parts, part ? span_of(part) : (struct span){entry}, !part,
                               .stops = {sizeof(struct stop)}};
     if (part)
         join(survey, part);

@@ -34,8 +34,8 @@ struct arrival {
 
 struct survey {
     struct parts *parts;
-    struct span home; /* The entry's part, or the gap that it is in. */
-    bool is_in_gap;
+    struct span home; /* The entry's part. */
+    bool is_stray;    /* The entry is in none, so the function may have any code that is in none. */
     index_list joined; /* Its parts, by their places in the image's list. */
     landing_list landings;
     struct ledger stops;

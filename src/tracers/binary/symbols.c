@@ -32,19 +32,12 @@ static symbol_list *list_for(struct image *image, const GElf_Sym *symbol)
 static bool read_table(struct image *image, const GElf_Shdr *table, Elf_Data *data)
 {
     GElf_Sym symbol;
-    bool is_first_of_libc = false;
     for (int i = 0; i < INT_MAX && gelf_getsym(data, i, &symbol); i++) {
         const char *name = name_of(image, table, &symbol);
         symbol_list *list = list_for(image, &symbol);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE || GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
-            is_first_of_libc = name && strcmp(name, "libc-start.o") == 0;
-        if (!name || !list)
-            continue;
-        if (!ARRAY_PUSH(*list, (struct symbol){symbol.st_value, symbol.st_size, name}))
+        if (name && list &&
+            !ARRAY_PUSH(*list, (struct symbol){symbol.st_value, symbol.st_size, name}))
             return false;
-        if (is_first_of_libc && list == &image->functions && !strstr(name, ".cold") &&
-            (!image->first_of_libc || symbol.st_value < image->first_of_libc))
-            image->first_of_libc = symbol.st_value;
     }
     return true;
 }

@@ -57,7 +57,7 @@ static bool is_label(struct resolver *resolver, uint64_t address, enum jump_kind
     if (address == stop_of(survey, 0)->step.address || !survey_claim(survey, address, kind))
         return false;
     sweep(resolver);
-    return survey->is_in_gap || item_at(ITEMS_OF(resolver->steps), address);
+    return survey->is_stray || item_at(ITEMS_OF(resolver->steps), address);
 }
 
 static bool read_entry(const struct image *image, const struct jump_table *table, uint64_t index,

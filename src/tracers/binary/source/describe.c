@@ -98,6 +98,16 @@ bool source_describe_site(struct source *source, const struct routine *routine,
     return !source->failed;
 }
 
+/* Its header, unless an inner loop has that too. */
+static uint32_t first_own_block(const struct routine *routine, uint32_t loop)
+{
+    const index_list *blocks = &routine->loops.items[loop].blocks;
+    for (size_t i = 0; i < blocks->count; i++)
+        if (routine->blocks.items[blocks->items[i]].loop == loop)
+            return blocks->items[i];
+    return routine->loops.items[loop].header;
+}
+
 bool source_describe_loop(struct source *source, const struct routine *routine,
                           const struct values *values, uint32_t loop, sd3_loop_info *info)
 {
@@ -107,9 +117,11 @@ bool source_describe_loop(struct source *source, const struct routine *routine,
     const struct loop_match *match = &study->loops[loop];
     struct position position = match->origin.position;
     uint64_t header = address_of_block(routine, routine->loops.items[loop].header);
-    info->name = !position.file ? name_of_address(source, header)
-                 : match->twin  ? source_print(source, "#%" PRIu32, match->twin + 1)
-                                : NULL;
+    info->name =
+        !position.file
+            ? name_of_address(source, address_of_block(routine, first_own_block(routine, loop)))
+        : match->twin ? source_print(source, "#%" PRIu32, match->twin + 1)
+                      : NULL;
     info->file = position.file ? position.file->shown : NULL;
     info->line = position.line;
     info->column = position.column;
