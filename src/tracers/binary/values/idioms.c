@@ -1,0 +1,206 @@
+/*
+ * Finds the minima, maxima and logical operators that compilers spell with comparisons.
+ *
+ * A branch whose arms only compute values becomes a selection, as though it were a conditional move.
+ * A selection that is then recognized no longer needs its condition.
+ */
+#include "tracers/binary/values/dataflow.h"
+
+enum {
+    LONGEST_ARM = 8, /* In blocks. */
+    DEEPEST_TRUTH = 8
+};
+
+/* The processor's condition codes. The odd ones are their opposites. */
+enum {
+    BELOW = 2,
+    EQUAL = 4,
+    BELOW_OR_EQUAL = 6,
+    LESS = 12,
+    LESS_OR_EQUAL = 14
+};
+
+static bool has_effects(const struct dataflow *flow, uint32_t block)
+{
+    for (uint32_t n = flow->block_starts[block]; n < flow->block_starts[block + 1]; n++)
+        if (node_at(flow, n)->kind >= NODE_STORE)
+            return true;
+    return false;
+}
+
+/* Follows a join's predecessor back to the fork. Gives the fork's successor on that way, or
+   NO_INDEX if the way does more than compute. */
+static uint32_t start_of_arm(const struct dataflow *flow, uint32_t fork, uint32_t join, uint32_t from)
+{
+    const struct block *blocks = flow->routine->blocks.items;
+    uint32_t start = join;
+    for (unsigned length = 0; from != fork; length++) {
+        const struct block *block = &blocks[from];
+        if (length == LONGEST_ARM || block->predecessors.count != 1 ||
+            block->successors.count != 1 || block->end != ENDS_IN_BRANCH || has_effects(flow, from))
+            return NO_INDEX;
+        start = from;
+        from = block->predecessors.items[0];
+    }
+    return start;
+}
+
+static void turn_into_selections(struct dataflow *flow, uint32_t join)
+{
+    const struct routine *routine = flow->routine;
+    const struct block *block = &routine->blocks.items[join];
+    uint32_t fork = block->dominator;
+    if (block->predecessors.count != 2 || fork == NO_INDEX ||
+        routine->blocks.items[fork].loop != block->loop ||
+        routine->blocks.items[fork].successors.count != 2 ||
+        node_at(flow, flow->block_starts[fork + 1] - 1)->kind != NODE_BRANCH ||
+        node_at(flow, flow->block_starts[fork + 1] - 1)->block != fork)
+        return;
+    uint32_t first = start_of_arm(flow, fork, join, block->predecessors.items[0]);
+    uint32_t second = start_of_arm(flow, fork, join, block->predecessors.items[1]);
+    if (first == NO_INDEX || second == NO_INDEX || first == second)
+        return;
+    struct node *branch = node_at(flow, flow->block_starts[fork + 1] - 1);
+    const struct instruction *jump = &routine->instructions.items[branch->instruction];
+    uint32_t taken = routine->instructions.items[routine->blocks.items[first].first].address ==
+                     jump->address + jump->length;
+    for (uint32_t n = flow->block_starts[join]; n < flow->block_starts[join + 1]; n++) {
+        struct node *phi = node_at(flow, n);
+        if (phi->kind != NODE_PHI)
+            continue;
+        struct input inputs[] = {inputs_of(flow, phi)[taken], inputs_of(flow, phi)[!taken],
+                                 inputs_of(flow, branch)[0]};
+        phi->kind = NODE_SELECT;
+        set_inputs(flow, n, inputs, 3);
+    }
+    branch->kind = NODE_COPY;
+}
+
+static uint64_t mix(uint64_t print, uint64_t more)
+{
+    print = (print ^ more) * UINT64_C(0x9e3779b97f4a7c15);
+    return (print ^ print >> 29) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+}
+
+static uint64_t print_of(const struct dataflow *flow, uint32_t n)
+{
+    const struct node *node = node_at(flow, n);
+    if (node->kind == NODE_CONSTANT)
+        return (uint64_t)node->constant;
+    if (node->kind == NODE_FRAME)
+        return mix(NODE_FRAME, 0) + (uint64_t)node->constant;
+    if (node->kind < NODE_LOAD || node->input_count == 0)
+        return mix(UINT64_MAX, n);
+    const struct node *first = node_at(flow, input_of(flow, node, 0));
+    if (node->kind == NODE_COPY || node->kind == NODE_MERGE) {
+        bool changes = node->size < 4 && (node->arithmetic == SIGNED ||
+                                          node_at(flow, original_of(flow, n))->size > node->size);
+        if (!changes)
+            return first->print;
+    } else if (node->arithmetic != FLOATING && !node->is_vector && node->input_count == 2) {
+        uint64_t second = node_at(flow, input_of(flow, node, 1))->print;
+        if (is_operator(node, SD3_OP_ADD))
+            return first->print + second;
+        if (is_operator(node, SD3_OP_MULTIPLY))
+            return first->print * second;
+        if (node->kind == NODE_SUBTRACT)
+            return first->print - second;
+    }
+    uint64_t print = mix(mix((uint64_t)node->kind << 8 | node->size, 0), (uint64_t)node->constant);
+    for (uint32_t i = 0; i < node->input_count; i++)
+        print = mix(print, node_at(flow, input_of(flow, node, i))->print);
+    return print;
+}
+
+static bool is_constant(const struct dataflow *flow, uint32_t node, int64_t value)
+{
+    const struct node *original = node_at(flow, original_of(flow, node));
+    return original->kind == NODE_CONSTANT && original->constant == value;
+}
+
+/* Whether it is 0 or 1. */
+static bool is_truth(const struct dataflow *flow, uint32_t n, unsigned depth)
+{
+    const struct node *node = node_at(flow, original_of(flow, n));
+    if (node->kind == NODE_CONDITION || is_constant(flow, n, 0) || is_constant(flow, n, 1) ||
+        is_operator(node, SD3_OP_AND) || is_operator(node, SD3_OP_OR))
+        return true;
+    if (is_operator(node, SD3_OP_BIT_AND))
+        return is_constant(flow, input_of(flow, node, 1), 1);
+    return node->kind == NODE_SELECT && depth < DEEPEST_TRUTH &&
+           is_truth(flow, input_of(flow, node, 0), depth + 1) &&
+           is_truth(flow, input_of(flow, node, 1), depth + 1);
+}
+
+static bool are_alike(const struct dataflow *flow, uint32_t a, uint32_t b)
+{
+    return node_at(flow, a)->print == node_at(flow, b)->print;
+}
+
+static void rewrite(struct dataflow *flow, uint32_t n, sd3_operator op, uint32_t left, uint32_t right,
+                    uint8_t size)
+{
+    struct node *node = node_at(flow, n);
+    node->kind = NODE_OPERATOR;
+    node->constant = op;
+    node->size = node->lane = size;
+    set_inputs(flow, n, (struct input[]){{left, size}, {right, size}}, 2);
+}
+
+/* `x ? truth : 0` and `x ? 1 : truth`. */
+static void find_logic(struct dataflow *flow, uint32_t n, const struct node *compare, uint32_t if_zero,
+                       uint32_t otherwise)
+{
+    uint32_t tested = input_of(flow, compare, 0);
+    if (!is_constant(flow, input_of(flow, compare, 1), 0))
+        return;
+    if ((is_constant(flow, if_zero, 0) || are_alike(flow, if_zero, tested)) &&
+        is_truth(flow, otherwise, 0))
+        rewrite(flow, n, SD3_OP_AND, tested, otherwise, compare->size);
+    else if (is_constant(flow, otherwise, 1) && is_truth(flow, if_zero, 0))
+        rewrite(flow, n, SD3_OP_OR, tested, if_zero, compare->size);
+}
+
+static void recognize_selection(struct dataflow *flow, uint32_t n)
+{
+    const struct node *node = node_at(flow, n);
+    const struct node *condition = node_at(flow, input_of(flow, node, 2));
+    if (condition->kind != NODE_CONDITION || condition->input_count != 1)
+        return;
+    const struct node *compare = node_at(flow, input_of(flow, condition, 0));
+    if (compare->kind != NODE_COMPARE)
+        return;
+    uint32_t is_opposite = condition->constant & 1;
+    uint32_t chosen = input_of(flow, node, is_opposite), other = input_of(flow, node, !is_opposite);
+    uint32_t left = input_of(flow, compare, 0), right = input_of(flow, compare, 1);
+    int64_t code = condition->constant & ~1;
+    if (code == EQUAL && compare->arithmetic != FLOATING)
+        find_logic(flow, n, compare, chosen, other);
+    if (code != BELOW && code != BELOW_OR_EQUAL && code != LESS && code != LESS_OR_EQUAL)
+        return;
+    bool is_min = are_alike(flow, chosen, left) && are_alike(flow, other, right);
+    if (!is_min && !(are_alike(flow, chosen, right) && are_alike(flow, other, left)))
+        return;
+    node_at(flow, n)->arithmetic =
+        compare->arithmetic == FLOATING ? FLOATING : code >= LESS ? SIGNED : UNSIGNED;
+    rewrite(flow, n, is_min ? SD3_OP_MIN : SD3_OP_MAX, chosen, other, compare->size);
+}
+
+void find_idioms(struct dataflow *flow)
+{
+    for (uint32_t b = 0; b < flow->routine->blocks.count && !has_failed(flow); b++)
+        turn_into_selections(flow, b);
+    for (uint32_t n = 0; n < flow->nodes.count && !has_failed(flow); n++) {
+        struct node *node = node_at(flow, n);
+        if (node->kind == NODE_SELECT)
+            recognize_selection(flow, n);
+        /* Literal code masks a truth once more before it widens it. */
+        if (is_operator(node, SD3_OP_BIT_AND) && is_constant(flow, input_of(flow, node, 1), 1) &&
+            is_truth(flow, input_of(flow, node, 0), 0)) {
+            node->kind = NODE_COPY;
+            node->input_count = 1;
+            inputs_of(flow, node)->width = 1;
+        }
+        node->print = print_of(flow, n);
+    }
+}
