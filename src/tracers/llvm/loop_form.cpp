@@ -217,9 +217,13 @@ bool hasSteadyStart(const Variables &variables, const LoopShape &shape)
     return step && hasFixedBounds(variables, shape, *step);
 }
 
-void describeCounter(Scalar &counter, const LoopShape &shape, SourceText &sources)
+void describeCounter(Scalar &counter, const Variables &variables, const LoopShape &shape,
+                     SourceText &sources)
 {
-    if (isUnsigned(*shape.counter))
+    // A pointer is as bad as an unsigned number only where it may count down.
+    std::optional<Induction> induction = findInduction(variables, *shape.loop, *shape.counter);
+    bool rises = induction && induction->constantStep > 0;
+    if (isUnsigned(*shape.counter) || (shape.counter->type->isPointerTy() && !rises))
         counter.flags |= SD3_VARIABLE_UNSIGNED;
     SmallVector<std::string, 3> clauses = splitClauses(textStartingLine(sources, *shape.start));
     if (clauses.size() == 3)

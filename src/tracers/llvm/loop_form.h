@@ -18,7 +18,8 @@ sd3_loop_form findForm(const Variables &variables, const LoopShape &shape, Sourc
 bool hasSteadyStart(const Variables &variables, const LoopShape &shape);
 
 // Adds what a DOACROSS sink must know of a C counter: its type, and the text of the loop's test.
-void describeCounter(Scalar &counter, const LoopShape &shape, SourceText &sources);
+void describeCounter(Scalar &counter, const Variables &variables, const LoopShape &shape,
+                     SourceText &sources);
 
 } // namespace sd3
 

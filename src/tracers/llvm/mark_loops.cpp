@@ -68,7 +68,7 @@ class LoopMarker
                     !spellsName(*loop, scalar.name, sources))
                     scalar.flags |= SD3_VARIABLE_UNNAMEABLE;
                 if (form == SD3_FORM_C_FOR && scalar.role == SD3_ROLE_COUNTER)
-                    describeCounter(scalar, shape, sources);
+                    describeCounter(scalar, marking.variables, shape, sources);
                 marking.description.addScalar(id, scalar);
             }
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());

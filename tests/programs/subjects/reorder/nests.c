@@ -294,6 +294,9 @@ static void sweep_by_pointer(void)
     for (unsigned *p = row + 4; p < row + N; p += 2) { /* simd doacross */
         p[0] = p[-4] * 3 + 1;
     }
+    for (unsigned *p = row + N - 3; p > row; p--) { /* no-doacross */
+        p[0] = p[2] * 3 + 1;
+    }
     show("sweep_by_pointer", 0);
 }
 
