@@ -6,6 +6,7 @@ if json_c.found() and have_tracer
       'build_test.c',
       'calls_test.c',
       'details_test.c',
+      'flow_test.c',
       'focus_test.c',
       'focused.c',
       'languages_test.c',
@@ -31,7 +32,8 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  foreach suite : ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  binary_suites = have_binary_tracer ? ['flow'] : []
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
