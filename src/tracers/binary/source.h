@@ -51,4 +51,37 @@ bool source_describe_site(struct source *source, const struct routine *routine,
 bool source_describe_loop(struct source *source, const struct routine *routine,
                           const struct values *values, uint32_t loop, sd3_loop_info *info);
 
+/* A variable in memory that a clause might cover. Only literal code has any. */
+struct source_object {
+    const char *name;
+    const char *file;
+    uint32_t line;
+    bool is_static;
+    uint64_t address; /* Or its offset in the frame. */
+    uint64_t size;
+};
+
+/* A loop's text assigns an object, or lends it to a call. */
+struct object_use {
+    uint32_t loop;
+    uint32_t object;
+    sd3_variable_info variable;
+};
+
+struct routine_objects {
+    ARRAY_OF(struct source_object) list;
+    ARRAY_OF(struct object_use) uses;
+    /* By instruction: 1 + the object whose name its access spells, or 0. NULL if there is none. */
+    uint32_t *named;
+};
+
+/* NULL if memory ran out. */
+const struct routine_objects *source_objects(struct source *source, struct routines *routines,
+                                             const struct routine *routine);
+
+/* The next function with loops in the text of a literal routine's unit, or NULL. Start `*cursor`
+   at 0. A unit lists its functions only for the first of its routines that asks. */
+const struct routine *source_next_sibling(struct source *source, struct routines *routines,
+                                          const struct routine *routine, size_t *cursor);
+
 #endif

@@ -41,6 +41,12 @@ static Dwarf_Die member_at(Dwarf_Die record, int64_t offset, uint64_t size)
     return found;
 }
 
+/* A subscript is then taken to be that array's. */
+static bool has_array_at(Dwarf_Die record, int64_t offset, uint64_t size)
+{
+    return tag_of(type_of(member_at(record, offset, size))) == DW_TAG_array_type;
+}
+
 static void enter_member(struct source *source, struct designator *place, Dwarf_Die member)
 {
     const char *name = text_of(member, DW_AT_name);
@@ -61,8 +67,9 @@ struct designator narrowed(struct source *source, struct designator place, uint6
     const char *array = place.is_pointee ? NULL : place.text;
     uint64_t whole = size_of(place.type);
     bool is_record = is_entry(&place.type) && !is_scalar(place.type);
-    if (place.is_pointee && ((whole && (uint64_t)place.offset >= whole) ||
-                             (place.is_subscripted && (!is_record || !place.is_in_member))))
+    bool is_in_array_member = is_record && has_array_at(place.type, place.offset, size);
+    if (place.is_pointee && !is_in_array_member &&
+        (place.is_subscripted || (whole && (uint64_t)place.offset >= whole)))
         enter_element(source, &place, place.type);
     for (int depth = 0; place.text && depth < DEEPEST_MEMBER && !has_descriptor(place.type); depth++) {
         if (tag_of(place.type) == DW_TAG_array_type) {

@@ -12,7 +12,6 @@ struct designator {
     int64_t offset;   /* A variable subscript counts as zero. */
     bool is_pointee;
     bool is_subscripted;
-    bool is_in_member; /* The subscript is that of an array that the object has. */
     bool is_part; /* Of a library's class or of Fortran's descriptor, which have no more names. */
 };
 

@@ -4,6 +4,7 @@
 #include "base/id_set.h"
 #include "tracers/binary/decode.h"
 #include "tracers/binary/source/names.h"
+#include "tracers/binary/source/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +116,7 @@ static bool has_fixed_heading(const struct candidate *candidate)
     return names;
 }
 
-static const struct local *visible_local(const struct study *study, uint32_t instruction,
+const struct local *visible_local(const struct study *study, uint32_t instruction,
                                          const char *name)
 {
     const struct scope *scope = study->origins[instruction].scope;
@@ -144,28 +145,37 @@ static bool has_known_variables(const struct candidate *candidate, uint32_t test
         Dwarf_Die type = type_of(local->entry);
         is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
     }
-    return is_counted;
+    return is_counted || counts_in_memory(candidate->study, candidate->loop);
+}
+
+uint32_t function_token(const struct loop_match *match)
+{
+    uint32_t line = (uint32_t)number_of(match->origin.scope->entry, DW_AT_decl_line);
+    uint32_t token = token_at(match->text, (struct position){NULL, line});
+    return token < match->statement->first ? token : 0;
+}
+
+uint32_t counter_token(const struct study *study, uint32_t loop)
+{
+    const struct loop_match *match = &study->loops[loop];
+    if (!study->is_literal || !match->is_certain || !match->origin.scope ||
+        study->routine->loops.items[loop].irreducible)
+        return NO_INDEX;
+    return match->origin.position.file->is_fortran
+               ? canonical_do(match->text, match->statement, function_token(match))
+               : canonical_for(match->text, match->statement, function_token(match));
 }
 
 sd3_loop_form find_form(struct study *study, const struct loop_values *values, uint32_t loop)
 {
     const struct loop_match *match = &study->loops[loop];
-    if (!study->is_literal || !match->is_certain || !match->origin.scope ||
-        study->routine->loops.items[loop].irreducible || values->counted_exits.count != 1)
+    uint32_t counter = counter_token(study, loop);
+    if (counter == NO_INDEX || values->counted_exits.count != 1)
         return SD3_FORM_OTHER;
     uint32_t test = values->counted_exits.items[0];
-    const struct statement *statement = match->statement;
-    struct position declared = {NULL, (uint32_t)number_of(match->origin.scope->entry, DW_AT_decl_line)};
-    uint32_t function = token_at(match->text, declared);
-    function = function < statement->first ? function : 0;
-    bool is_fortran = match->origin.position.file->is_fortran;
-    uint32_t counter = is_fortran ? canonical_do(match->text, statement, function)
-                                  : canonical_for(match->text, statement, function);
-    if (counter == NO_INDEX)
-        return SD3_FORM_OTHER;
     struct candidate candidate = {study, values, loop, match, &match->text->tokens.items[counter]};
     if (!has_known_variables(&candidate, last_of(study->routine, test)) ||
         !leaves_only_by_test(&candidate, test) || !has_fixed_heading(&candidate))
         return SD3_FORM_OTHER;
-    return is_fortran ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
+    return match->origin.position.file->is_fortran ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
 }

@@ -6,14 +6,9 @@
 #define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
 #define LOOSER_THAN_SHIFTS ", ? && || & | ^ == != < > <= >= and or"
 
-static bool is_same(const struct token *a, const struct token *b)
-{
-    return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
-}
-
 static bool names(const struct text *text, uint32_t token, uint32_t name)
 {
-    return is_word(text, token) && is_same(&text->tokens.items[token], &text->tokens.items[name]) &&
+    return is_word(text, token) && is_same_token(&text->tokens.items[token], &text->tokens.items[name]) &&
            !token_is(text, token - 1, ". ->");
 }
 
@@ -82,7 +77,7 @@ static bool is_in_switch(const struct text *text, const struct statement *loop, 
 static bool is_jumping_macro(const struct text *text, uint32_t token)
 {
     for (size_t i = 0; i < text->jumping_macros.count; i++)
-        if (is_same(&text->jumping_macros.items[i], &text->tokens.items[token]))
+        if (is_same_token(&text->jumping_macros.items[i], &text->tokens.items[token]))
             return true;
     return false;
 }

@@ -81,6 +81,14 @@ static bool is_claimed_around(const struct search *search, const struct loop_mat
     return false;
 }
 
+/* Clang puts the branch of a `do` at its closing brace. */
+static bool is_in_heading(const struct loop_match *match, uint32_t token)
+{
+    return !is_in_body(match->statement, token) ||
+           (token + 1 == match->statement->tail && token_is(match->text, token, "}") &&
+            token_is(match->text, match->statement->keyword, "do"));
+}
+
 /* An inner loop's guard may also repeat or leave the outer one, so the outermost heading wins. */
 static struct loop_match match_heading(const struct search *search, const struct scope *body)
 {
@@ -88,7 +96,7 @@ static struct loop_match match_heading(const struct search *search, const struct
     for (size_t i = 0; i < search->controls.count; i++) {
         struct loop_match match = locate(search->study, search->controls.items[i], body);
         if (!match.statement ||
-            is_in_body(match.statement, token_of(&match, search->controls.items[i])))
+            !is_in_heading(&match, token_of(&match, search->controls.items[i])))
             continue;
         match.is_certain = !is_claimed_around(search, &match);
         if (!match.is_certain && search->study->is_literal)
@@ -107,10 +115,10 @@ static bool is_from_one_token(const struct search *search, const struct loop_mat
     size_t count = 0;
     for (size_t i = 0; i < search->code.count; i++)
         count += token_of(match, search->code.items[i]) == token;
-    return count == search->code.count && search->study->is_literal
-               ? true
-               : 2 * count >= search->code.count &&
-                     (is_word(match->text, token) || token_is(match->text, token, "{"));
+    bool is_macro = is_word(match->text, token) && token_is(match->text, token + 1, "( ;");
+    bool is_declaration = (is_word(match->text, token) && is_word(match->text, token - 1)) ||
+                          token_is(match->text, token, "{");
+    return 2 * count >= search->code.count && (is_macro || is_declaration);
 }
 
 /* A loop with no test has no code in its heading, and an optimizer may lose a branch's line. */
@@ -125,13 +133,14 @@ static struct loop_match match_body(const struct search *search, const struct sc
         if (token < match.statement->first || token > match.statement->last)
             match.statement = NULL;
     }
-    if (!match.statement || is_from_one_token(search, &match))
+    if (!match.statement)
         return (struct loop_match){0};
     const struct statement *statement = match.statement;
     bool is_claimed = is_claimed_around(search, &match);
     bool may_hide_loops = match.origin.position.file->is_fortran ||
                           find_token(match.text, statement->body, statement->tail, "goto") != NO_INDEX;
-    if (search->study->is_literal || may_hide_loops ? is_claimed || !statement->is_endless : false)
+    if ((is_claimed || !statement->is_endless) &&
+        (search->study->is_literal || may_hide_loops || is_from_one_token(search, &match)))
         return (struct loop_match){0};
     match.is_certain = statement->is_endless && !is_claimed && search->study->is_literal;
     return match;

@@ -24,6 +24,8 @@ struct content {
         HOLDS_STATIC_ADDRESS,
         HOLDS_DESIGNATOR
     } kind;
+    bool is_spent; /* An instruction has used it. Literal code uses an address only once. */
+    bool is_guess; /* Another path may bring another. */
     struct designator place;
 };
 
@@ -45,7 +47,7 @@ static unsigned index_of(ZydisRegister part)
 
 static struct content designated(struct designator place)
 {
-    return (struct content){place.text ? HOLDS_DESIGNATOR : HOLDS_UNKNOWN, place};
+    return (struct content){place.text ? HOLDS_DESIGNATOR : HOLDS_UNKNOWN, .place = place};
 }
 
 static struct content content_of(const struct walk *walk, ZydisRegister name)
@@ -56,7 +58,7 @@ static struct content content_of(const struct walk *walk, ZydisRegister name)
         return (struct content){0};
     unsigned number = dwarf_numbers[index_of(name)];
     if (study->frame_register.is_known && study->frame_register.number == number)
-        return (struct content){HOLDS_FRAME_ADDRESS, {.offset = study->frame_register.offset}};
+        return (struct content){HOLDS_FRAME_ADDRESS, .place.offset = study->frame_register.offset};
     struct held_variable held = held_in(study->source, walk->decoded.address, number);
     if (!held.local)
         return walk->registers.of[index_of(name)];
@@ -69,20 +71,32 @@ static void move_by(struct content *content, int64_t distance)
     content->place.offset = (int64_t)((uint64_t)content->place.offset + (uint64_t)distance);
 }
 
+static bool is_spelled(struct content content)
+{
+    return content.kind == HOLDS_FRAME_ADDRESS || content.kind == HOLDS_STATIC_ADDRESS;
+}
+
+static struct root root_of(struct content address)
+{
+    return (struct root){address.kind == HOLDS_FRAME_ADDRESS ? ROOT_IN_FRAME : ROOT_STATIC,
+                         address.place.is_subscripted, (uint64_t)address.place.offset};
+}
+
 /* Without a type, whatever is loaded may be a pointer; so a sum keeps the surer of two. */
 static struct content sum_of(struct content a, struct content b)
 {
+    bool is_guess = is_spelled(a) && is_spelled(b);
     if (!a.kind || (b.kind && a.kind == HOLDS_DESIGNATOR && !is_entry(&a.place.type)))
         a = b;
-    a.place.is_in_member |= !a.place.is_subscripted && a.place.offset > 0;
     a.place.is_subscripted = true;
+    a.is_guess |= is_guess;
     return a;
 }
 
 static struct content static_address_if_known(const struct walk *walk, uint64_t address)
 {
     return static_at(walk->study->source, walk->study->unit, address).name
-               ? (struct content){HOLDS_STATIC_ADDRESS, {.offset = (int64_t)address}}
+               ? (struct content){HOLDS_STATIC_ADDRESS, .place.offset = (int64_t)address}
                : (struct content){0};
 }
 
@@ -93,13 +107,13 @@ static struct content address_in(const struct walk *walk, const ZydisDecodedOper
     if (operand->mem.segment == ZYDIS_REGISTER_FS)
         return (struct content){0};
     if (fixed)
-        return (struct content){HOLDS_STATIC_ADDRESS, {.offset = (int64_t)fixed}};
+        return (struct content){HOLDS_STATIC_ADDRESS, .place.offset = (int64_t)fixed};
     struct content address = content_of(walk, operand->mem.base);
     if (operand->mem.index)
         address = sum_of(address, operand->mem.scale == 1 ? content_of(walk, operand->mem.index)
                                                           : (struct content){0});
     if (!address.kind)
-        return static_address_if_known(walk, (uint64_t)displacement);
+        return sum_of(static_address_if_known(walk, (uint64_t)displacement), address);
     move_by(&address, displacement);
     return address;
 }
@@ -154,6 +168,9 @@ static struct content name_access(const struct walk *walk, struct access_name *n
         value = address_in(walk, operand);
         if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
             return value;
+        if (is_spelled(value) && !value.is_guess && !value.is_spent)
+            name->root = root_of(value);
+        name->size = operand->size / 8u;
         name->text = name_object(walk, value, operand->size / 8u, &value);
         name->reads |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
         name->writes |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
@@ -177,11 +194,55 @@ static struct content result_of(const struct walk *walk, struct content value)
     struct content old = content_of(walk, operands[0].reg.value);
     if (operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE || (!old.kind && value.kind))
         return sum_of(old, mnemonic == ZYDIS_MNEMONIC_ADD ? value : (struct content){0});
-    if (mnemonic == ZYDIS_MNEMONIC_ADD)
-        move_by(&old, operands[1].imm.value.s);
+    move_by(&old, mnemonic == ZYDIS_MNEMONIC_ADD ? operands[1].imm.value.s : -operands[1].imm.value.s);
     /* In optimized code, this is how a pointer walks an array. */
     old.place.is_subscripted |= !walk->study->is_literal;
     return old;
+}
+
+static void note_taking(struct walk *walk, struct content address, bool is_lent)
+{
+    struct taking taking = {root_of(address), walk->instruction, is_lent};
+    if (is_spelled(address) && !address.is_spent && walk->study->is_literal)
+        note_success(walk->study->source, ARRAY_PUSH(walk->study->takings, taking));
+}
+
+static void spend(struct walk *walk, ZydisRegister name)
+{
+    if (index_of(name) < GENERAL_REGISTERS)
+        walk->registers.of[index_of(name)].is_spent = true;
+}
+
+/* Notes the addresses that an instruction takes out of sight. `value` is its second operand's. */
+static void note_uses(struct walk *walk, struct access_name *name, struct content value,
+                      struct content result)
+{
+    const struct decoded *decoded = &walk->decoded;
+    const ZydisDecodedOperand *first = &decoded->operands[0];
+    bool is_push = decoded->info.mnemonic == ZYDIS_MNEMONIC_PUSH;
+    bool is_fortran = walk->study->unit && walk->study->unit->is_fortran;
+    bool is_in_frame = name->root.kind == ROOT_IN_FRAME;
+    name->keeps_pointer = name->writes && !is_in_frame && name->size == sizeof(uint64_t) &&
+                          decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV && value.kind;
+    /* Fortran passes some arguments on the stack, or in a descriptor. */
+    bool is_lent = is_fortran && (is_push || (is_in_frame && name->writes && !name->text));
+    if (!is_spelled(result) && decoded->info.operand_count_visible > 1)
+        note_taking(walk, value, is_lent);
+    if (!is_spelled(result) && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        first->actions & ZYDIS_OPERAND_ACTION_MASK_READ && index_of(first->reg.value) < GENERAL_REGISTERS)
+        note_taking(walk, walk->registers.of[index_of(first->reg.value)], is_lent);
+    if (is_push && first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        note_taking(walk, static_address_if_known(walk, first->imm.value.u), is_lent);
+    for (unsigned i = 0; i < decoded->info.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            spend(walk, operand->mem.base);
+            spend(walk, operand->mem.index);
+        } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                   operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) {
+            spend(walk, operand->reg.value);
+        }
+    }
 }
 
 static void step(struct walk *walk, struct access_name *name)
@@ -192,16 +253,25 @@ static void step(struct walk *walk, struct access_name *name)
         ZYDIS_REGISTER_R9,  ZYDIS_REGISTER_R10, ZYDIS_REGISTER_R11};
     const struct decoded *decoded = &walk->decoded;
     struct content value = name_access(walk, name);
+    struct content result = decoded->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER
+                                ? result_of(walk, value)
+                                : (struct content){0};
+    note_uses(walk, name, value, result);
+    /* Should an address be used again after all, it is no longer followed. */
+    result.is_guess |= result.is_spent;
+    result.is_spent = false;
     for (unsigned i = 0; i < decoded->info.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
             index_of(operand->reg.value) < GENERAL_REGISTERS)
             walk->registers.of[index_of(operand->reg.value)] =
-                i == 0 ? result_of(walk, value) : (struct content){0};
+                i == 0 ? result : (struct content){0};
     }
-    for (size_t i = 0; decoded->info.mnemonic == ZYDIS_MNEMONIC_CALL && i < COUNT_OF(clobbered); i++)
+    for (size_t i = 0; decoded->info.mnemonic == ZYDIS_MNEMONIC_CALL && i < COUNT_OF(clobbered); i++) {
+        note_taking(walk, walk->registers.of[index_of(clobbered[i])], true);
         walk->registers.of[index_of(clobbered[i])] = (struct content){0};
+    }
 }
 
 /* A block starts with what its latest predecessor left. Only blocks with a successor still to come
@@ -225,11 +295,21 @@ static void enter_block(struct walk *walk, struct ending *endings, uint32_t bloc
             ending->registers = NULL;
         }
     }
+    for (size_t i = 0; before->count > 1 && i < GENERAL_REGISTERS; i++)
+        walk->registers.of[i].is_guess = true;
 }
 
 static void leave_block(struct walk *walk, struct ending *ending, uint32_t block)
 {
     const index_list *after = &walk->study->routine->blocks.items[block].successors;
+    walk->instruction = last_of(walk->study->routine, block);
+    /* An address that waits for a call to return is still followed. */
+    for (size_t i = 0; i < GENERAL_REGISTERS; i++) {
+        if (walk->study->routine->blocks.items[block].end == ENDS_IN_CALL)
+            break;
+        note_taking(walk, walk->registers.of[i], false);
+        walk->registers.of[i].is_spent = true;
+    }
     for (size_t i = 0; i < after->count; i++)
         ending->waiting += after->items[i] > block;
     ending->registers = ending->waiting ? malloc(sizeof *ending->registers) : NULL;
@@ -260,5 +340,6 @@ const struct access_name *names_of(struct study *study)
     for (size_t i = 0; i < routine->blocks.count; i++)
         free(endings[i].registers);
     free(endings);
+    ADOPT_ARRAY(study->source, study->takings);
     return study->names;
 }

@@ -34,12 +34,19 @@ struct study {
     struct unit *unit; /* Either may be NULL. */
     const struct procedure *procedure;
     bool is_literal;
+    enum {
+        NOT_ASKED,
+        MAY_KEEP_POINTERS,
+        KEEPS_NO_POINTERS
+    } keeping;
     struct origin *origins; /* By instruction. */
     struct loop_match *loops;
     struct frame_register frame_register;
     ARRAY_OF(struct slot) slots; /* By offset. */
     ARRAY_OF(struct frame_variable) variables;
     struct access_name *names; /* By instruction. NULL until they are needed. */
+    ARRAY_OF(struct taking) takings;
+    struct routine_objects *objects; /* NULL until they are needed. */
 };
 
 /* NULL if memory ran out. */

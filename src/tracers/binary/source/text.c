@@ -120,6 +120,11 @@ bool spells(const struct token *token, const char *name)
     return name && strncmp(name, token->start, token->length) == 0 && !name[token->length];
 }
 
+bool is_same_token(const struct token *a, const struct token *b)
+{
+    return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
+}
+
 uint32_t find_token(const struct text *text, uint32_t first, uint32_t end, const char *choices)
 {
     for (uint32_t at = first; at < end && at < text->tokens.count; at++)

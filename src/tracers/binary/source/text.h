@@ -55,6 +55,7 @@ bool find_fortran_loops(struct text *text);
 /* Whether the token is one of these, which blanks separate. There is none past the end. */
 bool token_is(const struct text *text, uint32_t token, const char *choices);
 bool is_word(const struct text *text, uint32_t token);
+bool is_same_token(const struct token *a, const struct token *b);
 bool spells(const struct token *token, const char *name);
 
 /* The first such token from `first` to before `end`, or NO_INDEX. */

@@ -26,6 +26,7 @@ struct unit {
     Dwarf_Die with_lines; /* Its skeleton, if it is split. */
     bool is_fortran;
     bool is_indexed;
+    bool has_listed_siblings;
     span_list procedures;
     span_list statics;           /* Each is owned by its Dwarf_Die. */
     ARRAY_OF(Dwarf_Die) externs; /* Variables that it only declares. */
