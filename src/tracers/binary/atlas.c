@@ -1,5 +1,7 @@
 #include "tracers/binary/atlas.h"
 
+#include "tracers/binary/variables.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +27,8 @@ void atlas_free(struct atlas *atlas)
     free((void *)atlas->functions.items);
     free(atlas->mappings.items);
     free(atlas->loops.items);
+    free(atlas->born.items);
+    free(atlas->births.items);
 }
 
 /* The latest module of that file, if the mapping is a part of it. */
@@ -111,6 +115,7 @@ uint32_t atlas_instruction_site(struct atlas *atlas, const struct function *func
     sd3_site_info info = {0};
     outlet_check(atlas->outlet,
                  source_describe_site(function->module->source, routine, instruction, &info));
+    label_access(atlas, function, instruction, &info);
     info.update = values.update;
     info.needed_by = block->end == ENDS_IN_CALL && instruction == block->first + block->count - 1 &&
                      !(values.flags & RESULT_UNUSED);
@@ -172,16 +177,19 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
     if (*known)
         return *known;
     const struct values *values = values_of(module->appraiser, routine);
+    const struct routine_objects *objects = source_objects(module->source, module->routines, routine);
     struct function *function =
-        values ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t)) : NULL;
+        values && objects ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t)) : NULL;
     if (!function || !ARRAY_PUSH(atlas->functions, function)) {
         free(function);
         outlet_check(atlas->outlet, false);
         return NULL;
     }
-    *function = (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values};
+    *function = (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects};
     for (uint32_t i = 0; i < routine->loops.count && !atlas->outlet->status; i++)
         add_loop(atlas, function, i);
+    if (!atlas->outlet->status)
+        declare_objects(atlas, function);
     return *known = atlas->outlet->status ? NULL : function;
 }
 

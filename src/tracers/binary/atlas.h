@@ -6,6 +6,7 @@
 #ifndef SD3_BINARY_ATLAS_H
 #define SD3_BINARY_ATLAS_H
 
+#include "base/id_set.h"
 #include "tracers/binary/outlet.h"
 #include "tracers/binary/source.h"
 
@@ -26,6 +27,7 @@ struct function {
     struct module *module;
     const struct routine *routine;
     const struct values *values;
+    const struct routine_objects *objects;
     uint32_t loop_ids[];
 };
 
@@ -42,6 +44,8 @@ struct atlas {
     ARRAY_OF(struct module *) modules;
     ARRAY_OF(struct function *) functions;
     ARRAY_OF(sd3_loop_info) loops; /* As they were named, by id. */
+    id_set born;                   /* The sites of statics, */
+    event_list births;             /* and those that wait to be sent. */
 };
 
 /* What an address belongs to. */

@@ -1,5 +1,7 @@
 #include "tracers/binary/edges.h"
 
+#include "tracers/binary/variables.h"
+
 void add_event(struct atlas *atlas, event_list *events, sd3_pattern_event event)
 {
     outlet_check(atlas->outlet, ARRAY_PUSH(*events, event));
@@ -53,8 +55,9 @@ static void add_iteration(struct atlas *atlas, const struct function *function, 
             continue;
         const sd3_loop_info *around = &atlas->loops.items[function->loop_ids[loop]];
         sd3_site_info info = {NULL, around->file, around->function, variable->name, variable->line};
+        sd3_ref object = frame_object_at(atlas, function, variable->range.offset);
         add_event(atlas, events,
-                  (sd3_pattern_event){SD3_ALLOC, atlas_site(atlas, &info), EXTRA_FRAME, 0,
+                  (sd3_pattern_event){SD3_ALLOC, object ? SD3_REF_ID(object) : atlas_site(atlas, &info), EXTRA_FRAME, 0,
                                       (uint64_t)variable->range.offset, variable->range.size});
     }
 }
@@ -95,6 +98,8 @@ void add_edge_events(struct atlas *atlas, const struct function *function, uint3
     }
     if (to == NO_INDEX)
         return;
+    if (!left && to == 0)
+        add_frame_objects(atlas, function, SD3_ALLOC, events);
     if (loop != NO_INDEX) {
         uint32_t tested_in = function->values->loops[loop].tested_in;
         if (tested_in == NO_INDEX ? to == routine->loops.items[loop].header : from == tested_in)

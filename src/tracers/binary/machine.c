@@ -1,5 +1,6 @@
 #include "tracers/binary/machine.h"
 
+#include "tracers/binary/variables.h"
 #include "tracers/binary/walker.h"
 
 #include <stdlib.h>
@@ -112,7 +113,11 @@ static size_t read_stretch(struct machine *machine, const uint64_t *record, size
     if (words > available || bytes > sizeof accesses)
         return 0;
     memcpy(accesses, record + head, bytes);
-    return plans_add(&machine->plans, &stretch, accesses) ? words : 0;
+    if (!plans_add(&machine->plans, &stretch, accesses))
+        return 0;
+    if (machine->atlas.births.count)
+        settle_births(&machine->atlas, !machine->thread || walker_is_in_loop(&machine->thread->walker));
+    return words;
 }
 
 static size_t read_mapping(struct machine *machine, const uint64_t *record, size_t available)

@@ -20,8 +20,10 @@ binary_sources = files(
   'source/form_text.c',
   'source/frame.c',
   'source/literal.c',
+  'source/loans.c',
   'source/loops.c',
   'source/names.c',
+  'source/objects.c',
   'source/registers.c',
   'source/scopes.c',
   'source/store.c',
@@ -55,5 +57,6 @@ binary_sources = files(
   'values/variables.c',
   'values/vectors.c',
   'values/x87.c',
+  'variables.c',
   'walker.c',
 )

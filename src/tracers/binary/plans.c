@@ -1,6 +1,6 @@
 #include "tracers/binary/plans.h"
 
-#include "tracers/binary/edges.h"
+#include "tracers/binary/variables.h"
 
 #include <stdlib.h>
 
@@ -241,6 +241,8 @@ bool plans_add(struct plans *plans, const struct described_stretch *stretch,
         follow_target(&draft);
     if (stretch->way_out == OUT_CALL && draft.spot.kind == CODE_PROGRAM)
         add_call(&draft);
+    if (stretch->way_out == OUT_RETURN && draft.spot.function)
+        add_frame_objects(plans->atlas, draft.spot.function, SD3_FREE, &plans->events);
     add_probes(&draft);
     draft.plan.recipe = prepare_events(plans, draft.spot.kind == CODE_SYSTEM);
     outlet_check(plans->atlas->outlet, ARRAY_PUSH(plans->list, draft.plan));

@@ -186,11 +186,24 @@ static void enter_frame(struct walker *walker, const struct plan *plan, uint64_t
     frame->blame = plan->call ? walker->plans->calls.items[plan->call - 1].blame : 0;
 }
 
+static bool is_in_loop(const struct walker *walker, code_position position)
+{
+    const struct function *function = function_at(walker->plans->atlas, position);
+    return function && function->routine->blocks.items[(uint32_t)position].loop != NO_INDEX;
+}
+
+bool walker_is_in_loop(const struct walker *walker)
+{
+    for (size_t i = 0; i < walker->callers.count; i++)
+        if (is_in_loop(walker, walker->callers.items[i].position))
+            return true;
+    return is_in_loop(walker, walker->frame.position);
+}
+
 static void leave_loops(struct walker *walker)
 {
     code_position position = walker->frame.position;
-    const struct function *function = function_at(walker->plans->atlas, position);
-    if (function && function->routine->blocks.items[(uint32_t)position].loop != NO_INDEX)
+    if (is_in_loop(walker, position))
         send_alone(walker, plans_transfer(walker->plans, position, NO_FUNCTION));
 }
 

@@ -44,4 +44,6 @@ void walker_take_hazard(struct walker *walker, sd3_hazard_kind kind);
 /* Leaves every loop early. */
 void walker_exit(struct walker *walker);
 
+bool walker_is_in_loop(const struct walker *walker);
+
 #endif

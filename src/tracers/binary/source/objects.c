@@ -250,11 +250,13 @@ static bool is_nameable(const struct inquiry *inquiry, uint32_t loop, bool is_co
     }
     if (study->unit->is_fortran && is_declared_with(match, "equivalence namelist threadprivate"))
         return false;
-    if (seen)
-        return seen->entry.addr == variable->entry.addr;
-    /* A name in a namespace or a class may need more than its last part. */
+    if (seen || !variable->object.is_static)
+        return seen && seen->entry.addr == variable->entry.addr;
+    /* A name in a namespace may need more than its last part, and a common block's bytes may have
+       other names. */
     const struct symbol *symbol = image_object_at(study->source->image, variable->object.address);
-    return variable->object.is_static && (!symbol || strncmp(symbol->name, "_ZN", 3) != 0);
+    return symbol && (study->unit->is_fortran ? strstr(symbol->name, "_MOD_") != NULL
+                                              : strncmp(symbol->name, "_ZN", 3) != 0);
 }
 
 /* False if the loop does not assign the variable, or no clause could take it. */
