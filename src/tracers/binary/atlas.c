@@ -219,10 +219,11 @@ struct spot atlas_find(struct atlas *atlas, uint64_t address)
     address -= module->bias;
     struct spot spot = {image_code_kind(module->image, address), module};
     const struct routine *routine = NULL;
-    if (spot.kind == CODE_PROGRAM &&
-        outlet_check(atlas->outlet,
-                     open_analyses(module) && routine_at(module->routines, address, &routine)) &&
-        routine) {
+    if (spot.kind != CODE_PROGRAM || !outlet_check(atlas->outlet, open_analyses(module)))
+        return spot;
+    if (source_is_system(module->source, address))
+        spot.kind = CODE_SYSTEM;
+    else if (outlet_check(atlas->outlet, routine_at(module->routines, address, &routine)) && routine) {
         spot.function = function_of(atlas, module, routine);
         spot.instruction = instruction_at(routine, address);
     }

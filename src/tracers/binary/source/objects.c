@@ -379,7 +379,7 @@ const struct routine *source_next_sibling(struct source *source, struct routines
         return NULL;
     study->unit->has_listed_siblings = true;
     while (*cursor < study->unit->procedures.count) {
-        uint64_t address = study->unit->procedures.items[(*cursor)++].start;
+        uint64_t address = study->unit->procedures.items[(*cursor)++].address;
         const struct routine *sibling = NULL;
         if (!source_is_system(source, address) &&
             note_success(source, routine_at(routines, address, &sibling)) && sibling &&

@@ -60,7 +60,7 @@ struct held_variable held_in(struct source *source, uint64_t address, unsigned n
 {
     struct procedure *procedure = number < NAMED_REGISTERS ? procedure_at(source, address) : NULL;
     const struct holdings *holdings = procedure ? holdings_of(source, procedure) : NULL;
-    const struct span *span = holdings ? span_at(&procedure->scopes, address) : NULL;
+    const struct owned_span *span = holdings ? span_at(&procedure->scopes, address) : NULL;
     struct held_variable found = {0};
     for (size_t i = 0; span && i < holdings->by_register[number].count; i++) {
         const struct holding *holding = &holdings->by_register[number].items[i];

@@ -58,19 +58,21 @@ static void flatten(struct source *source, const span_list *nested, span_list *f
     if (!note_success(source, ARRAY_RESERVE(*flat, 2 * nested->count)))
         return;
     for (size_t i = 0; i < nested->count; i++) {
-        flat->items[flat->count++].start = nested->items[i].start;
-        flat->items[flat->count++].start = nested->items[i].end;
+        flat->items[flat->count++].address = nested->items[i].address;
+        flat->items[flat->count++].address = nested->items[i].address + nested->items[i].size;
     }
-    sort_spans(flat);
+    SORT_BY_ADDRESS(*flat);
     size_t kept = 0;
-    for (size_t i = 0; i + 1 < flat->count; i++)
-        if (flat->items[i].start != flat->items[i + 1].start)
-            flat->items[kept++] = (struct span){flat->items[i].start, flat->items[i + 1].start};
+    for (size_t i = 0; i + 1 < flat->count; i++) {
+        uint64_t start = flat->items[i].address, end = flat->items[i + 1].address;
+        if (start != end)
+            flat->items[kept++] = (struct owned_span){start, end - start};
+    }
     flat->count = kept;
     for (size_t i = 0; i < nested->count; i++) {
-        struct span span = nested->items[i];
-        for (size_t at = (size_t)(span_at(flat, span.start) - flat->items);
-             at < kept && flat->items[at].start < span.end; at++)
+        struct owned_span span = nested->items[i];
+        for (size_t at = (size_t)(span_at(flat, span.address) - flat->items);
+             at < kept && flat->items[at].address - span.address < span.size; at++)
             flat->items[at].owner = span.owner;
     }
 }
@@ -78,7 +80,7 @@ static void flatten(struct source *source, const span_list *nested, span_list *f
 struct procedure *procedure_at(struct source *source, uint64_t address)
 {
     struct unit *unit = unit_at(source, address);
-    const struct span *span = unit ? span_at(&unit->procedures, address) : NULL;
+    const struct owned_span *span = unit ? span_at(&unit->procedures, address) : NULL;
     struct procedure *procedure = span ? span->owner : NULL;
     if (!procedure || procedure->outermost)
         return procedure;
@@ -98,7 +100,7 @@ struct origin origin_at(struct source *source, uint64_t address)
     if (!unit)
         return (struct origin){0};
     const struct procedure *procedure = procedure_at(source, address);
-    const struct span *span = procedure ? span_at(&procedure->scopes, address) : NULL;
+    const struct owned_span *span = procedure ? span_at(&procedure->scopes, address) : NULL;
     return (struct origin){line_at(source, unit, address), span ? span->owner : NULL};
 }
 

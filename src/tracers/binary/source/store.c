@@ -81,29 +81,3 @@ const char *source_print(struct source *source, const char *format, ...)
     note_success(source, known);
     return known ? *known : NULL;
 }
-
-static int compare_spans(const void *a, const void *b)
-{
-    const struct span *left = a, *right = b;
-    return left->start != right->start ? compare_u64(left->start, right->start)
-                                       : compare_u64(left->end, right->end);
-}
-
-void sort_spans(span_list *spans)
-{
-    if (spans->count)
-        qsort(spans->items, spans->count, sizeof *spans->items, compare_spans);
-}
-
-const struct span *span_at(const span_list *spans, uint64_t address)
-{
-    size_t low = 0, high = spans->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (spans->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < spans->items[low - 1].end ? &spans->items[low - 1] : NULL;
-}

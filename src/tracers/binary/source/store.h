@@ -8,17 +8,18 @@
 
 #include "base/ledger.h"
 #include "tracers/binary/source.h"
+#include "tracers/binary/spans.h"
 
 #include <elfutils/libdw.h>
 
-/* A range of addresses. Lists of them are sorted, and have no overlaps that matter. */
-struct span {
-    uint64_t start;
-    uint64_t end;
+/* Lists of these are sorted, and have no overlaps that matter. */
+struct owned_span {
+    uint64_t address;
+    uint64_t size;
     void *owner;
 };
 
-typedef ARRAY_OF(struct span) span_list;
+typedef ARRAY_OF(struct owned_span) span_list;
 
 struct file_name {
     const char *name;
@@ -64,7 +65,9 @@ bool source_adopt(struct source *source, void *block);
 __attribute__((format(printf, 2, 3))) const char *source_print(struct source *source,
                                                                const char *format, ...);
 
-void sort_spans(span_list *spans);
-const struct span *span_at(const span_list *spans, uint64_t address);
+static inline const struct owned_span *span_at(const span_list *spans, uint64_t address)
+{
+    return item_around(ITEMS_OF(*spans), address);
+}
 
 #endif

@@ -14,7 +14,7 @@ void add_spans(struct source *source, span_list *spans, Dwarf_Die *entry, void *
     /* The linker leaves what it has discarded at 0 or 1. */
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            note_success(source, ARRAY_PUSH(*spans, (struct span){start, end, owner}));
+            note_success(source, ARRAY_PUSH(*spans, (struct owned_span){start, end - start, owner}));
 }
 
 /* Clang writes no table of addresses, so each unit is asked for its own. */
@@ -37,7 +37,7 @@ static void list_units(struct source *source)
                            language == DW_LANG_Fortran08;
         add_spans(source, &source->units, &entry, unit);
     }
-    sort_spans(&source->units);
+    SORT_BY_ADDRESS(source->units);
     ADOPT_ARRAY(source, source->units);
 }
 
@@ -47,7 +47,7 @@ static void index_variable(struct source *source, struct unit *unit, Dwarf_Die *
     Dwarf_Die *kept = address ? source_allocate(source, 1, sizeof *kept) : NULL;
     if (kept) {
         *kept = *entry;
-        struct span span = {address, address + max_u64(size_of(type_of(*entry)), 1), kept};
+        struct owned_span span = {address, max_u64(size_of(type_of(*entry)), 1), kept};
         note_success(source, ARRAY_PUSH(unit->statics, span));
     } else if (has_flag(*entry, DW_AT_external)) {
         note_success(source, ARRAY_PUSH(unit->externs, *entry));
@@ -85,13 +85,13 @@ struct unit *unit_at(struct source *source, uint64_t address)
 {
     if (source->dwarf && !source->has_listed_units)
         list_units(source);
-    const struct span *span = span_at(&source->units, address);
+    const struct owned_span *span = span_at(&source->units, address);
     struct unit *unit = span ? span->owner : NULL;
     if (unit && !unit->is_indexed) {
         unit->is_indexed = true;
         index_children(source, unit, &unit->entry, 0);
-        sort_spans(&unit->procedures);
-        sort_spans(&unit->statics);
+        SORT_BY_ADDRESS(unit->procedures);
+        SORT_BY_ADDRESS(unit->statics);
         ADOPT_ARRAY(source, unit->procedures);
         ADOPT_ARRAY(source, unit->statics);
         ADOPT_ARRAY(source, unit->externs);
@@ -208,11 +208,11 @@ static Dwarf_Die find_extern(const struct unit *unit, const char *symbol)
 
 struct static_variable static_at(struct source *source, struct unit *unit, uint64_t address)
 {
-    const struct span *span = unit ? span_at(&unit->statics, address) : NULL;
+    const struct owned_span *span = unit ? span_at(&unit->statics, address) : NULL;
     const char *name = span ? text_of(*(Dwarf_Die *)span->owner, DW_AT_name) : NULL;
     if (name)
-        return (struct static_variable){source_print(source, "%s", name), span->start,
-                                        span->end - span->start, *(Dwarf_Die *)span->owner};
+        return (struct static_variable){source_print(source, "%s", name), span->address,
+                                        span->size, *(Dwarf_Die *)span->owner};
     const struct symbol *symbol = image_object_at(source->image, address);
     if (!symbol)
         return (struct static_variable){0};

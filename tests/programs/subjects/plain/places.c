@@ -48,5 +48,5 @@ int work(int count)
         nodes[i - 1].next = &nodes[i];
     shift(table + 500, table, count); // The vector body and its remainder.
     shift(table + 1, table, count);   // They overlap, so the plain version runs.
-    return printf("%d %d\n", walk(nodes), table[count]) < 0;
+    return printf("%d %d\n", walk(nodes), table[k + 1]) < 0;
 }
