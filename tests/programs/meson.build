@@ -18,6 +18,7 @@ if json_c.found() and have_tracer
       'nest_generator.c',
       'nests_test.c',
       'openmp_test.c',
+      'plain_source_test.c',
       'profiles.c',
       'repeats_test.c',
       'run_test.c',
@@ -32,7 +33,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  binary_suites = have_binary_tracer ? ['flow'] : []
+  binary_suites = have_binary_tracer ? ['flow', 'plain_source'] : []
   foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,
