@@ -7,13 +7,14 @@
 
 SCRATCH_SUITE(plain_source);
 
+#define TRACE "2>notice.txt " PROFILE
 #define PLAIN SUBJECTS "plain/"
 #define PLACES PLAIN "places.c"
 #define BOTH PLACES " " PLAIN "places_main.c"
 
 static void expect_marked_loops(const char *build)
 {
-    succeed("%s && " PROFILE "./program && grep -n '// loop$' " PLACES " | cut -d: -f1 >marked && "
+    succeed("%s && " TRACE "./program && grep -n '// loop$' " PLACES " | cut -d: -f1 >marked && "
             "jq '.loops[].line' profile.json | sort -n | diff marked - >&2",
             build);
 }
@@ -64,19 +65,19 @@ Test(plain_source, the_copies_of_a_loop_are_one_with_the_worst_verdict)
 
 Test(plain_source, code_without_debug_data_goes_by_symbols_or_offsets)
 {
-    succeed("gcc " BOTH " -o program && " PROFILE "./program && jq -e '"
+    succeed("gcc " BOTH " -o program && " TRACE "./program && jq -e '"
             "any(.sites[]; .function == \"work\" and .variable == \"table\") and "
             "any(.loops[]; .function == \"walk\")' profile.json");
-    succeed("strip program && " PROFILE "./program && jq -e '(.loops | length) == 6 and "
+    succeed("strip program && " TRACE "./program && jq -e '(.loops | length) == 6 and "
             "all(.loops[]; (.name | test(\"^program[+]0x[0-9a-f]+$\")) and .pragma == null)' "
             "profile.json");
 }
 
 Test(plain_source, a_source_that_has_changed_gives_no_pragma)
 {
-    succeed("cp " PLACES " . && gcc -g places.c " PLAIN "places_main.c -o program && " PROFILE
+    succeed("cp " PLACES " . && gcc -g places.c " PLAIN "places_main.c -o program && " TRACE
             "./program && jq -e 'any(.loops[]; .pragma and .file == \"places.c\")' profile.json");
-    succeed("touch -d tomorrow places.c && " PROFILE "./program && "
+    succeed("touch -d tomorrow places.c && " TRACE "./program && "
             "jq -e '(.loops | length) == 6 and all(.loops[]; .pragma == null)' profile.json");
 }
 
@@ -84,7 +85,7 @@ Test(plain_source, a_source_that_has_changed_gives_no_pragma)
 static void try_pragmas(const char *compiler, const char *path)
 {
     succeed("source=%s && pasted=pasted.${source##*.} && "
-            "%s -g -w \"$source\" -lm -o program && " PROFILE "./program >serial.txt && "
+            "%s -g -w \"$source\" -lm -o program && " TRACE "./program >serial.txt && "
             "jq -r '.loops[] | select(.pragma) | \"\\(.line)\\t\\(.pragma)\"' profile.json >pragmas"
             " && awk -F '\\t' 'FILENAME == \"pragmas\" { at[$1] = $2; next } "
             "FNR in at { print at[FNR] } 1' pragmas \"$source\" >$pasted && "

@@ -176,8 +176,8 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
     struct function **known = &module->functions.items[routine->number];
     if (*known)
         return *known;
-    const struct values *values = values_of(module->appraiser, routine);
     const struct routine_objects *objects = source_objects(module->source, module->routines, routine);
+    const struct values *values = values_of(module->appraiser, routine);
     struct function *function =
         values && objects ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t)) : NULL;
     if (!function || !ARRAY_PUSH(atlas->functions, function)) {

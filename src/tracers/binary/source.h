@@ -79,6 +79,10 @@ struct routine_objects {
 const struct routine_objects *source_objects(struct source *source, struct routines *routines,
                                              const struct routine *routine);
 
+/* Whether a loop's text is canonical, with a counter that is one of those. They must have been
+   asked for. Unless a clause covers that counter, its own dependences make the loop serial. */
+bool source_counts_in_memory(struct source *source, const struct routine *routine, uint32_t loop);
+
 /* The next function with loops in the text of a literal routine's unit, or NULL. Start `*cursor`
    at 0. A unit lists its functions only for the first of its routines that asks. */
 const struct routine *source_next_sibling(struct source *source, struct routines *routines,

@@ -4,7 +4,6 @@
 #include "base/id_set.h"
 #include "tracers/binary/decode.h"
 #include "tracers/binary/source/names.h"
-#include "tracers/binary/source/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -130,6 +129,14 @@ const struct local *visible_local(const struct study *study, uint32_t instructio
     return found;
 }
 
+bool heading_spells(const struct loop_match *match, const char *name)
+{
+    for (uint32_t at = match->statement->keyword; at < match->statement->body; at++)
+        if (spells(&match->text->tokens.items[at], name) && !token_is(match->text, at - 1, ". ->"))
+            return true;
+    return false;
+}
+
 /* The text's counter is the code's, and each clause would name a variable that is in scope. */
 static bool has_known_variables(const struct candidate *candidate, uint32_t test)
 {
@@ -140,12 +147,13 @@ static bool has_known_variables(const struct candidate *candidate, uint32_t test
             continue;
         const struct local *local = visible_local(candidate->study, test, variable->name);
         bool is_counter = spells(candidate->counter, variable->name);
-        if (is_counter != (variable->role == SD3_ROLE_COUNTER) || !local)
+        if (is_counter != (variable->role == SD3_ROLE_COUNTER) || !local ||
+            (!is_counter && heading_spells(candidate->match, variable->name)))
             return false;
         Dwarf_Die type = type_of(local->entry);
         is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
     }
-    return is_counted || counts_in_memory(candidate->study, candidate->loop);
+    return is_counted || source_counts_in_memory(candidate->study->source, candidate->study->routine, candidate->loop);
 }
 
 uint32_t function_token(const struct loop_match *match)

@@ -10,6 +10,8 @@ uint32_t counter_token(const struct study *study, uint32_t loop);
 /* The first token of the function whose text has a loop. */
 uint32_t function_token(const struct loop_match *match);
 
+bool heading_spells(const struct loop_match *match, const char *name);
+
 /* The local that a name means at an instruction, or NULL. */
 const struct local *visible_local(const struct study *study, uint32_t instruction, const char *name);
 

@@ -1,5 +1,9 @@
-#include "tracers/binary/source/objects.h"
-
+/*
+ * objects.c - the variables in memory that a routine's loops could give to a clause.
+ *
+ * Each is watched, so the library sees every access to it, and gives no clause if one in the loop
+ * is not known to follow its name. What must be certain here is only the converse.
+ */
 #include "tracers/binary/source/form.h"
 #include "tracers/binary/source/loans.h"
 #include "tracers/binary/source/names.h"
@@ -220,15 +224,10 @@ static bool is_at_counter(const struct text *text, uint32_t name, uint32_t count
    the bounds change. */
 static bool is_worth_a_clause(const struct loop_match *match, const char *name, uint32_t counter)
 {
-    bool is_spelled = false;
-    for (uint32_t at = match->statement->first; at < match->statement->tail; at++) {
-        if (!spells(&match->text->tokens.items[at], name))
-            continue;
-        if (at < match->statement->body)
-            return false;
-        is_spelled |= !is_at_counter(match->text, at, counter);
-    }
-    return is_spelled;
+    for (uint32_t at = match->statement->body; at < match->statement->tail; at++)
+        if (spells(&match->text->tokens.items[at], name) && !is_at_counter(match->text, at, counter))
+            return !heading_spells(match, name);
+    return false;
 }
 
 /* Whether the name means this variable above the loop, and no other in it. */
@@ -277,6 +276,9 @@ static bool describe_use(const struct inquiry *inquiry, uint32_t loop, uint32_t 
         if (at->taking && !is_only_lent(inquiry, at))
             return false;
         if (body_of(study->origins[at->instruction]) != body_of(match->origin))
+            return false;
+        if (is_counter && access->writes && !at->taking &&
+            is_in_body(match->statement, token_of(match, study->origins[at->instruction])))
             return false;
         is_lent |= at->taking != NULL;
         if ((at->taking || access->writes) && !info->write_line)
@@ -389,9 +391,10 @@ const struct routine *source_next_sibling(struct source *source, struct routines
     return NULL;
 }
 
-bool counts_in_memory(const struct study *study, uint32_t loop)
+bool source_counts_in_memory(struct source *source, const struct routine *routine, uint32_t loop)
 {
-    for (size_t i = 0; study->objects && i < study->objects->uses.count; i++)
+    const struct study *study = study_of(source, routine);
+    for (size_t i = 0; study && study->objects && i < study->objects->uses.count; i++)
         if (study->objects->uses.items[i].loop == loop &&
             study->objects->uses.items[i].variable.role == SD3_ROLE_COUNTER)
             return true;

@@ -189,6 +189,8 @@ static void find_own_test(struct loop_reader *reader)
     if (test) {
         add_counted_exit(reader, block);
         find_counter(reader, test);
+    } else if (source_counts_in_memory(reader->flow->source, reader->flow->routine, reader->loop)) {
+        add_counted_exit(reader, block);
     }
     /* With no counted exit it is serial, wherever its iterations start. */
     if (bottom == NO_INDEX && (!test || only_tests(reader, block)))
