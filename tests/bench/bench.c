@@ -70,6 +70,8 @@ static void print_usage(void)
 {
     puts("Usage: bench [OPTIONS] [CASE...]\n\n"
          "  --quick           Run the programs only natively and under sd3-run.\n"
+         "  --nests           Compare sd3-run with and without --nests, at a tenth of the size.\n"
+         "  --binary          Run their native builds under sd3-run, and so under Valgrind.\n"
          "  --runs N          Keep the best time of N runs. The default is 3, or fewer\n"
          "                    once they add up to 2 seconds.\n"
          "  --large-pairwise  Also run `matrix` and `events` on pairwise: a minute, and 6 GB.\n"
@@ -100,11 +102,18 @@ static char *const *parse_arguments(int argc, char **argv)
     static const struct option options[] = {
         {"quick", no_argument, NULL, 'q'},          {"runs", required_argument, NULL, 'r'},
         {"large-pairwise", no_argument, NULL, 'p'}, {"smoke", no_argument, NULL, 's'},
+        {"nests", no_argument, NULL, 'n'},          {"binary", no_argument, NULL, 'b'},
         {"help", no_argument, NULL, 'h'},           {0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'q':
-            settings.quick = true;
+            settings.subject = SUBJECT_LIVE;
+            break;
+        case 'n':
+            settings.subject = SUBJECT_NESTS;
+            break;
+        case 'b':
+            settings.subject = SUBJECT_BINARY;
             break;
         case 'r':
             settings.runs = parse_runs(optarg);
@@ -138,9 +147,9 @@ int main(int argc, char **argv)
     printf("# libsd3 %s on %u cores\n\nMeans are geometric. A missed target is in bold.\n",
            sd3_version(), sd3_available_cores());
     bench_programs(patterns);
-    if (chosen(patterns, matrix_names, !settings.quick))
+    if (chosen(patterns, matrix_names, settings.subject == SUBJECT_ALL))
         bench_matrix();
-    if (chosen(patterns, events_names, !settings.quick))
+    if (chosen(patterns, events_names, settings.subject == SUBJECT_ALL))
         bench_events();
     if (!settings.smoke)
         print_targets_met();

@@ -72,15 +72,37 @@ static double count_accesses(const struct program *program)
     return accesses;
 }
 
-static struct comparison compare(const struct program *program, const char *size)
+static struct comparison compare_with(const struct program *program, const char *build,
+                                      const char *size)
 {
     struct comparison comparison;
     comparison.native = measure_command(COMMAND(NATIVE, size), EXPECTED_OUTPUT);
-    comparison.traced = measure_command(SD3_RUN(TRACED, size), OUTPUT);
+    comparison.traced = measure_command(SD3_RUN(build, size), OUTPUT);
     check_output(program, "sd3-run");
     comparison.accesses = count_accesses(program);
     REQUIRE(rename(PROFILE, EXPECTED_PROFILE) == 0);
     return comparison;
+}
+
+static struct comparison compare(const struct program *program, const char *size)
+{
+    return compare_with(program, TRACED, size);
+}
+
+static void run_binary(const struct program *program, struct results *results)
+{
+    const char *size = argument(program, SIZE_FULL);
+    results->full = compare_with(program, NATIVE, size);
+    results->bare_valgrind =
+        measure_command(COMMAND("valgrind", "--quiet", "--tool=none", NATIVE, size), DISCARD);
+}
+
+static void run_nests(const struct program *program, struct results *results)
+{
+    const char *size = argument(program, SIZE_TENTH);
+    results->tenth = compare(program, size);
+    results->nests = measure_command(SD3_RUN("--nests", TRACED, size), OUTPUT);
+    check_output(program, "--nests");
 }
 
 static void run_full_size(const struct program *program, struct results *results)
@@ -167,10 +189,16 @@ struct results run_program(const struct program *program)
     struct results results = {.program = program};
     const char *const *native_build = BUILD(program->native_compiler, program, NATIVE);
     const char *const *traced_build = BUILD(program->tracing_compiler, program, TRACED);
-    if (settings.quick) {
+    if (settings.subject != SUBJECT_ALL) {
         run_command(native_build, DISCARD, SCHEDULE_AS_USUAL);
-        run_command(traced_build, DISCARD, SCHEDULE_AS_USUAL);
-        results.full = compare(program, argument(program, SIZE_FULL));
+        if (settings.subject != SUBJECT_BINARY)
+            run_command(traced_build, DISCARD, SCHEDULE_AS_USUAL);
+        if (settings.subject == SUBJECT_BINARY)
+            run_binary(program, &results);
+        else if (settings.subject == SUBJECT_NESTS)
+            run_nests(program, &results);
+        else
+            results.full = compare(program, argument(program, SIZE_FULL));
         return results;
     }
     results.native_build = measure_command(native_build, DISCARD);

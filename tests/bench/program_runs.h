@@ -20,7 +20,10 @@ struct results {
     double trace_bytes;
     struct usage leader_last;
 
+    struct measurement bare_valgrind; /* With no tool. */
+
     struct comparison tenth;
+    struct measurement nests;
 
     struct comparison library;
     struct measurement calls, batches;

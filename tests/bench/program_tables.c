@@ -25,6 +25,34 @@ static struct row live_row(const struct results *results)
                    .mean_target = regular ? 2.5 : 10}}};
 }
 
+static struct row binary_row(const struct results *results)
+{
+    struct measurement native = results->full.native, traced = results->full.traced;
+    struct measurement bare = results->bare_valgrind;
+    return (struct row){
+        .cells = {
+            {"Accesses, millions", .value = results->full.accesses / 1e6, .no_mean = true},
+            {"Wall, × native", .value = traced.seconds / native.seconds, .mean_target = 70},
+            {"CPU, × native", .value = traced.cpu_seconds / native.cpu_seconds},
+            {"Valgrind alone, × native", .value = bare.seconds / native.seconds},
+            {"Valgrind's own MB", .value = bare.megabytes - native.megabytes, .no_mean = true},
+            {"Other memory, × native",
+             .value = 1 + (traced.megabytes - bare.megabytes) / native.megabytes,
+             .mean_target = results->program->regular ? 2.5 : 10}}};
+}
+
+static struct row nests_row(const struct results *results)
+{
+    const struct comparison *plain = &results->tenth;
+    struct measurement nests = results->nests;
+    return (struct row){
+        .cells = {{"ns an access", .value = nests.seconds * 1e9 / plain->accesses},
+                  {"Wall, × native", .value = nests.seconds / plain->native.seconds},
+                  {"× a default run", .value = nests.seconds / plain->traced.seconds},
+                  {"MB", .value = nests.megabytes, .no_mean = true},
+                  {"Memory, × a default run", .value = nests.megabytes / plain->traced.megabytes}}};
+}
+
 static struct row trace_row(const struct results *results)
 {
     struct measurement native = results->full.native;
@@ -152,8 +180,13 @@ void print_program_tables(const struct results *results, size_t count)
 {
     if (count == 0)
         return;
-    print_table("`sd3-run`", live_row, results, count);
-    if (settings.quick)
+    if (settings.subject == SUBJECT_BINARY)
+        print_table("`sd3-run` on the native builds", binary_row, results, count);
+    else if (settings.subject == SUBJECT_NESTS)
+        print_table("`sd3-run --nests`, at a tenth of the size", nests_row, results, count);
+    else
+        print_table("`sd3-run`", live_row, results, count);
+    if (settings.subject != SUBJECT_ALL)
         return;
     print_table("`--record` and `sd3-replay`, × native", trace_row, results, count);
     print_table("The library on one core, on up to 20 million accesses", library_row, results,
