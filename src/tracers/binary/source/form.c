@@ -65,16 +65,40 @@ static bool leaves_only_by_test(const struct candidate *candidate, uint32_t test
     return true;
 }
 
-static bool is_assigned(const struct candidate *candidate, const struct access_name *names,
-                        const char *name)
+static bool is_taken(const struct study *study, struct root root)
 {
-    const struct routine *routine = candidate->study->routine;
+    for (size_t i = 0; i < study->takings.count; i++)
+        if (study->takings.items[i].root.kind == root.kind &&
+            study->takings.items[i].root.address == root.address)
+            return true;
+    return false;
+}
+
+/* What the loop itself reads again shows its changes as dependences. What is read once before it
+   does not, so any call or pointer counts. Fortran's arguments have no aliases. */
+static bool may_change(const struct candidate *candidate, uint32_t instruction)
+{
+    const struct study *study = candidate->study;
+    const struct routine *routine = study->routine;
+    const struct access_name *read = &study->names[instruction];
+    bool is_fortran = study->unit->is_fortran;
+    bool is_exposed =
+        !loop_holds(routine, candidate->loop, routine->instructions.items[instruction].block) &&
+        (read->root.kind == ROOT_IN_FRAME ? !is_fortran && is_taken(study, read->root)
+                                          : !is_fortran || read->root.kind == ROOT_STATIC);
     const index_list *blocks = &routine->loops.items[candidate->loop].blocks;
-    for (size_t i = 0; i < blocks->count; i++)
-        for (uint32_t at = routine->blocks.items[blocks->items[i]].first;
-             at <= last_of(routine, blocks->items[i]); at++)
-            if (names[at].writes && names[at].text == name)
+    for (size_t i = 0; i < blocks->count; i++) {
+        const struct block *block = &routine->blocks.items[blocks->items[i]];
+        if (is_exposed && block->end == ENDS_IN_CALL)
+            return true;
+        for (uint32_t at = block->first; at < block->first + block->count; at++) {
+            const struct access_name *other = &study->names[at];
+            bool may_alias = is_exposed && !is_fortran && other->size == read->size &&
+                             (!other->root.kind || (!read->root.kind && other->root.kind == ROOT_STATIC));
+            if (other->writes && (may_alias || (read->text && other->text == read->text)))
                 return true;
+        }
+    }
     return false;
 }
 
@@ -109,10 +133,29 @@ static bool has_fixed_heading(const struct candidate *candidate)
             continue;
         if (!decode(study->routine->image, study->routine->instructions.items[i].address, &decoded) ||
             decoded.info.mnemonic == ZYDIS_MNEMONIC_CALL || uses_floating_point(&decoded) ||
-            (names[i].text && (names[i].writes || is_assigned(candidate, names, names[i].text))))
+            (names[i].text && names[i].writes) || (names[i].reads && may_change(candidate, i)))
             return false;
     }
     return names;
+}
+
+/* Clang keeps no record of a declaration that a jump skips, so no clause would name it. */
+static bool assigns_unknown_variable(const struct candidate *candidate)
+{
+    const struct study *study = candidate->study;
+    const index_list *blocks = &study->routine->loops.items[candidate->loop].blocks;
+    for (size_t i = 0; i < blocks->count && !study->unit->is_fortran; i++)
+        for (uint32_t at = study->routine->blocks.items[blocks->items[i]].first;
+             at <= last_of(study->routine, blocks->items[i]); at++) {
+            const struct access_name *name = &study->names[at];
+            if (!name->writes || name->text || name->root.kind != ROOT_IN_FRAME)
+                continue;
+            uint32_t token = token_of(candidate->match, study->origins[at]);
+            if (token_is(candidate->match->text, token, "=") &&
+                is_word(candidate->match->text, token - 1))
+                return true;
+        }
+    return false;
 }
 
 const struct local *visible_local(const struct study *study, uint32_t instruction,
@@ -183,7 +226,8 @@ sd3_loop_form find_form(struct study *study, const struct loop_values *values, u
     uint32_t test = values->counted_exits.items[0];
     struct candidate candidate = {study, values, loop, match, &match->text->tokens.items[counter]};
     if (!has_known_variables(&candidate, last_of(study->routine, test)) ||
-        !leaves_only_by_test(&candidate, test) || !has_fixed_heading(&candidate))
+        !leaves_only_by_test(&candidate, test) || !has_fixed_heading(&candidate) ||
+        assigns_unknown_variable(&candidate))
         return SD3_FORM_OTHER;
     return match->origin.position.file->is_fortran ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
 }
