@@ -180,6 +180,12 @@ bool heading_spells(const struct loop_match *match, const char *name)
     return false;
 }
 
+/* The code of Fortran's `.and.` looks like that of `iand`, which takes no `logical`. */
+static bool can_reduce(Dwarf_Die type, sd3_operator op)
+{
+    return is_integer(type) || is_floating(type) || op == SD3_OP_AND || op == SD3_OP_OR;
+}
+
 /* The text's counter is the code's, and each clause would name a variable that is in scope. */
 static bool has_known_variables(const struct candidate *candidate, uint32_t test)
 {
@@ -194,6 +200,8 @@ static bool has_known_variables(const struct candidate *candidate, uint32_t test
             (!is_counter && heading_spells(candidate->match, variable->name)))
             return false;
         Dwarf_Die type = type_of(local->entry);
+        if (variable->role == SD3_ROLE_REDUCTION && !can_reduce(type, variable->op))
+            return false;
         is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
     }
     return is_counted || source_counts_in_memory(candidate->study->source, candidate->study->routine, candidate->loop);

@@ -21,7 +21,7 @@ static bool is_optimized_by_clang(const struct procedure *procedure)
            has_flag(procedure->entry, DW_AT_GNU_all_call_sites);
 }
 
-/* An optimized variable moves about, is a constant, or is gone. `register` puts one in a register,
+/* An optimized scalar moves about, is a constant, or is gone. `register` puts one in a register,
    and one that is never used may have no place. */
 static bool keeps_variables_in_place(const struct study *study, bool is_strict)
 {
@@ -30,7 +30,8 @@ static bool keeps_variables_in_place(const struct study *study, bool is_strict)
         Dwarf_Die entry = study->procedure->locals.items[i].entry;
         Dwarf_Op *operations;
         size_t count = sole_expression(entry, DW_AT_location, &operations);
-        if (dwarf_hasattr(&entry, DW_AT_declaration) || has_flag(entry, DW_AT_artificial))
+        if (dwarf_hasattr(&entry, DW_AT_declaration) || has_flag(entry, DW_AT_artificial) ||
+            !is_scalar(type_of(entry)))
             continue;
         if (!count && dwarf_hasattr(&entry, DW_AT_location))
             return false;
