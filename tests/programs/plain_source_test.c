@@ -38,8 +38,7 @@ Test(plain_source, names_are_found_in_every_kind_of_module)
 {
     static const char *const builds[] = {
         "gcc -g -pie -fPIE " BOTH " -o program",
-        "gcc -gdwarf-4 -no-pie -fno-pie " BOTH " -o program",
-        "clang-19 -g " BOTH " -o program",
+        "gcc -gdwarf-4 -no-pie -fno-pie " BOTH " -o program", "clang-19 -g " BOTH " -o program",
         "gcc -g -shared -fPIC " PLACES " -o libplaces.so && "
         "gcc " PLAIN "places_main.c ./libplaces.so -o program",
         "gcc -g " BOTH " -o program && objcopy --only-keep-debug program program.debug && "

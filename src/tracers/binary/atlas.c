@@ -176,16 +176,19 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
     struct function **known = &module->functions.items[routine->number];
     if (*known)
         return *known;
-    const struct routine_objects *objects = source_objects(module->source, module->routines, routine);
+    const struct routine_objects *objects =
+        source_objects(module->source, module->routines, routine);
     const struct values *values = values_of(module->appraiser, routine);
     struct function *function =
-        values && objects ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t)) : NULL;
+        values && objects ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t))
+                          : NULL;
     if (!function || !ARRAY_PUSH(atlas->functions, function)) {
         free(function);
         outlet_check(atlas->outlet, false);
         return NULL;
     }
-    *function = (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects};
+    *function =
+        (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects};
     for (uint32_t i = 0; i < routine->loops.count && !atlas->outlet->status; i++)
         add_loop(atlas, function, i);
     if (!atlas->outlet->status)
@@ -223,7 +226,8 @@ struct spot atlas_find(struct atlas *atlas, uint64_t address)
         return spot;
     if (source_is_system(module->source, address))
         spot.kind = CODE_SYSTEM;
-    else if (outlet_check(atlas->outlet, routine_at(module->routines, address, &routine)) && routine) {
+    else if (outlet_check(atlas->outlet, routine_at(module->routines, address, &routine)) &&
+             routine) {
         spot.function = function_of(atlas, module, routine);
         spot.instruction = instruction_at(routine, address);
     }

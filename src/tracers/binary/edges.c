@@ -57,8 +57,9 @@ static void add_iteration(struct atlas *atlas, const struct function *function, 
         sd3_site_info info = {NULL, around->file, around->function, variable->name, variable->line};
         sd3_ref object = frame_object_at(atlas, function, variable->range.offset);
         add_event(atlas, events,
-                  (sd3_pattern_event){SD3_ALLOC, object ? SD3_REF_ID(object) : atlas_site(atlas, &info), EXTRA_FRAME, 0,
-                                      (uint64_t)variable->range.offset, variable->range.size});
+                  (sd3_pattern_event){
+                      SD3_ALLOC, object ? SD3_REF_ID(object) : atlas_site(atlas, &info),
+                      EXTRA_FRAME, 0, (uint64_t)variable->range.offset, variable->range.size});
     }
 }
 

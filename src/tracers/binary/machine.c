@@ -116,7 +116,8 @@ static size_t read_stretch(struct machine *machine, const uint64_t *record, size
     if (!plans_add(&machine->plans, &stretch, accesses))
         return 0;
     if (machine->atlas.births.count)
-        settle_births(&machine->atlas, !machine->thread || walker_is_in_loop(&machine->thread->walker));
+        settle_births(&machine->atlas,
+                      !machine->thread || walker_is_in_loop(&machine->thread->walker));
     return words;
 }
 

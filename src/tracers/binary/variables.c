@@ -9,12 +9,15 @@
 static uint32_t site_of(struct atlas *atlas, const struct module *module,
                         const struct source_object *object)
 {
-    sd3_site_info info = {NULL, object->file, NULL, object->name, object->line,
-                          .flags = SD3_SITE_VARIABLE | SD3_SITE_WATCHED};
+    sd3_site_info info = {NULL,         object->file,
+                          NULL,         object->name,
+                          object->line, .flags = SD3_SITE_VARIABLE | SD3_SITE_WATCHED};
     char name[PATH_MAX];
     if (object->is_static) {
-        (void)snprintf(name, sizeof name, "%s+0x%" PRIx64, image_name(module->image), object->address);
-        info = (sd3_site_info){name, .variable = object->name, .flags = info.flags | SD3_SITE_STATIC};
+        (void)snprintf(name, sizeof name, "%s+0x%" PRIx64, image_name(module->image),
+                       object->address);
+        info =
+            (sd3_site_info){name, .variable = object->name, .flags = info.flags | SD3_SITE_STATIC};
     }
     return atlas_site(atlas, &info);
 }
@@ -29,8 +32,8 @@ static void note_births(struct atlas *atlas, const struct module *module,
         sd3_pattern_event birth = {SD3_ALLOC, site_of(atlas, module, object),
                                    .address = object->address + module->bias, .size = object->size};
         if (!sd3i_id_set_has(&atlas->born, birth.id))
-            outlet_check(atlas->outlet,
-                         sd3i_id_set_add(&atlas->born, birth.id) && ARRAY_PUSH(atlas->births, birth));
+            outlet_check(atlas->outlet, sd3i_id_set_add(&atlas->born, birth.id) &&
+                                            ARRAY_PUSH(atlas->births, birth));
     }
 }
 
@@ -51,7 +54,8 @@ void declare_objects(struct atlas *atlas, const struct function *function)
         const struct object_use *use = &objects->uses.items[i];
         sd3_message message = {SD3_MESSAGE_VARIABLE, function->loop_ids[use->loop],
                                .as.variable = use->variable};
-        message.as.variable.object = SD3_REF(site_of(atlas, module, &objects->list.items[use->object]));
+        message.as.variable.object =
+            SD3_REF(site_of(atlas, module, &objects->list.items[use->object]));
         if (atlas->loops.items[message.id].form &&
             !is_in_a_step(&function->values->loops[use->loop], use->variable.name))
             outlet_declare(atlas->outlet, &message);
@@ -61,7 +65,8 @@ void declare_objects(struct atlas *atlas, const struct function *function)
     note_births(atlas, module, objects);
     size_t cursor = 0;
     for (const struct routine *sibling;
-         (sibling = source_next_sibling(module->source, module->routines, function->routine, &cursor));) {
+         (sibling =
+              source_next_sibling(module->source, module->routines, function->routine, &cursor));) {
         objects = source_objects(module->source, module->routines, sibling);
         if (outlet_check(atlas->outlet, objects) && objects)
             note_births(atlas, module, objects);
@@ -69,15 +74,15 @@ void declare_objects(struct atlas *atlas, const struct function *function)
 }
 
 void label_access(struct atlas *atlas, const struct function *function, uint32_t instruction,
-                 sd3_site_info *site)
+                  sd3_site_info *site)
 {
     const struct routine *routine = function->routine;
     const struct routine_objects *objects = function->objects;
     if (!objects->named || !objects->named[instruction])
         return;
     uint32_t loop = routine->blocks.items[routine->instructions.items[instruction].block].loop;
-    site->object =
-        SD3_REF(site_of(atlas, function->module, &objects->list.items[objects->named[instruction] - 1]));
+    site->object = SD3_REF(
+        site_of(atlas, function->module, &objects->list.items[objects->named[instruction] - 1]));
     site->loop = loop == NO_INDEX ? 0 : SD3_REF(function->loop_ids[loop]);
 }
 
@@ -98,8 +103,9 @@ void add_frame_objects(struct atlas *atlas, const struct function *function, sd3
         const struct source_object *object = &function->objects->list.items[i];
         if (!object->is_static)
             add_event(atlas, events,
-                      (sd3_pattern_event){kind, kind == SD3_ALLOC ? site_of(atlas, function->module, object) : 0,
-                                          EXTRA_FRAME, 0, object->address, object->size});
+                      (sd3_pattern_event){
+                          kind, kind == SD3_ALLOC ? site_of(atlas, function->module, object) : 0,
+                          EXTRA_FRAME, 0, object->address, object->size});
     }
 }
 

@@ -9,7 +9,7 @@ void declare_objects(struct atlas *atlas, const struct function *function);
 
 /* Sets `object` and `loop` if the instruction's access spells such a variable. */
 void label_access(struct atlas *atlas, const struct function *function, uint32_t instruction,
-                 sd3_site_info *site);
+                  sd3_site_info *site);
 
 /* The site of the one that starts at an offset in the frame, or 0. */
 sd3_ref frame_object_at(struct atlas *atlas, const struct function *function, int64_t offset);

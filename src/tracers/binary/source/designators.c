@@ -71,7 +71,8 @@ struct designator narrowed(struct source *source, struct designator place, uint6
     if (place.is_pointee && !is_in_array_member &&
         (place.is_subscripted || (whole && (uint64_t)place.offset >= whole)))
         enter_element(source, &place, place.type);
-    for (int depth = 0; place.text && depth < DEEPEST_MEMBER && !has_descriptor(place.type); depth++) {
+    for (int depth = 0; place.text && depth < DEEPEST_MEMBER && !has_descriptor(place.type);
+         depth++) {
         if (tag_of(place.type) == DW_TAG_array_type) {
             enter_element(source, &place, type_of(place.type));
             continue;

@@ -19,7 +19,8 @@ struct candidate {
 static bool is_in_statement(const struct candidate *candidate, uint32_t instruction)
 {
     uint32_t token = token_of(candidate->match, candidate->study->origins[instruction]);
-    return token >= candidate->match->statement->first && token <= candidate->match->statement->last;
+    return token >= candidate->match->statement->first &&
+           token <= candidate->match->statement->last;
 }
 
 /* Whether all paths from a block end within the loop's text, as a failed assertion's do. */
@@ -93,8 +94,9 @@ static bool may_change(const struct candidate *candidate, uint32_t instruction)
             return true;
         for (uint32_t at = block->first; at < block->first + block->count; at++) {
             const struct access_name *other = &study->names[at];
-            bool may_alias = is_exposed && !is_fortran && other->size == read->size &&
-                             (!other->root.kind || (!read->root.kind && other->root.kind == ROOT_STATIC));
+            bool may_alias =
+                is_exposed && !is_fortran && other->size == read->size &&
+                (!other->root.kind || (!read->root.kind && other->root.kind == ROOT_STATIC));
             if (other->writes && (may_alias || (read->text && other->text == read->text)))
                 return true;
         }
@@ -123,15 +125,17 @@ static bool has_fixed_heading(const struct candidate *candidate)
     const struct access_name *names = names_of(study);
     for (uint32_t i = 0; names && i < study->routine->instructions.count; i++) {
         struct position position = study->origins[i].position;
-        uint32_t token = position.line <= candidate->match->text->tokens.items[statement->body - 1].line &&
-                                 position.line >= candidate->match->origin.position.line
-                             ? token_of(candidate->match, study->origins[i])
-                             : NO_INDEX;
+        uint32_t token =
+            position.line <= candidate->match->text->tokens.items[statement->body - 1].line &&
+                    position.line >= candidate->match->origin.position.line
+                ? token_of(candidate->match, study->origins[i])
+                : NO_INDEX;
         struct decoded decoded;
         if (token < statement->first || token >= statement->body ||
             (names[i].text && spells(candidate->counter, names[i].text)))
             continue;
-        if (!decode(study->routine->image, study->routine->instructions.items[i].address, &decoded) ||
+        if (!decode(study->routine->image, study->routine->instructions.items[i].address,
+                    &decoded) ||
             decoded.info.mnemonic == ZYDIS_MNEMONIC_CALL || uses_floating_point(&decoded) ||
             (names[i].text && names[i].writes) || (names[i].reads && may_change(candidate, i)))
             return false;
@@ -158,8 +162,7 @@ static bool assigns_unknown_variable(const struct candidate *candidate)
     return false;
 }
 
-const struct local *visible_local(const struct study *study, uint32_t instruction,
-                                         const char *name)
+const struct local *visible_local(const struct study *study, uint32_t instruction, const char *name)
 {
     const struct scope *scope = study->origins[instruction].scope;
     const struct local *found = NULL;
@@ -204,7 +207,8 @@ static bool has_known_variables(const struct candidate *candidate, uint32_t test
             return false;
         is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
     }
-    return is_counted || source_counts_in_memory(candidate->study->source, candidate->study->routine, candidate->loop);
+    return is_counted || source_counts_in_memory(candidate->study->source,
+                                                 candidate->study->routine, candidate->loop);
 }
 
 uint32_t function_token(const struct loop_match *match)

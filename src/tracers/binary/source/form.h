@@ -13,7 +13,8 @@ uint32_t function_token(const struct loop_match *match);
 bool heading_spells(const struct loop_match *match, const char *name);
 
 /* The local that a name means at an instruction, or NULL. */
-const struct local *visible_local(const struct study *study, uint32_t instruction, const char *name);
+const struct local *visible_local(const struct study *study, uint32_t instruction,
+                                  const char *name);
 
 sd3_loop_form find_form(struct study *study, const struct loop_values *values, uint32_t loop);
 

@@ -8,7 +8,8 @@
 
 static bool names(const struct text *text, uint32_t token, uint32_t name)
 {
-    return is_word(text, token) && is_same_token(&text->tokens.items[token], &text->tokens.items[name]) &&
+    return is_word(text, token) &&
+           is_same_token(&text->tokens.items[token], &text->tokens.items[name]) &&
            !token_is(text, token - 1, ". ->");
 }
 
@@ -132,8 +133,8 @@ uint32_t canonical_for(const struct text *text, const struct statement *loop, ui
         text->tokens.items[loop->keyword].follows_pragma || token_is(text, loop->keyword - 1, "]"))
         return NO_INDEX;
     uint32_t start_end = find_outer_token(text, first, close, ";");
-    uint32_t test_end = start_end == NO_INDEX ? NO_INDEX
-                                              : find_outer_token(text, start_end + 1, close, ";");
+    uint32_t test_end =
+        start_end == NO_INDEX ? NO_INDEX : find_outer_token(text, start_end + 1, close, ";");
     uint32_t equals = find_token(text, first, start_end, "=");
     if (test_end == NO_INDEX || equals == NO_INDEX || !is_word(text, equals - 1))
         return NO_INDEX;
@@ -187,8 +188,9 @@ uint32_t canonical_do(const struct text *text, const struct statement *loop, uin
     counter += !is_word(text, counter);
     counter += token_is(text, counter, ",");
     /* With a label, it may be the target of a jump. */
-    return is_word(text, loop->first) && starts_line(text, loop->first) && loop->last >= loop->body &&
-                   is_word(text, counter) && token_is(text, counter + 1, "=") &&
+    return is_word(text, loop->first) && starts_line(text, loop->first) &&
+                   loop->last >= loop->body && is_word(text, counter) &&
+                   token_is(text, counter + 1, "=") &&
                    !mentions(text, counter + 2, loop->body, counter) &&
                    has_plain_do_body(text, loop) && may_hold_directive(text, loop, function)
                ? counter

@@ -66,7 +66,8 @@ void find_slots(struct study *study)
         Dwarf_Op *location;
         size_t count = sole_expression(local->entry, DW_AT_location, &location);
         struct slot slot = {local, .is_indirect = count == 2 && location[1].atom == DW_OP_deref};
-        if ((count != 1 && !slot.is_indirect) || !base_offset(study, location, &slot.range.offset) ||
+        if ((count != 1 && !slot.is_indirect) ||
+            !base_offset(study, location, &slot.range.offset) ||
             (int64_t)location->number != (int32_t)location->number)
             continue;
         slot.range.offset += (int64_t)location->number;
@@ -82,7 +83,8 @@ void find_slots(struct study *study)
 const struct slot *slot_at(const struct study *study, uint32_t instruction, int64_t offset)
 {
     const struct slot *found = NULL;
-    for (size_t i = 0; i < study->slots.count && study->slots.items[i].range.offset <= offset; i++) {
+    for (size_t i = 0; i < study->slots.count && study->slots.items[i].range.offset <= offset;
+         i++) {
         const struct slot *slot = &study->slots.items[i];
         if ((uint64_t)offset - (uint64_t)slot->range.offset < slot->range.size &&
             (!found || lies_in(study->origins[instruction].scope, slot->local->scope)))
@@ -133,7 +135,8 @@ static bool is_declared_in_body(const struct loop_match *match, const struct loc
                                 (uint32_t)number_of(local->entry, DW_AT_decl_line),
                                 (uint32_t)number_of(local->entry, DW_AT_decl_column)};
     if (local->scope->body != body_of(match->origin))
-        return is_in_body(match->statement, token_of(match, (struct origin){.scope = local->scope}));
+        return is_in_body(match->statement,
+                          token_of(match, (struct origin){.scope = local->scope}));
     if (!is_in_body(match->statement, token_of(match, (struct origin){position, local->scope})))
         return false;
     position.column = position.column ? position.column : UINT32_MAX;
@@ -168,8 +171,8 @@ static struct frame_variable describe(const struct slot *slot)
 {
     Dwarf_Die type = type_of(slot->local->entry);
     Dwarf_Die element = slot->is_indirect && tag_of(type) != DW_TAG_array_type ? type
-                        : slot->is_indirect || is_pointer(type)               ? type_of(type)
-                                                                              : (Dwarf_Die){0};
+                        : slot->is_indirect || is_pointer(type)                ? type_of(type)
+                                                                               : (Dwarf_Die){0};
     return (struct frame_variable){slot->local->name,
                                    slot->range,
                                    slot->is_indirect || is_scalar(type),

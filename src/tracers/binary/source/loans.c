@@ -8,7 +8,6 @@ enum {
     DEEPEST_LOAN = 8
 };
 
-
 static bool is_borrowing_import(const char *name)
 {
     static const char known[] =

@@ -27,9 +27,9 @@ static void gather(struct search *search)
             if (study->origins[at].position.file)
                 note_success(study->source, ARRAY_PUSH(search->code, study->origins[at]));
         /* A block that runs on into the header has no branch of its own. */
-        bool repeats = has_edge(routine, index, loop->header) &&
-                       (block->successors.count > 1 ||
-                        last + 1 != routine->blocks.items[loop->header].first);
+        bool repeats =
+            has_edge(routine, index, loop->header) &&
+            (block->successors.count > 1 || last + 1 != routine->blocks.items[loop->header].first);
         if (block->loop == search->loop && block->end != ENDS_IN_CALL &&
             study->origins[last].position.file &&
             (repeats || leaves_loop(routine, search->loop, index)))
@@ -95,8 +95,7 @@ static struct loop_match match_heading(const struct search *search, const struct
     struct loop_match best = {0};
     for (size_t i = 0; i < search->controls.count; i++) {
         struct loop_match match = locate(search->study, search->controls.items[i], body);
-        if (!match.statement ||
-            !is_in_heading(&match, token_of(&match, search->controls.items[i])))
+        if (!match.statement || !is_in_heading(&match, token_of(&match, search->controls.items[i])))
             continue;
         match.is_certain = !is_claimed_around(search, &match);
         if (!match.is_certain && search->study->is_literal)
@@ -137,8 +136,9 @@ static struct loop_match match_body(const struct search *search, const struct sc
         return (struct loop_match){0};
     const struct statement *statement = match.statement;
     bool is_claimed = is_claimed_around(search, &match);
-    bool may_hide_loops = match.origin.position.file->is_fortran ||
-                          find_token(match.text, statement->body, statement->tail, "goto") != NO_INDEX;
+    bool may_hide_loops =
+        match.origin.position.file->is_fortran ||
+        find_token(match.text, statement->body, statement->tail, "goto") != NO_INDEX;
     if ((is_claimed || !statement->is_endless) &&
         (search->study->is_literal || may_hide_loops || is_from_one_token(search, &match)))
         return (struct loop_match){0};

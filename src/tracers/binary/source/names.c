@@ -194,7 +194,8 @@ static struct content result_of(const struct walk *walk, struct content value)
     struct content old = content_of(walk, operands[0].reg.value);
     if (operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE || (!old.kind && value.kind))
         return sum_of(old, mnemonic == ZYDIS_MNEMONIC_ADD ? value : (struct content){0});
-    move_by(&old, mnemonic == ZYDIS_MNEMONIC_ADD ? operands[1].imm.value.s : -operands[1].imm.value.s);
+    move_by(&old,
+            mnemonic == ZYDIS_MNEMONIC_ADD ? operands[1].imm.value.s : -operands[1].imm.value.s);
     /* In optimized code, this is how a pointer walks an array. */
     old.place.is_subscripted |= !walk->study->is_literal;
     return old;
@@ -229,7 +230,8 @@ static void note_uses(struct walk *walk, struct access_name *name, struct conten
     if (!is_spelled(result) && decoded->info.operand_count_visible > 1)
         note_taking(walk, value, is_lent);
     if (!is_spelled(result) && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-        first->actions & ZYDIS_OPERAND_ACTION_MASK_READ && index_of(first->reg.value) < GENERAL_REGISTERS)
+        first->actions & ZYDIS_OPERAND_ACTION_MASK_READ &&
+        index_of(first->reg.value) < GENERAL_REGISTERS)
         note_taking(walk, walk->registers.of[index_of(first->reg.value)], is_lent);
     if (is_push && first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         note_taking(walk, static_address_if_known(walk, first->imm.value.u), is_lent);
@@ -268,7 +270,8 @@ static void step(struct walk *walk, struct access_name *name)
             walk->registers.of[index_of(operand->reg.value)] =
                 i == 0 ? result : (struct content){0};
     }
-    for (size_t i = 0; decoded->info.mnemonic == ZYDIS_MNEMONIC_CALL && i < COUNT_OF(clobbered); i++) {
+    for (size_t i = 0; decoded->info.mnemonic == ZYDIS_MNEMONIC_CALL && i < COUNT_OF(clobbered);
+         i++) {
         note_taking(walk, walk->registers.of[index_of(clobbered[i])], true);
         walk->registers.of[index_of(clobbered[i])] = (struct content){0};
     }
@@ -323,7 +326,8 @@ const struct access_name *names_of(struct study *study)
     const struct routine *routine = study->routine;
     if (study->names)
         return study->names;
-    study->names = source_allocate(study->source, routine->instructions.count, sizeof *study->names);
+    study->names =
+        source_allocate(study->source, routine->instructions.count, sizeof *study->names);
     struct ending *endings = study->names ? calloc(routine->blocks.count, sizeof *endings) : NULL;
     if (!note_success(study->source, endings) || !endings)
         return NULL;

@@ -40,16 +40,17 @@ struct inquiry {
     const struct mention *end;
 };
 
-static struct variable variable_at(const struct study *study, struct root root, uint32_t instruction)
+static struct variable variable_at(const struct study *study, struct root root,
+                                   uint32_t instruction)
 {
     if (root.kind == ROOT_IN_FRAME) {
         const struct slot *slot = slot_at(study, instruction, (int64_t)root.address);
         if (!slot || slot->is_indirect)
             return (struct variable){0};
-        return (struct variable){{slot->local->name, .address = (uint64_t)slot->range.offset,
-                                  .size = slot->range.size},
-                                 slot->local->entry,
-                                 slot->local};
+        return (struct variable){
+            {slot->local->name, .address = (uint64_t)slot->range.offset, .size = slot->range.size},
+            slot->local->entry,
+            slot->local};
     }
     struct static_variable found = static_at(study->source, study->unit, root.address);
     return (struct variable){{found.name, NULL, 0, true, found.address, found.size}, found.entry};
@@ -87,8 +88,9 @@ static void list_mentions(struct study *study, mention_list *mentions)
         struct root root = study->names[i].root;
         struct variable variable = root.kind ? variable_at(study, root, i) : (struct variable){0};
         uint64_t inside = root.address - variable.object.address;
-        if (variable.object.name && (root.is_subscripted ? inside == 0 && line_spells(study, i, variable.object.name)
-                                                         : inside + study->names[i].size <= variable.object.size))
+        if (variable.object.name &&
+            (root.is_subscripted ? inside == 0 && line_spells(study, i, variable.object.name)
+                                 : inside + study->names[i].size <= variable.object.size))
             add_mention(study, mentions, (struct mention){variable, i});
     }
     for (size_t i = 0; i < study->takings.count; i++) {
@@ -107,8 +109,9 @@ static int compare_variables(const struct variable *a, const struct variable *b)
 {
     if (a->object.is_static != b->object.is_static)
         return a->object.is_static ? 1 : -1;
-    return a->object.address != b->object.address ? compare_u64(a->object.address, b->object.address)
-                                                  : (a->local > b->local) - (a->local < b->local);
+    return a->object.address != b->object.address
+               ? compare_u64(a->object.address, b->object.address)
+               : (a->local > b->local) - (a->local < b->local);
 }
 
 static int compare_mentions(const void *a, const void *b)
@@ -186,7 +189,8 @@ static bool has_inner_procedure(const struct study *study)
 
 static bool is_declared_with(const struct loop_match *match, const char *words)
 {
-    return find_token(match->text, function_token(match), match->statement->first, words) != NO_INDEX;
+    return find_token(match->text, function_token(match), match->statement->first, words) !=
+           NO_INDEX;
 }
 
 /* No other code can name it, and each pointer to it ends with the call that borrows it. */
@@ -225,13 +229,15 @@ static bool is_at_counter(const struct text *text, uint32_t name, uint32_t count
 static bool is_worth_a_clause(const struct loop_match *match, const char *name, uint32_t counter)
 {
     for (uint32_t at = match->statement->body; at < match->statement->tail; at++)
-        if (spells(&match->text->tokens.items[at], name) && !is_at_counter(match->text, at, counter))
+        if (spells(&match->text->tokens.items[at], name) &&
+            !is_at_counter(match->text, at, counter))
             return !heading_spells(match, name);
     return false;
 }
 
 /* Whether the name means this variable above the loop, and no other in it. */
-static bool is_nameable(const struct inquiry *inquiry, uint32_t loop, bool is_counter, bool *is_local)
+static bool is_nameable(const struct inquiry *inquiry, uint32_t loop, bool is_counter,
+                        bool *is_local)
 {
     const struct study *study = inquiry->study;
     const struct variable *variable = inquiry->variable;
@@ -318,7 +324,8 @@ static void add_object(const struct inquiry *inquiry, const uint32_t *counters)
     size_t earlier_uses = objects->uses.count;
     for (uint32_t loop = 0; loop < study->routine->loops.count; loop++) {
         struct object_use use = {loop, (uint32_t)objects->list.count};
-        if (counters[loop] != NO_INDEX && describe_use(inquiry, loop, counters[loop], &use.variable))
+        if (counters[loop] != NO_INDEX &&
+            describe_use(inquiry, loop, counters[loop], &use.variable))
             note_success(study->source, ARRAY_PUSH(objects->uses, use));
     }
     if (objects->uses.count == earlier_uses)

@@ -23,7 +23,8 @@ static uint64_t register_of(const Dwarf_Op *location, bool *is_indirect)
                                         : (uint64_t)(location->atom - DW_OP_reg0);
 }
 
-static void add_holdings(struct source *source, struct holdings *holdings, const struct local *local)
+static void add_holdings(struct source *source, struct holdings *holdings,
+                         const struct local *local)
 {
     Dwarf_Die entry = local->entry;
     Dwarf_Attribute attribute;

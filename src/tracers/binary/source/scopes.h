@@ -21,9 +21,9 @@ struct local {
 struct procedure {
     struct unit *unit;
     Dwarf_Die entry;
-    const struct scope *outermost; /* NULL until it is read. */
-    span_list scopes;              /* The innermost at each address. */
-    ARRAY_OF(struct local) locals; /* Named variables and parameters, statics too. */
+    const struct scope *outermost;   /* NULL until it is read. */
+    span_list scopes;                /* The innermost at each address. */
+    ARRAY_OF(struct local) locals;   /* Named variables and parameters, statics too. */
     const struct holdings *holdings; /* NULL until they are needed. */
     bool has_user_code;
 };

@@ -140,8 +140,8 @@ bool find_fortran_loops(struct text *text)
             continue;
         }
         uint32_t control = keyword + 1 + (label_at(text, keyword + 1) != 0);
-        bool is_endless = control == last || (token_is(text, control, "while") &&
-                                              token_is(text, control + 3, "true"));
+        bool is_endless = control == last ||
+                          (token_is(text, control, "while") && token_is(text, control + 3, "true"));
         /* One that is never closed keeps only its heading. */
         struct statement loop = {first, keyword, last + 1, last + 1, last, open, is_endless};
         open = (uint32_t)text->loops.count;

@@ -14,7 +14,8 @@ void add_spans(struct source *source, span_list *spans, Dwarf_Die *entry, void *
     /* The linker leaves what it has discarded at 0 or 1. */
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            note_success(source, ARRAY_PUSH(*spans, (struct owned_span){start, end - start, owner}));
+            note_success(source,
+                         ARRAY_PUSH(*spans, (struct owned_span){start, end - start, owner}));
 }
 
 /* Clang writes no table of addresses, so each unit is asked for its own. */
@@ -149,7 +150,8 @@ static struct source_file *add_file(struct source *source, struct unit *unit, co
     if (known || !file)
         return file;
     *file = (struct source_file){
-        wanted.path, source_print(source, "%s", relative && leads_to(relative, path) ? relative : path),
+        wanted.path,
+        source_print(source, "%s", relative && leads_to(relative, path) ? relative : path),
         is_system_header(wanted.path), unit->is_fortran};
     note_success(source, tsearch(file, &source->files, compare_files));
     return file;
@@ -211,8 +213,8 @@ struct static_variable static_at(struct source *source, struct unit *unit, uint6
     const struct owned_span *span = unit ? span_at(&unit->statics, address) : NULL;
     const char *name = span ? text_of(*(Dwarf_Die *)span->owner, DW_AT_name) : NULL;
     if (name)
-        return (struct static_variable){source_print(source, "%s", name), span->address,
-                                        span->size, *(Dwarf_Die *)span->owner};
+        return (struct static_variable){source_print(source, "%s", name), span->address, span->size,
+                                        *(Dwarf_Die *)span->owner};
     const struct symbol *symbol = image_object_at(source->image, address);
     if (!symbol)
         return (struct static_variable){0};
