@@ -12,8 +12,12 @@ enum {
     DWARF_RSP = 7
 };
 
-#define FOR_EACH_CHILD(child, parent) \
-    for (Dwarf_Die child = first_child(parent); is_entry(&child); child = next_sibling(&child))
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument.
+#define FOR_EACH_CHILD(child, parent)                               \
+    for (Dwarf_Die child = first_child(parent); is_entry(&(child)); \
+         (child) = next_sibling(&(child)))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* An entry that is all zero is none. Each function takes that too. */
 static inline bool is_entry(const Dwarf_Die *entry)
