@@ -78,15 +78,15 @@ static void rewrite_loops(json_object *profile, size_t indent, rewriter *rewrite
     free(source);
 }
 
-static void profile_program(uint64_t seed)
+static void profile_program(uint64_t seed, const char *compiler)
 {
     FILE *source = fopen("loops.c", "w");
     REQUIRE(source);
     write_random_loops(source, seed, LOOPS_PER_PROGRAM);
     REQUIRE(fclose(source) == 0);
-    succeed("sd3-cc -w -fverify-intermediate-code loops.c -o traced && " PROFILE
-            "./traced >expected.txt # seed %" PRIu64,
-            seed);
+    succeed("%s -w loops.c -o traced && " PROFILE "./traced >expected.txt 2>notes.txt && "
+ "! grep -v 'not built with sd3-cc' notes.txt >&2 # seed %" PRIu64,
+            compiler, seed);
 }
 
 /* The source of each function whose line differs goes in the failure's message. */
@@ -100,24 +100,30 @@ static void compare_runs(uint64_t seed, const char *compiler, const char *settin
             compiler, settings, seed);
 }
 
-Test(generated, parallel_loops_keep_their_results_in_any_order)
-{
     static const size_t indents[] = {SUBJECT_INDENT, INNER_INDENT};
     static const char schedules[] = "'OMP_NUM_THREADS=4 OMP_SCHEDULE=static' "
                                     "'OMP_NUM_THREADS=3 OMP_SCHEDULE=static,1'";
+
+static void try_parallel_loops(uint64_t seed, json_object *profile, struct share *pasted, struct share *reversed)
+{
+        for (size_t i = 0; i < sizeof indents / sizeof *indents; i++) {
+            rewrite_loops(profile, indents[i], paste_pragma, pasted);
+            compare_runs(seed, "clang-19 -fopenmp", schedules);
+            compare_runs(seed, "gcc -fopenmp", schedules);
+            rewrite_loops(profile, indents[i], run_backwards, reversed);
+            compare_runs(seed, "clang-19", "OMP_NUM_THREADS=1");
+        }
+}
+
+Test(generated, parallel_loops_keep_their_results_in_any_order)
+{
     struct share pasted = {0}, reversed = {0}, focused = {0};
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     uint64_t count = number_from_environment("SD3_TEST_COUNT", 2);
     for (uint64_t seed = first; seed - first < count; seed++) {
-        profile_program(seed);
+        profile_program(seed, "sd3-cc -fverify-intermediate-code");
         json_object *profile = read_profile();
-        for (size_t i = 0; i < sizeof indents / sizeof *indents; i++) {
-            rewrite_loops(profile, indents[i], paste_pragma, &pasted);
-            compare_runs(seed, "clang-19 -fopenmp", schedules);
-            compare_runs(seed, "gcc -fopenmp", schedules);
-            rewrite_loops(profile, indents[i], run_backwards, &reversed);
-            compare_runs(seed, "clang-19", "OMP_NUM_THREADS=1");
-        }
+        try_parallel_loops(seed, profile, &pasted, &reversed);
         /* A focused run knows less, so its clauses may differ. */
         size_t indent = indents[seed % 2];
         succeed(
@@ -133,4 +139,19 @@ Test(generated, parallel_loops_keep_their_results_in_any_order)
     cr_log_info("of %u loops in focus, %u ran under a pragma", focused.all, focused.changed);
     cr_expect(focused.changed * 4 > focused.all);
     cr_expect(reversed.changed * 4 > reversed.all);
+}
+
+SCRATCH_SUITE(generated_plain);
+
+Test(generated_plain, so_do_those_of_programs_that_plain_compilers_built)
+{
+    struct share pasted = {0}, reversed = {0};
+    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
+    uint64_t count = number_from_environment("SD3_TEST_COUNT", 1);
+    for (uint64_t seed = first; seed - first < count; seed++) {
+        profile_program(seed, seed % 2 ? "gcc -g" : "clang-19 -g");
+        try_parallel_loops(seed, read_profile(), &pasted, &reversed);
+    }
+    cr_log_info("of %u loops, %u ran under a pragma", pasted.all, pasted.changed);
+    cr_expect(pasted.changed * 5 > pasted.all);
 }

@@ -23,6 +23,8 @@ struct frame_variable {
     /* The innermost loop whose body has its declaration, so that each iteration has a new one; or
        NO_INDEX. */
     uint32_t loop;
+    bool is_integer; /* Not a pointer, an enumeration or a truth value. */
+    bool is_signed;
 };
 
 /* By offset. They may overlap, and one is listed again for each further copy of its loop. */
@@ -37,6 +39,16 @@ bool source_is_system(struct source *source, uint64_t address);
 
 /* The variable that a register, by its DWARF number, holds before an instruction; or NULL. */
 const char *source_register_name(struct source *source, uint64_t address, unsigned number);
+
+enum result_kind {
+    RESULT_ANY, /* Or not known. */
+    RESULT_NONE,
+    RESULT_INTEGER, /* This and the next take one register. */
+    RESULT_FLOATING
+};
+
+/* What the function there returns. */
+enum result_kind source_result(struct source *source, uint64_t address);
 
 /* An instruction's line, or 0. */
 uint32_t source_line(struct source *source, uint64_t address);

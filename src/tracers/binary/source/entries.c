@@ -89,6 +89,11 @@ bool is_integer(Dwarf_Die type)
            encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char;
 }
 
+bool is_signed(Dwarf_Die type)
+{
+    return encoding_of(type) == DW_ATE_signed || encoding_of(type) == DW_ATE_signed_char;
+}
+
 bool is_scalar(Dwarf_Die type)
 {
     return is_pointer(type) || tag_of(type) == DW_TAG_enumeration_type ||

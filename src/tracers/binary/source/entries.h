@@ -42,6 +42,7 @@ uint64_t size_of(Dwarf_Die type); /* 0 if it is not fixed. */
 bool is_pointer(Dwarf_Die type);  /* Or a reference. */
 bool is_floating(Dwarf_Die type);
 bool is_integer(Dwarf_Die type);
+bool is_signed(Dwarf_Die type);
 bool is_scalar(Dwarf_Die type);
 
 /* The number of operations in an attribute that is one expression everywhere, or else 0. */

@@ -179,7 +179,9 @@ static struct frame_variable describe(const struct slot *slot)
                                    !slot->is_indirect && is_floating(type),
                                    (uint32_t)min_u64(size_of(element), UINT32_MAX),
                                    (uint32_t)number_of(slot->local->entry, DW_AT_decl_line),
-                                   NO_INDEX};
+                                   NO_INDEX,
+                                   !slot->is_indirect && is_integer(type),
+                                   is_signed(type)};
 }
 
 static bool is_around(const struct routine *routine, uint32_t outer, uint32_t inner)

@@ -13,6 +13,7 @@ static const uint8_t integer_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
 
 enum {
     FLOAT_ARGUMENTS = 8,
+    LONGEST_FORMAT = 1024,
     ARGUMENT_REGISTERS = 0x00ff07c6 /* With r10, which has a nested function's static chain. */
 };
 
@@ -24,13 +25,27 @@ void read_routine(struct dataflow *flow, struct conventions *conventions, unsign
         passes[i](flow);
 }
 
+static uint64_t entry_of(const struct routine *routine)
+{
+    return routine->instructions.items[routine->blocks.items[0].first].address;
+}
+
+static uint32_t results_of(struct source *source, const struct routine *routine)
+{
+    static const uint32_t registers[] = {[RESULT_ANY] = RESULT_REGISTERS,
+                                         [RESULT_INTEGER] = 1u << RAX,
+                                         [RESULT_FLOATING] = 1u << XMM0};
+    return registers[source_result(source, entry_of(routine))];
+}
+
 static struct summary summarize(struct lifter *lifter, const struct routine *callee)
 {
     struct dataflow flow = {callee, lifter->flow->source};
     read_routine(&flow, lifter->conventions, lifter->depth - 1);
     lifter->flow->is_out_of_memory |= flow.is_out_of_memory;
     struct summary summary = {lifter->depth, .written = flow.written & CALLERS_REGISTERS,
-                              .may_write_more = flow.may_write_more || has_failed(&flow)};
+                              .may_write_more = flow.may_write_more || has_failed(&flow),
+.results = results_of(flow.source, callee)};
     /* The first nodes are the registers' entries. */
     for (uint32_t i = 0; i < REGISTER_COUNT; i++) {
         if (!(ARGUMENT_REGISTERS >> i & 1))
@@ -92,10 +107,50 @@ static void clobber(struct lifter *lifter, uint32_t written, uint32_t results)
     }
 }
 
+static const struct node *constant_in(const struct lifter *lifter, uint32_t location)
+{
+    const struct node *node = node_at(lifter->flow, original_of(lifter->flow, lifter->held[location]));
+    return node->kind == NODE_CONSTANT ? node : NULL;
+}
+
+/* At most how many arguments a format takes, or SIZE_MAX. */
+static size_t count_conversions(const struct image *image, const struct node *format)
+{
+    size_t size = 0, count = 0;
+    const uint8_t *text = format && image_is_constant(image, (uint64_t)format->constant, 1)
+                              ? image_bytes(image, (uint64_t)format->constant, &size)
+                              : NULL;
+    for (size_t i = 0; text && i < size && i < LONGEST_FORMAT; i++) {
+        if (!text[i])
+            return count;
+        count += text[i] == '%' || text[i] == '*';
+    }
+    return SIZE_MAX;
+}
+
+/* The caller says in `al` how many arguments are in vector registers. */
+static void pass_formatted(struct lifter *lifter, struct signature signature)
+{
+    const struct node *floats = constant_in(lifter, RAX);
+    size_t count = count_conversions(lifter->flow->routine->image,
+                                     constant_in(lifter, integer_arguments[signature.integers - 1]));
+    signature.float_size = 8;
+    signature.floats = FLOAT_ARGUMENTS;
+    if (floats && (uint64_t)floats->constant <= FLOAT_ARGUMENTS) {
+        signature.floats = (uint8_t)floats->constant;
+        count -= signature.floats;
+    }
+    size_t room = COUNT_OF(integer_arguments) - signature.integers;
+    signature.integers = (uint8_t)(signature.integers + (count < room ? count : room));
+    pass_arguments(lifter, NODE_GUESS, signature);
+}
+
 static void call_library(struct lifter *lifter, struct signature signature)
 {
     uint32_t left = lifter->held[XMM0], right = lifter->held[XMM1];
-    if (!signature.op)
+    if (signature.has_format)
+        pass_formatted(lifter, signature);
+    else if (!signature.op)
         pass_arguments(lifter, NODE_USE, signature);
     clobber(lifter, CALLERS_REGISTERS, signature.returns_float ? 1u << XMM0 : 1u << RAX);
     struct node node = {NODE_OPERATOR, signature.float_size, signature.float_size, FLOATING,
@@ -105,11 +160,11 @@ static void call_library(struct lifter *lifter, struct signature signature)
 }
 
 /* A result may be the callee's, or a value that the caller kept there. */
-static void doubt_results(struct lifter *lifter, uint32_t written)
+static void doubt_results(struct lifter *lifter, uint32_t results)
 {
     lifter->flow->may_write_more = true;
     for (uint32_t i = 0; i < REGISTER_COUNT; i++)
-        if ((RESULT_REGISTERS & ~written) >> i & 1)
+        if (results >> i & 1)
             lifter->held[i] =
                 emit_unary(lifter, (struct node){NODE_FOREIGN, WHOLE, 1, .constant = 1}, lifter->held[i]);
 }
@@ -121,9 +176,9 @@ static void call_routine(struct lifter *lifter, struct summary summary)
         if (summary.read[i])
             pass_register(lifter, summary.surely_read >> i & 1 ? NODE_ARGUMENTS : NODE_GUESS, i,
                           summary.read[i], line);
-    clobber(lifter, summary.written, RESULT_REGISTERS);
+    clobber(lifter, summary.written, summary.results);
     if (summary.may_write_more)
-        doubt_results(lifter, summary.written);
+        doubt_results(lifter, summary.results & ~summary.written);
 }
 
 static void call_stranger(struct lifter *lifter)
@@ -133,32 +188,37 @@ static void call_stranger(struct lifter *lifter)
     clobber(lifter, CALLERS_REGISTERS, RESULT_REGISTERS);
 }
 
-static void lift_call(struct lifter *lifter, const struct block *block)
+static void call_neighbour(struct lifter *lifter, uint64_t address)
 {
     struct dataflow *flow = lifter->flow;
     const struct routine *callee = NULL;
-    struct signature signature;
     struct summary summary;
+    flow->is_out_of_memory |= !routine_at(lifter->conventions->routines, address, &callee);
+    if (callee && entry_of(callee) != address)
+        callee = NULL;
+    if (!callee || !find_summary(lifter, callee, &summary)) {
+        /* A call to itself writes nothing that the routine does not. */
+        summary = (struct summary){
+            .may_write_more = callee != flow->routine,
+            .results = callee ? results_of(flow->source, callee) : RESULT_REGISTERS};
+        for (uint32_t i = 0; i < REGISTER_COUNT; i++)
+            summary.read[i] = ARGUMENT_REGISTERS >> i & 1 ? WHOLE : 0;
+    }
+    call_routine(lifter, summary);
+}
+
+static void lift_call(struct lifter *lifter, const struct block *block)
+{
+    struct signature signature;
     if (block->import && find_signature(block->import, &signature)) {
         call_library(lifter, signature);
         if (signature.returns_float && !signature.integers)
             return; /* It stores nothing that the program reads. */
     } else if (block->import || !block->callee ||
-               image_code_kind(flow->routine->image, block->callee) != CODE_PROGRAM) {
+               image_code_kind(lifter->flow->routine->image, block->callee) != CODE_PROGRAM) {
         call_stranger(lifter);
-    } else if (!routine_at(lifter->conventions->routines, block->callee, &callee)) {
-        flow->is_out_of_memory = true;
-    } else if (callee && callee->instructions.items[callee->blocks.items[0].first].address == block->callee &&
-               find_summary(lifter, callee, &summary)) {
-        if (callee == flow->routine)
-            summary.written = CALLERS_REGISTERS;
-        call_routine(lifter, summary);
     } else {
-        summary = (struct summary){.written = callee == flow->routine ? CALLERS_REGISTERS : 0,
-                                   .may_write_more = callee != flow->routine};
-        for (uint32_t i = 0; i < REGISTER_COUNT; i++)
-            summary.read[i] = ARGUMENT_REGISTERS >> i & 1 ? WHOLE : 0;
-        call_routine(lifter, summary);
+        call_neighbour(lifter, block->callee);
     }
     assign(lifter, MEMORY, emit(lifter, (struct node){NODE_VARYING}, NULL, 0));
 }
@@ -166,11 +226,12 @@ static void lift_call(struct lifter *lifter, const struct block *block)
 static void lift_return(struct lifter *lifter)
 {
     static const uint8_t results[] = {RAX, RDX, XMM0, XMM1};
+    uint32_t returned = results_of(lifter->flow->source, lifter->flow->routine);
     for (size_t i = 0; i < COUNT_OF(results); i++) {
         /* The first result may be computed lines before the return. */
         bool is_first = results[i] == RAX || results[i] == XMM0;
-        if (node_at(lifter->flow, lifter->held[results[i]])->kind != NODE_ENTRY)
-            pass_register(lifter, NODE_GUESS, results[i], results[i] < XMM0 ? 8 : WHOLE,
+        if (returned >> results[i] & 1 && node_at(lifter->flow, lifter->held[results[i]])->kind != NODE_ENTRY)
+            pass_register(lifter, returned == RESULT_REGISTERS ? NODE_GUESS : NODE_USE, results[i], results[i] < XMM0 ? 8 : WHOLE,
                           is_first ? 0 : line_of(lifter->flow, lifter->instruction));
     }
 }

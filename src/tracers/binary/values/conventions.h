@@ -19,6 +19,7 @@ struct summary {
     uint32_t surely_read;
     uint32_t written;
     bool may_write_more;
+    uint32_t results;
 };
 
 struct conventions {
@@ -33,6 +34,7 @@ struct signature {
     uint8_t float_size;
     bool returns_float;
     sd3_operator op; /* If that is all that it computes. */
+    bool has_format; /* Its last fixed argument, as for printf, tells what others it has. */
 };
 
 bool find_signature(const char *name, struct signature *signature);

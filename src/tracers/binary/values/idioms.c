@@ -6,9 +6,12 @@
  */
 #include "tracers/binary/values/dataflow.h"
 
+#include <string.h>
+
 enum {
     LONGEST_ARM = 8, /* In blocks. */
-    DEEPEST_TRUTH = 8
+    DEEPEST_TRUTH = 8,
+    UNORDERED = 3 /* The predicate of a vector comparison. */
 };
 
 /* The processor's condition codes. The odd ones are their opposites. */
@@ -186,14 +189,71 @@ static void recognize_selection(struct dataflow *flow, uint32_t n)
     rewrite(flow, n, is_min ? SD3_OP_MIN : SD3_OP_MAX, chosen, other, compare->size);
 }
 
+/* Two registers may take the same value round a loop. */
+static bool are_twins(const struct dataflow *flow, const struct node *a, const struct node *b)
+{
+    if (a->kind != NODE_PHI || b->kind != NODE_PHI || a->block != b->block)
+        return false;
+    for (uint32_t i = 0; i < a->input_count; i++)
+        if (original_of(flow, input_of(flow, a, i)) != original_of(flow, input_of(flow, b, i)))
+            return false;
+    return true;
+}
+
+static const struct node *source_of(const struct dataflow *flow, const struct node *node, uint32_t input)
+{
+    return node_at(flow, original_of(flow, input_of(flow, node, input)));
+}
+
+static bool is_function(const struct node *node, const char *name)
+{
+    return node->kind == NODE_FUNCTION && node->input_count == 2 &&
+           strstr(ZydisMnemonicGetString((ZydisMnemonic)(node->constant >> 8)), name);
+}
+
+/* Clang's fmin and fmax: `isnan(a) ? b : extreme`, where that is the extreme of b and a. */
+static void find_extreme(struct dataflow *flow, uint32_t n, const struct node *mask, uint32_t if_set,
+                         uint32_t otherwise)
+{
+    uint32_t original = original_of(flow, otherwise);
+    const struct node *extreme = node_at(flow, original);
+    if (!is_function(mask, "cmp") || (mask->constant & 0xff) != UNORDERED ||
+        source_of(flow, mask, 0) != source_of(flow, mask, 1) ||
+        !(is_operator(extreme, SD3_OP_MIN) || is_operator(extreme, SD3_OP_MAX)))
+        return;
+    const struct node *tested = source_of(flow, mask, 0), *kept = source_of(flow, extreme, 1);
+    if ((tested != kept && !are_twins(flow, tested, kept)) ||
+        !are_alike(flow, if_set, input_of(flow, extreme, 0)))
+        return;
+    node_at(flow, n)->kind = NODE_COPY;
+    set_inputs(flow, n, &(struct input){original, extreme->size}, 1);
+}
+
+/* `mask & x | ~mask & y`, as SSE2 selects. */
+static void recognize_masking(struct dataflow *flow, uint32_t n)
+{
+    for (uint32_t side = 0; side < 4 && is_operator(node_at(flow, n), SD3_OP_BIT_OR); side++) {
+        const struct node *set = source_of(flow, node_at(flow, n), side & 1);
+        const struct node *clear = source_of(flow, node_at(flow, n), !(side & 1));
+        if (is_operator(set, SD3_OP_BIT_AND) && is_function(clear, "andn") &&
+            source_of(flow, set, side / 2) == source_of(flow, clear, 0))
+            find_extreme(flow, n, source_of(flow, clear, 0), input_of(flow, set, !(side / 2)),
+                         input_of(flow, clear, 1));
+    }
+}
+
 void find_idioms(struct dataflow *flow)
 {
     for (uint32_t b = 0; b < flow->routine->blocks.count && !has_failed(flow); b++)
         turn_into_selections(flow, b);
     for (uint32_t n = 0; n < flow->nodes.count && !has_failed(flow); n++) {
         struct node *node = node_at(flow, n);
-        if (node->kind == NODE_SELECT)
+        if (node->kind == NODE_SELECT && node->is_vector)
+            find_extreme(flow, n, source_of(flow, node, 2), input_of(flow, node, 0), input_of(flow, node, 1));
+        else if (node->kind == NODE_SELECT)
             recognize_selection(flow, n);
+        else if (node->is_vector)
+            recognize_masking(flow, n);
         /* Literal code masks a truth once more before it widens it. */
         if (is_operator(node, SD3_OP_BIT_AND) && is_constant(flow, input_of(flow, node, 1), 1) &&
             is_truth(flow, input_of(flow, node, 0), 0)) {

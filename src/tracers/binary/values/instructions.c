@@ -159,6 +159,14 @@ static void lift_with_carry(struct lifter *lifter)
     lift_fresh(lifter, result);
 }
 
+static void lift_bit_set(struct lifter *lifter)
+{
+    struct node node = {NODE_FUNCTION, operand_size(lifter, 0), .constant = ZYDIS_MNEMONIC_BTS << 8};
+    uint32_t old = read_operand(lifter, 0), bit = emit_unary(lifter, node, read_operand(lifter, 1));
+    assign(lifter, CARRY_FLAG, emit_binary(lifter, node, old, bit));
+    write_operand(lifter, 0, emit_operator(lifter, SD3_OP_BIT_OR, node.size, old, bit));
+}
+
 static void lift_test(struct lifter *lifter)
 {
     uint32_t tested = read_operand(lifter, 0);
@@ -245,6 +253,11 @@ static bool lift_by_mnemonic(struct lifter *lifter)
         if (second->type != ZYDIS_OPERAND_TYPE_IMMEDIATE || second->imm.value.u > 31)
             return false;
         lift_by_constant(lifter, SD3_OP_MULTIPLY, INT64_C(1) << second->imm.value.u);
+        return true;
+    case ZYDIS_MNEMONIC_BTS:
+        if (decoded->operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
+            return false;
+        lift_bit_set(lifter);
         return true;
     case ZYDIS_MNEMONIC_ADC:
     case ZYDIS_MNEMONIC_SBB:

@@ -2,6 +2,10 @@
 #include "tracers/binary/values/loop.h"
 #include "tracers/binary/values/reduction.h"
 
+enum {
+    DEEPEST_JOIN = 16 /* Only a line number depends on it. */
+};
+
 /* The search finds the value's web: the nodes that have it, or the total so far. */
 struct web {
     struct loop_reader *reader;
@@ -33,7 +37,8 @@ static void follow(struct web *web, uint32_t from, uint32_t user)
                      (node->kind == NODE_PHI || input_of(flow, node, 2) != from);
     /* Optimized code moves a value about without the source's reading it. */
     web->is_read |= !is_passed && (flow->is_literal || !is_copy(node));
-    if (is_passed || node->kind == NODE_MERGE ||
+    bool is_upper_part = node->kind == NODE_MERGE && input_of(flow, node, 0) != from;
+    if (is_passed || is_upper_part ||
         add_step(&web->reduction, node, input_of(flow, node, 0) != from))
         add_found(reader, user);
     else
@@ -47,7 +52,7 @@ static bool keeps_total(const struct web *web, const struct node *node)
     const struct input *inputs = inputs_of(reader->flow, node);
     uint32_t found = 0, count = node->kind == NODE_SELECT ? 2 : node->input_count;
     if (node->kind == NODE_MERGE)
-        return is_found(reader, inputs[0].node) && node->size >= web->reduction.size;
+        return is_found(reader, inputs[0].node);
     for (uint32_t i = 0; i < count; i++)
         found += is_found(reader, inputs[i].node) ||
                  (is_header_phi(reader, node) && !is_back_edge(reader, i));
@@ -132,18 +137,19 @@ static bool is_read_after(struct loop_reader *reader, uint32_t location)
 }
 
 /* The node that computes what the next iteration gets. */
-static const struct node *last_assignment(const struct loop_reader *reader, uint32_t phi)
+static uint32_t last_assignment(const struct loop_reader *reader, uint32_t phi)
 {
     const struct dataflow *flow = reader->flow;
-    const struct node *node = node_at(flow, phi);
-    for (unsigned depth = 0; is_join(node) && depth < 16; depth++) {
-        uint32_t latest = phi, count = node->kind == NODE_SELECT ? 2 : node->input_count;
+    uint32_t latest = phi;
+    for (unsigned depth = 0; is_join(node_at(flow, latest)) && depth < DEEPEST_JOIN; depth++) {
+        const struct node *node = node_at(flow, latest);
+        uint32_t count = node->kind == NODE_SELECT ? 2 : node->input_count;
+        latest = phi;
         for (uint32_t i = 0; i < count; i++)
             if (holds_node(reader, input_of(flow, node, i)) && input_of(flow, node, i) > latest)
                 latest = input_of(flow, node, i);
-        node = node_at(flow, latest);
     }
-    return node;
+    return latest;
 }
 
 static const struct node *first_reader(const struct loop_reader *reader)
@@ -166,20 +172,28 @@ static bool suits_variable(const struct web *web)
     const struct node *step = web->reduction.step;
     if (!flow->is_literal || !slot || !slot->variable)
         return true;
-    return !step->is_vector && slot->variable->is_floating == (step->arithmetic == FLOATING);
+    const struct frame_variable *variable = slot->variable;
+    if (step->is_vector || variable->is_floating != (step->arithmetic == FLOATING))
+        return false;
+    if (variable->is_floating || web->reduction.op == SD3_OP_AND || web->reduction.op == SD3_OP_OR)
+        return true;
+    bool is_ordered = web->reduction.op == SD3_OP_MIN || web->reduction.op == SD3_OP_MAX;
+    return variable->is_integer &&
+           (!is_ordered || variable->is_signed == (step->arithmetic == SIGNED));
 }
 
 void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info)
 {
     const struct dataflow *flow = reader->flow;
-    const struct node *node = node_at(flow, phi), *assignment = last_assignment(reader, phi);
+    const struct node *node = node_at(flow, phi);
+    uint32_t assignment = last_assignment(reader, phi);
     struct web web = {reader, phi, {size_to_keep(reader, node)}};
     bool is_closed = spin_web(&web);
     bool is_total = is_closed && is_reduction(&web.reduction) && suits_variable(&web);
     struct advance step;
     bool is_stepped = find_step(reader, phi, &step);
     const struct node *read = first_reader(reader);
-    info->write_line = line_of(flow, assignment->instruction);
+    info->write_line = line_of(flow, node_at(flow, assignment)->instruction);
     if (flow->is_literal && is_read_after(reader, node->location))
         info->flags |= SD3_VARIABLE_LIVE_AFTER;
     if (is_total && !web.use) {
@@ -202,7 +216,7 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
             info->flags |= SD3_VARIABLE_FLOATING;
     } else {
         bool is_guessed = !node->is_sure || (web.use && !web.use->is_sure && (is_total || !web.reduction.op));
-        bool is_foreign = node_at(flow, original_of(flow, (uint32_t)(assignment - node_at(flow, 0))))->kind == NODE_FOREIGN;
+        bool is_foreign = node_at(flow, original_of(flow, assignment))->kind == NODE_FOREIGN;
         info->role = is_guessed || is_foreign ? SD3_ROLE_UNKNOWN : SD3_ROLE_RECURRENCE;
         info->op = is_total ? web.reduction.op : SD3_OP_NONE;
         info->read_line = read ? line_of(flow, read->instruction) : 0;

@@ -38,6 +38,11 @@ static const struct {
      " strtok_r strtol strtoll strtoul strtoull __strcat_chk __strcpy_chk "},
     {{4}, " __assert_fail __memcpy_chk __memmove_chk __memset_chk fread fwrite qsort "},
     {{5}, " bsearch "},
+    {{1, .has_format = true}, " printf "},
+    {{2, .has_format = true}, " __printf_chk asprintf dprintf fprintf sprintf "},
+    {{3, .has_format = true}, " __fprintf_chk snprintf "},
+    {{4, .has_format = true}, " __sprintf_chk "},
+    {{5, .has_format = true}, " __snprintf_chk "},
 };
 
 static bool has_word(const char *words, const char *word, size_t length)

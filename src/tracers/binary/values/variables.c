@@ -86,7 +86,7 @@ static const char *spell_step(struct declaration *declaration)
 {
     const struct frame_variable *variable = declaration->variable;
     struct advance step;
-    if (!variable || variable->range.size > 8 ||
+    if (!variable || !(variable->is_integer || variable->element_size) || variable->range.size > 8 ||
         !find_step(declaration->reader, declaration->phi, &step) || step.is_floating)
         return NULL;
     int64_t unit = variable->element_size ? variable->element_size : 1;
@@ -99,7 +99,7 @@ static const char *spell_step(struct declaration *declaration)
                                             ? NULL
                                             : variable_read_by(declaration->reader, step.term);
     /* Negating a narrower unsigned step would not give the same. */
-    if (!term || term->element_size || (step.is_subtracted && term->range.size < variable->range.size))
+    if (!term || !term->is_integer || (step.is_subtracted && term->range.size < variable->range.size))
         return NULL;
     return spell(declaration, "%s%s", step.is_subtracted ? "-" : "", term->name);
 }
@@ -154,17 +154,11 @@ static bool describe_literally(struct declaration *declaration)
         info->flags |= SD3_VARIABLE_FLOATING;
     if (info->role == SD3_ROLE_INDUCTION && is_counter(declaration))
         info->role = SD3_ROLE_COUNTER;
-    struct advance step;
-    bool is_pointer = variable && variable->element_size;
-    if (info->role == SD3_ROLE_REDUCTION && is_pointer && find_step(reader, declaration->phi, &step)) {
-        info->role = SD3_ROLE_INDUCTION;
-        info->op = SD3_OP_NONE;
-    }
     if (info->role == SD3_ROLE_INDUCTION) {
         info->step = spell_step(declaration);
         info->flags |= phi->size == 8 ? SD3_VARIABLE_WIDE : 0;
     }
-    if (!variable || slot->is_shared || (is_pointer && info->role == SD3_ROLE_REDUCTION))
+    if (!variable || slot->is_shared)
         info->flags |= SD3_VARIABLE_UNNAMEABLE;
     return true;
 }
