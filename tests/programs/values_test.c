@@ -89,8 +89,8 @@ static void check_cases(const char *compiler)
 
 Test(values, cases_have_no_false_parallel_loop_and_most_true_ones)
 {
-    static const char *const compilers[] = {"gcc -O0", "clang-19 -O1", "gcc -O2",
-                                            "clang-19 -O0", "gcc -O1", "clang-19 -O2"};
+    static const char *const compilers[] = {"gcc -O0",      "clang-19 -O1", "gcc -O2",
+                                            "clang-19 -O0", "gcc -O1",      "clang-19 -O2"};
     size_t count = sizeof compilers / sizeof *compilers;
     for (size_t i = 0; i < (number_from_environment("SD3_TEST_ALL", 0) ? count : count / 2); i++)
         check_cases(compilers[i]);
@@ -98,8 +98,9 @@ Test(values, cases_have_no_false_parallel_loop_and_most_true_ones)
 
 Test(values, what_registers_carry_is_found)
 {
-    static const char *const compilers[] = {"gcc -O0", "gcc -O1", "gcc -O2", "gcc -O3 -ffast-math",
-                                            "clang-19 -O0", "clang-19 -O1", "clang-19 -O2"};
+    static const char *const compilers[] = {
+        "gcc -O0",      "gcc -O1",      "gcc -O2",     "gcc -O3 -ffast-math",
+        "clang-19 -O0", "clang-19 -O1", "clang-19 -O2"};
     for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
         struct score score = {0};
         check_program(compilers[i], TESTS_DIRECTORY "/programs/subjects/registers.c", &score);

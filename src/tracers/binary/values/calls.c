@@ -45,7 +45,7 @@ static struct summary summarize(struct lifter *lifter, const struct routine *cal
     lifter->flow->is_out_of_memory |= flow.is_out_of_memory;
     struct summary summary = {lifter->depth, .written = flow.written & CALLERS_REGISTERS,
                               .may_write_more = flow.may_write_more || has_failed(&flow),
-.results = results_of(flow.source, callee)};
+                              .results = results_of(flow.source, callee)};
     /* The first nodes are the registers' entries. */
     for (uint32_t i = 0; i < REGISTER_COUNT; i++) {
         if (!(ARGUMENT_REGISTERS >> i & 1))
@@ -88,7 +88,8 @@ static void pass_arguments(struct lifter *lifter, enum node_kind kind, struct si
 static void pass_register(struct lifter *lifter, enum node_kind kind, uint32_t location,
                           uint8_t size, uint32_t line)
 {
-    emit_unary(lifter, (struct node){(uint8_t)kind, size, .constant = line}, lifter->held[location]);
+    emit_unary(lifter, (struct node){(uint8_t)kind, size, .constant = line},
+               lifter->held[location]);
 }
 
 /* What it leaves elsewhere than in `results` is nobody's argument. If the caller reads it all the
@@ -98,9 +99,10 @@ static void clobber(struct lifter *lifter, uint32_t written, uint32_t results)
     for (uint32_t i = 0; i < REGISTER_COUNT; i++) {
         if (!(written >> i & 1))
             continue;
-        uint32_t node = results >> i & 1
-                            ? emit(lifter, (struct node){NODE_VARYING, i < XMM0 ? 8 : WHOLE}, NULL, 0)
-                            : emit_unary(lifter, (struct node){NODE_FOREIGN, WHOLE, 1}, lifter->held[i]);
+        uint32_t node =
+            results >> i & 1
+                ? emit(lifter, (struct node){NODE_VARYING, i < XMM0 ? 8 : WHOLE}, NULL, 0)
+                : emit_unary(lifter, (struct node){NODE_FOREIGN, WHOLE, 1}, lifter->held[i]);
         node_at(lifter->flow, node)->spent_after = results >> i & 1 ? NEVER_SPENT : 0;
         node_at(lifter->flow, node)->constant = results >> i & 1 && (i == RAX || i == XMM0);
         assign(lifter, i, node);
@@ -109,7 +111,8 @@ static void clobber(struct lifter *lifter, uint32_t written, uint32_t results)
 
 static const struct node *constant_in(const struct lifter *lifter, uint32_t location)
 {
-    const struct node *node = node_at(lifter->flow, original_of(lifter->flow, lifter->held[location]));
+    const struct node *node =
+        node_at(lifter->flow, original_of(lifter->flow, lifter->held[location]));
     return node->kind == NODE_CONSTANT ? node : NULL;
 }
 
@@ -132,8 +135,9 @@ static size_t count_conversions(const struct image *image, const struct node *fo
 static void pass_formatted(struct lifter *lifter, struct signature signature)
 {
     const struct node *floats = constant_in(lifter, RAX);
-    size_t count = count_conversions(lifter->flow->routine->image,
-                                     constant_in(lifter, integer_arguments[signature.integers - 1]));
+    size_t count =
+        count_conversions(lifter->flow->routine->image,
+                          constant_in(lifter, integer_arguments[signature.integers - 1]));
     signature.float_size = 8;
     signature.floats = FLOAT_ARGUMENTS;
     if (floats && (uint64_t)floats->constant <= FLOAT_ARGUMENTS) {
@@ -165,8 +169,8 @@ static void doubt_results(struct lifter *lifter, uint32_t results)
     lifter->flow->may_write_more = true;
     for (uint32_t i = 0; i < REGISTER_COUNT; i++)
         if (results >> i & 1)
-            lifter->held[i] =
-                emit_unary(lifter, (struct node){NODE_FOREIGN, WHOLE, 1, .constant = 1}, lifter->held[i]);
+            lifter->held[i] = emit_unary(
+                lifter, (struct node){NODE_FOREIGN, WHOLE, 1, .constant = 1}, lifter->held[i]);
 }
 
 static void call_routine(struct lifter *lifter, struct summary summary)
@@ -198,9 +202,9 @@ static void call_neighbour(struct lifter *lifter, uint64_t address)
         callee = NULL;
     if (!callee || !find_summary(lifter, callee, &summary)) {
         /* A call to itself writes nothing that the routine does not. */
-        summary = (struct summary){
-            .may_write_more = callee != flow->routine,
-            .results = callee ? results_of(flow->source, callee) : RESULT_REGISTERS};
+        summary = (struct summary){.may_write_more = callee != flow->routine,
+                                   .results = callee ? results_of(flow->source, callee)
+                                                     : RESULT_REGISTERS};
         for (uint32_t i = 0; i < REGISTER_COUNT; i++)
             summary.read[i] = ARGUMENT_REGISTERS >> i & 1 ? WHOLE : 0;
     }
@@ -230,8 +234,10 @@ static void lift_return(struct lifter *lifter)
     for (size_t i = 0; i < COUNT_OF(results); i++) {
         /* The first result may be computed lines before the return. */
         bool is_first = results[i] == RAX || results[i] == XMM0;
-        if (returned >> results[i] & 1 && node_at(lifter->flow, lifter->held[results[i]])->kind != NODE_ENTRY)
-            pass_register(lifter, returned == RESULT_REGISTERS ? NODE_GUESS : NODE_USE, results[i], results[i] < XMM0 ? 8 : WHOLE,
+        if (returned >> results[i] & 1 &&
+            node_at(lifter->flow, lifter->held[results[i]])->kind != NODE_ENTRY)
+            pass_register(lifter, returned == RESULT_REGISTERS ? NODE_GUESS : NODE_USE, results[i],
+                          results[i] < XMM0 ? 8 : WHOLE,
                           is_first ? 0 : line_of(lifter->flow, lifter->instruction));
     }
 }
@@ -242,7 +248,8 @@ static void lift_tail_call(struct lifter *lifter, const struct block *block)
     uint32_t kept[FIRST_SLOT];
     for (uint32_t i = 0; i < FIRST_SLOT; i++)
         kept[i] = lifter->held[i];
-    for (uint32_t i = flow->location_count; i-- > FIRST_SLOT && slot_of(flow, i)->range.offset >= 0;)
+    for (uint32_t i = flow->location_count;
+         i-- > FIRST_SLOT && slot_of(flow, i)->range.offset >= 0;)
         pass_register(lifter, NODE_GUESS, i, WHOLE, 0);
     lift_call(lifter, block);
     lift_return(lifter);

@@ -2,9 +2,9 @@
  * dataflow.h - a routine's values in static single assignment form.
  *
  * Nodes are numbered in the order of their blocks, so inputs come before their users, except for
- * the phis at the start of a cycle. A phi has an input for each predecessor of its block, and in the
- * first block one for the entry. Liveness counts bytes: what an instruction keeps of a register's
- * upper part is dead unless somebody reads that far.
+ * the phis at the start of a cycle. A phi has an input for each predecessor of its block, and in
+ * the first block one for the entry. Liveness counts bytes: what an instruction keeps of a
+ * register's upper part is dead unless somebody reads that far.
  */
 #ifndef SD3_BINARY_VALUES_DATAFLOW_H
 #define SD3_BINARY_VALUES_DATAFLOW_H
@@ -20,7 +20,18 @@ enum {
 
 /* Where a value can be kept. General registers are in the processor's order. */
 enum location {
-    RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11,
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
     XMM0 = 16,
     XMM1,
     REGISTER_COUNT = 32,
@@ -32,11 +43,11 @@ enum location {
 };
 
 enum node_kind {
-    NODE_ENTRY,    /* What a location held when the routine was called. */
-    NODE_VARYING,  /* Such as a call's result. */
-    NODE_FOREIGN,  /* Computed in a way that is not followed. */
-    NODE_PHI,      /* `constant` is the loop that it starts, or NO_INDEX. */
-    NODE_LOAD,     /* Of an address. `constant` is the node that MEMORY had. */
+    NODE_ENTRY,   /* What a location held when the routine was called. */
+    NODE_VARYING, /* Such as a call's result. */
+    NODE_FOREIGN, /* Computed in a way that is not followed. */
+    NODE_PHI,     /* `constant` is the loop that it starts, or NO_INDEX. */
+    NODE_LOAD,    /* Of an address. `constant` is the node that MEMORY had. */
     NODE_CONSTANT,
     NODE_FRAME,    /* An address. `constant` is its offset. */
     NODE_COPY,     /* The low `size` bytes, extended. */
@@ -105,7 +116,7 @@ struct dataflow {
     bool may_write_more; /* It has a callee that was not read. */
     ARRAY_OF(struct node) nodes;
     ARRAY_OF(struct input) inputs;
-    uint32_t *block_starts;                   /* Each block's first node, and then the end. */
+    uint32_t *block_starts; /* Each block's first node, and then the end. */
     struct instruction_values *instructions;
     uint32_t *user_starts; /* Where each node's users start, and then the end. */
     uint32_t *users;       /* Once for each input. After find_liveness: each live one. */
@@ -121,7 +132,8 @@ static inline struct input *inputs_of(const struct dataflow *flow, const struct 
     return &flow->inputs.items[node->first_input];
 }
 
-static inline uint32_t input_of(const struct dataflow *flow, const struct node *node, uint32_t which)
+static inline uint32_t input_of(const struct dataflow *flow, const struct node *node,
+                                uint32_t which)
 {
     return inputs_of(flow, node)[which].node;
 }
@@ -158,12 +170,13 @@ static inline uint32_t loop_towards(const struct routine *routine, uint32_t oute
     return loop;
 }
 
-#define FOR_EACH_USER(user, flow, node)                     \
+#define FOR_EACH_USER(user, flow, node)                                      \
     for (const uint32_t *(user) = &(flow)->users[(flow)->user_starts[node]]; \
          (user) < &(flow)->users[(flow)->user_starts[(node) + 1]]; (user)++)
 
 /* Returns node 0 once the graph has failed. */
-uint32_t add_node(struct dataflow *flow, struct node node, const struct input *inputs, size_t count);
+uint32_t add_node(struct dataflow *flow, struct node node, const struct input *inputs,
+                  size_t count);
 void set_inputs(struct dataflow *flow, uint32_t node, const struct input *inputs, size_t count);
 
 /* The node that another is a copy of, or has as its low part. */

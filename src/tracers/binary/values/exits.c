@@ -72,7 +72,8 @@ static bool is_unavoidable(struct loop_reader *reader, const struct test *tests,
         const index_list *predecessors = &block_at(reader, block)->predecessors;
         bool is_tested = block != reader->shape->header;
         for (size_t k = 0; k < predecessors->count && is_tested; k++)
-            is_tested = predecessors->items[k] >= block || reader->is_tested[predecessors->items[k]];
+            is_tested =
+                predecessors->items[k] >= block || reader->is_tested[predecessors->items[k]];
         if (next < count && tests[next].block == block)
             is_tested |= tests[next++].print == print;
         reader->is_tested[block] = is_tested;

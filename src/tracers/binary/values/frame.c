@@ -161,7 +161,8 @@ static bool add_slot(struct survey *survey, struct mention all)
     bool is_filled = (all.how & WRITES) || all.start >= 0;
     if ((all.how & ESCAPES) || !is_filled || size == 0 || size > LARGEST_SLOT)
         return true;
-    struct silent_slot slot = {{all.start, size}, variable_around(frame, all.start), false, all.how & READS};
+    struct silent_slot slot = {
+        {all.start, size}, variable_around(frame, all.start), false, all.how & READS};
     if (slot.variable) {
         struct frame_range named = slot.variable->range;
         if (named.offset != all.start || (named.size != size && size != X87_SIZE)) {
@@ -203,7 +204,8 @@ static bool find_slots(struct survey *survey)
 
 bool find_frame(struct frame *frame, const struct routine *routine, struct source *source)
 {
-    *frame = (struct frame){.pointers = calloc(routine->instructions.count, sizeof(struct pointers))};
+    *frame =
+        (struct frame){.pointers = calloc(routine->instructions.count, sizeof(struct pointers))};
     struct survey survey = {frame, source_is_literal(source, routine)};
     bool is_found = frame->pointers && track_pointers(routine, frame->pointers) &&
                     source_frame(source, routine, &frame->variables, &frame->variable_count) &&

@@ -26,7 +26,7 @@ struct silent_slot {
 struct frame {
     const struct frame_variable *variables;
     size_t variable_count;
-    struct pointers *pointers;   /* For each instruction. */
+    struct pointers *pointers;          /* For each instruction. */
     ARRAY_OF(struct silent_slot) slots; /* Ascending. Pushes and pops are silent, and have none. */
     bool has_escapes;
 };

@@ -1,8 +1,8 @@
 /*
  * Finds the minima, maxima and logical operators that compilers spell with comparisons.
  *
- * A branch whose arms only compute values becomes a selection, as though it were a conditional move.
- * A selection that is then recognized no longer needs its condition.
+ * A branch whose arms only compute values becomes a selection, as though it were a conditional
+ * move. A selection that is then recognized no longer needs its condition.
  */
 #include "tracers/binary/values/dataflow.h"
 
@@ -33,7 +33,8 @@ static bool has_effects(const struct dataflow *flow, uint32_t block)
 
 /* Follows a join's predecessor back to the fork. Gives the fork's successor on that way, or
    NO_INDEX if the way does more than compute. */
-static uint32_t start_of_arm(const struct dataflow *flow, uint32_t fork, uint32_t join, uint32_t from)
+static uint32_t start_of_arm(const struct dataflow *flow, uint32_t fork, uint32_t join,
+                             uint32_t from)
 {
     const struct block *blocks = flow->routine->blocks.items;
     uint32_t start = join;
@@ -140,8 +141,8 @@ static bool are_alike(const struct dataflow *flow, uint32_t a, uint32_t b)
     return node_at(flow, a)->print == node_at(flow, b)->print;
 }
 
-static void rewrite(struct dataflow *flow, uint32_t n, sd3_operator op, uint32_t left, uint32_t right,
-                    uint8_t size)
+static void rewrite(struct dataflow *flow, uint32_t n, sd3_operator op, uint32_t left,
+                    uint32_t right, uint8_t size)
 {
     struct node *node = node_at(flow, n);
     node->kind = NODE_OPERATOR;
@@ -151,8 +152,8 @@ static void rewrite(struct dataflow *flow, uint32_t n, sd3_operator op, uint32_t
 }
 
 /* `x ? truth : 0` and `x ? 1 : truth`. */
-static void find_logic(struct dataflow *flow, uint32_t n, const struct node *compare, uint32_t if_zero,
-                       uint32_t otherwise)
+static void find_logic(struct dataflow *flow, uint32_t n, const struct node *compare,
+                       uint32_t if_zero, uint32_t otherwise)
 {
     uint32_t tested = input_of(flow, compare, 0);
     if (!is_constant(flow, input_of(flow, compare, 1), 0))
@@ -184,8 +185,9 @@ static void recognize_selection(struct dataflow *flow, uint32_t n)
     bool is_min = are_alike(flow, chosen, left) && are_alike(flow, other, right);
     if (!is_min && !(are_alike(flow, chosen, right) && are_alike(flow, other, left)))
         return;
-    node_at(flow, n)->arithmetic =
-        compare->arithmetic == FLOATING ? FLOATING : code >= LESS ? SIGNED : UNSIGNED;
+    node_at(flow, n)->arithmetic = compare->arithmetic == FLOATING ? FLOATING
+                                   : code >= LESS                  ? SIGNED
+                                                                   : UNSIGNED;
     rewrite(flow, n, is_min ? SD3_OP_MIN : SD3_OP_MAX, chosen, other, compare->size);
 }
 
@@ -200,7 +202,8 @@ static bool are_twins(const struct dataflow *flow, const struct node *a, const s
     return true;
 }
 
-static const struct node *source_of(const struct dataflow *flow, const struct node *node, uint32_t input)
+static const struct node *source_of(const struct dataflow *flow, const struct node *node,
+                                    uint32_t input)
 {
     return node_at(flow, original_of(flow, input_of(flow, node, input)));
 }
@@ -212,8 +215,8 @@ static bool is_function(const struct node *node, const char *name)
 }
 
 /* Clang's fmin and fmax: `isnan(a) ? b : extreme`, where that is the extreme of b and a. */
-static void find_extreme(struct dataflow *flow, uint32_t n, const struct node *mask, uint32_t if_set,
-                         uint32_t otherwise)
+static void find_extreme(struct dataflow *flow, uint32_t n, const struct node *mask,
+                         uint32_t if_set, uint32_t otherwise)
 {
     uint32_t original = original_of(flow, otherwise);
     const struct node *extreme = node_at(flow, original);
@@ -249,7 +252,8 @@ void find_idioms(struct dataflow *flow)
     for (uint32_t n = 0; n < flow->nodes.count && !has_failed(flow); n++) {
         struct node *node = node_at(flow, n);
         if (node->kind == NODE_SELECT && node->is_vector)
-            find_extreme(flow, n, source_of(flow, node, 2), input_of(flow, node, 0), input_of(flow, node, 1));
+            find_extreme(flow, n, source_of(flow, node, 2), input_of(flow, node, 0),
+                         input_of(flow, node, 1));
         else if (node->kind == NODE_SELECT)
             recognize_selection(flow, n);
         else if (node->is_vector)

@@ -10,7 +10,8 @@ static const struct node *base_of(const struct dataflow *flow, uint32_t address)
     return node->kind == NODE_FRAME || node->kind == NODE_CONSTANT ? node : NULL;
 }
 
-static bool are_one_variable(const struct dataflow *flow, const struct node *a, const struct node *b)
+static bool are_one_variable(const struct dataflow *flow, const struct node *a,
+                             const struct node *b)
 {
     if (!b || a->kind != b->kind)
         return false;
@@ -153,7 +154,8 @@ static bool is_linear(const struct loop_reader *reader, uint32_t n)
         return phi != NO_INDEX && reader->facts[phi].variation == LINEAR;
     }
     for (uint32_t i = 0; i < node->input_count; i++) {
-        enum variation variation = inputs[i].width ? variation_of(reader, inputs[i].node) : INVARIANT;
+        enum variation variation =
+            inputs[i].width ? variation_of(reader, inputs[i].node) : INVARIANT;
         if (variation == VARYING)
             return false;
         moving += variation == LINEAR;

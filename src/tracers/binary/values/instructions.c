@@ -68,7 +68,8 @@ static void lift_any(struct lifter *lifter)
         bool keeps_part = operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
                           ((operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE) ||
                            operand->size / 8 < operand_size(lifter, i));
-        if (is_value(operand) && ((operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) || keeps_part))
+        if (is_value(operand) &&
+            ((operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) || keeps_part))
             inputs[count++] = (struct input){read_operand(lifter, i), operand_size(lifter, i)};
     }
     ZydisInstructionCategory category = decoded->info.meta.category;
@@ -106,9 +107,11 @@ static void lift_operator(struct lifter *lifter, sd3_operator op, uint32_t left,
         finish_arithmetic(lifter, result, left);
         return;
     }
-    uint32_t flags = op == SD3_OP_MULTIPLY
-                         ? emit_binary(lifter, (struct node){NODE_FUNCTION, operand_size(lifter, 0)}, left, right)
-                         : compare_with_zero(lifter, result);
+    uint32_t flags =
+        op == SD3_OP_MULTIPLY
+            ? emit_binary(lifter, (struct node){NODE_FUNCTION, operand_size(lifter, 0)}, left,
+                          right)
+            : compare_with_zero(lifter, result);
     set_flags(lifter, flags, flags);
     write_operand(lifter, 0, result);
 }
@@ -147,7 +150,8 @@ static void lift_with_carry(struct lifter *lifter)
 {
     uint8_t size = operand_size(lifter, 0);
     bool borrows = lifter->decoded.info.mnemonic == ZYDIS_MNEMONIC_SBB;
-    struct node term = {NODE_FUNCTION, size, .constant = (int64_t)lifter->decoded.info.mnemonic << 8};
+    struct node term = {NODE_FUNCTION, size,
+                        .constant = (int64_t)lifter->decoded.info.mnemonic << 8};
     if (borrows && are_same_register(lifter, 0, 1)) {
         lift_fresh(lifter, emit_unary(lifter, term, lifter->held[CARRY_FLAG]));
         return;
@@ -161,7 +165,8 @@ static void lift_with_carry(struct lifter *lifter)
 
 static void lift_bit_set(struct lifter *lifter)
 {
-    struct node node = {NODE_FUNCTION, operand_size(lifter, 0), .constant = ZYDIS_MNEMONIC_BTS << 8};
+    struct node node = {NODE_FUNCTION, operand_size(lifter, 0),
+                        .constant = ZYDIS_MNEMONIC_BTS << 8};
     uint32_t old = read_operand(lifter, 0), bit = emit_unary(lifter, node, read_operand(lifter, 1));
     assign(lifter, CARRY_FLAG, emit_binary(lifter, node, old, bit));
     write_operand(lifter, 0, emit_operator(lifter, SD3_OP_BIT_OR, node.size, old, bit));
@@ -194,7 +199,8 @@ static void lift_move(struct lifter *lifter, enum arithmetic extension)
 
 static void lift_system_call(struct lifter *lifter)
 {
-    static const uint8_t passed[] = {RAX, RDI, RSI, RDX, R10, R8, R9}, changed[] = {RAX, RCX, R11, MEMORY};
+    static const uint8_t passed[] = {RAX, RDI, RSI, RDX, R10, R8, R9},
+                         changed[] = {RAX, RCX, R11, MEMORY};
     for (size_t i = 0; i < COUNT_OF(passed); i++)
         emit_unary(lifter, (struct node){NODE_GUESS, 8}, lifter->held[passed[i]]);
     for (size_t i = 0; i < COUNT_OF(changed); i++)

@@ -26,8 +26,8 @@ static void spread_spending(struct search *search)
         FOR_EACH_USER(user, flow, n)
         {
             struct node *phi = node_at(flow, *user);
-            bool is_join = phi->kind == NODE_PHI ||
-                           (phi->kind == NODE_SELECT && phi->location != NO_INDEX);
+            bool is_join =
+                phi->kind == NODE_PHI || (phi->kind == NODE_SELECT && phi->location != NO_INDEX);
             if (is_join && phi->location < REGISTER_COUNT &&
                 phi->spent_after > node_at(flow, n)->spent_after) {
                 phi->spent_after = node_at(flow, n)->spent_after;
@@ -47,7 +47,8 @@ static bool is_spent(const struct dataflow *flow, uint32_t node, int64_t line)
 static uint8_t need(const struct dataflow *flow, const struct node *node, uint32_t which)
 {
     const struct input *inputs = inputs_of(flow, node);
-    unsigned bytes = node->lane ? (node->demand + node->lane - 1u) / node->lane * node->lane : WHOLE;
+    unsigned bytes =
+        node->lane ? (node->demand + node->lane - 1u) / node->lane * node->lane : WHOLE;
     if (node->kind == NODE_MERGE && which == 1 &&
         (node->demand <= node->size || (!node->is_sure && is_spent(flow, inputs[1].node, 0))))
         return 0;

@@ -58,7 +58,8 @@ static void read_loop(struct loop_reader *reader, text_list *texts)
 }
 
 /* Nothing is known of it, so not even that it was left early. */
-static void give_up(struct dataflow *flow, const struct machine_loop *shape, struct loop_values *values)
+static void give_up(struct dataflow *flow, const struct machine_loop *shape,
+                    struct loop_values *values)
 {
     values->tested_in = NO_INDEX;
     values->variables.count = values->counted_exits.count = 0;

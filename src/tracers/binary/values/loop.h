@@ -73,7 +73,8 @@ static inline bool closes_iteration(const struct loop_reader *reader, uint32_t b
 /* Whether an input of a header's phi comes from the iteration before. */
 static inline bool is_back_edge(const struct loop_reader *reader, uint32_t input)
 {
-    const index_list *from = &reader->flow->routine->blocks.items[reader->shape->header].predecessors;
+    const index_list *from =
+        &reader->flow->routine->blocks.items[reader->shape->header].predecessors;
     return input < from->count && closes_iteration(reader, from->items[input]);
 }
 

@@ -120,7 +120,8 @@ static bool may_keep_value(const struct web *web)
 {
     const struct node *phi = node_at(web->reader->flow, web->phi);
     for (uint32_t i = 0; i < phi->input_count; i++)
-        if (is_back_edge(web->reader, i) && is_found(web->reader, input_of(web->reader->flow, phi, i)))
+        if (is_back_edge(web->reader, i) &&
+            is_found(web->reader, input_of(web->reader->flow, phi, i)))
             return true;
     return false;
 }
@@ -215,7 +216,8 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
         if (step.is_floating)
             info->flags |= SD3_VARIABLE_FLOATING;
     } else {
-        bool is_guessed = !node->is_sure || (web.use && !web.use->is_sure && (is_total || !web.reduction.op));
+        bool is_guessed =
+            !node->is_sure || (web.use && !web.use->is_sure && (is_total || !web.reduction.op));
         bool is_foreign = node_at(flow, original_of(flow, assignment))->kind == NODE_FOREIGN;
         info->role = is_guessed || is_foreign ? SD3_ROLE_UNKNOWN : SD3_ROLE_RECURRENCE;
         info->op = is_total ? web.reduction.op : SD3_OP_NONE;

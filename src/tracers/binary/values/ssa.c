@@ -67,7 +67,8 @@ static void add_phis(struct builder *builder, uint32_t block, uint32_t loop)
             continue;
         }
         struct node phi = {NODE_PHI, size_of_location(flow, location), 1, .constant = loop};
-        uint32_t node = emit(lifter, phi, builder->inputs.items, is_cyclic ? 0 : builder->inputs.count);
+        uint32_t node =
+            emit(lifter, phi, builder->inputs.items, is_cyclic ? 0 : builder->inputs.count);
         node_at(flow, node)->location = location;
         /* Literal code carries nothing round a loop in a register that calls may change. */
         if (is_cyclic && flow->is_literal && location < REGISTER_COUNT &&

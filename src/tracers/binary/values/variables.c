@@ -86,8 +86,9 @@ static const char *spell_step(struct declaration *declaration)
 {
     const struct frame_variable *variable = declaration->variable;
     struct advance step;
-    if (!variable || !(variable->is_integer || variable->element_size) || variable->range.size > 8 ||
-        !find_step(declaration->reader, declaration->phi, &step) || step.is_floating)
+    if (!variable || !(variable->is_integer || variable->element_size) ||
+        variable->range.size > 8 || !find_step(declaration->reader, declaration->phi, &step) ||
+        step.is_floating)
         return NULL;
     int64_t unit = variable->element_size ? variable->element_size : 1;
     if (step.term == NO_INDEX) {
@@ -99,7 +100,8 @@ static const char *spell_step(struct declaration *declaration)
                                             ? NULL
                                             : variable_read_by(declaration->reader, step.term);
     /* Negating a narrower unsigned step would not give the same. */
-    if (!term || !term->is_integer || (step.is_subtracted && term->range.size < variable->range.size))
+    if (!term || !term->is_integer ||
+        (step.is_subtracted && term->range.size < variable->range.size))
         return NULL;
     return spell(declaration, "%s%s", step.is_subtracted ? "-" : "", term->name);
 }
@@ -148,7 +150,8 @@ static bool describe_literally(struct declaration *declaration)
         (!phi->demand || starts_unassigned(reader->flow, declaration->phi)))
         return false;
     find_role(reader, declaration->phi, info);
-    if (!info->name && info->role == SD3_ROLE_TEMPORARY && !(info->flags & SD3_VARIABLE_CONDITIONAL))
+    if (!info->name && info->role == SD3_ROLE_TEMPORARY &&
+        !(info->flags & SD3_VARIABLE_CONDITIONAL))
         return false;
     if (variable && variable->is_floating)
         info->flags |= SD3_VARIABLE_FLOATING;

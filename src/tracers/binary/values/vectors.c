@@ -31,10 +31,10 @@ struct meaning {
     BOTH(name##SS, SCALAR, 4, kind, op, FLOATING), BOTH(name##SD, SCALAR, 8, kind, op, FLOATING), \
         BOTH(name##PS, PACKED, 4, kind, op, FLOATING),                                            \
         BOTH(name##PD, PACKED, 8, kind, op, FLOATING)
-#define BITS(name, shape, kind, op)                                                              \
+#define BITS(name, shape, kind, op)                                        \
     BOTH(P##name, shape, 1, kind, op), BOTH(name##PS, shape, 1, kind, op), \
         BOTH(name##PD, shape, 1, kind, op)
-#define UP_TO_32(name, shape, ...)                                            \
+#define UP_TO_32(name, shape, ...)                                              \
     BOTH(name##B, shape, 1, __VA_ARGS__), BOTH(name##W, shape, 2, __VA_ARGS__), \
         BOTH(name##D, shape, 4, __VA_ARGS__)
 #define INTEGERS(name, shape, ...) \
@@ -123,8 +123,12 @@ static bool lift_fused(struct lifter *lifter)
     uint32_t terms[3];
     for (unsigned i = 0; i < 3; i++)
         terms[i] = read_operand(lifter, (unsigned)(digits[i] - '1'));
-    struct node node = {NODE_OPERATOR, is_scalar ? lane : operand_size(lifter, 0), lane, FLOATING,
-                        .is_vector = !is_scalar, .constant = SD3_OP_MULTIPLY};
+    struct node node = {NODE_OPERATOR,
+                        is_scalar ? lane : operand_size(lifter, 0),
+                        lane,
+                        FLOATING,
+                        .is_vector = !is_scalar,
+                        .constant = SD3_OP_MULTIPLY};
     uint32_t result = emit_binary(lifter, node, terms[0], terms[1]);
     node.constant = SD3_OP_ADD;
     if (digits[-1] == 'b') {
@@ -152,8 +156,9 @@ static void lift_move(struct lifter *lifter, struct meaning meaning, unsigned la
     else if (keeps_rest)
         write_low_lane(lifter, value, meaning.lane, last - 1);
     else
-        write_operand(lifter, 0,
-                      emit_copy(lifter, value, meaning.lane ? meaning.lane : operand_size(lifter, 0)));
+        write_operand(
+            lifter, 0,
+            emit_copy(lifter, value, meaning.lane ? meaning.lane : operand_size(lifter, 0)));
 }
 
 static bool lift_low_parts(struct lifter *lifter, struct node node, unsigned last)
@@ -202,9 +207,13 @@ bool lift_vector_instruction(struct lifter *lifter)
     int64_t function = (int64_t)decoded->info.mnemonic << 8;
     if (decoded->operands[last].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         function |= decoded->operands[last--].imm.value.s & 0xff;
-    bool is_scalar = meaning.shape == SCALAR || meaning.shape == UNARY || meaning.shape == COMPARISON;
-    struct node node = {meaning.kind, is_scalar ? meaning.lane : operand_size(lifter, 0), meaning.lane,
-                        meaning.arithmetic, .is_vector = !is_scalar,
+    bool is_scalar =
+        meaning.shape == SCALAR || meaning.shape == UNARY || meaning.shape == COMPARISON;
+    struct node node = {meaning.kind,
+                        is_scalar ? meaning.lane : operand_size(lifter, 0),
+                        meaning.lane,
+                        meaning.arithmetic,
+                        .is_vector = !is_scalar,
                         .constant = meaning.op ? meaning.op : function};
     switch (meaning.shape) {
     case UNLISTED:
@@ -219,8 +228,9 @@ bool lift_vector_instruction(struct lifter *lifter)
     case LOW_PARTS:
         return lift_low_parts(lifter, node, last);
     case BLEND:
-        write_operand(lifter, 0,
-                      emit_blend(lifter, node, decoded->info.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX));
+        write_operand(
+            lifter, 0,
+            emit_blend(lifter, node, decoded->info.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX));
         return true;
     default:
         break;
