@@ -23,6 +23,7 @@ static const char *const freed_by_optimizers[] = {
     "clauses_that_do_not_reach.c:24",  /* The local is in a register. */
     "clauses_that_do_not_reach.c:28",  /* So is the static total. */
     "cursor_reset_and_late_free.c:29", /* The call to free has moved after the loop. */
+    "scratch_buffers.c:31",            /* The block from malloc is gone. */
 };
 
 static bool may_be_freed(const char *path, int line)
