@@ -2,7 +2,7 @@ project(
   'libsd3',
   'c',
   version: '0.1.0',
-  license: 'MIT',
+  license: ['MIT', 'GPL-2.0-or-later'],
   meson_version: '>= 1.0.0',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'optimization=2', 'debug=true', 'warning_level=3'],
 )

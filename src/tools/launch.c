@@ -85,10 +85,11 @@ bool launch_choose(struct launch *launch, const struct options *options, const c
     if (launch->uses_tool && launch->may_yield)
         complain("'%s' was not built with sd3-cc, so its machine code is traced, under Valgrind",
                  launch->arguments[0]);
-    if (launch->obstacle && !launch->may_yield)
-        complain_of_obstacle(launch);
     /* It may yet start a program that was built for tracing. */
-    return launch->uses_tool || launch->may_yield;
+    if (launch->uses_tool || (launch->may_yield && kind != EXECUTABLE_FOREIGN))
+        return true;
+    complain_of_obstacle(launch);
+    return false;
 }
 
 static int fail_to_start(void)

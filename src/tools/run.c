@@ -227,7 +227,7 @@ static int run_program(struct run *run)
     if (failure || run->reader.ring->streams_used || run->reader.ring->gaps)
         return failure;
     launch_complain_untraced(run->launch);
-    failure = program_mimic_end();
+    failure = run->launch->obstacle ? 0 : program_mimic_end();
     return failure ? failure : EXIT_OWN_FAILURE;
 }
 

@@ -25,6 +25,7 @@ if json_c.found() and have_tracer
       'states_test.c',
       'systems_test.c',
       'threads_test.c',
+      'tool_test.c',
       'values_test.c',
       'verdicts_test.c',
     ),
@@ -34,7 +35,7 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, criterion, json_c],
   )
-  binary_suites = have_binary_tracer ? ['flow', 'plain_source', 'generated_plain', 'values'] : []
+  binary_suites = have_binary_tracer ? ['flow', 'plain_source', 'generated_plain', 'tool', 'values'] : []
   foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
     test(
       suite,

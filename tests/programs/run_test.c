@@ -105,7 +105,7 @@ Test(run, fails_as_env_does)
 {
     expect_failure("sd3-run ./absent", 127, "cannot run './absent'");
     expect_failure("touch plain; sd3-run ./plain", 126, "cannot run './plain'");
-    expect_failure("sd3-run true", 125, "with sd3-cc");
+    expect_failure("sd3-run sh -c true", 125, "with sd3-cc");
     expect_failure("sd3-run -o absent/report ./endings", 125, "absent/report");
     expect_failure("sd3-run", 125, "sd3-run");
 }
