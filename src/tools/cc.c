@@ -120,7 +120,7 @@ static void add_runtime(struct compiler_line line)
     static char runtime[PATH_MAX];
     static char folder[PATH_MAX];
     require_support_file("../tracers/runtime",
-                      line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
+                         line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
     ADD("-Wl,--push-state,--no-as-needed,--whole-archive");
     if (language != FORTRAN)
         ADD("-Xlinker");

@@ -121,11 +121,11 @@ enum executable_kind executable_kind(const char *path)
 bool is_launcher(const char *path)
 {
     static const char *const names[] = {
-        "bash",    "chrt",   "cmake",   "csh",     "ctest",  "dash",    "env",     "fish",
-        "flock",   "gdb",    "gmake",   "ionice",  "ksh",    "make",    "mpiexec", "mpirun",
-        "nice",    "ninja",  "nohup",   "numactl", "perf",   "prlimit", "setarch", "setpriv",
-        "setsid",  "sh",     "srun",    "stdbuf",  "strace", "sudo",    "taskset", "tcsh",
-        "time",    "timeout", "unshare", "valgrind", "xargs", "zsh"};
+        "bash",   "chrt",    "cmake",   "csh",      "ctest",  "dash",    "env",     "fish",
+        "flock",  "gdb",     "gmake",   "ionice",   "ksh",    "make",    "mpiexec", "mpirun",
+        "nice",   "ninja",   "nohup",   "numactl",  "perf",   "prlimit", "setarch", "setpriv",
+        "setsid", "sh",      "srun",    "stdbuf",   "strace", "sudo",    "taskset", "tcsh",
+        "time",   "timeout", "unshare", "valgrind", "xargs",  "zsh"};
     const char *slash = strrchr(path, '/');
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(slash ? slash + 1 : path, names[i]) == 0)

@@ -74,9 +74,9 @@ bool launch_choose(struct launch *launch, const struct options *options, const c
         return true;
     enum executable_kind kind = executable_kind(path);
     if (kind == EXECUTABLE_NONE ||
-        (launch->may_yield && (kind == EXECUTABLE_SCRIPT || kind == EXECUTABLE_INSTRUMENTED ||
-                               is_launcher(path) ||
-                               names_instrumented_program(launch->arguments + 1))))
+        (launch->may_yield &&
+         (kind == EXECUTABLE_SCRIPT || kind == EXECUTABLE_INSTRUMENTED || is_launcher(path) ||
+          names_instrumented_program(launch->arguments + 1))))
         return true;
     launch->obstacle = obstacle_of(kind);
     if (!launch->obstacle)
@@ -125,17 +125,10 @@ static int start_tool(const struct launch *launch, struct ring_reader *reader)
     char stack[64], ring[sizeof TOOL_RING_OPTION + sizeof reader->path];
     snprintf(stack, sizeof stack, "--main-stacksize=%" PRIu64, stack_size());
     snprintf(ring, sizeof ring, TOOL_RING_OPTION "%s", reader->path);
-    const char *const options[] = {launch->tool,
-                                   ("--tool=" TOOL_NAME),
-                                   "--command-line-only=yes",
-                                   "--log-fd=-1",
-                                   "--quiet",
-                                   "--vgdb=no",
-                                   "--fair-sched=try",
-                                   "--max-threads=1026",
-                                   stack,
-                                   ring,
-                                   "--"};
+    const char *const options[] = {
+        launch->tool, ("--tool=" TOOL_NAME), "--command-line-only=yes", "--log-fd=-1", "--quiet",
+        "--vgdb=no",  "--fair-sched=try",    "--max-threads=1026",      stack,         ring,
+        "--"};
     size_t count = 0;
     while (launch->arguments[count++])
         continue;
@@ -172,8 +165,8 @@ bool launch_has_worked(const struct launch *launch, const struct ring *ring)
                         "-march=x86-64-v3, or build '%s' with sd3-cc",
                         NAME_MAX, *news->its_file ? news->its_file : "generated code",
                         news->unknown_instruction, name);
-    if (launch->uses_tool && !ring->streams[MACHINE_STREAM].process_finished && !news->has_replaced_itself &&
-        !program_interruption())
+    if (launch->uses_tool && !ring->streams[MACHINE_STREAM].process_finished &&
+        !news->has_replaced_itself && !program_interruption())
         return complain("Valgrind could not run '%s' to its end: 'valgrind %s' may say why; or "
                         "build it with sd3-cc",
                         name, name);

@@ -1,4 +1,5 @@
-/* launch.h - chooses a program's tracer, and runs the program under the Valgrind tool if need be. */
+/* launch.h - chooses a program's tracer, and runs the program under the Valgrind tool if need be.
+ */
 #ifndef SD3_TOOLS_LAUNCH_H
 #define SD3_TOOLS_LAUNCH_H
 

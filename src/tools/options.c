@@ -83,7 +83,8 @@ static const struct {
          "Usage: sd3-run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n"
          "Run a program, plain or built with sd3-cc, and report on standard error.\n",
          "      --stopped        analyze nothing until the program calls SD3_START()\n"
-         "      --tracer TRACER  compiled, for code built with sd3-cc, or binary, for the program's\n"
+         "      --tracer TRACER  compiled, for code built with sd3-cc, or binary, for the "
+         "program's\n"
          "                       machine code under Valgrind (default: as the program needs)\n"
          "\nExamples:\n"
          "  sd3-cc -O2 solver.c -o solver && sd3-run -- ./solver input.dat\n"

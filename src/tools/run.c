@@ -274,12 +274,16 @@ static int analyze(const struct options *options, const char *path, struct focus
     struct launch launch;
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
-    struct run run = {options, path, &launch,
+    struct run run = {options,
+                      path,
+                      &launch,
                       (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
                           (wanted->begins_stopped ? RUN_STOPPED : 0U) |
                           (options->survey ? RUN_SURVEY : 0U) |
                           (options->record || options->session.nests ? RUN_DETAILED : 0U),
-                      analysis, analysis_survey(analysis), focus};
+                      analysis,
+                      analysis_survey(analysis),
+                      focus};
     int failure = 0;
     if (!launch_choose(&launch, options, path)) {
         failure = EXIT_OWN_FAILURE;

@@ -89,7 +89,8 @@ Test(tool, runs_static_programs_and_any_debug_data)
 Test(tool, tells_apart_libraries_that_were_at_one_address)
 {
     succeed("for name in one two; do cp " PLUGIN " $name.c; gcc -O1 -g -shared -fPIC "
-            "-DNAME=$name $name.c -o $name.so; done; " BINARY "./process load ./one.so ./two.so ./one.so");
+            "-DNAME=$name $name.c -o $name.so; done; " BINARY
+            "./process load ./one.so ./two.so ./one.so");
     json_object *profile = read_profile();
     cr_expect_eq(number_of(loop_in(profile, "one"), "iterations"), 200);
     cr_expect_eq(number_of(loop_in(profile, "two"), "iterations"), 100);

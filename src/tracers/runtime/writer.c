@@ -30,7 +30,8 @@ struct ring_cursor *sd3rt_make_room(void)
         return stop_tracing();
     }
     int saved_errno = errno;
-    bool has_room = stream->cursor.next < stream->cursor.limit || stream_start_next_chunk(sd3i_ring, stream);
+    bool has_room =
+        stream->cursor.next < stream->cursor.limit || stream_start_next_chunk(sd3i_ring, stream);
     errno = saved_errno;
     return has_room ? &stream->cursor : stop_tracing();
 }

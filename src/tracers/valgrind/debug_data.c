@@ -7,9 +7,9 @@
  */
 #include "tool.h"
 
-#define WRAPPER(type, name, parameters)                                                            \
-    type real_##name parameters __asm__("__real_" #name);                                          \
-    type wrap_##name parameters __asm__("__wrap_" #name);                                          \
+#define WRAPPER(type, name, parameters)                   \
+    type real_##name parameters __asm__("__real_" #name); \
+    type wrap_##name parameters __asm__("__wrap_" #name); \
     type wrap_##name parameters
 
 static bool has_needed_symbols(const char *name)

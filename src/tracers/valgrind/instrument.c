@@ -16,7 +16,7 @@ struct builder {
     const IRSB *original;
     IRSB *block;
     struct address *addresses;
-    bool is_preload; /* Only its calls and returns are told. */
+    bool is_preload;     /* Only its calls and returns are told. */
     bool hides_accesses; /* Of the current instruction. */
     Addr next_instruction;
     struct description description;
@@ -53,7 +53,7 @@ static IRExpr *get(struct builder *builder, Int offset)
     return assign(builder, IRExpr_Get(offset, Ity_I64));
 }
 
-#define CALL(function, arguments)                                                                  \
+#define CALL(function, arguments) \
     unsafeIRDirty_0_N(0, #function, __extension__(void *)(function), arguments)
 
 static IRExpr *record_word(struct builder *builder, size_t index)
@@ -271,10 +271,9 @@ static bool is_trap(const uint8_t *code)
 
 static void add_request(struct builder *builder)
 {
-    IRDirty *call =
-        CALL(serve_request,
-             mkIRExprVec_4(get(builder, REGISTER(RAX)), get(builder, REGISTER(RDI)),
-                           get(builder, REGISTER(RSI)), get(builder, REGISTER(RDX))));
+    IRDirty *call = CALL(serve_request,
+                         mkIRExprVec_4(get(builder, REGISTER(RAX)), get(builder, REGISTER(RDI)),
+                                       get(builder, REGISTER(RSI)), get(builder, REGISTER(RDX))));
     call->tmp = newIRTemp(builder->block->tyenv, Ity_I64);
     addStmtToIRSB(builder->block, IRStmt_Dirty(call));
     addStmtToIRSB(builder->block, IRStmt_Put(REGISTER(RAX), IRExpr_RdTmp(call->tmp)));

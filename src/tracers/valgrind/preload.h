@@ -17,8 +17,8 @@ enum {
  * Valgrind finds a replacement by its symbol. Two functions that may share their code in the C
  * library must have the same five-digit `class`, and do the same.
  */
-#define REPLACE(class, type, name, parameters)                                                     \
-    type _vgr##class##ZU_libcZdsoZa_##name parameters;                                             \
+#define REPLACE(class, type, name, parameters)         \
+    type _vgr##class##ZU_libcZdsoZa_##name parameters; \
     type _vgr##class##ZU_libcZdsoZa_##name parameters
 
 static inline void *ask(enum request request, uintptr_t first, uintptr_t second, uintptr_t third)

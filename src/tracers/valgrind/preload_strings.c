@@ -218,56 +218,56 @@ REPLACE(20110, int, __memcmpeq, (const byte *left, const byte *right, size_t siz
     return compare(left, right, size, false);
 }
 
-REPLACE(20120, byte *, memmove, (byte *to, const byte *from, size_t size))
+REPLACE(20120, byte *, memmove, (byte * to, const byte *from, size_t size))
 {
     return move(to, from, size) - size;
 }
 
-REPLACE(20120, byte *, memcpy, (byte *to, const byte *from, size_t size))
+REPLACE(20120, byte *, memcpy, (byte * to, const byte *from, size_t size))
 {
     return move(to, from, size) - size;
 }
 
-REPLACE(20130, byte *, mempcpy, (byte *to, const byte *from, size_t size))
+REPLACE(20130, byte *, mempcpy, (byte * to, const byte *from, size_t size))
 {
     return move(to, from, size);
 }
 
-REPLACE(20140, byte *, memset, (byte *to, int value, size_t size))
+REPLACE(20140, byte *, memset, (byte * to, int value, size_t size))
 {
     fill(to, value, size);
     return to;
 }
 
-REPLACE(20150, byte *, strcpy, (byte *to, const byte *from))
+REPLACE(20150, byte *, strcpy, (byte * to, const byte *from))
 {
     copy_text(to, from);
     return to;
 }
 
-REPLACE(20160, byte *, stpcpy, (byte *to, const byte *from))
+REPLACE(20160, byte *, stpcpy, (byte * to, const byte *from))
 {
     return copy_text(to, from);
 }
 
-REPLACE(20170, byte *, strncpy, (byte *to, const byte *from, size_t size))
+REPLACE(20170, byte *, strncpy, (byte * to, const byte *from, size_t size))
 {
     copy_padded(to, from, size);
     return to;
 }
 
-REPLACE(20180, byte *, stpncpy, (byte *to, const byte *from, size_t size))
+REPLACE(20180, byte *, stpncpy, (byte * to, const byte *from, size_t size))
 {
     return copy_padded(to, from, size);
 }
 
-REPLACE(20190, byte *, strcat, (byte *to, const byte *from))
+REPLACE(20190, byte *, strcat, (byte * to, const byte *from))
 {
     copy_text(to + length_of(to, SIZE_MAX), from);
     return to;
 }
 
-REPLACE(20200, byte *, strncat, (byte *to, const byte *from, size_t limit))
+REPLACE(20200, byte *, strncat, (byte * to, const byte *from, size_t limit))
 {
     byte *end = to + length_of(to, SIZE_MAX);
     fill(move(end, from, length_of(from, limit)), 0, 1);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Serves the preload. The heap is Valgrind's arena for the program, whose upkeep makes no events. */
+/* Serves the preload. The heap is Valgrind's arena for the program, whose upkeep makes no events.
+ */
 #include "requests.h"
 #include "tool.h"
 

@@ -12,12 +12,12 @@
 #define LOOP(name) \
     __attribute__((noinline)) void name(void) \
     { \
-        for (long i = 0; i < 8; i++) {
+        for (long i = 0; i < trips; i++) {
 #define END }}
 #define AVX2 __attribute__((target("avx2")))
 
 char words[9][8];
-long results[9];
+long trips = 8, results[9];
 int lanes[32];
 long double wide[9];
 int counter, zeros, sink;
