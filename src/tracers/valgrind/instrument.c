@@ -285,7 +285,7 @@ static void add_last_exit(struct builder *builder)
     IRJumpKind kind = builder->original->jumpkind;
     const IRExpr *next = builder->original->next;
     Addr last = builder->description.stretch.last;
-    if (kind == Ijk_NoDecode && !is_trap((const uint8_t *)last))
+    if (kind == Ijk_NoDecode && last && !is_trap((const uint8_t *)last))
         addStmtToIRSB(builder->block, IRStmt_Dirty(CALL(give_up, mkIRExprVec_1(word(last)))));
     else if (kind == Ijk_ClientReq && builder->is_preload)
         add_request(builder);
