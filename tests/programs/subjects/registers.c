@@ -85,6 +85,16 @@ APART int last_found(int n)
     return last;
 }
 
+APART int last_but_one(int n)
+{
+    int before = 0, now = 0;
+    for (int i = 0; i < n; i++) { // expect: not-parallel
+        before = now;
+        b[i] = now = twice(a[i]);
+    }
+    return before;
+}
+
 APART int extremes(int n)
 {
     int least = 1000, best = 0, where = 0, seen = 0, before = 0, sum = 0;
@@ -141,6 +151,7 @@ int main(void)
     printf("%u\n", across_calls(n));
     printf("%.3g\n", floating(n));
     printf("%d\n", last_found(n));
+    printf("%d\n", last_but_one(n));
     printf("%d\n", extremes(n));
     printf("%d\n", steps(n, n / 32));
     return 0;

@@ -152,7 +152,7 @@ static bool only_tests(struct loop_reader *reader, uint32_t test)
         const struct node *node = node_at(flow, reader->nodes.items[i]);
         if (node->block > test)
             break;
-        if (node->kind >= NODE_STORE && node->kind != NODE_BRANCH)
+        if ((node->kind >= NODE_STORE && node->kind != NODE_BRANCH) || reader->steps >= MOST_STEPS)
             return false;
         if (node->kind != NODE_LOAD)
             continue;

@@ -8,16 +8,18 @@ enum {
     ARGUMENT_ALIGNMENT = 16
 };
 
+enum {
+    READS = 1 << 0,
+    WRITES = 1 << 1,
+    ESCAPES = 1 << 2,
+    AT_STACK_TOP = 1 << 3
+};
+
 /* An access, or the stretch of the frame that a pointer may reach. */
 struct mention {
     int64_t start;
     int64_t end;
-    enum {
-        READS = 1 << 0,
-        WRITES = 1 << 1,
-        ESCAPES = 1 << 2,
-        AT_STACK_TOP = 1 << 3
-    } how;
+    unsigned how;
 };
 
 struct survey {
@@ -176,7 +178,7 @@ static bool add_slot(struct survey *survey, struct mention all)
                               frame->variables[last].line != slot.variable->line;
     } else if (!slot.is_read) {
         const struct silent_slot *below =
-            frame->slots.count ? &frame->slots.items[frame->slots.count - 1] : NULL;
+            frame->slots.count > 0 ? frame->slots.items + frame->slots.count - 1 : NULL;
         slot.is_outgoing =
             (all.how & AT_STACK_TOP) ||
             (below && below->is_outgoing && all.start - end_of(below->range) < ARGUMENT_ALIGNMENT);

@@ -180,8 +180,9 @@ void find_inductions(struct loop_reader *reader)
         struct advance step;
         if (reader->facts[n].variation == INVARIANT)
             continue;
-        if (is_header_phi(reader, node) ? find_step(reader, n, &step) && step.print == 0
-                                        : node->kind != NODE_LOAD && is_invariant(reader, node))
+        if (is_header_phi(reader, node)
+                ? find_step(reader, n, &step) && step.print == 0 && !step.is_floating
+                : node->kind != NODE_LOAD && is_invariant(reader, node))
             reader->facts[n].variation = INVARIANT;
         else if (is_linear(reader, n))
             reader->facts[n].variation = LINEAR;

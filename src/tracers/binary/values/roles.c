@@ -165,6 +165,17 @@ static const struct node *first_reader(const struct loop_reader *reader)
     return NULL;
 }
 
+/* Whether the loop ends with what the iteration before its last computed, as `before = now` does.
+ */
+static bool leaves_stale(const struct web *web, uint32_t assignment)
+{
+    const struct loop_reader *reader = web->reader;
+    const index_list *exits = &reader->values->counted_exits;
+    return !reader->flow->is_literal && !may_keep_value(web) && exits->count > 0 &&
+           variation_of(reader, assignment) == VARYING &&
+           node_at(reader->flow, assignment)->block <= exits->items[exits->count - 1];
+}
+
 /* OpenMP's operator must mean for the variable what the machine's meant. */
 static bool suits_variable(const struct web *web)
 {
@@ -190,7 +201,8 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
     uint32_t assignment = last_assignment(reader, phi);
     struct web web = {reader, phi, {size_to_keep(reader, node)}};
     bool is_closed = spin_web(&web);
-    bool is_total = is_closed && is_reduction(&web.reduction) && suits_variable(&web);
+    bool is_total =
+        is_closed && web.reduction.step && is_reduction(&web.reduction) && suits_variable(&web);
     struct advance step;
     bool is_stepped = find_step(reader, phi, &step);
     const struct node *read = first_reader(reader);
@@ -202,7 +214,7 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
         info->op = web.reduction.op;
         if (web.reduction.step->arithmetic == FLOATING)
             info->flags |= SD3_VARIABLE_FLOATING;
-    } else if (!web.is_read && !web.use) {
+    } else if (!web.is_read && !web.use && !leaves_stale(&web, assignment)) {
         info->role = SD3_ROLE_TEMPORARY;
         if (!node->demand || !may_keep_value(&web))
             return;

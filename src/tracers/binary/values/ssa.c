@@ -7,7 +7,8 @@
 struct builder {
     struct lifter lifter;
     uint32_t *states; /* What each block leaves in each location, and then what the entry has. */
-    ARRAY_OF(struct input) inputs;
+    struct input *inputs; /* With room for any phi's. */
+    size_t input_count;
 };
 
 static uint32_t *state_after(const struct builder *builder, size_t block)
@@ -30,11 +31,11 @@ static bool gather(struct builder *builder, uint32_t block, uint32_t location)
     const struct routine *routine = builder->lifter.flow->routine;
     const index_list *predecessors = &routine->blocks.items[block].predecessors;
     bool is_single = true;
-    builder->inputs.count = predecessors->count + (block == 0 || predecessors->count == 0);
-    for (size_t i = 0; i < builder->inputs.count; i++) {
+    builder->input_count = predecessors->count + (block == 0 || predecessors->count == 0);
+    for (size_t i = 0; i < builder->input_count; i++) {
         size_t from = i < predecessors->count ? predecessors->items[i] : routine->blocks.count;
-        builder->inputs.items[i] = (struct input){state_after(builder, from)[location], WHOLE};
-        is_single &= builder->inputs.items[i].node == builder->inputs.items[0].node;
+        builder->inputs[i] = (struct input){state_after(builder, from)[location], WHOLE};
+        is_single &= builder->inputs[i].node == builder->inputs[0].node;
     }
     return is_single;
 }
@@ -63,12 +64,11 @@ static void add_phis(struct builder *builder, uint32_t block, uint32_t loop)
     bool is_cyclic = starts_cycle(flow->routine, block);
     for (uint32_t location = 0; location < flow->location_count; location++) {
         if (!is_cyclic && gather(builder, block, location)) {
-            lifter->held[location] = builder->inputs.items[0].node;
+            lifter->held[location] = builder->inputs[0].node;
             continue;
         }
         struct node phi = {NODE_PHI, size_of_location(flow, location), 1, .constant = loop};
-        uint32_t node =
-            emit(lifter, phi, builder->inputs.items, is_cyclic ? 0 : builder->inputs.count);
+        uint32_t node = emit(lifter, phi, builder->inputs, is_cyclic ? 0 : builder->input_count);
         node_at(flow, node)->location = location;
         /* Literal code carries nothing round a loop in a register that calls may change. */
         if (is_cyclic && flow->is_literal && location < REGISTER_COUNT &&
@@ -99,12 +99,12 @@ static void share_header(struct builder *builder, uint32_t phi)
     const index_list *from = &routine->blocks.items[block].predecessors;
     uint32_t inner = loop_towards(routine, loop, block);
     bool is_outermost = loop == outermost_headed(routine, block);
-    for (size_t i = 0; i < builder->inputs.count; i++) {
+    for (size_t i = 0; i < builder->input_count; i++) {
         bool is_edge = i < from->count;
         if (is_edge && inner != NO_INDEX && loop_holds(routine, inner, from->items[i]))
-            builder->inputs.items[i].node = phi;
+            builder->inputs[i].node = phi;
         else if (!is_outermost && !(is_edge && loop_holds(routine, loop, from->items[i])))
-            builder->inputs.items[i].node = phi - flow->location_count;
+            builder->inputs[i].node = phi - flow->location_count;
     }
 }
 
@@ -115,10 +115,6 @@ static void lift_blocks(struct builder *builder)
     const struct routine *routine = flow->routine;
     for (uint32_t b = 0; b < routine->blocks.count && !has_failed(flow); b++) {
         const struct block *block = &routine->blocks.items[b];
-        if (!ARRAY_RESERVE(builder->inputs, block->predecessors.count + 1)) {
-            flow->is_out_of_memory = true;
-            return;
-        }
         flow->block_starts[b] = (uint32_t)flow->nodes.count;
         lifter->block = b;
         lifter->instruction = block->first;
@@ -144,7 +140,7 @@ static void close_cycles(struct builder *builder)
         gather(builder, node->block, node->location);
         if (node->constant != NO_INDEX)
             share_header(builder, n);
-        set_inputs(flow, n, builder->inputs.items, builder->inputs.count);
+        set_inputs(flow, n, builder->inputs, builder->input_count);
     }
 }
 
@@ -197,6 +193,15 @@ static void remove_idle_phis(struct dataflow *flow)
     free(replacements);
 }
 
+static size_t most_predecessors(const struct routine *routine)
+{
+    size_t most = 0;
+    for (size_t b = 0; b < routine->blocks.count; b++)
+        if (routine->blocks.items[b].predecessors.count > most)
+            most = routine->blocks.items[b].predecessors.count;
+    return most;
+}
+
 void build_dataflow(struct dataflow *flow, struct conventions *conventions, unsigned depth)
 {
     const struct routine *routine = flow->routine;
@@ -212,6 +217,7 @@ void build_dataflow(struct dataflow *flow, struct conventions *conventions, unsi
         return;
     struct builder builder = {{flow, conventions, depth}};
     builder.states = flow_allocate(flow, (blocks + 1) * flow->location_count, sizeof(uint32_t));
+    builder.inputs = flow_allocate(flow, most_predecessors(routine) + 1, sizeof *builder.inputs);
     for (uint32_t i = 0; i < flow->location_count && !has_failed(flow); i++) {
         struct node entry = {NODE_ENTRY, size_of_location(flow, i), .location = i,
                              .block = NO_INDEX, .spent_after = i == RAX ? 0 : NEVER_SPENT};
@@ -222,5 +228,5 @@ void build_dataflow(struct dataflow *flow, struct conventions *conventions, unsi
     if (!has_failed(flow))
         remove_idle_phis(flow);
     free(builder.states);
-    free(builder.inputs.items);
+    free(builder.inputs);
 }

@@ -34,7 +34,7 @@ static void follow_load(struct dataflow *flow, uint32_t total)
                            node_at(flow, input_of(flow, node, 0))->print ==
                                node_at(flow, input_of(flow, load, 0))->print;
             /* The bits of a floating number are changed in vector registers. */
-            if (is_back && is_reduction(&reduction) &&
+            if (is_back && reduction.step && is_reduction(&reduction) &&
                 !(reduction.step->is_vector && reduction.step->size > load->size))
                 flow->instructions[load->instruction].update =
                     flow->instructions[node->instruction].update = (uint8_t)reduction.op;
