@@ -154,5 +154,5 @@ Test(generated_plain, so_do_those_of_programs_that_plain_compilers_built)
         try_parallel_loops(seed, read_profile(), &pasted, &reversed);
     }
     cr_log_info("of %u loops, %u ran under a pragma", pasted.all, pasted.changed);
-    cr_expect(pasted.changed * 8 > pasted.all);
+    cr_expect(pasted.changed * 5 > pasted.all);
 }

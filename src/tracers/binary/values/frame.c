@@ -25,6 +25,7 @@ struct mention {
 struct survey {
     struct frame *frame;
     bool is_literal;
+    int64_t next_argument; /* A slot below it follows on from an outgoing one. */
     ARRAY_OF(struct mention) mentions;
 };
 
@@ -177,12 +178,9 @@ static bool add_slot(struct survey *survey, struct mention all)
             slot.is_shared |= frame->variables[last].name != slot.variable->name ||
                               frame->variables[last].line != slot.variable->line;
     } else if (!slot.is_read) {
-        const struct silent_slot *below =
-            frame->slots.count > 0 ? frame->slots.items + frame->slots.count - 1 : NULL;
-        slot.is_outgoing =
-            (all.how & AT_STACK_TOP) ||
-            (below && below->is_outgoing && all.start - end_of(below->range) < ARGUMENT_ALIGNMENT);
+        slot.is_outgoing = (all.how & AT_STACK_TOP) || all.start < survey->next_argument;
     }
+    survey->next_argument = slot.is_outgoing ? all.end + ARGUMENT_ALIGNMENT : NO_OFFSET;
     return ARRAY_PUSH(frame->slots, slot);
 }
 
@@ -208,7 +206,7 @@ bool find_frame(struct frame *frame, const struct routine *routine, struct sourc
 {
     *frame =
         (struct frame){.pointers = calloc(routine->instructions.count, sizeof(struct pointers))};
-    struct survey survey = {frame, source_is_literal(source, routine)};
+    struct survey survey = {frame, source_is_literal(source, routine), NO_OFFSET};
     bool is_found = frame->pointers && track_pointers(routine, frame->pointers) &&
                     source_frame(source, routine, &frame->variables, &frame->variable_count) &&
                     note_mentions(&survey, routine) && find_slots(&survey);
