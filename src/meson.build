@@ -21,8 +21,10 @@ library_sources = files(
   'base/loop_tree.c',
   'base/outline.c',
   'base/patterns.c',
+  'base/placement.c',
   'base/validate.c',
   'base/words.c',
+  'base/workers.c',
   'followers/expand.c',
   'followers/follower.c',
   'followers/methods.c',
@@ -80,6 +82,9 @@ sd3_static_dep = declare_dependency(
   include_directories: public_include,
   dependencies: library_dependencies,
 )
+
+subdir('static/gpu')
+subdir('static/solve')
 
 json_c = dependency('json-c', required: get_option('tools'))
 if json_c.found()

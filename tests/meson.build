@@ -7,6 +7,7 @@ endif
 
 subdir('support')
 subdir('unit')
+subdir('solve')
 subdir('behaviour')
 subdir('programs')
 subdir('examples')

@@ -1,6 +1,9 @@
 #include "base/graph.h"
 
+#include "base/bit_rows.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 static bool build_adjacency(struct adjacency *adjacency, uint32_t count,
                             const struct graph_edge *edges, size_t edge_count, bool is_reversed)
@@ -119,6 +122,51 @@ bool sd3i_graph_components(const struct graph *graph, uint32_t *components, uint
     }
     search_free(&forward);
     search_free(&backward);
+    return ok;
+}
+
+/* Appends what it reaches to `postorder`, and returns the new end. `path` has room for all nodes.
+ */
+static uint32_t *search_dense(const struct dense_graph *graph, bool is_reversed, uint32_t root,
+                              uint64_t *unreached, uint32_t *path, uint32_t *postorder)
+{
+    size_t length = 0;
+    for (uint32_t node = row_has(unreached, root) ? root : NO_NODE;;) {
+        if (node != NO_NODE) {
+            row_remove(unreached, node);
+            path[length++] = node;
+        } else if (length) {
+            *postorder++ = path[--length];
+        }
+        if (!length)
+            return postorder;
+        node = graph->neighbor(graph->context, path[length - 1], is_reversed, unreached);
+    }
+}
+
+bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *components,
+                                 uint32_t *count, uint32_t *members)
+{
+    size_t row_size = (row_words(graph->count) + 1) * sizeof(uint64_t);
+    uint64_t *unreached = malloc(row_size);
+    uint32_t *path = calloc((size_t)graph->count * 2 + 1, sizeof *path);
+    bool ok = unreached && path;
+    *count = 0;
+    if (ok) {
+        uint32_t *postorder = path + graph->count, *finished = postorder;
+        memset(unreached, 0xff, row_size);
+        for (uint32_t node = 0; node < graph->count; node++)
+            finished = search_dense(graph, false, node, unreached, path, finished);
+        memset(unreached, 0xff, row_size);
+        while (finished > postorder) {
+            const uint32_t *end = search_dense(graph, true, *--finished, unreached, path, members);
+            *count += members < end;
+            for (; members < end; members++)
+                components[*members] = *count - 1;
+        }
+    }
+    free(unreached);
+    free(path);
     return ok;
 }
 

@@ -45,6 +45,21 @@ bool sd3i_graph_order(const struct graph *graph, uint32_t root, uint32_t *places
 /* Numbers the strongly connected components so that no edge leads to a lower number. */
 bool sd3i_graph_components(const struct graph *graph, uint32_t *components, uint32_t *count);
 
+/* A graph with too many edges to list. */
+struct dense_graph {
+    uint32_t count;
+    const void *context;
+    /* Any successor of `node`, or predecessor, that is in the bit row `among`; or NO_NODE. */
+    uint32_t (*neighbor)(const void *context, uint32_t node, bool is_reversed,
+                         const uint64_t *among);
+};
+
+/*
+ * The same with at most four questions a node. `members` gets all the nodes, by rising component.
+ */
+bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *components,
+                                 uint32_t *count, uint32_t *members);
+
 /* A node in the dominator tree, whose nodes are ranked in preorder. */
 struct dominance {
     uint32_t parent; /* The immediate dominator, or NO_NODE. */

@@ -14,7 +14,6 @@ library_sources += files(
   'pairwise/pairwise_cell.c',
   'pairwise/pairwise_table.c',
   'points/pack.c',
-  'points/placement.c',
   'points/points.c',
   'points/pool.c',
   'points/shard.c',

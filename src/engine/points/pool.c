@@ -1,7 +1,6 @@
 #include "engine/points/pool.h"
 
-#include "base/threads.h"
-#include "engine/points/placement.h"
+#include "base/workers.h"
 
 #include <stdlib.h>
 
@@ -40,8 +39,7 @@ struct pool {
 
     struct job *jobs;
     unsigned job_count;
-    pthread_t *threads;
-    unsigned thread_count;
+    struct workers workers;
 };
 
 static uint64_t backlog_of(const struct job *job)
@@ -150,21 +148,10 @@ void sd3i_pool_collect(struct pool *pool, struct records *records)
         sd3i_records_merge(records, &pool->jobs[i].shard.records);
 }
 
-static sd3_status start_threads(struct pool *pool)
-{
-    for (; pool->thread_count < pool->job_count - 1; pool->thread_count++)
-        if (!start_thread(&pool->threads[pool->thread_count], work,
-                          &pool->jobs[pool->thread_count + 1]))
-            return SD3_E_THREAD;
-    sd3i_place_threads(pool->threads, pool->thread_count);
-    return SD3_OK;
-}
-
 static sd3_status equip(struct pool *pool, unsigned jobs)
 {
     pool->jobs = aligned_alloc(_Alignof(struct job), jobs * sizeof *pool->jobs);
-    pool->threads = calloc(jobs, sizeof *pool->threads);
-    if (!pool->jobs || !pool->threads)
+    if (!pool->jobs)
         return SD3_E_MEMORY;
     while (pool->job_count < jobs) {
         struct job *job = &pool->jobs[pool->job_count++];
@@ -173,7 +160,7 @@ static sd3_status equip(struct pool *pool, unsigned jobs)
         if (!job->queue || !sd3i_shard_init(&job->shard))
             return SD3_E_MEMORY;
     }
-    return jobs > 1 ? start_threads(pool) : SD3_OK;
+    return sd3i_workers_start(&pool->workers, jobs, work, pool->jobs, sizeof *pool->jobs);
 }
 
 sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool)
@@ -200,8 +187,7 @@ void sd3i_pool_destroy(struct pool *pool)
     pool->stopping = true;
     pthread_cond_broadcast(&pool->has_work);
     pthread_mutex_unlock(&pool->lock);
-    for (unsigned i = 0; i < pool->thread_count; i++)
-        pthread_join(pool->threads[i], NULL);
+    sd3i_workers_join(&pool->workers);
 
     for (unsigned i = 0; i < pool->job_count; i++) {
         sd3i_shard_destroy(&pool->jobs[i].shard);
@@ -210,7 +196,6 @@ void sd3i_pool_destroy(struct pool *pool)
     pthread_cond_destroy(&pool->has_progress);
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
-    free(pool->threads);
     free(pool->jobs);
     free(pool);
 }

@@ -2,6 +2,7 @@
  * solve.h - the dependences of one function: the paper's matrix, its rows and its counts.
  *
  * Every method gives the same answers. A solution may be queried from many threads at once.
+ * To solve many functions at once, use sd3i_workers_spread() of base/workers.h.
  */
 #ifndef SD3_STATIC_SOLVE_H
 #define SD3_STATIC_SOLVE_H
@@ -62,7 +63,7 @@ void sd3i_solution_free(struct solution *solution);
 /* The number of pairs in a relation. */
 uint64_t sd3i_solution_count(const struct solution *solution, enum relation relation);
 
-/* The relations of one pair. It costs as much as a row may, so use rows to list pairs. */
+/* The relations of one pair. To list pairs, rows are faster. */
 unsigned sd3i_solution_cell(const struct solution *solution, uint32_t source, uint32_t sink);
 
 /*
@@ -71,11 +72,5 @@ unsigned sd3i_solution_cell(const struct solution *solution, uint32_t source, ui
  */
 void sd3i_solution_row(const struct solution *solution, uint32_t instruction, unsigned relations,
                        enum row_direction direction, uint64_t *row);
-
-/*
- * To solve many functions at once, see sd3i_workers_spread() in base/workers.h:
- * sd3_status sd3i_workers_spread(unsigned jobs, size_t count,
- *                                sd3_status (*task)(void *context, size_t index), void *context);
- */
 
 #endif

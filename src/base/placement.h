@@ -1,6 +1,6 @@
 /* placement.h - which processors each worker may run on. */
-#ifndef SD3_ENGINE_PLACEMENT_H
-#define SD3_ENGINE_PLACEMENT_H
+#ifndef SD3_BASE_PLACEMENT_H
+#define SD3_BASE_PLACEMENT_H
 
 #include <pthread.h>
 

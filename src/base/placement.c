@@ -1,4 +1,4 @@
-#include "engine/points/placement.h"
+#include "base/placement.h"
 
 #include <sd3/sd3.h>
 
