@@ -8,10 +8,15 @@ test(
   'static solvers',
   executable(
     'solve_test',
-    'solve_test.c',
+    files('emulated_gpu.c', 'solve_test.c'),
     link_args: ['-Wl,--wrap=malloc', '-Wl,--wrap=calloc'],
     dependencies: [random_problem_dep, cmocka],
   ),
   suite: 'unit',
   timeout: 120,
 )
+
+# The check needs a GPU and the benchmark is timed, so neither is a test.
+foreach name : ['gpu_check', 'solve_bench']
+  executable(name, name + '.c', dependencies: random_problem_dep)
+endforeach

@@ -1,6 +1,7 @@
 /* The static solvers: the baseline against answers known by hand, and the others against it. */
 #include "base/compiler.h"
 #include "base/workers.h"
+#include "solve/emulated_gpu.h"
 #include "solve/random_problem.h"
 #include "static/solve/overlap.h"
 #include "static/solve/solver.h"
@@ -8,13 +9,13 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include <cmocka.h>
 
 #define BIT RELATION_BIT
 
-static const struct solver *const solvers[] = {&sd3i_baseline_solver, &sd3i_cpu_solver};
+static const struct solver *const solvers[] = {&sd3i_baseline_solver, &sd3i_cpu_solver,
+                                               &emulated_gpu_solver};
 
 static struct solution *solve(const struct problem *problem, const struct solver *solver)
 {
@@ -94,7 +95,7 @@ static sd3_status compare_solvers(void *first_seed, size_t index)
     uint64_t seed = *(const uint64_t *)first_seed + index;
     struct random random = {~seed};
     uint32_t size =
-        (uint32_t)RANDOM_PICK(&random, 0, 1, 5, 20, 32, 63, 64, 65, 100, 128, 150, 200, 330);
+        (uint32_t)RANDOM_PICK(&random, 0, 1, 5, 20, 32, 63, 64, 65, 100, 128, 150, 201, 330, 577);
     struct problem problem = random_problem(seed, size);
     struct solution *expected = solve(&problem, solvers[0]);
     bool agree = true;
@@ -169,6 +170,38 @@ static void the_largest_function_is_solved_and_a_larger_refused(void **state)
     assert_null(solution);
 }
 
+static void the_gpu_overlaps_copies_and_reports_every_failure(void **state)
+{
+    (void)state;
+    struct problem problem = random_problem(5, 130);
+    bool failed = true;
+    for (unsigned call = 1; failed; call++) {
+        struct solution *solution;
+        emulation = (struct emulation){.failing_call = call};
+        sd3_status status = sd3i_solve_with(&problem, &emulated_gpu_solver, &solution);
+        /* Every band but the first is queued behind the other stream's copy. */
+        assert_true(status || emulation.overlaps == 2);
+        status = status ? status : sd3i_solve_transitive(solution);
+        sd3i_solution_free(solution);
+        failed = emulation.calls >= call;
+        assert_int_equal(status, failed ? SD3_E_IO : SD3_OK);
+        assert_int_equal(emulation.held, 0);
+    }
+    emulation.failing_call = 0;
+    free_problem(&problem);
+}
+
+static void the_real_gpu_works_or_says_why_not(void **state)
+{
+    (void)state;
+    struct problem problem = random_problem(5, 130);
+    struct solution *solution;
+    sd3_status expected = sd3i_gpu_obstacle() ? SD3_E_IO : SD3_OK;
+    assert_int_equal(sd3i_solve_direct(&problem, SOLVE_GPU, &solution), expected);
+    sd3i_solution_free(solution);
+    free_problem(&problem);
+}
+
 /* The allocation that fails, counting down; or negative. Only one thread runs while it is set. */
 static int allocations_left = -1;
 
@@ -221,6 +254,8 @@ int main(void)
         cmocka_unit_test(the_methods_agree_at_any_number_of_jobs),
         cmocka_unit_test(workers_run_each_task_once_and_report_the_first_failure),
         cmocka_unit_test(the_largest_function_is_solved_and_a_larger_refused),
+        cmocka_unit_test(the_gpu_overlaps_copies_and_reports_every_failure),
+        cmocka_unit_test(the_real_gpu_works_or_says_why_not),
         cmocka_unit_test(running_out_of_memory_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
