@@ -8,7 +8,8 @@ trap 'cat log >&2; echo "$0:$LINENO: failed" >&2' ERR
 cd "$scratch"
 
 meson setup build "$root" --prefix "$scratch/prefix" --libdir lib \
-    -Dtools=disabled -Dllvm=disabled -Dtests=disabled -Dwerror=true -Doptimization=0 >log
+    -Dtools=disabled -Dllvm=disabled -Dcuda=disabled -Dtests=disabled -Dwerror=true \
+    -Doptimization=0 >log
 meson install -C build >log
 : >log
 test ! -e prefix/bin
