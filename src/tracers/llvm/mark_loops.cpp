@@ -22,20 +22,24 @@ namespace
 struct TracedLoop {
     LoopShape shape;
     uint32_t id;
-    // Under a pragma each thread evaluates the initial value while others already iterate. If a
-    // callee might change it, its loads count as part of the loop, so that the trace would show it.
+    // Under a pragma each thread evaluates the heading while others already iterate. If the body
+    // might change it, its loads count as part of the loop, so that the trace would show it.
     bool rereadsStart;
     std::optional<Counter> counter;
 };
 
-bool hasImpureCall(const Loop &loop)
+// Other than by name. In Fortran, only a callee may.
+bool mayChangeHeading(const Variables &variables, const Loop &loop, sd3_loop_form form)
 {
-    return any_of(loop.blocks(), [](const BasicBlock *block) {
-        return any_of(*block, [](const Instruction &instruction) {
-            const auto *call = dyn_cast<CallBase>(&instruction);
-            return call && !call->isLifetimeStartOrEnd() && !isPureCall(*call);
-        });
-    });
+    auto mayChange = [&](const Instruction &instruction) {
+        if (const auto *call = dyn_cast<CallBase>(&instruction))
+            return !call->isLifetimeStartOrEnd() && !isPureCall(*call);
+        const auto *store = dyn_cast<StoreInst>(&instruction);
+        return form == SD3_FORM_C_FOR && store && !variables.inRegister(store->getPointerOperand());
+    };
+    return form != SD3_FORM_OTHER && any_of(loop.blocks(), [&](const BasicBlock *block) {
+               return any_of(*block, mayChange);
+           });
 }
 
 class LoopMarker
@@ -73,7 +77,7 @@ class LoopMarker
             }
             marking.deadEnds.insert(shape.deadEnds.begin(), shape.deadEnds.end());
             traced.insert(
-                {loop, {shape, id, form == SD3_FORM_C_FOR && hasImpureCall(*loop), counter}});
+                {loop, {shape, id, mayChangeHeading(marking.variables, *loop, form), counter}});
         }
     }
 
@@ -134,17 +138,18 @@ class LoopMarker
             markIndex(builder, entered->second.shape, *counter);
     }
 
-    // The first load from memory in the `for`'s initial value, or else the jump into the loop.
+    // The first load from memory in the heading, or else the jump into the loop.
     Instruction *firstReadOfStart(BasicBlock &block, const LoopShape &shape) const
     {
+        auto isPlain = [&](const Instruction &instruction) {
+            if (const auto *store = dyn_cast<StoreInst>(&instruction))
+                return marking.variables.inRegister(store->getPointerOperand()) != nullptr;
+            return !isa<CallBase, PHINode>(instruction) && !instruction.mayWriteToMemory() &&
+                   instruction.getDebugLoc() &&
+                   isAtOrBefore(*shape.start, *instruction.getDebugLoc());
+        };
         Instruction *first = block.getTerminator();
-        auto *assignment = dyn_cast_or_null<StoreInst>(first->getPrevNode());
-        if (!assignment || !marking.variables.inRegister(assignment->getPointerOperand()))
-            return first;
-        for (Instruction *at = assignment->getPrevNode();
-             at && !isa<CallBase, PHINode>(at) && !at->mayWriteToMemory() && at->getDebugLoc() &&
-             isAtOrBefore(*shape.start, *at->getDebugLoc());
-             at = at->getPrevNode())
+        for (Instruction *at = first->getPrevNode(); at && isPlain(*at); at = at->getPrevNode())
             if (isa<LoadInst>(at) && !marking.variables.loadedBy(at))
                 first = at;
         return first;

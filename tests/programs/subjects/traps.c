@@ -92,6 +92,13 @@ static void changed_start(void)
         move_head(i, 0);
     }
     show(head);
+    int *start = &a[5];
+    *start = 5;
+    for (int i = *start; i < N; i++) // expect: renamable
+        a[i] = i + 7;
+    *start = 6;
+    for (int i = *start; i < N; i++) // expect: parallel
+        a[i] = i + 7;
 }
 
 static void wide_steps(int back, int large)
