@@ -90,5 +90,8 @@ json_c = dependency('json-c', required: get_option('tools'))
 if json_c.found()
   subdir('report')
   subdir('tracers')
+  if have_tracer
+    subdir('static')
+  endif
   subdir('tools')
 endif

@@ -29,12 +29,20 @@ typedef enum sd3_ir_method {
     SD3_IR_GPU /**< Opening fails where there is none. */
 } sd3_ir_method;
 
+/** Which functions also get dependences from one of their calls to a later or deeper one. */
+typedef enum sd3_ir_calls {
+    SD3_IR_AS_CALLED, /**< Those that the module itself may call more than once. */
+    SD3_IR_ONE_CALL,  /**< None. */
+    SD3_IR_MANY_CALLS /**< All. */
+} sd3_ir_calls;
+
 /** All zero gives the defaults. */
 typedef struct sd3_ir_options {
     sd3_ir_method method;
     uint32_t jobs;                /**< Threads, or 0 for one a core. */
     const char *const *functions; /**< Keep only these, by symbol or source name. */
     size_t function_count;        /**< 0 keeps all. A name that matches none is an error. */
+    sd3_ir_calls calls;
 } sd3_ir_options;
 
 typedef struct sd3_ir_error {
@@ -51,7 +59,7 @@ typedef struct sd3_ir_error {
  * @param ir       Receives the module, or NULL on an error.
  * @param error    May be NULL.
  * @return SD3_E_IO, SD3_E_SYNTAX for what LLVM cannot read, SD3_E_CORRUPT for what it cannot
- * verify, or SD3_E_ARGUMENT for options that cannot be met.
+ * verify, SD3_E_LIMIT for too long a function, or SD3_E_ARGUMENT for options that cannot be met.
  */
 SD3_API sd3_status sd3_ir_open(const char *path, const sd3_ir_options *options, sd3_ir **ir,
                                sd3_ir_error *error);
@@ -122,14 +130,14 @@ typedef struct sd3_ir_sets {
 SD3_API sd3_status sd3_ir_get_sets(sd3_ir *ir, uint32_t function, uint32_t instruction,
                                    sd3_ir_sets *sets);
 
-/** Bits. A pair can have several direct kinds; it is transitive only if it is not flow. */
+/** Bits, since a pair can have several kinds. */
 typedef enum sd3_ir_kind {
     SD3_IR_NONE = 0,
     SD3_IR_FLOW = 1,
     SD3_IR_ANTI = 2,
     SD3_IR_OUTPUT = 4,
     SD3_IR_DIRECT = 7,
-    SD3_IR_TRANSITIVE = 8, /**< A chain of two or more flow dependences. */
+    SD3_IR_TRANSITIVE = 8, /**< A chain of two or more flow dependences, within one call. */
     SD3_IR_ALL = 15
 } sd3_ir_kind;
 
@@ -137,8 +145,9 @@ typedef enum sd3_ir_kind {
 typedef struct sd3_ir_dependence {
     uint32_t source;
     uint32_t sink;
-    unsigned kinds; /**< Bits of sd3_ir_kind. */
-    unsigned may;   /**< Those of `kinds` that hold only if pointers alias, or the like. */
+    unsigned kinds;  /**< Bits of sd3_ir_kind. */
+    unsigned may;    /**< Those of `kinds` that hold only if pointers alias, or the like. */
+    unsigned across; /**< Those of `may` that hold only between two calls of the function. */
 } sd3_ir_dependence;
 
 SD3_API sd3_status sd3_ir_query(sd3_ir *ir, uint32_t function, uint32_t source, uint32_t sink,
@@ -182,7 +191,7 @@ typedef enum sd3_ir_membership {
 } sd3_ir_membership;
 
 /**
- * Follows flow dependences from the instructions in @p criteria, which are inside the slice.
+ * Follows flow dependences within one call, from @p criteria, which are inside the slice.
  *
  * @param members  Receives an sd3_ir_membership for each of the function's instructions.
  */

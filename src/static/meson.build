@@ -1,0 +1,51 @@
+llvm_c = declare_dependency(
+  compile_args: ['-isystem', llvm_include],
+  link_args: run_command(llvm_config, '--link-shared', '--ldflags', '--libs', check: true).stdout().split(),
+)
+ir_sources = files(
+  'describe.c',
+  'module.c',
+  'query.c',
+  'solved.c',
+  'read/body.c',
+  'read/effects.c',
+  'read/index.c',
+  'read/listing.c',
+  'read/load.c',
+  'read/names.c',
+  'read/offsets.c',
+  'read/pointers.c',
+  'read/reentry.c',
+  'read/sets.c',
+  'read/trial.c',
+  'read/values.c',
+)
+
+libsd3_ir = shared_library(
+  'sd3-ir',
+  ir_sources,
+  c_args: strict_warnings,
+  dependencies: [solve_dep, llvm_c],
+  link_args: '-Wl,--exclude-libs,ALL',
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+libsd3_ir_static = static_library(
+  'sd3-ir',
+  objects: [libsd3_ir.extract_all_objects(recursive: false), solve_library.extract_all_objects(recursive: true)],
+  install: true,
+)
+import('pkgconfig').generate(
+  name: 'sd3-ir',
+  description: 'Static dependences of LLVM IR',
+  libraries: ['-L${libdir}', '-lsd3-ir'],
+  libraries_private: [llvm_c, gpu_dependencies],
+  requires: 'sd3',
+)
+
+sd3_ir_dep = declare_dependency(link_with: libsd3_ir, dependencies: sd3_dep)
+sd3_ir_static_dep = declare_dependency(
+  link_with: libsd3_ir_static,
+  dependencies: [sd3_static_dep, llvm_c.partial_dependency(link_args: true), gpu_dependencies],
+)
