@@ -20,12 +20,12 @@ void sd3i_say(struct page *page, const char *format, ...)
         return;
     }
     for (const char *next = text; *next;) {
-        size_t length = printable_length(next);
-        if (length)
-            (void)fwrite(next, 1, length, page->output);
-        else
-            (void)fprintf(page->output, "\\x%02x", (unsigned char)*next);
-        next += length ? length : 1;
+        const char *start = next;
+        for (size_t length; (length = printable_length(next)) != 0;)
+            next += length;
+        (void)fwrite(start, 1, (size_t)(next - start), page->output);
+        if (*next)
+            (void)fprintf(page->output, "\\x%02x", (unsigned char)*next++);
     }
     free(text);
 }

@@ -6,7 +6,6 @@
 #include <sd3/trace.h>
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,30 +30,6 @@ struct analysis {
     bool failed;
 };
 
-static void do_nothing(int signal_number)
-{
-    (void)signal_number;
-}
-
-/* Turns a fatal signal into an error from write. Unlike SIG_IGN, a handler ends at exec. */
-static void survive(int signal_number)
-{
-    struct sigaction action;
-    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-        action = (struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART};
-        sigaction(signal_number, &action, NULL);
-    }
-}
-
-static bool spares_input(const struct output *output, const char *input)
-{
-    struct stat file;
-    if (!input || (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(input, &file)) != 0)
-        return true;
-    return !output_overwrites(output, &file) ||
-           complain("will not write %s: it is also the input", output->name);
-}
-
 static bool started(sd3_status status)
 {
     return status == SD3_OK || complain("cannot start: %s", sd3_status_text(status));
@@ -68,7 +43,7 @@ static bool start_writer(struct recording *recording, sd3_trace_format format)
 static bool open_record(struct recording *record, const char *path, const char *input,
                         const struct output *other)
 {
-    if (!output_open(&record->output, path, stdout) || !spares_input(&record->output, input))
+    if (!output_open(&record->output, path, stdout) || !output_spares_input(&record->output, input))
         return false;
     if (outputs_collide(&record->output, other))
         return complain("the report and --record would both go to %s: give -o another file",
@@ -94,7 +69,7 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
                        FILE *standard)
 {
     struct output *result = options->dump ? &analysis->dump.output : &analysis->report;
-    if (!output_open(result, options->output, standard) || !spares_input(result, input))
+    if (!output_open(result, options->output, standard) || !output_spares_input(result, input))
         return false;
     if (options->record && !open_record(&analysis->record, options->record, input, result))
         return false;
@@ -107,8 +82,7 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
 
 struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard)
 {
-    survive(SIGPIPE);
-    survive(SIGXFSZ);
+    survive_failed_writes();
     struct analysis *analysis = calloc(1, sizeof *analysis);
     if (!analysis) {
         started(SD3_E_MEMORY);

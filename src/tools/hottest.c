@@ -2,28 +2,9 @@
 #include "base/compiler.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
+#include "tools/saved_json.h"
 
-#include <errno.h>
-#include <json.h>
 #include <stdlib.h>
-#include <string.h>
-
-static json_object *member(const json_object *object, const char *key, json_type type)
-{
-    json_object *found = NULL;
-    json_object_object_get_ex(object, key, &found);
-    return json_object_is_type(found, type) ? found : NULL;
-}
-
-static uint64_t number_of(const json_object *object, const char *key)
-{
-    return json_object_get_uint64(member(object, key, json_type_int));
-}
-
-static const char *text_of(const json_object *object, const char *key)
-{
-    return json_object_get_string(member(object, key, json_type_string));
-}
 
 /* A profile of a trace that has no work still has accesses. */
 static int by_work(const void *first, const void *second)
@@ -53,25 +34,19 @@ static bool choose(struct focus *focus, json_object *loops)
     return true;
 }
 
-/* Frees the survey, which may be NULL. */
-static bool choose_from(struct focus *focus, json_object *survey, const char *name)
+static const struct saved_kind a_survey = {"survey", "--survey --format json", "loops"};
+
+/* Frees the survey, which is NULL after a complaint. */
+static bool choose_from(struct focus *focus, json_object *survey)
 {
-    json_object *loops = member(survey, "loops", json_type_array);
-    bool chose = loops && number_of(survey, "format") == 1
-                     ? choose(focus, loops)
-                     : complain("%s is no survey: make one with --survey --format json", name);
+    bool chose = survey && choose(focus, member(survey, "loops", json_type_array));
     json_object_put(survey);
     return chose;
 }
 
 bool focus_read_hottest(struct focus *focus, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return complain("cannot read %s: %s", path, strerror(errno));
-    json_object *survey = json_object_from_fd(fileno(file));
-    (void)fclose(file);
-    return choose_from(focus, survey, path);
+    return choose_from(focus, saved_json_read(path, &a_survey));
 }
 
 bool focus_take_hottest(struct focus *focus, const sd3_survey *survey)
@@ -82,7 +57,7 @@ bool focus_take_hottest(struct focus *focus, const sd3_survey *survey)
     bool written = stream && sd3_write_survey(survey, SD3_REPORT_JSON, stream) == SD3_OK;
     if (stream)
         written &= fclose(stream) == 0;
-    bool chose = written ? choose_from(focus, json_tokener_parse(text), "the survey")
+    bool chose = written ? choose_from(focus, saved_json_parse(text, size, "the survey", &a_survey))
                          : complain("%s", sd3_status_text(SD3_E_MEMORY));
     free(text);
     return chose;

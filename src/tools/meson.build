@@ -7,7 +7,7 @@ installed_support = run_command(
 )
 command_library = static_library(
   'sd3-command',
-  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c', 'support.c'),
+  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c', 'saved_json.c', 'support.c'),
   dependencies: json_c,
   c_args: [strict_warnings, '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip())],
   include_directories: [public_include, private_include],
@@ -40,6 +40,14 @@ if have_tracer or have_binary_tracer
 endif
 
 if have_tracer
+  sd3_ir = executable(
+    'sd3-ir',
+    files('ir/body.c', 'ir/dot.c', 'ir/json.c', 'ir/listing.c', 'ir/main.c', 'ir/run.c', 'ir/sightings.c', 'ir/slice.c', 'ir/text.c'),
+    c_args: strict_warnings,
+    dependencies: [command_dep, sd3_ir_static_dep],
+    install: true,
+  )
+
   # Flang need not be installed until sd3-fc is used.
   flang = run_command(llvm_config, '--bindir', check: true).stdout().strip() / 'flang-new'
   wrappers = []

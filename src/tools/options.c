@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,14 @@ enum {
     OPTION_TRACER,
     OPTION_SURVEY,
     OPTION_DUMP,
+    OPTION_FUNCTION,
+    OPTION_SLICE,
+    OPTION_BACKWARD,
+    OPTION_FORWARD,
+    OPTION_TRANSITIVE,
+    OPTION_PROFILE,
+    OPTION_LIMIT,
+    OPTION_METHOD,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
 };
@@ -56,6 +65,23 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"shard", optional_argument, NULL, OPTION_UNSUPPORTED},
+    {0},
+};
+
+static const struct option ir_long_options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"jobs", required_argument, NULL, 'j'},
+    {"function", required_argument, NULL, OPTION_FUNCTION},
+    {"slice", required_argument, NULL, OPTION_SLICE},
+    {"backward", no_argument, NULL, OPTION_BACKWARD},
+    {"forward", no_argument, NULL, OPTION_FORWARD},
+    {"transitive", no_argument, NULL, OPTION_TRANSITIVE},
+    {"profile", required_argument, NULL, OPTION_PROFILE},
+    {"limit", required_argument, NULL, OPTION_LIMIT},
+    {"method", required_argument, NULL, OPTION_METHOD},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, OPTION_VERSION},
     {0},
 };
 
@@ -92,6 +118,18 @@ static const struct {
          "  sd3-run --record run.zst -- ./solver\n"
          "  sd3-run --loop solver.c:42 -- ./solver\n"
          "\nExit status: the program's, 3 for a failed check, or 125 if sd3-run itself fails.\n"},
+    [COMMAND_IR] =
+        {"sd3-ir", "o:j:h", "file of IR",
+         "Usage: sd3-ir [OPTIONS] FILE\n"
+         "List the static dependences in each function of LLVM IR, .ll or .bc (- is standard "
+         "input).\n",
+         "\nExamples:\n"
+         "  clang -g -c -emit-llvm solver.c && sd3-ir solver.bc\n"
+         "  sd3-ir --slice solver.c:42 --backward solver.bc\n"
+         "  sd3-ir --function relax --format dot solver.bc | dot -Tsvg >relax.svg\n"
+         "  sd3-ir --profile profile.json solver.bc\n"
+         "\nExit status: 0 for success, 1 for bad input or a failure to write, 2 for a mistake on\n"
+         "the command line or a function, place or GPU that is not there.\n"},
 };
 
 /* The calling thread is one of the workers, and feeds the rest. It cannot keep more than a few
@@ -104,13 +142,9 @@ static unsigned default_jobs(void)
     return (unsigned)min_u64(sd3_available_cores(), MOST_BY_DEFAULT);
 }
 
-static void print_help(enum command command)
+static void print_profiling_options(void)
 {
-    printf("%s\nOptions:\n"
-           "  -o, --output FILE    write the report to FILE (- is standard output)\n"
-           "      --format FORMAT  text (the default) or json\n"
-           "      --cores N        estimate speed-ups for N cores (default: %u)\n"
-           "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n"
+    printf("      --cores N        estimate speed-ups for N cores (default: %u)\n"
            "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
            "      --record FILE    also keep the events, as a binary trace\n"
            "      --survey         give only the tree of loops and their shares of the work\n"
@@ -129,21 +163,52 @@ static void print_help(enum command command)
            "      --fail-on-refuted\n"
            "                       exit with 3 if an OpenMP pragma is refuted\n"
            "      --require-parallel FILE:LINE\n"
-           "                       exit with 3 unless that loop ran and is parallel (repeatable)\n"
-           "  -h, --help           print this help\n"
+           "                       exit with 3 unless that loop ran and is parallel (repeatable)\n",
+           SD3_DEFAULT_CORES);
+}
+
+static void print_ir_options(void)
+{
+    printf("      --function NAME  only that function, by its symbol or source name (repeatable)\n"
+           "      --slice FILE:LINE\n"
+           "                       only what that line's values come from and go to\n"
+           "      --backward       with --slice: only what they come from\n"
+           "      --forward        with --slice: only what they go to\n"
+           "      --transitive     list transitive dependences, which are otherwise only counted\n"
+           "      --profile FILE   mark each dependence as seen or never seen in a JSON profile\n"
+           "      --limit N|all    list at most N dependences; the largest functions are then\n"
+           "                       only counted (default: %d)\n"
+           "      --method METHOD  auto (the default), cpu, gpu, or the slow baseline\n",
+           DEFAULT_LIMIT);
+}
+
+static void print_help(enum command command)
+{
+    printf("%s\nOptions:\n"
+           "  -o, --output FILE    write the report to FILE (- is standard output)\n"
+           "      --format FORMAT  text (the default)%s\n"
+           "  -j, --jobs N         workers, 1 to %u; 1 starts no thread (default here: %u)\n",
+           commands[command].introduction, command == COMMAND_IR ? ", json or dot" : " or json",
+           SD3_MAX_JOBS, default_jobs());
+    if (command == COMMAND_IR)
+        print_ir_options();
+    else
+        print_profiling_options();
+    printf("  -h, --help           print this help\n"
            "      --version        print the version\n%s",
-           commands[command].introduction, SD3_DEFAULT_CORES, SD3_MAX_JOBS, default_jobs(),
            commands[command].conclusion);
 }
 
-static bool parse_format(const char *word, sd3_report_format *format)
+static bool parse_format(enum command command, const char *word, struct options *options)
 {
+    options->ir.draws = command == COMMAND_IR && strcmp(word, "dot") == 0;
     if (strcmp(word, "text") == 0)
-        *format = SD3_REPORT_TEXT;
+        options->format = SD3_REPORT_TEXT;
     else if (strcmp(word, "json") == 0)
-        *format = SD3_REPORT_JSON;
-    else
-        return complain("this version has no format '%s': use text or json", word);
+        options->format = SD3_REPORT_JSON;
+    else if (!options->ir.draws)
+        return complain("this version has no format '%s': use text%s", word,
+                        command == COMMAND_IR ? ", json or dot" : " or json");
     return true;
 }
 
@@ -205,6 +270,57 @@ static bool add_place(struct focus_options *focus, const char *place)
     return loop_place_parse("--loop", place, &focus->places[focus->place_count++]);
 }
 
+static bool parse_method(const char *word, sd3_ir_method *method)
+{
+    static const char *const names[] = {[SD3_IR_DEFAULT] = "auto",
+                                        [SD3_IR_BASELINE] = "baseline",
+                                        [SD3_IR_CPU] = "cpu",
+                                        [SD3_IR_GPU] = "gpu"};
+    for (*method = SD3_IR_DEFAULT; *method <= SD3_IR_GPU; ++*method)
+        if (strcmp(word, names[*method]) == 0)
+            return true;
+    return complain("unknown method '%s': use auto, cpu, gpu or baseline", word);
+}
+
+static bool parse_limit(const char *word, uint64_t *limit)
+{
+    bool is_all = strcmp(word, "all") == 0;
+    unsigned number = 0;
+    bool valid = is_all || parse_number("--limit", word, 0, UINT_MAX, &number);
+    *limit = is_all ? UINT64_MAX : number;
+    return valid;
+}
+
+static bool take_ir_option(int option, struct ir_options *options)
+{
+    switch (option) {
+    case OPTION_FUNCTION:
+        if (options->function_count == MOST_FUNCTIONS)
+            return complain("--function may be given %d times", MOST_FUNCTIONS);
+        options->functions[options->function_count++] = optarg;
+        return *optarg || complain("--function needs a name");
+    case OPTION_SLICE:
+        return options->slice.line ? complain("--slice may be given once")
+                                   : loop_place_parse("--slice", optarg, &options->slice);
+    case OPTION_BACKWARD:
+    case OPTION_FORWARD:
+        options->directions[option == OPTION_FORWARD ? SD3_IR_FORWARD : SD3_IR_BACKWARD] = true;
+        return true;
+    case OPTION_TRANSITIVE:
+        options->lists_transitive = true;
+        return true;
+    case OPTION_PROFILE:
+        options->profile = optarg;
+        return *optarg || complain("--profile needs a file name");
+    case OPTION_LIMIT:
+        return parse_limit(optarg, &options->limit);
+    case OPTION_METHOD:
+        return parse_method(optarg, &options->method);
+    default:
+        return false; /* getopt_long has said why. */
+    }
+}
+
 static bool take_option(enum command command, int option, int index, struct options *options)
 {
     switch (option) {
@@ -217,7 +333,7 @@ static bool take_option(enum command command, int option, int index, struct opti
     case 'j':
         return parse_number("--jobs", optarg, 1, SD3_MAX_JOBS, &options->session.jobs);
     case OPTION_FORMAT:
-        return parse_format(optarg, &options->format);
+        return parse_format(command, optarg, options);
     case OPTION_CORES:
         return parse_number("--cores", optarg, 1, SD3_MAX_CORES, &options->cores);
     case OPTION_ENGINE:
@@ -262,7 +378,7 @@ static bool take_option(enum command command, int option, int index, struct opti
     case OPTION_UNSUPPORTED:
         return complain("this version does not support --%s", long_options[index].name);
     default:
-        return false; /* getopt_long has said why. */
+        return take_ir_option(option, &options->ir);
     }
 }
 
@@ -274,12 +390,20 @@ static bool steers_analysis(const struct options *options)
            options->focus.begins_stopped;
 }
 
+static bool has_direction(const struct ir_options *options)
+{
+    return options->directions[SD3_IR_BACKWARD] || options->directions[SD3_IR_FORWARD];
+}
+
 static bool check_combination(enum command command, const struct options *options)
 {
     if (!options->operands[0])
         return complain("no %s was named", commands[command].operand);
-    if (command == COMMAND_REPLAY && options->operands[1])
-        return complain("one trace at a time: '%s' is one too many", options->operands[1]);
+    if (command != COMMAND_RUN && options->operands[1])
+        return complain("one %s at a time: '%s' is one too many", commands[command].operand,
+                        options->operands[1]);
+    if (has_direction(&options->ir) && !options->ir.slice.line)
+        return complain("--backward and --forward need --slice FILE:LINE");
     if (options->dump && options->format != SD3_REPORT_TEXT)
         return complain("--dump prints a text trace, so it cannot take another --format");
     if (options->focus.begins_stopped && options->tracer == TRACER_BINARY)
@@ -308,11 +432,12 @@ static enum parse_result answer(enum command command, int option)
 enum parse_result parse_options(enum command command, int argc, char **argv,
                                 struct options *options)
 {
-    *options = (struct options){0};
+    *options = (struct options){.ir.limit = DEFAULT_LIMIT};
+    const struct option *known = command == COMMAND_IR ? ir_long_options : long_options;
     bool valid = true;
     while (valid) {
         int index = 0;
-        int option = getopt_long(argc, argv, commands[command].short_options, long_options, &index);
+        int option = getopt_long(argc, argv, commands[command].short_options, known, &index);
         if (option == -1)
             break;
         if (option == 'h' || option == OPTION_VERSION)
@@ -326,5 +451,7 @@ enum parse_result parse_options(enum command command, int argc, char **argv,
     }
     if (options->session.jobs == 0)
         options->session.jobs = default_jobs();
+    if (options->ir.slice.line && !has_direction(&options->ir))
+        options->ir.directions[SD3_IR_BACKWARD] = options->ir.directions[SD3_IR_FORWARD] = true;
     return PARSE_PROCEED;
 }

@@ -4,12 +4,14 @@
 
 #include "tools/gate.h"
 
+#include <sd3/ir.h>
 #include <sd3/report.h>
 #include <sd3/sd3.h>
 
 enum command {
     COMMAND_REPLAY,
-    COMMAND_RUN
+    COMMAND_RUN,
+    COMMAND_IR
 };
 
 enum tracer {
@@ -20,7 +22,9 @@ enum tracer {
 
 enum {
     MOST_ASSUMPTIONS = 1024,
-    MOST_PLACES = 1024
+    MOST_PLACES = 1024,
+    MOST_FUNCTIONS = 1024,
+    DEFAULT_LIMIT = 500000
 };
 
 struct focus_options {
@@ -29,6 +33,18 @@ struct focus_options {
     unsigned hottest;
     const char *saved_survey; /* --from-survey, or NULL. */
     bool begins_stopped;
+};
+
+struct ir_options {
+    sd3_ir_method method;
+    const char *functions[MOST_FUNCTIONS];
+    size_t function_count;
+    struct loop_place slice; /* Its line is 0 if there is none. */
+    bool directions[2];      /* By sd3_ir_direction. A slice has at least one. */
+    const char *profile;     /* --profile, or NULL. */
+    uint64_t limit;          /* The most dependences to list. */
+    bool lists_transitive;
+    bool draws; /* --format dot. */
 };
 
 struct options {
@@ -41,10 +57,11 @@ struct options {
     size_t assumption_count;
     struct gate gate;
     struct focus_options focus;
+    struct ir_options ir;
     enum tracer tracer;
     bool survey;
     bool dump;
-    char **operands; /* The trace, or the program and its arguments. Ends with NULL. */
+    char **operands; /* The input, or the program and its arguments. Ends with NULL. */
 };
 
 enum parse_result {

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -193,4 +194,34 @@ bool outputs_collide(const struct output *a, const struct output *b)
     if (!same_file(&a->identity, &b->identity) || S_ISCHR(a->identity.st_mode))
         return false;
     return a->exists || strcmp(last_component(a->target), last_component(b->target)) == 0;
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* Turns a fatal signal into an error from write. Unlike SIG_IGN, a handler ends at exec. */
+static void survive(int signal_number)
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+        action = (struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+        sigaction(signal_number, &action, NULL);
+    }
+}
+
+bool output_spares_input(const struct output *output, const char *input)
+{
+    struct stat file;
+    if (!input || (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(input, &file)) != 0)
+        return true;
+    return !output_overwrites(output, &file) ||
+           complain("will not write %s: it is also the input", output->name);
+}
+
+void survive_failed_writes(void)
+{
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
 }

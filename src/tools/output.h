@@ -33,4 +33,10 @@ void output_discard(struct output *output);
 bool output_overwrites(const struct output *output, const struct stat *file);
 bool outputs_collide(const struct output *a, const struct output *b);
 
+/* False, with a message, if the output would replace `input`, which may be "-" or NULL. */
+bool output_spares_input(const struct output *output, const char *input);
+
+/* Makes a closed pipe or a limit on file size an error of writing, not a fatal signal. */
+void survive_failed_writes(void);
+
 #endif

@@ -24,3 +24,22 @@ if json_c.found()
     timeout: 120,
   )
 endif
+
+if json_c.found() and have_tracer
+  test(
+    'ir_command',
+    executable(
+      'ir_command_test',
+      files('ir_command_test.c', 'shell.c'),
+      c_args: [
+        '-DCLANG="@0@"'.format(clang.full_path()),
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      ],
+      dependencies: [support_dep, criterion],
+    ),
+    depends: [sd3_ir, sd3_cc, sd3_run, sd3_replay],
+    suite: 'programs',
+    timeout: 300,
+  )
+endif

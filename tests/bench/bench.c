@@ -20,6 +20,7 @@ struct settings settings;
 /* A case is chosen by any of these that a pattern on the command line matches. */
 static const char *const matrix_names[] = {"matrix", NULL};
 static const char *const events_names[] = {"events", NULL};
+static const char *const ir_names[] = {"ir", NULL};
 #define NAMES_OF(program)                                                                 \
     ((const char *const[]){(program)->name, (program)->regular ? "regular" : "irregular", \
                            (program)->held_out ? "held-out" : "tuning", NULL})
@@ -37,7 +38,8 @@ static bool matches_a_case(const char *pattern)
     for (size_t i = 0; i < programs->count; i++)
         if (matches(pattern, NAMES_OF(&programs->items[i])))
             return true;
-    return matches(pattern, matrix_names) || matches(pattern, events_names);
+    return matches(pattern, matrix_names) || matches(pattern, events_names) ||
+           matches(pattern, ir_names);
 }
 
 static bool chosen(char *const *patterns, const char *const *names, bool by_default)
@@ -75,9 +77,11 @@ static void print_usage(void)
          "  --runs N          Keep the best time of N runs. The default is 3, or fewer\n"
          "                    once they add up to 2 seconds.\n"
          "  --large-pairwise  Also run `matrix` and `events` on pairwise: a minute, and 6 GB.\n"
+         "  --module FILE     Run `ir` on that file of IR instead of the stb libraries.\n"
          "  --smoke           Use tiny inputs, only to check the results.\n\n"
          "A CASE is one of these, or a pattern such as 's*':\n"
          "  matrix, events    The library's cost for each regular and irregular access.\n"
+         "  ir                Static dependences: the CPU path against the baseline.\n"
          "  regular, irregular, tuning, held-out\n"
          "                    Those of the programs below.");
     const program_list *programs = listed_programs();
@@ -99,11 +103,15 @@ static int parse_runs(const char *text)
 /* Returns the patterns, which end with NULL. */
 static char *const *parse_arguments(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"quick", no_argument, NULL, 'q'},          {"runs", required_argument, NULL, 'r'},
-        {"large-pairwise", no_argument, NULL, 'p'}, {"smoke", no_argument, NULL, 's'},
-        {"nests", no_argument, NULL, 'n'},          {"binary", no_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},           {0}};
+    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
+                                            {"runs", required_argument, NULL, 'r'},
+                                            {"large-pairwise", no_argument, NULL, 'p'},
+                                            {"smoke", no_argument, NULL, 's'},
+                                            {"nests", no_argument, NULL, 'n'},
+                                            {"binary", no_argument, NULL, 'b'},
+                                            {"module", required_argument, NULL, 'm'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'q':
@@ -120,6 +128,10 @@ static char *const *parse_arguments(int argc, char **argv)
             break;
         case 'p':
             settings.large_pairwise = true;
+            break;
+        case 'm':
+            if (!(settings.module = realpath(optarg, NULL)))
+                err(EXIT_USAGE, "%s", optarg);
             break;
         case 's':
             settings.smoke = settings.large_pairwise = true;
@@ -151,6 +163,8 @@ int main(int argc, char **argv)
         bench_matrix();
     if (chosen(patterns, events_names, settings.subject == SUBJECT_ALL))
         bench_events();
+    if (chosen(patterns, ir_names, !settings.quick))
+        bench_ir();
     if (!settings.smoke)
         print_targets_met();
     return 0;

@@ -1,9 +1,10 @@
-/* library_cases.h - the cost of an event, on events that are made or recorded in memory. */
+/* library_cases.h - the libraries alone: the cost of an event, and of the dependences of IR. */
 #ifndef SD3_BENCH_LIBRARY_CASES_H
 #define SD3_BENCH_LIBRARY_CASES_H
 
 /* Each measures, and prints its table. */
 void bench_matrix(void);
 void bench_events(void);
+void bench_ir(void);
 
 #endif

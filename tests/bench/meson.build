@@ -5,6 +5,7 @@ if json_c.found() and have_tracer
     files(
       'bench.c',
       'events_case.c',
+      'ir_case.c',
       'matrix_case.c',
       'measure.c',
       'process.c',
@@ -16,10 +17,11 @@ if json_c.found() and have_tracer
       'workloads.c',
     ),
     c_args: [
+      '-DCLANG="@0@"'.format(clang.full_path()),
       '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
       '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
     ],
-    dependencies: [support_dep, sd3_dep, json_c, meson.get_compiler('c').find_library('m')],
+    dependencies: [support_dep, sd3_dep, sd3_ir_dep, json_c, meson.get_compiler('c').find_library('m')],
   )
   test(
     'every interface gives the same profile',

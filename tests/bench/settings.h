@@ -17,6 +17,7 @@ struct settings {
     enum subject subject;
     bool large_pairwise; /* Also `pairwise` on the library's cases. */
     bool smoke;          /* Tiny inputs, whose figures mean nothing. */
+    const char *module;  /* The IR to measure, or NULL for the stb libraries. */
 };
 
 extern struct settings settings;
