@@ -31,7 +31,7 @@ cudaStream_t native(stream *own)
 
 template <kernel chosen> __global__ void run_kernel(const launch arguments)
 {
-    __shared__ shared_memory shared;
+    static __shared__ shared_memory shared;
     const grid_place at = {blockIdx.x, blockIdx.y, threadIdx.x};
     for (uint32_t phase = 0; phase < kernel_phases(chosen, arguments.tiles); phase++) {
         kernel_phase(chosen, &arguments, at, phase, &shared);
