@@ -163,7 +163,7 @@ int main(int argc, char **argv)
         bench_matrix();
     if (chosen(patterns, events_names, settings.subject == SUBJECT_ALL))
         bench_events();
-    if (chosen(patterns, ir_names, !settings.quick))
+    if (chosen(patterns, ir_names, settings.subject == SUBJECT_ALL))
         bench_ir();
     if (!settings.smoke)
         print_targets_met();
