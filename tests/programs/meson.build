@@ -23,6 +23,8 @@ if json_c.found() and have_tracer
       'repeats_test.c',
       'run_test.c',
       'states_test.c',
+      'static_api_test.c',
+      'static_test.c',
       'systems_test.c',
       'threads_test.c',
       'tool_test.c',
@@ -33,10 +35,10 @@ if json_c.found() and have_tracer
       '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
       '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
     ],
-    dependencies: [support_dep, sd3_dep, criterion, json_c],
+    dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
   binary_suites = have_binary_tracer ? ['flow', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'systems', 'threads', 'verdicts']
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
