@@ -144,28 +144,59 @@ static uint32_t *search_dense(const struct dense_graph *graph, bool is_reversed,
     }
 }
 
-bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *components,
-                                 uint32_t *count, uint32_t *members)
+/*
+ * Moves plain sinks and sources from `open` to the two ends of `members`, and returns how many are
+ * sources. Where most edges lead to higher numbers, that leaves little to search.
+ */
+static uint32_t trim(const struct dense_graph *graph, uint64_t *open, uint32_t *members)
 {
-    size_t row_size = (row_words(graph->count) + 1) * sizeof(uint64_t);
-    uint64_t *unreached = malloc(row_size);
-    uint32_t *path = calloc((size_t)graph->count * 2 + 1, sizeof *path);
-    bool ok = unreached && path;
-    *count = 0;
-    if (ok) {
-        uint32_t *postorder = path + graph->count, *finished = postorder;
-        memset(unreached, 0xff, row_size);
-        for (uint32_t node = 0; node < graph->count; node++)
-            finished = search_dense(graph, false, node, unreached, path, finished);
-        memset(unreached, 0xff, row_size);
-        while (finished > postorder) {
-            const uint32_t *end = search_dense(graph, true, *--finished, unreached, path, members);
-            *count += members < end;
-            for (; members < end; members++)
-                components[*members] = *count - 1;
+    uint32_t sources = 0, end = graph->count;
+    for (uint32_t node = graph->count; node-- > 0;) {
+        if (graph->neighbor(graph->context, node, false, open) == NO_NODE) {
+            row_remove(open, node);
+            members[--end] = node;
         }
     }
-    free(unreached);
+    for (size_t word = 0; word < row_words(graph->count); word++) {
+        for (uint64_t left = open[word]; left; left &= left - 1) {
+            uint32_t node = row_first(word, left);
+            if (graph->neighbor(graph->context, node, true, open) == NO_NODE) {
+                row_remove(open, node);
+                members[sources++] = node;
+            }
+        }
+    }
+    return sources;
+}
+
+/* Kosaraju's algorithm, on what trimming leaves. */
+bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *members,
+                                 bool *starts_component)
+{
+    size_t words = row_words(graph->count);
+    uint64_t *forward = malloc((2 * words + 1) * sizeof *forward);
+    uint32_t *path = malloc(((size_t)graph->count * 2 + 1) * sizeof *path);
+    bool ok = forward && path;
+    if (ok) {
+        uint64_t *backward = forward + words;
+        uint32_t *postorder = path + graph->count, *finished = postorder;
+        for (size_t word = 0; word < words; word++)
+            forward[word] = row_range(word, 0, graph->count);
+        uint32_t *next = members + trim(graph, forward, members);
+        memcpy(backward, forward, words * sizeof *forward);
+        memset(starts_component, true, graph->count);
+        for (size_t word = 0; word < words; word++)
+            while (forward[word])
+                finished = search_dense(graph, false, row_first(word, forward[word]), forward, path,
+                                        finished);
+        while (finished > postorder) {
+            uint32_t *first = next;
+            next = search_dense(graph, true, *--finished, backward, path, next);
+            while (++first < next)
+                starts_component[first - members] = false;
+        }
+    }
+    free(forward);
     free(path);
     return ok;
 }

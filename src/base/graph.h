@@ -55,10 +55,12 @@ struct dense_graph {
 };
 
 /*
- * The same with at most four questions a node. `members` gets all the nodes, by rising component.
+ * Sorts the nodes into `members`, so that a strongly connected component's are together and no edge
+ * leads to an earlier component. `starts_component` gets a flag for each place. It asks at most
+ * six questions a node.
  */
-bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *components,
-                                 uint32_t *count, uint32_t *members);
+bool sd3i_graph_dense_components(const struct dense_graph *graph, uint32_t *members,
+                                 bool *starts_component);
 
 /* A node in the dominator tree, whose nodes are ranked in preorder. */
 struct dominance {

@@ -1,5 +1,6 @@
 #include "static/solve/closure.h"
 
+#include "base/compiler.h"
 #include "static/solve/pair.h"
 
 #include <stdlib.h>
@@ -8,6 +9,17 @@
 /* Past this many users in a line, a row is quicker to read than the line is to follow. */
 enum {
     MAX_LINKS = 16
+};
+
+/* Rows are cut from blocks of this many words, or of all that the function could need. */
+enum {
+    STORE_WORDS = 2 * MAX_ROW_WORDS
+};
+
+struct row_store {
+    struct row_store *previous;
+    size_t room;
+    uint64_t words[];
 };
 
 struct reach {
@@ -22,7 +34,7 @@ struct reach {
 
 ROW_FUNCTION const struct reach *reach_of(const struct closure *closure, uint32_t instruction)
 {
-    return &closure->reaches[closure->components[instruction]];
+    return &closure->reaches[instruction];
 }
 
 static bool reaches(const struct closure *closure, uint32_t source, uint32_t sink)
@@ -38,8 +50,8 @@ static bool reaches(const struct closure *closure, uint32_t source, uint32_t sin
  * Fills the cleared row `beyond` with all that the instructions of `sinks` reach. It always holds
  * whatever its own members reach, so those need no visit.
  */
-VECTOR_CLONES static void find_beyond(const struct closure *closure, const uint64_t *sinks,
-                                      size_t words, uint64_t *beyond)
+ROW_FUNCTION void find_beyond(const struct closure *closure, const uint64_t *sinks, size_t words,
+                              uint64_t *beyond)
 {
     for (size_t word = 0; word < words; word++) {
         for (uint64_t left = sinks[word] & ~beyond[word]; left;
@@ -53,13 +65,8 @@ VECTOR_CLONES static void find_beyond(const struct closure *closure, const uint6
     }
 }
 
-VECTOR_CLONES static uint32_t count_row(const uint64_t *row, size_t words)
-{
-    return row_count(row, words);
-}
-
 /* The one other instruction that this one flows to, if it writes no memory; or NO_NODE. */
-static uint32_t only_user(const struct solution *solution, uint32_t instruction)
+ROW_FUNCTION uint32_t only_user(const struct solution *solution, uint32_t instruction)
 {
     for (uint32_t i = solution->access_starts[instruction];
          i < solution->access_starts[instruction + 1]; i++)
@@ -74,94 +81,124 @@ static uint32_t only_user(const struct solution *solution, uint32_t instruction)
     return only;
 }
 
-static bool keep_row(struct reach *reach, const uint64_t *row, size_t end)
+static uint64_t *new_row(struct closure *closure, const struct direct *direct, size_t words)
 {
-    size_t first = 0;
-    while (first < end && !row[first])
-        first++;
-    while (first < end && !row[end - 1])
-        end--;
-    if (first == end)
-        return true;
-    reach->row = malloc((end - first) * sizeof *row);
-    if (!reach->row)
-        return false;
-    memcpy(reach->row, row + first, (end - first) * sizeof *row);
-    reach->first = (uint32_t)first;
-    reach->words = (uint32_t)(end - first);
-    reach->size = count_row(reach->row, reach->words);
-    return true;
+    if (!closure->store || closure->store->room < words) {
+        size_t room = min_u64(STORE_WORDS,
+                              direct->buckets.words * direct->solution.problem.instruction_count);
+        struct row_store *store = malloc(sizeof *store + room * sizeof *store->words);
+        if (!store)
+            return NULL;
+        *store = (struct row_store){closure->store, room};
+        closure->store = store;
+    }
+    closure->store->room -= words;
+    return closure->store->words + closure->store->room;
 }
+
+/* Between components, both are clear. */
+struct scratch {
+    uint64_t sinks[MAX_ROW_WORDS];
+    uint64_t beyond[MAX_ROW_WORDS];
+};
 
 /* All later components are closed already, and this one's reach is still empty. */
-static bool close_component(struct closure *closure, const struct direct *direct,
-                            const uint32_t *members, uint32_t count, uint64_t *pairs)
+ROW_FUNCTION bool close_with_row(struct closure *closure, const struct direct *direct,
+                                 const uint32_t *members, uint32_t count, struct scratch *scratch,
+                                 uint64_t *pairs)
 {
-    struct reach *reach = &closure->reaches[closure->components[*members]];
-    uint32_t user = count == 1 ? only_user(&direct->solution, *members) : NO_NODE;
-    if (user != NO_NODE && reach_of(closure, user)->links < MAX_LINKS) {
-        const struct reach *onward = reach_of(closure, user);
-        *reach = (struct reach){.size = onward->size + !onward->is_cyclic,
-                                .user = user,
-                                .links = (uint8_t)(onward->links + 1)};
-        *pairs += onward->size;
-        return true;
-    }
-    size_t words = direct->buckets.words;
-    uint64_t sinks[MAX_ROW_WORDS], beyond[MAX_ROW_WORDS];
-    memset(sinks, 0, words * sizeof *sinks);
-    memset(beyond, 0, words * sizeof *beyond);
+    uint64_t *sinks = scratch->sinks, *beyond = scratch->beyond;
+    size_t first = MAX_ROW_WORDS, end = 0;
     for (uint32_t i = 0; i < count; i++)
-        sd3i_direct_row(direct, members[i], ANY_FLOW, ROW_FORWARD, sinks);
-    find_beyond(closure, sinks, words, beyond);
-    reach->is_cyclic = row_has(sinks, *members);
-    row_unite(sinks, beyond, words);
-    if (!keep_row(reach, sinks, words))
+        sd3i_direct_add_flows(direct, members[i], sinks);
+    find_beyond(closure, sinks, direct->buckets.words, beyond);
+    for (size_t word = 0; word < direct->buckets.words; word++) {
+        bool is_used = sinks[word] | beyond[word];
+        first = min_u64(first, is_used ? word : MAX_ROW_WORDS);
+        end = is_used ? word + 1 : end;
+    }
+    if (!end)
+        return true;
+    struct reach reach = {new_row(closure, direct, end - first), (uint32_t)first,
+                          (uint32_t)(end - first), .is_cyclic = row_has(sinks, *members)};
+    if (!reach.row)
         return false;
+    uint32_t chains = 0;
+    for (size_t word = first; word < end; word++) {
+        reach.row[word - first] = sinks[word] | beyond[word];
+        reach.size += row_count(&reach.row[word - first], 1);
+        chains += row_count(&beyond[word], 1);
+        sinks[word] = beyond[word] = 0;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        closure->reaches[members[i]] = reach;
     /* A turn around the cycle makes any chain longer. */
-    *pairs += reach->is_cyclic ? (uint64_t)count * reach->size : count_row(beyond, words);
+    *pairs += reach.is_cyclic ? (uint64_t)count * reach.size : chains;
     return true;
 }
 
-static uint32_t flow_neighbor(const void *direct, uint32_t node, bool is_reversed,
-                              const uint64_t *among)
+/* False if the instruction needs a row. */
+ROW_FUNCTION bool close_with_link(struct closure *closure, const struct direct *direct,
+                                  uint32_t instruction, uint64_t *pairs)
 {
-    return sd3i_direct_flow_among(direct, node, is_reversed ? ROW_BACKWARD : ROW_FORWARD, among);
+    uint32_t user = only_user(&direct->solution, instruction);
+    if (user == NO_NODE || reach_of(closure, user)->links == MAX_LINKS)
+        return false;
+    const struct reach *onward = reach_of(closure, user);
+    closure->reaches[instruction] = (struct reach){.size = onward->size + !onward->is_cyclic,
+                                                   .user = user,
+                                                   .links = (uint8_t)(onward->links + 1)};
+    *pairs += onward->size;
+    return true;
+}
+
+VECTOR_CLONES static bool close_components(struct closure *closure, const struct direct *direct,
+                                           const uint32_t *members, const bool *starts_component,
+                                           uint64_t *pairs)
+{
+    struct scratch scratch;
+    memset(scratch.sinks, 0, direct->buckets.words * sizeof *scratch.sinks);
+    memset(scratch.beyond, 0, direct->buckets.words * sizeof *scratch.beyond);
+    for (uint32_t end = direct->solution.problem.instruction_count, first; end > 0; end = first) {
+        for (first = end - 1; !starts_component[first];)
+            first--;
+        if (end - first == 1 && close_with_link(closure, direct, members[first], pairs))
+            continue;
+        if (!close_with_row(closure, direct, members + first, end - first, &scratch, pairs))
+            return false;
+    }
+    return true;
 }
 
 bool sd3i_closure_build(struct closure *closure, const struct direct *direct, uint64_t *pairs)
 {
-    struct dense_graph flows = {direct->solution.problem.instruction_count, direct, flow_neighbor};
+    struct dense_graph flows = sd3i_direct_flow_graph(direct);
     uint32_t *members = calloc((size_t)flows.count + 1, sizeof *members);
-    uint32_t *components = closure->components =
-        calloc((size_t)flows.count + 1, sizeof *components);
-    bool ok = members && components &&
-              sd3i_graph_dense_components(&flows, components, &closure->count, members) &&
-              (closure->reaches = calloc((size_t)closure->count + 1, sizeof *closure->reaches));
-    for (uint32_t end = flows.count, first; ok && end > 0; end = first) {
-        for (first = end - 1;
-             first > 0 && components[members[first - 1]] == components[members[first]];)
-            first--;
-        ok = close_component(closure, direct, members + first, end - first, pairs);
-    }
+    bool *starts_component = calloc((size_t)flows.count + 1, sizeof *starts_component);
+    closure->reaches = calloc((size_t)flows.count + 1, sizeof *closure->reaches);
+    bool ok = members && starts_component && closure->reaches &&
+              sd3i_graph_dense_components(&flows, members, starts_component) &&
+              close_components(closure, direct, members, starts_component, pairs);
     free(members);
+    free(starts_component);
     return ok;
 }
 
 void sd3i_closure_free(struct closure *closure)
 {
-    for (uint32_t i = 0; closure->reaches && i < closure->count; i++)
-        free(closure->reaches[i].row);
+    for (struct row_store *store = closure->store, *previous; store; store = previous) {
+        previous = store->previous;
+        free(store);
+    }
     free(closure->reaches);
-    free(closure->components);
 }
 
-static void find_sinks(const struct closure *closure, const struct direct *direct, uint32_t source,
-                       uint64_t *row)
+VECTOR_CLONES static void find_sinks(const struct closure *closure, const struct direct *direct,
+                                     uint32_t source, uint64_t *row)
 {
     uint64_t sinks[MAX_ROW_WORDS];
     memset(sinks, 0, direct->buckets.words * sizeof *sinks);
-    sd3i_direct_row(direct, source, ANY_FLOW, ROW_FORWARD, sinks);
+    sd3i_direct_add_flows(direct, source, sinks);
     find_beyond(closure, sinks, direct->buckets.words, row);
 }
 
@@ -169,6 +206,7 @@ static void find_sources(const struct closure *closure, const struct direct *dir
                          uint64_t *row)
 {
     size_t words = direct->buckets.words;
+    struct dense_graph flows = sd3i_direct_flow_graph(direct);
     uint64_t reaching[MAX_ROW_WORDS];
     memset(reaching, 0, words * sizeof *reaching);
     for (uint32_t source = 0; source < direct->solution.problem.instruction_count; source++)
@@ -179,8 +217,7 @@ static void find_sources(const struct closure *closure, const struct direct *dir
     for (size_t word = 0; word < words; word++) {
         uint64_t left = row[word];
         for (row[word] = reaching[word]; left; left &= left - 1)
-            if (sd3i_direct_flow_among(direct, row_first(word, left), ROW_FORWARD, reaching) ==
-                NO_NODE)
+            if (flows.neighbor(direct, row_first(word, left), false, reaching) == NO_NODE)
                 row_remove(row, row_first(word, left));
     }
 }

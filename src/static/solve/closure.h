@@ -11,9 +11,8 @@
 #include "static/solve/direct.h"
 
 struct closure {
-    uint32_t *components;  /* By instruction. */
-    struct reach *reaches; /* By component. */
-    uint32_t count;
+    struct reach *reaches; /* By instruction. */
+    struct row_store *store;
 };
 
 /* Gives the number of transitive pairs. False if memory ran out; it must be freed even so. */

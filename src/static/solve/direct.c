@@ -222,8 +222,23 @@ void sd3i_direct_row(const struct direct *direct, uint32_t instruction, unsigned
             add_kind(direct, instruction, kind, relations, direction, row);
 }
 
-uint32_t sd3i_direct_flow_among(const struct direct *direct, uint32_t instruction,
-                                enum row_direction direction, const uint64_t *among)
+void sd3i_direct_add_flows(const struct direct *direct, uint32_t source, uint64_t *row)
+{
+    FOR_NEIGHBORS (user, direct->solution.values.successors, source)
+        row_add(row, *user);
+    const struct window *window;
+    FOR_WINDOWS (window, direct, source, true) {
+        struct ordered ordered =
+            ordered_with(&direct->order, &direct->solution, source, ROW_FORWARD);
+        struct span span = span_of(direct, window);
+        for (size_t word = span.first; word < span.end; word++)
+            row[word] |=
+                overlapping_word(direct, window, false, false, word) & ordered_word(ordered, word);
+    }
+}
+
+ROW_FUNCTION uint32_t flow_among(const struct direct *direct, uint32_t instruction,
+                                 enum row_direction direction, const uint64_t *among)
 {
     FOR_NEIGHBORS (other, uses_of(direct, direction), instruction)
         if (row_has(among, *other))
@@ -235,12 +250,23 @@ uint32_t sd3i_direct_flow_among(const struct direct *direct, uint32_t instructio
             ordered_with(&direct->order, &direct->solution, instruction, direction);
         struct span span = span_of(direct, window);
         for (size_t word = span.first; word < span.end; word++) {
-            uint64_t found = among[word] & ordered.row[word];
-            if (found)
-                found &= overlapping_word(direct, window, roles.other_writes, false, word);
+            uint64_t found = among[word] & ordered.row[word] &
+                             overlapping_word(direct, window, roles.other_writes, false, word);
             if (found && (found &= ordered_word(ordered, word)))
                 return row_first(word, found);
         }
     }
     return NO_NODE;
+}
+
+static uint32_t flow_neighbor(const void *direct, uint32_t node, bool is_reversed,
+                              const uint64_t *among)
+{
+    return is_reversed ? flow_among(direct, node, ROW_BACKWARD, among)
+                       : flow_among(direct, node, ROW_FORWARD, among);
+}
+
+struct dense_graph sd3i_direct_flow_graph(const struct direct *direct)
+{
+    return (struct dense_graph){direct->solution.problem.instruction_count, direct, flow_neighbor};
 }

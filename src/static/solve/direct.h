@@ -29,8 +29,9 @@ unsigned sd3i_direct_cell(const struct direct *direct, uint32_t source, uint32_t
 void sd3i_direct_row(const struct direct *direct, uint32_t instruction, unsigned relations,
                      enum row_direction direction, uint64_t *row);
 
-/* An instruction of `among` that a flow leads to, or comes from; or NO_NODE. */
-uint32_t sd3i_direct_flow_among(const struct direct *direct, uint32_t instruction,
-                                enum row_direction direction, const uint64_t *among);
+/* The same for all flows forward, but faster. */
+void sd3i_direct_add_flows(const struct direct *direct, uint32_t source, uint64_t *row);
+
+struct dense_graph sd3i_direct_flow_graph(const struct direct *direct);
 
 #endif
