@@ -141,33 +141,35 @@ static void workers_run_each_task_once_and_report_the_first_failure(void **state
 static void the_largest_function_is_solved_and_a_larger_refused(void **state)
 {
     (void)state;
-    /* One loop, whose first instruction and last store to a variable that one between them loads.
-     */
-    enum {
-        LAST = MAX_INSTRUCTIONS - 1
-    };
-    struct problem problem = {
-        MAX_INSTRUCTIONS,
-        1,
-        (const uint32_t[]){0, MAX_INSTRUCTIONS},
-        1,
-        (const struct graph_edge[]){{0, 0}},
-        1,
-        (const struct graph_edge[]){{9, LAST}},
-        1,
-        (const uint8_t[]){BASE_GLOBAL},
-        1,
-        (const struct location[]){{0, 4, .is_exact = true}},
-        3,
-        (const struct memory_access[]){{0, 0, true}, {9, 0}, {LAST, 0, true}}};
+    /* One loop, in which each instruction stores to an element of its own. */
+    struct location *locations = allocate_zeroed(MAX_INSTRUCTIONS, sizeof *locations);
+    struct memory_access *accesses = allocate_zeroed(MAX_INSTRUCTIONS, sizeof *accesses);
+    for (uint32_t i = 0; i < MAX_INSTRUCTIONS; i++) {
+        locations[i] = (struct location){i, i + 1, .is_exact = true};
+        accesses[i] = (struct memory_access){i, i, true};
+    }
+    struct problem problem = {MAX_INSTRUCTIONS,
+                              1,
+                              (const uint32_t[]){0, MAX_INSTRUCTIONS},
+                              1,
+                              (const struct graph_edge[]){{0, 0}},
+                              .base_count = 1,
+                              (const uint8_t[]){BASE_PRIVATE},
+                              MAX_INSTRUCTIONS,
+                              locations,
+                              MAX_INSTRUCTIONS,
+                              accesses};
     struct solution *solution;
     assert_int_equal(sd3i_solve_direct(&problem, SOLVE_CPU, &solution), SD3_OK);
-    assert_int_equal(sd3i_solution_count(solution, SURE_OUTPUT), 4);
-    assert_int_equal(sd3i_solution_cell(solution, LAST, 9), BIT(SURE_FLOW));
+    assert_int_equal(sd3i_solution_count(solution, SURE_OUTPUT), MAX_INSTRUCTIONS);
+    assert_int_equal(sd3i_solution_cell(solution, MAX_INSTRUCTIONS - 1, MAX_INSTRUCTIONS - 1),
+                     BIT(SURE_OUTPUT));
     sd3i_solution_free(solution);
     problem.instruction_count++;
     assert_int_equal(sd3i_solve_direct(&problem, SOLVE_CPU, &solution), SD3_E_LIMIT);
     assert_null(solution);
+    free(locations);
+    free(accesses);
 }
 
 static void the_gpu_overlaps_copies_and_reports_every_failure(void **state)

@@ -1,5 +1,6 @@
 #include "static/solve/buckets.h"
 
+#include "base/compiler.h"
 #include "static/solve/overlap.h"
 
 #include <stdlib.h>
@@ -9,23 +10,34 @@
 struct lists {
     struct base_list {
         uint32_t last_location;
-        uint32_t first_word;
-        uint32_t end_word;
+        uint32_t first_member;
+        uint32_t member_count;
+        struct window window;
     } *bases;
     struct location_list {
         uint32_t previous; /* Of the same base. Those that nothing accesses are left out. */
         uint32_t last_access;
+        struct window accesses; /* Where its own lie; it has no rows. */
     } *locations;
     uint32_t *previous_accesses; /* Of the same location. */
     struct member {
         int64_t low;
         uint32_t location;
-    } *members; /* Room for the locations of one base. */
+    } *members; /* The locations, by base and then by address. */
 };
 
 #define FOR_ACCESSES(link, lists, location)                                 \
     for (uint32_t(link) = (lists)->locations[location].last_access; (link); \
          (link) = (lists)->previous_accesses[(link) - 1])
+
+static void widen(struct window *window, struct window other)
+{
+    if (!window->words)
+        window->first = other.first;
+    uint64_t end = max_u64(window->first + window->words, other.first + other.words);
+    window->first = (uint32_t)min_u64(window->first, other.first);
+    window->words = (uint32_t)end - window->first;
+}
 
 /* Until share_kind_rows(), a kind's rows hold its own accesses. */
 static void list_accesses(struct buckets *buckets, const struct problem *problem,
@@ -36,9 +48,10 @@ static void list_accesses(struct buckets *buckets, const struct problem *problem
         uint32_t base_index = problem->locations[access->location].base;
         struct base_list *base = &lists->bases[base_index];
         struct location_list *location = &lists->locations[access->location];
-        if (!base->last_location)
-            base->first_word = access->instruction / 64;
-        base->end_word = access->instruction / 64 + 1;
+        struct window word = {NULL, access->instruction / 64, 1};
+        widen(&location->accesses, word);
+        if (kinds_may_overlap(problem->base_kinds[base_index], problem->base_kinds[base_index]))
+            widen(&base->window, word);
         if (!location->last_access) {
             location->previous = base->last_location;
             base->last_location = access->location + 1;
@@ -70,20 +83,25 @@ static bool open_windows(struct buckets *buckets, const struct problem *problem,
                          const struct lists *lists)
 {
     size_t total = 0;
-    for (uint32_t i = 0; i < problem->location_count; i++) {
-        uint32_t index = problem->locations[i].base;
-        const struct base_list *base = &lists->bases[index];
-        uint32_t words = lists->locations[i].last_access ? base->end_word - base->first_word : 0;
-        buckets->windows[i] =
-            (struct window){NULL, base->first_word, words, problem->base_kinds[index]};
-        total += (size_t)words * 4;
-    }
+    for (uint32_t base = 0; base < problem->base_count; base++)
+        total += (size_t)lists->bases[base].window.words * 2;
+    for (uint32_t i = 0; i < problem->location_count; i++)
+        total += (size_t)buckets->by_location[i].own.words * 4;
     uint64_t *rows = buckets->window_rows = calloc(total + 1, sizeof *rows);
-    for (uint32_t i = 0; rows && i < problem->location_count; i++) {
-        buckets->windows[i].rows = rows;
-        rows += (size_t)buckets->windows[i].words * 4;
+    if (!rows)
+        return false;
+    for (uint32_t base = 0; base < problem->base_count; base++) {
+        lists->bases[base].window.rows = rows;
+        rows += (size_t)lists->bases[base].window.words * 2;
     }
-    return rows;
+    for (uint32_t i = 0; i < problem->location_count; i++) {
+        struct bucket *bucket = &buckets->by_location[i];
+        bucket->kind = problem->base_kinds[problem->locations[i].base];
+        bucket->others = lists->bases[problem->locations[i].base].window;
+        bucket->own.rows = rows;
+        rows += (size_t)bucket->own.words * 4;
+    }
+    return true;
 }
 
 /* Whether the instruction also reads, or writes, another base that may overlap this one. */
@@ -101,31 +119,35 @@ static bool has_alias(const struct solution *solution, const struct memory_acces
     return false;
 }
 
-/* Starts the windows of a base with what other bases contribute. */
 static void add_other_bases(const struct buckets *buckets, const struct solution *solution,
-                            const struct lists *lists, uint32_t base, size_t count)
+                            const struct lists *lists, uint32_t base)
 {
-    const struct window *window = &buckets->windows[lists->members[0].location];
-    size_t size = window->words * sizeof *window->rows;
-    memcpy(window_row(window, false, false), kind_row(buckets, window->kind, false) + window->first,
-           size);
-    memcpy(window_row(window, true, false), kind_row(buckets, window->kind, true) + window->first,
-           size);
-    for (size_t i = 0; kinds_may_overlap(window->kind, window->kind) && i < count; i++) {
-        FOR_ACCESSES (link, lists, lists->members[i].location) {
+    const struct base_list *list = &lists->bases[base];
+    const struct window *window = &list->window;
+    if (!window->words)
+        return;
+    for (int of_writers = 0; of_writers < 2; of_writers++)
+        memcpy(window_row(window, of_writers, false),
+               kind_row(buckets, solution->problem.base_kinds[base], of_writers) + window->first,
+               window->words * sizeof *window->rows);
+    for (uint32_t i = 0; i < list->member_count; i++) {
+        FOR_ACCESSES (link, lists, lists->members[list->first_member + i].location) {
             const struct memory_access *access = &solution->problem.accesses[link - 1];
             if (!has_alias(solution, access, base))
                 row_remove(window_row(window, access->is_write, false),
                            access->instruction - window->first * 64);
         }
     }
-    for (size_t i = 1; i < count; i++)
-        memcpy(buckets->windows[lists->members[i].location].rows, window->rows, 2 * size);
 }
 
-static void add_accesses(const struct window *window, const struct problem *problem,
+/* Until the window has rows, this only makes room for the location's accesses. */
+static void add_accesses(struct window *window, const struct problem *problem,
                          const struct lists *lists, uint32_t location, enum overlap overlap)
 {
+    if (!window->rows) {
+        widen(window, lists->locations[location].accesses);
+        return;
+    }
     FOR_ACCESSES (link, lists, location) {
         const struct memory_access *access = &problem->accesses[link - 1];
         uint32_t bit = access->instruction - window->first * 64;
@@ -141,29 +163,35 @@ static int compare_members(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* A sweep by address compares only the locations whose bounds meet. */
-static void fill_base(const struct buckets *buckets, const struct solution *solution,
-                      const struct lists *lists, uint32_t base)
+static void sort_members(const struct problem *problem, const struct lists *lists)
 {
-    const struct problem *problem = &solution->problem;
-    struct member *members = lists->members;
-    size_t count = 0;
-    for (uint32_t link = lists->bases[base].last_location; link;
-         link = lists->locations[link - 1].previous)
-        members[count++] = (struct member){problem->locations[link - 1].low, link - 1};
-    if (count > 1)
-        qsort(members, count, sizeof *members, compare_members);
-    if (count && problem->base_kinds[base] != BASE_PRIVATE)
-        add_other_bases(buckets, solution, lists, base, count);
+    uint32_t count = 0;
+    for (struct base_list *base = lists->bases; base < lists->bases + problem->base_count; base++) {
+        base->first_member = count;
+        for (uint32_t link = base->last_location; link; link = lists->locations[link - 1].previous)
+            lists->members[count++] = (struct member){problem->locations[link - 1].low, link - 1};
+        base->member_count = count - base->first_member;
+        if (base->member_count > 1)
+            qsort(lists->members + base->first_member, base->member_count, sizeof *lists->members,
+                  compare_members);
+    }
+}
+
+/* A sweep by address compares only the locations whose bounds meet. */
+static void sweep(const struct buckets *buckets, const struct problem *problem,
+                  const struct lists *lists, uint32_t base)
+{
+    const struct member *members = lists->members + lists->bases[base].first_member;
+    size_t count = lists->bases[base].member_count;
     for (size_t i = 0; i < count; i++) {
         uint32_t a = members[i].location;
         for (size_t j = i; j < count && members[j].low < problem->locations[a].high; j++) {
             uint32_t b = members[j].location;
             enum overlap overlap = extents_overlap(&problem->locations[a], &problem->locations[b]);
             if (overlap)
-                add_accesses(&buckets->windows[a], problem, lists, b, overlap);
+                add_accesses(&buckets->by_location[a].own, problem, lists, b, overlap);
             if (overlap && a != b)
-                add_accesses(&buckets->windows[b], problem, lists, a, overlap);
+                add_accesses(&buckets->by_location[b].own, problem, lists, a, overlap);
         }
     }
 }
@@ -179,16 +207,21 @@ bool sd3i_buckets_build(struct buckets *buckets, const struct solution *solution
         calloc(locations, sizeof *lists.members)};
     buckets->words = row_words(problem->instruction_count);
     buckets->kind_rows = calloc(buckets->words * 2 * BASE_KINDS + 1, sizeof *buckets->kind_rows);
-    buckets->windows = calloc(locations, sizeof *buckets->windows);
+    buckets->by_location = calloc(locations, sizeof *buckets->by_location);
     bool ok = lists.bases && lists.locations && lists.previous_accesses && lists.members &&
-              buckets->kind_rows && buckets->windows;
+              buckets->kind_rows && buckets->by_location;
     if (ok) {
         list_accesses(buckets, problem, &lists);
         share_kind_rows(buckets);
+        sort_members(problem, &lists);
+        for (uint32_t base = 0; base < problem->base_count; base++)
+            sweep(buckets, problem, &lists, base);
         ok = open_windows(buckets, problem, &lists);
     }
-    for (uint32_t base = 0; ok && base < problem->base_count; base++)
-        fill_base(buckets, solution, &lists, base);
+    for (uint32_t base = 0; ok && base < problem->base_count; base++) {
+        add_other_bases(buckets, solution, &lists, base);
+        sweep(buckets, problem, &lists, base);
+    }
     free(lists.bases);
     free(lists.locations);
     free(lists.previous_accesses);
@@ -199,6 +232,6 @@ bool sd3i_buckets_build(struct buckets *buckets, const struct solution *solution
 void sd3i_buckets_free(struct buckets *buckets)
 {
     free(buckets->kind_rows);
-    free(buckets->windows);
+    free(buckets->by_location);
     free(buckets->window_rows);
 }

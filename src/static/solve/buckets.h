@@ -1,9 +1,9 @@
 /*
  * buckets.h - for each location, the instructions that read or write what may overlap it.
  *
- * Accesses are bucketed by base. A location has rows of its own only within its base's *window*,
- * the words from the base's first access to its last. Outside it nothing overlaps for sure, and
- * what may overlap depends only on the base's kind, so all bases of a kind share that row.
+ * Accesses are bucketed by base. A location has rows of its own only for the accesses to its base
+ * that overlap it. What other bases may overlap depends on the base's kind, so all bases of a kind
+ * share that row; but where a kind may overlap itself, each base takes its own accesses out.
  */
 #ifndef SD3_STATIC_BUCKETS_H
 #define SD3_STATIC_BUCKETS_H
@@ -11,17 +11,23 @@
 #include "base/bit_rows.h"
 #include "static/solve/solver.h"
 
+/* Rows that are kept only for the `words` words from `first`: see window_row(). */
 struct window {
-    uint64_t *rows; /* Four of `words` words: see window_row(). */
+    uint64_t *rows;
     uint32_t first;
     uint32_t words;
+};
+
+struct bucket {
+    struct window own;    /* Through the same base. There is nothing outside it. */
+    struct window others; /* Through other bases; never sure. Outside it, the kind's rows hold. */
     uint8_t kind;
 };
 
 struct buckets {
     size_t words;
     uint64_t *kind_rows;
-    struct window *windows; /* By location. */
+    struct bucket *by_location;
     uint64_t *window_rows;
 };
 

@@ -20,17 +20,17 @@ struct span {
 
 #define FOR_KINDS(sure) for (unsigned(sure) = SURE_FLOW; (sure) < TRANSITIVE; (sure) += 2)
 
-#define FOR_WINDOWS(window, direct, instruction, writes)                 \
+#define FOR_BUCKETS(bucket, direct, instruction, writes)                 \
     for (uint32_t at = (direct)->solution.access_starts[instruction];    \
          at < (direct)->solution.access_starts[(instruction) + 1]; at++) \
-        if (((window) = window_of(direct, at, writes)))
+        if (((bucket) = bucket_of(direct, at, writes)))
 
 /* Null unless the access is of that sort. */
-ROW_FUNCTION const struct window *window_of(const struct direct *direct, uint32_t index,
+ROW_FUNCTION const struct bucket *bucket_of(const struct direct *direct, uint32_t index,
                                             bool writes)
 {
     const struct memory_access *access = &direct->solution.problem.accesses[index];
-    return access->is_write == writes ? &direct->buckets.windows[access->location] : NULL;
+    return access->is_write == writes ? &direct->buckets.by_location[access->location] : NULL;
 }
 
 /* A kind goes by its sure relation. */
@@ -48,19 +48,25 @@ ROW_FUNCTION struct adjacency uses_of(const struct direct *direct, enum row_dire
 }
 
 /* Where a location's rows may have bits. */
-ROW_FUNCTION struct span span_of(const struct direct *direct, const struct window *window)
+ROW_FUNCTION struct span span_of(const struct direct *direct, const struct bucket *bucket)
 {
-    return window->kind == BASE_PRIVATE
-               ? (struct span){window->first, window->first + window->words}
+    return bucket->kind == BASE_PRIVATE
+               ? (struct span){bucket->own.first, bucket->own.first + bucket->own.words}
                : (struct span){0, direct->buckets.words};
 }
 
-ROW_FUNCTION uint64_t overlapping_word(const struct direct *direct, const struct window *window,
+ROW_FUNCTION uint64_t overlapping_word(const struct direct *direct, const struct bucket *bucket,
                                        bool of_writers, bool is_sure, size_t word)
 {
-    if (word - window->first < window->words)
-        return window_row(window, of_writers, is_sure)[word - window->first];
-    return is_sure ? 0 : kind_row(&direct->buckets, window->kind, of_writers)[word];
+    const struct window *own = &bucket->own, *others = &bucket->others;
+    uint64_t found = word - own->first < own->words
+                         ? window_row(own, of_writers, is_sure)[word - own->first]
+                         : 0;
+    if (is_sure || bucket->kind == BASE_PRIVATE)
+        return found;
+    return found | (word - others->first < others->words
+                        ? window_row(others, of_writers, false)[word - others->first]
+                        : kind_row(&direct->buckets, bucket->kind, of_writers)[word]);
 }
 
 /* The dependences through memory of one kind. The rows are defined only within the span. */
@@ -70,15 +76,17 @@ struct memory_rows {
     uint64_t sure[MAX_ROW_WORDS];
 };
 
-ROW_FUNCTION void add_location(const struct direct *direct, const struct window *window,
+ROW_FUNCTION void add_location(const struct direct *direct, const struct bucket *bucket,
                                bool of_writers, struct memory_rows *rows)
 {
-    size_t end = window->first + window->words;
-    row_unite(rows->all + window->first, window_row(window, of_writers, false), window->words);
-    row_unite(rows->sure + window->first, window_row(window, of_writers, true), window->words);
-    if (window->kind != BASE_PRIVATE) {
-        const uint64_t *shared = kind_row(&direct->buckets, window->kind, of_writers);
-        row_unite(rows->all, shared, window->first);
+    const struct window *own = &bucket->own, *others = &bucket->others;
+    row_unite(rows->all + own->first, window_row(own, of_writers, false), own->words);
+    row_unite(rows->sure + own->first, window_row(own, of_writers, true), own->words);
+    if (bucket->kind != BASE_PRIVATE) {
+        const uint64_t *shared = kind_row(&direct->buckets, bucket->kind, of_writers);
+        size_t end = others->first + others->words;
+        row_unite(rows->all, shared, others->first);
+        row_unite(rows->all + others->first, window_row(others, of_writers, false), others->words);
         row_unite(rows->all + end, shared + end, direct->buckets.words - end);
     }
 }
@@ -87,10 +95,10 @@ ROW_FUNCTION void find_memory_rows(const struct direct *direct, uint32_t instruc
                                    enum row_direction direction, struct memory_rows *rows)
 {
     struct roles roles = roles_of(kind, direction);
-    const struct window *window;
+    const struct bucket *bucket;
     struct span span = {MAX_ROW_WORDS, 0};
-    FOR_WINDOWS (window, direct, instruction, roles.own_writes) {
-        struct span own = span_of(direct, window);
+    FOR_BUCKETS (bucket, direct, instruction, roles.own_writes) {
+        struct span own = span_of(direct, bucket);
         span = (struct span){min_u64(span.first, own.first), max_u64(span.end, own.end)};
     }
     rows->span = span;
@@ -98,8 +106,8 @@ ROW_FUNCTION void find_memory_rows(const struct direct *direct, uint32_t instruc
         return;
     memset(rows->all + span.first, 0, (span.end - span.first) * sizeof *rows->all);
     memset(rows->sure + span.first, 0, (span.end - span.first) * sizeof *rows->sure);
-    FOR_WINDOWS (window, direct, instruction, roles.own_writes)
-        add_location(direct, window, roles.other_writes, rows);
+    FOR_BUCKETS (bucket, direct, instruction, roles.own_writes)
+        add_location(direct, bucket, roles.other_writes, rows);
 
     struct ordered ordered =
         ordered_with(&direct->order, &direct->solution, instruction, direction);
@@ -182,11 +190,11 @@ unsigned sd3i_direct_cell(const struct direct *direct, uint32_t source, uint32_t
         UINT64_C(1) << sink % 64;
     FOR_KINDS (kind) {
         struct roles roles = roles_of(kind, ROW_FORWARD);
-        const struct window *window;
-        FOR_WINDOWS (window, direct, source, roles.own_writes) {
-            if (overlapping_word(direct, window, roles.other_writes, true, word) & bit)
+        const struct bucket *bucket;
+        FOR_BUCKETS (bucket, direct, source, roles.own_writes) {
+            if (overlapping_word(direct, bucket, roles.other_writes, true, word) & bit)
                 relations |= RELATION_BIT(kind);
-            if (overlapping_word(direct, window, roles.other_writes, false, word) & bit)
+            if (overlapping_word(direct, bucket, roles.other_writes, false, word) & bit)
                 relations |= RELATION_BIT(kind + 1);
         }
     }
@@ -226,14 +234,14 @@ void sd3i_direct_add_flows(const struct direct *direct, uint32_t source, uint64_
 {
     FOR_NEIGHBORS (user, direct->solution.values.successors, source)
         row_add(row, *user);
-    const struct window *window;
-    FOR_WINDOWS (window, direct, source, true) {
+    const struct bucket *bucket;
+    FOR_BUCKETS (bucket, direct, source, true) {
         struct ordered ordered =
             ordered_with(&direct->order, &direct->solution, source, ROW_FORWARD);
-        struct span span = span_of(direct, window);
+        struct span span = span_of(direct, bucket);
         for (size_t word = span.first; word < span.end; word++)
             row[word] |=
-                overlapping_word(direct, window, false, false, word) & ordered_word(ordered, word);
+                overlapping_word(direct, bucket, false, false, word) & ordered_word(ordered, word);
     }
 }
 
@@ -244,14 +252,14 @@ ROW_FUNCTION uint32_t flow_among(const struct direct *direct, uint32_t instructi
         if (row_has(among, *other))
             return *other;
     struct roles roles = roles_of(SURE_FLOW, direction);
-    const struct window *window;
-    FOR_WINDOWS (window, direct, instruction, roles.own_writes) {
+    const struct bucket *bucket;
+    FOR_BUCKETS (bucket, direct, instruction, roles.own_writes) {
         struct ordered ordered =
             ordered_with(&direct->order, &direct->solution, instruction, direction);
-        struct span span = span_of(direct, window);
+        struct span span = span_of(direct, bucket);
         for (size_t word = span.first; word < span.end; word++) {
             uint64_t found = among[word] & ordered.row[word] &
-                             overlapping_word(direct, window, roles.other_writes, false, word);
+                             overlapping_word(direct, bucket, roles.other_writes, false, word);
             if (found && (found &= ordered_word(ordered, word)))
                 return row_first(word, found);
         }
