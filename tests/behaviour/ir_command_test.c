@@ -125,6 +125,23 @@ Test(ir_command, a_profile_marks_dependences)
                    "has no place in a listed function");
 }
 
+Test(ir_command, a_run_shows_copies_but_not_callees)
+{
+    write_file("p.c", "int a[9], b[9];\n"
+                      "void clear(void) { b[0] = 0; }\n"
+                      "int main(int argc, char **argv) {\n"
+                      "    a[1] = argc;\n"
+                      "    __builtin_memcpy(b, a, sizeof a);\n"
+                      "    if (argc > 5) return b[1];\n"
+                      "    clear();\n"
+                      "}\n");
+    expect_success(
+        CLANG " -g -S -emit-llvm p.c && sd3-cc p.c && sd3-run --format json -o run.json ./a.out");
+    expect_output(MARKS("run.json", 4, 5), "[[true,null]]\n");
+    expect_output(MARKS("run.json", 5, 6), "[[false,null]]\n");
+    expect_output(MARKS("run.json", 5, 7), "[[false,\"call\"]]\n");
+}
+
 Test(ir_command, a_bad_profile_is_refused)
 {
     static const char *const cases[][2] = {

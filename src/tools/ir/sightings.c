@@ -58,14 +58,16 @@ static bool has_only_locals(const sd3_ir_location *locations, size_t count)
     return true;
 }
 
-static bool is_call(const sd3_ir_instruction *instruction)
+/* The tracer sees the accesses of a memory intrinsic at its own place. */
+static bool has_callee(const sd3_ir_instruction *instruction, const char *text)
 {
-    return strncmp(instruction->opcode, "call", 4) == 0 ||
-           strcmp(instruction->opcode, "invoke") == 0;
+    return (strncmp(instruction->opcode, "call", 4) == 0 ||
+            strcmp(instruction->opcode, "invoke") == 0) &&
+           !strstr(text, " @llvm.mem");
 }
 
 /* Unoptimized IR has every local in memory, but a run has only those that its sites name. */
-static sd3_status find_registers(struct sightings *sightings, const struct body *body)
+static sd3_status classify_accesses(struct sightings *sightings, const struct body *body)
 {
     const char **variables = sightings->variables.items;
     size_t count = sightings->variables.count;
@@ -74,10 +76,13 @@ static sd3_status find_registers(struct sightings *sightings, const struct body 
         const sd3_ir_instruction *instruction = &body->instructions.items[i];
         sd3_ir_sets sets;
         sd3_status status = sd3_ir_get_sets(body->ir, body->index, i, &sets);
-        if (status)
+        const char *text;
+        if (status || (status = sd3_ir_get_text(body->ir, body->index, i, &text)))
             return status;
-        sightings->watches.items[i].is_in_register =
-            !is_call(instruction) && has_only_locals(sets.reads, sets.read_count) &&
+        struct watch *watch = &sightings->watches.items[i];
+        watch->has_callee = has_callee(instruction, text);
+        watch->is_in_register =
+            !watch->has_callee && has_only_locals(sets.reads, sets.read_count) &&
             has_only_locals(sets.writes, sets.write_count) &&
             !bsearch((const void *)&instruction->variable, (const void *)variables, count,
                      sizeof *variables, by_variable);
@@ -99,7 +104,7 @@ sd3_status sightings_prepare(struct sightings *sightings, const struct body *bod
             return SD3_E_MEMORY;
         sightings->watches.items[i] = (struct watch){first, sightings->places.count};
     }
-    return find_registers(sightings, body);
+    return classify_accesses(sightings, body);
 }
 
 static bool was_seen(const struct sightings *sightings, const struct watch *source,
@@ -124,15 +129,15 @@ enum sighting sighting_of(const struct sightings *sightings, const struct body *
     if (!(kind == SD3_IR_ANTI ? from->reads_memory : from->writes_memory) ||
         !(kind == SD3_IR_FLOW ? to->reads_memory : to->writes_memory))
         return UNTOLD_REGISTER;
+    if (sightings->function_ran && (watches[source].is_in_register || watches[sink].is_in_register))
+        return UNTOLD_REGISTER;
     if (!has_place(from) || !has_place(to))
         return UNTOLD_PLACE;
     if (!sightings->function_ran)
         return sightings->run->is_whole ? UNTOLD_FUNCTION : UNTOLD_GAPS;
-    if (watches[source].is_in_register || watches[sink].is_in_register)
-        return UNTOLD_REGISTER;
     if (was_seen(sightings, &watches[source], &watches[sink], kind))
         return SEEN;
-    if (is_call(from) || is_call(to))
+    if (watches[source].has_callee || watches[sink].has_callee)
         return UNTOLD_CALL;
     return sightings->run->is_whole ? NEVER_SEEN : UNTOLD_GAPS;
 }

@@ -29,6 +29,7 @@ extern const struct sighting_words sighting_words[SIGHTINGS];
 struct watch {
     size_t first_place, end_place; /* In `places`. */
     bool is_in_register;
+    bool has_callee;
 };
 
 /* Set `run`, and leave the rest zero. */
