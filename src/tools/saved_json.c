@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool is_blank_to_end(const char *rest, FILE *file)
+{
+    char other;
+    return sscanf(rest, " %c", &other) != 1 && fscanf(file, " %c", &other) != 1;
+}
+
 /* Reads a line at a time, so that an error has a place. */
 static json_object *parse_lines(FILE *file, json_tokener *tokener, const char *name,
                                 const struct saved_kind *kind)
@@ -26,10 +32,13 @@ static json_object *parse_lines(FILE *file, json_tokener *tokener, const char *n
                  line,
                  json_tokener_error_desc(
                      error == json_tokener_continue ? json_tokener_error_parse_eof : error));
+    else if (!is_blank_to_end(piece + json_tokener_get_parse_end(tokener), file))
+        complain("%s goes on after the %s that ends on line %zu", name, kind->noun, line);
     else if (number_of(document, "format") > 1)
         complain("%s is in a newer format than this version reads", name);
     else if (!number_of(document, "format") || !member(document, kind->array, json_type_array))
-        complain("%s is no %s: make one with %s (it lacks \"%s\")", name, kind->noun, kind->recipe,
+        complain("%s is no %s: make one with %s (it lacks the %s \"%s\")", name, kind->noun,
+                 kind->recipe, number_of(document, "format") ? "array" : "integer",
                  number_of(document, "format") ? kind->array : "format");
     else
         return document;

@@ -147,7 +147,8 @@ Test(ir_command, a_bad_profile_is_refused)
     static const char *const cases[][2] = {
         {"", "line 1: unexpected end"},
         {"{\"format\": 1,\n \"sites\": [}", "line 2: unexpected character"},
-        {"{\"format\": 1, \"loops\": []}", "lacks \"dependences\""},
+        {"{\"format\": 1, \"loops\": []}", "lacks the array \"dependences\""},
+        {"{\"format\": 1, \"dependences\": []}\n{}", "goes on after the profile"},
         {"{\"format\": 2}", "newer format"},
         {"{\"format\": 1, \"dependences\": [7]}", "type of dependence 0"},
         {"{\"format\": 1, \"sites\": [{}], \"dependences\": [{\"type\": \"RAW\", \"source\": 0, "

@@ -37,7 +37,7 @@ static void add_sites(struct run *run, const json_object *records, bool are_loop
     for (uint32_t i = 0; i < length_of(records); i++) {
         const json_object *record = json_object_array_get_idx(records, i);
         const char *file = text_of(record, "file"), *variable = text_of(record, "variable");
-        run->sites.items[run->sites.count++] = (struct run_site){
+        run->sites[run->site_count++] = (struct run_site){
             file ? file : "", variable ? variable : "", (uint32_t)number_of(record, "line"),
             (uint32_t)number_of(record, "column"), are_loops ? NO_SITE : i};
     }
@@ -46,9 +46,9 @@ static void add_sites(struct run *run, const json_object *records, bool are_loop
 /* `places` receives the place of each of the profile's sites. */
 static void number_places(struct run *run, uint32_t *places)
 {
-    struct run_site *sites = run->sites.items;
-    qsort(sites, run->sites.count, sizeof *sites, by_place);
-    for (uint32_t i = 0; i < run->sites.count; i++) {
+    struct run_site *sites = run->sites;
+    qsort(sites, run->site_count, sizeof *sites, by_place);
+    for (uint32_t i = 0; i < run->site_count; i++) {
         sites[i].place = i && by_place(&sites[i - 1], &sites[i]) == 0 ? sites[i - 1].place : i;
         if (sites[i].id != NO_SITE)
             places[sites[i].id] = sites[i].place;
@@ -81,10 +81,10 @@ static bool add_dependences(struct run *run, const json_object *records, const u
             return complain("%s: the type of dependence %zu is not RAW, WAR or WAW", path, i);
         if (!names_site(record, "source", site_count) || !names_site(record, "sink", site_count))
             return complain("%s: the source or sink of dependence %zu is no site", path, i);
-        run->dependences.items[run->dependences.count++] = (struct run_dependence){
+        run->dependences[run->dependence_count++] = (struct run_dependence){
             places[number_of(record, "source")], places[number_of(record, "sink")], kind};
     }
-    qsort(run->dependences.items, run->dependences.count, sizeof *run->dependences.items, by_ends);
+    qsort(run->dependences, run->dependence_count, sizeof *run->dependences, by_ends);
     return true;
 }
 
@@ -101,8 +101,9 @@ bool run_read(struct run *run, const char *path)
 
     /* One more of each, so that none is NULL. */
     uint32_t *places = calloc(length_of(sites) + 1, sizeof *places);
-    if (!places || !ARRAY_RESERVE(run->sites, length_of(sites) + length_of(loops) + 1) ||
-        !ARRAY_RESERVE(run->dependences, length_of(dependences) + 1)) {
+    run->sites = calloc(length_of(sites) + length_of(loops) + 1, sizeof *run->sites);
+    run->dependences = calloc(length_of(dependences) + 1, sizeof *run->dependences);
+    if (!places || !run->sites || !run->dependences) {
         free(places);
         return complain("%s", sd3_status_text(SD3_E_MEMORY));
     }
@@ -116,17 +117,17 @@ bool run_read(struct run *run, const char *path)
 
 void run_free(struct run *run)
 {
-    free(run->sites.items);
-    free(run->dependences.items);
+    free(run->sites);
+    free(run->dependences);
     json_object_put(run->document);
 }
 
 size_t run_first_site_from(const struct run *run, uint32_t line)
 {
-    size_t low = 0, high = run->sites.count;
+    size_t low = 0, high = run->site_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (run->sites.items[middle].line < line)
+        if (run->sites[middle].line < line)
             low = middle + 1;
         else
             high = middle;
@@ -136,6 +137,6 @@ size_t run_first_site_from(const struct run *run, uint32_t line)
 
 bool run_has(const struct run *run, struct run_dependence dependence)
 {
-    return bsearch(&dependence, run->dependences.items, run->dependences.count, sizeof dependence,
+    return bsearch(&dependence, run->dependences, run->dependence_count, sizeof dependence,
                    by_ends) != NULL;
 }

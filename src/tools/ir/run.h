@@ -2,8 +2,6 @@
 #ifndef SD3_TOOLS_IR_RUN_H
 #define SD3_TOOLS_IR_RUN_H
 
-#include "base/array.h"
-
 #include <sd3/ir.h>
 
 /* Texts are "" and numbers 0 where unknown. */
@@ -23,8 +21,10 @@ struct run_dependence {
 };
 
 struct run {
-    ARRAY_OF(struct run_site) sites; /* By line. */
-    ARRAY_OF(struct run_dependence) dependences;
+    struct run_site *sites; /* By line. */
+    size_t site_count;
+    struct run_dependence *dependences;
+    size_t dependence_count;
     bool is_whole; /* Neither cut short nor with gaps. */
     struct json_object *document;
 };

@@ -28,8 +28,8 @@ static bool find_places(struct sightings *sightings, const sd3_ir_instruction *i
 {
     const struct run *run = sightings->run;
     for (size_t i = run_first_site_from(run, instruction->line);
-         i < run->sites.count && run->sites.items[i].line == instruction->line; i++) {
-        const struct run_site *site = &run->sites.items[i];
+         i < run->site_count && run->sites[i].line == instruction->line; i++) {
+        const struct run_site *site = &run->sites[i];
         bool matches = !site->column || !instruction->column || site->column == instruction->column;
         if ((!matches && sightings->function_ran) || !shares_file(instruction, site))
             continue;

@@ -99,7 +99,7 @@ void complain_of_empty_slice(struct body *body, const struct ir_options *options
         }
     }
     const char *scope = options->function_count ? " of the chosen functions" : "";
-    if (!has_places)
+    if (!has_places && sd3_ir_function_count(body->ir))
         complain("--slice %s: the IR has no debug data: compile with -g", place->text);
     else if (!nearest)
         complain("--slice %s: no instruction%s comes from that file", place->text, scope);
