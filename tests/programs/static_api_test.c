@@ -183,6 +183,7 @@ Test(static_api, damaged_bitcode_is_refused_or_read)
     cr_redirect_stderr();
     char bytes[1 << 14];
     FILE *file = fopen("ir", "rb");
+    REQUIRE(file != NULL);
     size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
     unsigned refused = 0;

@@ -70,7 +70,8 @@ static void add_between(sd3_ir *ir, uint32_t function, struct place from, struct
 static struct place marked_after(const char *source, uint32_t first_line, const char *mark)
 {
     struct place place = {.line = 1};
-    for (const char *at = source; place.line < first_line || strncmp(at, mark, strlen(mark)); at++)
+    for (const char *at = source; place.line < first_line || strncmp(at, mark, strlen(mark)) != 0;
+         at++)
         place.line += *at == '\n';
     return place;
 }
