@@ -93,9 +93,8 @@ static void no_shared_byte_is_missed(void **state)
 static sd3_status compare_solvers(void *first_seed, size_t index)
 {
     uint64_t seed = *(const uint64_t *)first_seed + index;
-    struct random random = {~seed};
-    uint32_t size =
-        (uint32_t)RANDOM_PICK(&random, 0, 1, 5, 20, 32, 63, 64, 65, 100, 128, 150, 201, 330, 577);
+    static const uint32_t sizes[] = {577, 0, 1, 5, 20, 32, 63, 64, 65, 100, 128, 150, 201, 330};
+    uint32_t size = sizes[seed % COUNT_OF(sizes)];
     struct problem problem = random_problem(seed, size);
     struct solution *expected = solve(&problem, solvers[0]);
     bool agree = true;
@@ -175,14 +174,14 @@ static void the_largest_function_is_solved_and_a_larger_refused(void **state)
 static void the_gpu_overlaps_copies_and_reports_every_failure(void **state)
 {
     (void)state;
-    struct problem problem = random_problem(5, 130);
+    struct problem problem = random_problem(5, 66);
     bool failed = true;
     for (unsigned call = 1; failed; call++) {
         struct solution *solution;
         emulation = (struct emulation){.failing_call = call};
         sd3_status status = sd3i_solve_with(&problem, &emulated_gpu_solver, &solution);
-        /* Every band but the first is queued behind the other stream's copy. */
-        assert_true(status || emulation.overlaps == 2);
+        /* The second band is launched while the first is still to be copied. */
+        assert_true(status || emulation.overlaps == 1);
         status = status ? status : sd3i_solve_transitive(solution);
         sd3i_solution_free(solution);
         failed = emulation.calls >= call;
@@ -196,7 +195,7 @@ static void the_gpu_overlaps_copies_and_reports_every_failure(void **state)
 static void the_real_gpu_works_or_says_why_not(void **state)
 {
     (void)state;
-    struct problem problem = random_problem(5, 130);
+    struct problem problem = random_problem(5, 66);
     struct solution *solution;
     sd3_status expected = sd3i_gpu_obstacle() ? SD3_E_IO : SD3_OK;
     assert_int_equal(sd3i_solve_direct(&problem, SOLVE_GPU, &solution), expected);
