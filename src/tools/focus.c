@@ -80,7 +80,10 @@ bool focus_has_chosen(const struct focus *focus, uint32_t loop)
 
 static void list_loop(const sd3_loop_info *loop)
 {
-    (void)fprintf(stderr, "  %s:%u", loop->file, loop->line);
+    if (loop->file)
+        (void)fprintf(stderr, "  %s:%u", loop->file, loop->line);
+    else
+        (void)fprintf(stderr, "  %s", loop->name);
     if (loop->column)
         (void)fprintf(stderr, ":%u", loop->column);
     (void)fprintf(stderr, "%s%s\n", loop->function ? " in " : "",
@@ -90,11 +93,13 @@ static void list_loop(const sd3_loop_info *loop)
 /* The loops of the place's own file come first, and then those of files with a similar name. */
 static uint64_t distance_to(const struct loop_place *place, const sd3_loop_info *loop)
 {
-    uint64_t lines = max_u64(loop->line, place->line) - min_u64(loop->line, place->line);
-    if (loop_place_has_file(place, loop->file))
+    struct loop_place own = loop_place_of(loop);
+    uint64_t here = own.line + own.offset, there = place->line + place->offset;
+    uint64_t lines = min_u64(max_u64(here, there) - min_u64(here, there), UINT32_MAX);
+    if (loop_place_shares_file(place, loop))
         return lines;
     const char *slash = memrchr(place->text, '/', place->file_length);
-    const char *wanted = slash ? slash + 1 : place->text, *name = basename(loop->file);
+    const char *wanted = slash ? slash + 1 : place->text, *name = basename(own.text);
     uint64_t shared = 0;
     while (shared < UINT8_MAX && name[shared] && name[shared] == wanted[shared])
         shared++;
@@ -107,7 +112,7 @@ static void explain_absence(const struct focus *focus, const struct loop_place *
     size_t count = 0;
     for (size_t id = 0; id < focus->loops.capacity; id++) {
         const sd3_loop_info *loop = &focus->loops.items[id].info;
-        if (!loop->file)
+        if (!loop_place_of(loop).file_length)
             continue;
         size_t at = count;
         for (; at && distance_to(place, nearest[at - 1]) > distance_to(place, loop); at--)
@@ -115,11 +120,11 @@ static void explain_absence(const struct focus *focus, const struct loop_place *
         nearest[at] = loop;
         count = min_u64(count + 1, MOST_CANDIDATES);
     }
-    bool has_file = count && loop_place_has_file(place, nearest[0]->file);
+    bool has_file = count && loop_place_shares_file(place, nearest[0]);
     complain("--loop %s: %s%s", place->text,
              has_file ? "no loop starts there" : "no traced loop is in that file",
              count ? "; the nearest are:" : "");
-    for (size_t i = 0; i < count && has_file == loop_place_has_file(place, nearest[i]->file); i++)
+    for (size_t i = 0; i < count && has_file == loop_place_shares_file(place, nearest[i]); i++)
         list_loop(nearest[i]);
 }
 
@@ -142,7 +147,8 @@ static enum focus_result check_place(const struct focus *focus, const struct loo
         if (!is_meant(focus, place, loop))
             continue;
         first = first ? first : loop;
-        is_ambiguous |= first->column != loop->column || !is_same_text(first->file, loop->file);
+        is_ambiguous |=
+            first->column != loop->column || (loop->file && !is_same_text(first->file, loop->file));
     }
     if (!first) {
         explain_absence(focus, place);

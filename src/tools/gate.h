@@ -16,7 +16,7 @@ struct gate {
     size_t loop_count;
 };
 
-/* Borrows `place`, which is FILE:LINE. False, with a message, if it is not. */
+/* Borrows `place`, which is as loop_place_parse takes it. False, with a message, if it is not. */
 bool gate_require_loop(struct gate *gate, const char *place);
 
 /* Prints each demand that the profile fails. */

@@ -27,14 +27,40 @@ static uint32_t take_number(struct loop_place *place)
     return (uint32_t)number;
 }
 
-bool loop_place_parse(const char *option, const char *text, struct loop_place *place)
+/* Of MODULE+0xOFFSET. 0 if the text has another form. */
+static uint64_t offset_in(const char *text, size_t *module_length)
+{
+    const char *plus = text ? strrchr(text, '+') : NULL;
+    if (!plus || plus == text || strncmp(plus, "+0x", 3) != 0)
+        return 0;
+    char *end;
+    uint64_t offset = strtoull(plus + 1, &end, 16);
+    if (*end)
+        return 0;
+    *module_length = (size_t)(plus - text);
+    return offset;
+}
+
+static bool take_line(const char *text, struct loop_place *place)
 {
     text = without_dots(text);
     *place = (struct loop_place){text, strlen(text)};
     uint32_t last = take_number(place), first = take_number(place);
     place->line = first ? first : last;
     place->column = first ? last : 0;
-    return last || complain("%s takes FILE:LINE, not '%s'", option, text);
+    return last;
+}
+
+bool loop_place_parse_line(const char *option, const char *text, struct loop_place *place)
+{
+    return take_line(text, place) || complain("%s takes FILE:LINE, not '%s'", option, text);
+}
+
+bool loop_place_parse(const char *option, const char *text, struct loop_place *place)
+{
+    return take_line(text, place) ||
+           (place->offset = offset_in(place->text, &place->file_length)) ||
+           complain("%s takes FILE:LINE or MODULE+0xOFFSET, not '%s'", option, text);
 }
 
 static bool is_tail(const char *tail, size_t length, const char *whole, size_t whole_length)
@@ -45,6 +71,17 @@ static bool is_tail(const char *tail, size_t length, const char *whole, size_t w
     return memcmp(start, tail, length) == 0 && (start == whole || start[-1] == '/');
 }
 
+struct loop_place loop_place_of(const sd3_loop_info *loop)
+{
+    if (loop->file) {
+        const char *file = without_dots(loop->file);
+        return (struct loop_place){file, strlen(file), loop->line, loop->column};
+    }
+    struct loop_place place = {loop->name};
+    place.offset = offset_in(loop->name, &place.file_length);
+    return place;
+}
+
 bool loop_place_has_file(const struct loop_place *place, const char *file)
 {
     if (!file || !*(file = without_dots(file)))
@@ -53,8 +90,17 @@ bool loop_place_has_file(const struct loop_place *place, const char *file)
            (place->text[0] == '/' && is_tail(file, strlen(file), place->text, place->file_length));
 }
 
+bool loop_place_shares_file(const struct loop_place *place, const sd3_loop_info *loop)
+{
+    if (!place->offset)
+        return loop_place_has_file(place, loop->file);
+    struct loop_place own = loop_place_of(loop);
+    return own.offset && is_tail(own.text, own.file_length, place->text, place->file_length);
+}
+
 bool loop_place_names(const struct loop_place *place, const sd3_loop_info *loop)
 {
-    return loop->line == place->line && (!place->column || loop->column == place->column) &&
-           loop_place_has_file(place, loop->file);
+    struct loop_place own = loop_place_of(loop);
+    return own.line == place->line && own.offset == place->offset &&
+           (!place->column || own.column == place->column) && loop_place_shares_file(place, loop);
 }

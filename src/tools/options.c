@@ -148,7 +148,8 @@ static void print_profiling_options(void)
            "      --engine ENGINE  sd3 (the default) or pairwise, the slow baseline\n"
            "      --record FILE    also keep the events, as a binary trace\n"
            "      --survey         give only the tree of loops and their shares of the work\n"
-           "      --loop FILE:LINE analyze only that loop and all that it runs (repeatable)\n"
+           "      --loop FILE:LINE analyze only that loop and all that it runs (repeatable);\n"
+           "                       a loop with no line is named as in gzip+0x4840\n"
            "      --hottest N      analyze only the N loops with the most work; a first run, or\n"
            "                       a first reading of the trace, finds them\n"
            "      --from-survey FILE\n"
@@ -301,7 +302,7 @@ static bool take_ir_option(int option, struct ir_options *options)
         return *optarg || complain("--function needs a name");
     case OPTION_SLICE:
         return options->slice.line ? complain("--slice may be given once")
-                                   : loop_place_parse("--slice", optarg, &options->slice);
+                                   : loop_place_parse_line("--slice", optarg, &options->slice);
     case OPTION_BACKWARD:
     case OPTION_FORWARD:
         options->directions[option == OPTION_FORWARD ? SD3_IR_FORWARD : SD3_IR_BACKWARD] = true;
