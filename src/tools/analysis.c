@@ -53,8 +53,10 @@ static bool open_record(struct recording *record, const char *path, const char *
     return start_writer(record, SD3_TRACE_BINARY);
 }
 
-static bool start_session(struct analysis *analysis, const struct options *options)
+static bool start_analyzing(struct analysis *analysis, const struct options *options)
 {
+    if (options->survey)
+        return started(sd3_survey_create(&analysis->survey));
     sd3_status status = sd3_session_create(&options->session, &analysis->session);
     for (size_t i = 0; i < options->assumption_count && !status; i++)
         status = sd3_assume(analysis->session, options->assumptions[i].kind,
@@ -75,9 +77,7 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
         return false;
     if (options->dump)
         return start_writer(&analysis->dump, SD3_TRACE_TEXT);
-    if (options->survey)
-        return started(sd3_survey_create(&analysis->survey));
-    return start_session(analysis, options);
+    return start_analyzing(analysis, options);
 }
 
 struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard)
@@ -190,6 +190,34 @@ static void finish_recording(struct analysis *analysis, struct recording *record
         check_recording(analysis, recording, sd3_writer_finish(recording->writer));
     if (recording->writer && !output_commit(&recording->output))
         analysis->failed = true;
+}
+
+/* What has gone to a pipe or a device cannot be taken back. */
+static bool restart_record(struct analysis *analysis, const char *path)
+{
+    struct recording *record = &analysis->record;
+    if (record->output.target) {
+        drop_recording(record);
+        return open_record(record, path, NULL, &analysis->report);
+    }
+    complain("cannot start the recording in %s again, so it is cut short: use --tracer compiled",
+             record->output.name);
+    put(analysis, record, &cut_short);
+    finish_recording(analysis, record);
+    drop_recording(record);
+    return false;
+}
+
+bool analysis_restart(struct analysis *analysis, const struct options *options)
+{
+    analysis->refused = false;
+    if (analysis->record.writer && !restart_record(analysis, options->record))
+        analysis->failed = true;
+    sd3_session_destroy(analysis->session);
+    sd3_survey_destroy(analysis->survey);
+    analysis->session = NULL;
+    analysis->survey = NULL;
+    return start_analyzing(analysis, options);
 }
 
 static bool write_report(struct analysis *analysis, const sd3_profile *profile)

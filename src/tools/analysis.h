@@ -38,6 +38,9 @@ bool analysis_wants_repeats(const struct analysis *analysis);
 /* Marks the profile and the recording as incomplete. */
 void analysis_cut_short(struct analysis *analysis);
 
+/* Forgets all messages, and keeps the outputs open. After false, it can only be discarded. */
+bool analysis_restart(struct analysis *analysis, const struct options *options);
+
 enum outcome {
     OUTCOME_COMPLETE,
     OUTCOME_INCOMPLETE, /* All was written, but events are missing or loops are open. */

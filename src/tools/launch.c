@@ -70,9 +70,10 @@ static bool names_instrumented_program(char **arguments)
 bool launch_choose(struct launch *launch, const struct options *options, const char *path)
 {
     *launch = (struct launch){options->operands, .may_yield = options->tracer == TRACER_GUESSED};
+    enum executable_kind kind = executable_kind(path);
+    launch->is_instrumented = kind == EXECUTABLE_INSTRUMENTED;
     if (options->tracer == TRACER_COMPILED || options->focus.begins_stopped)
         return true;
-    enum executable_kind kind = executable_kind(path);
     if (kind == EXECUTABLE_NONE ||
         (launch->may_yield &&
          (kind == EXECUTABLE_SCRIPT || kind == EXECUTABLE_INSTRUMENTED || is_launcher(path) ||
@@ -179,8 +180,12 @@ void launch_complain_untraced(const struct launch *launch)
 {
     if (launch->obstacle)
         complain_of_obstacle(launch);
+    else if (launch->is_instrumented)
+        complain("nothing was traced: '%s' was built by another version of sd3-cc, or was only "
+                 "linked by it: rebuild it with the sd3-cc that came with this sd3-run",
+                 launch->arguments[0]);
     else
-        complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc; or "
-                 "name a plain program itself, with --tracer binary",
+        complain("nothing was traced: build '%s', or the program that it runs, with sd3-cc of this "
+                 "version; or name a plain program itself, with --tracer binary",
                  launch->arguments[0]);
 }

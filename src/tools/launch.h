@@ -1,5 +1,4 @@
-/* launch.h - chooses a program's tracer, and runs the program under the Valgrind tool if need be.
- */
+/* launch.h - chooses a program's tracer, and starts it, under the Valgrind tool if need be. */
 #ifndef SD3_TOOLS_LAUNCH_H
 #define SD3_TOOLS_LAUNCH_H
 
@@ -10,6 +9,7 @@ struct launch {
     char **arguments; /* The program's. */
     bool uses_tool;
     bool may_yield; /* To code built with sd3-cc, if any turns up. */
+    bool is_instrumented;
     char tool[PATH_MAX];
     const char *obstacle; /* Why the tool cannot run a program that seems to need it, or NULL. */
 };

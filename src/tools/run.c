@@ -27,7 +27,7 @@ static const struct {
     {GAP_ALLOCATOR,
      "the program replaces malloc or new, but not malloc_usable_size, so frees are unseen"},
     {GAP_NESTING, "longjmp went into untraced code, or back into a loop that had ended"},
-    {GAP_VERSION, "part of the program was built by another version of sd3-cc"},
+    {GAP_VERSION, "part of the program was built by another version of sd3-cc: rebuild it"},
     {GAP_CONTEXTS, "the tree of loops has more than 260000 nodes"},
     {GAP_DEPTH, "loops are nested more than 1000000 deep"},
 };
@@ -35,7 +35,6 @@ static const struct {
 /* One run of the program. */
 struct run {
     const struct options *options;
-    const char *path; /* The program's file, or NULL. */
     struct launch *launch;
     uint32_t mode;
     struct analysis *analysis;
@@ -150,10 +149,9 @@ static bool start_afresh(struct run *run)
         return sd3_survey_create(&run->survey) == SD3_OK;
     }
     focus_forget_loops(run->focus);
-    analysis_discard(run->analysis);
-    run->analysis = analysis_open(run->options, run->path, stderr);
-    run->survey = run->analysis ? analysis_survey(run->analysis) : NULL;
-    return run->analysis;
+    bool has_restarted = analysis_restart(run->analysis, run->options);
+    run->survey = analysis_survey(run->analysis);
+    return has_restarted;
 }
 
 /* False if there is nothing to report. */
@@ -275,7 +273,6 @@ static int analyze(const struct options *options, const char *path, struct focus
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
     struct run run = {options,
-                      path,
                       &launch,
                       (wants_focus(wanted) ? RUN_FOCUSED : 0U) |
                           (wanted->begins_stopped ? RUN_STOPPED : 0U) |

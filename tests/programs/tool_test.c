@@ -110,6 +110,14 @@ Test(tool, yields_to_code_that_was_built_for_tracing)
     expect_failure(PROFILE "./process system 'exec ./traced'", 0, "only that code");
     succeed("cmp profile.json wanted.json");
     expect_failure("sd3-run --hottest 1 ./process system 'exec ./traced'", 0, "parallel");
+
+    succeed("sd3-run --record run.zst ./process system 'exec ./traced' 2>report.txt && "
+            "sd3-replay --format json run.zst | cmp - wanted.json");
+    expect_failure("sd3-run --record - ./process system 'exec ./traced' >run.zst", 125,
+                   "--tracer compiled");
+    struct result replayed = shell("sd3-replay run.zst");
+    cr_expect_eq(replayed.status, 1);
+    expect_part(replayed.out, "INCOMPLETE");
 }
 
 Test(tool, names_the_way_out)
