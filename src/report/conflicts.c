@@ -96,27 +96,47 @@ static void mark_repeats(struct conflicts *conflicts)
     }
 }
 
+/* By the sites' places in the profile: the calls that the loop's hazards name. The caller frees it.
+ */
+static bool *mark_stateful_calls(const sd3_profile *profile, const sd3_loop *loop)
+{
+    bool *marks = calloc(profile->site_count + 1, sizeof *marks);
+    for (size_t i = 0; marks && i < loop->hazard_count; i++) {
+        const sd3_hazard *hazard = &loop->hazards[i];
+        if (!sd3_remedy_removes(hazard->remedy) &&
+            (hazard->kind == SD3_HAZARD_ORDERED_IO || hazard->kind == SD3_HAZARD_HIDDEN_STATE))
+            marks[sd3_find_site(profile, hazard->site) - profile->sites] = true;
+    }
+    return marks;
+}
+
 bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
                          struct conflicts *conflicts)
 {
     *conflicts = (struct conflicts){calloc(loop->dependence_count + 1, sizeof(struct conflict)), 0};
-    if (!conflicts->items)
+    bool *is_stateful = conflicts->items ? mark_stateful_calls(profile, loop) : NULL;
+    if (!is_stateful)
         return false;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
         const sd3_dependence *dependence = &loop->dependences[i];
-        if (sd3_remedy_removes(dependence->remedy))
+        const sd3_site *source = sd3_find_site(profile, dependence->source);
+        const sd3_site *sink = sd3_find_site(profile, dependence->sink);
+        /* Between two such calls, the hazards say it better than the bytes of a stream's buffer. */
+        if (sd3_remedy_removes(dependence->remedy) ||
+            (is_stateful[source - profile->sites] && is_stateful[sink - profile->sites]))
             continue;
         conflicts->items[conflicts->count++] = (struct conflict){
             .type = dependence->type,
             .remedy = dependence->remedy,
             .first = dependence,
-            .source = sd3_find_site(profile, dependence->source),
-            .sink = sd3_find_site(profile, dependence->sink),
+            .source = source,
+            .sink = sink,
             .count = dependence->count,
             .min_distance = dependence->min_distance,
             .max_distance = dependence->max_distance,
         };
     }
+    free(is_stateful);
     qsort(conflicts->items, conflicts->count, sizeof(struct conflict), by_group);
     merge_groups(conflicts);
     mark_repeats(conflicts);

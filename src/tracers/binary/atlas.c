@@ -29,6 +29,7 @@ void atlas_free(struct atlas *atlas)
     free(atlas->loops.items);
     free(atlas->born.items);
     free(atlas->births.items);
+    free(atlas->errno_setters.items);
 }
 
 /* The latest module of that file, if the mapping is a part of it. */

@@ -14,8 +14,8 @@
 struct module {
     char *path;
     uint64_t bias;
-    struct image *image; /* NULL if it cannot be read, and so are the next three. */
-    struct routines *routines;
+    struct image *image;
+    struct routines *routines; /* NULL until code of the program's runs, and so are the next two. */
     struct source *source;
     struct appraiser *appraiser;
     ARRAY_OF(struct function *) functions; /* By the routine's number. */
@@ -46,6 +46,8 @@ struct atlas {
     ARRAY_OF(sd3_loop_info) loops; /* As they were named, by id. */
     id_set born;                   /* The sites of statics, */
     event_list births;             /* and those that wait to be sent. */
+    id_set errno_setters;          /* The loops in which the library set it. */
+    bool reads_errno;              /* Code that has run may. */
 };
 
 /* What an address belongs to. */

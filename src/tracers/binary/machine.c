@@ -1,5 +1,6 @@
 #include "tracers/binary/machine.h"
 
+#include "tracers/binary/libraries.h"
 #include "tracers/binary/variables.h"
 #include "tracers/binary/walker.h"
 
@@ -176,6 +177,7 @@ static enum read_status stop_threads(struct machine *machine)
         stop_thread(machine);
     }
     outlet_flush(&machine->outlet);
+    settle_errno(&machine->atlas);
     return machine->outlet.status;
 }
 

@@ -4,6 +4,7 @@ binary_sources = files(
   'dispatch.c',
   'edges.c',
   'image.c',
+  'libraries.c',
   'loops.c',
   'machine.c',
   'origins.c',

@@ -1,5 +1,6 @@
 #include "tracers/binary/plans.h"
 
+#include "tracers/binary/libraries.h"
 #include "tracers/binary/variables.h"
 
 #include <stdlib.h>
@@ -129,6 +130,26 @@ static bool is_left_out(const struct draft *draft, const struct described_access
                               (access->kind == ACCESS_READ ? SILENT_READ : SILENT_WRITE));
 }
 
+/* The libraries have no other int that is local to a thread and that a loop would meet. */
+static bool is_errno(const struct draft *draft, const struct described_access *access)
+{
+    return access->base == BASE_THREAD_POINTER && access->size == sizeof(int) &&
+           draft->spot.module &&
+           image_code_kind(draft->spot.module->image,
+                           draft->stretch->first - draft->spot.module->bias) == CODE_SYSTEM;
+}
+
+/* Each write makes a new errno, so only the program's own reads depend on it. */
+static void renew_errno(struct draft *draft, const struct described_access *access)
+{
+    sd3_pattern_event event = {SD3_ALLOC, current_site(draft, NULL), access->address_operand,
+                               0,         access->address,           access->size};
+    push(draft, event);
+    event.kind = SD3_WRITE;
+    push(draft, event);
+    draft->plan.sets_errno = true;
+}
+
 static void add_access(struct draft *draft, const struct described_access *access)
 {
     bool is_program = draft->spot.kind == CODE_PROGRAM;
@@ -139,6 +160,11 @@ static void add_access(struct draft *draft, const struct described_access *acces
         push_hazard(draft, SD3_HAZARD_SYNCHRONIZES, "an atomic instruction");
     if (access->kind > ACCESS_WRITE || is_left_out(draft, access))
         return;
+    if (is_errno(draft, access)) {
+        if (access->kind == ACCESS_WRITE)
+            renew_errno(draft, access);
+        return;
+    }
     if (access->base == BASE_THREAD_POINTER && is_program)
         push_hazard(draft, SD3_HAZARD_THREAD_LOCAL, NULL);
     uint32_t site = current_site(draft, NULL);
@@ -168,13 +194,30 @@ static void add_probes(struct draft *draft)
                      ARRAY_PUSH(draft->plans->probes, draft->probes[i]));
 }
 
-static void add_call(struct draft *draft)
+/* Returns the callee's traits, if the stretch ends in a call or a tail call. */
+static unsigned add_library_effects(struct draft *draft)
+{
+    const struct spot *spot = &draft->spot;
+    unsigned traits = spot->function ? traits_of_callee(spot->function, spot->instruction)
+                      : draft->stretch->way_out == OUT_CALL ? READS_ERRNO
+                                                            : 0;
+    if (traits & DOES_IO)
+        push_hazard(draft, SD3_HAZARD_ORDERED_IO, NULL);
+    if (traits & KEEPS_STATE)
+        push_hazard(draft, SD3_HAZARD_HIDDEN_STATE, NULL);
+    if (traits & READS_ERRNO)
+        draft->plans->atlas->reads_errno = true;
+    return traits;
+}
+
+static void add_call(struct draft *draft, unsigned traits)
 {
     struct plans *plans = draft->plans;
     struct outlet *outlet = plans->atlas->outlet;
     struct call call = {current_site(draft, NULL)};
-    call.blame =
-        outlet_prepare(outlet, &(sd3_pattern_event){SD3_READ, call.site}, 1, false).pattern;
+    if (!(traits & HANDLES_EXCEPTION))
+        call.blame =
+            outlet_prepare(outlet, &(sd3_pattern_event){SD3_READ, call.site}, 1, false).pattern;
     for (unsigned unwound = 0; unwound < 2 && plans->tells_calls; unwound++) {
         sd3_pattern_event events[] = {{SD3_WORK, .size_operand = EXTRA_WORK},
                                       {SD3_RETURN, call.site, .size = unwound}};
@@ -231,16 +274,18 @@ bool plans_add(struct plans *plans, const struct described_stretch *stretch,
                                .way_out = (uint8_t)stretch->way_out,
                                .stack_operand = stretch->stack_operand,
                                .kind = (uint8_t)draft.spot.kind,
-                               .instruction_count = stretch->instruction_count,
+                               .instruction_count =
+                                   draft.spot.kind == CODE_LOADER ? 0 : stretch->instruction_count,
                                .came_from = UNSETTLED};
     for (size_t i = 0; i < stretch->access_count && draft.spot.kind != CODE_LOADER; i++)
         add_access(&draft, &accesses[i]);
     advance(&draft, stretch->last);
     draft.plan.next = position_of(draft.spot.function, draft.spot.instruction);
+    unsigned traits = draft.spot.kind == CODE_PROGRAM ? add_library_effects(&draft) : 0;
     if (stretch->way_out == OUT_DIRECT && draft.spot.function)
         follow_target(&draft);
     if (stretch->way_out == OUT_CALL && draft.spot.kind == CODE_PROGRAM)
-        add_call(&draft);
+        add_call(&draft, traits);
     if (stretch->way_out == OUT_RETURN && draft.spot.function)
         add_frame_objects(plans->atlas, draft.spot.function, SD3_FREE, &plans->events);
     add_probes(&draft);

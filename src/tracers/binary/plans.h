@@ -21,7 +21,7 @@ struct probe {
 
 struct call {
     uint32_t site;
-    uint32_t blame;           /* A pattern whose first event has the site. */
+    uint32_t blame; /* A pattern whose first event has the site, or 0 to trace no library code. */
     struct recipe returns[2]; /* The second if it is unwound. */
 };
 
@@ -40,6 +40,7 @@ struct plan {
     code_position came_from; /* Last time, and what that stood for. */
     struct recipe arrival;
     uint32_t call; /* 1 + its place in the list, if the program makes one. */
+    bool sets_errno;
 };
 
 /* Set the first two and leave the rest zero. */

@@ -1,5 +1,7 @@
 #include "tracers/binary/walker.h"
 
+#include "tracers/binary/libraries.h"
+
 #include <stdlib.h>
 
 enum {
@@ -66,6 +68,8 @@ static uint32_t nameless_site(const struct walker *walker, const char *what)
 void walker_take_hazard(struct walker *walker, sd3_hazard_kind kind)
 {
     uint32_t blamed = walker->frame.blamed;
+    if (blamed && !walker->frame.blame && kind == SD3_HAZARD_SYNCHRONIZES)
+        return; /* The unwinder has set itself up. */
     send_hazard(walker, kind,
                 blamed ? walker->plans->calls.items[blamed - 1].site
                        : nameless_site(walker, "a system call"));
@@ -80,8 +84,9 @@ static void send_range(struct walker *walker, const uint64_t *record)
     struct recipe *recipe = &walker->lone[record[0]];
     if (UNLIKELY(!recipe->parts)) {
         bool has_site = record[0] != MACHINE_FREE;
-        sd3_pattern_event event = {kinds[record[0]],
-                                   has_site ? nameless_site(walker, "the system") : 0, 1, 2};
+        sd3_site_info unblamed = {"start-up", .variable = "the system"};
+        sd3_pattern_event event = {
+            kinds[record[0]], has_site ? atlas_site(walker->plans->atlas, &unblamed) : 0, 1, 2};
         *recipe = outlet_prepare(outlet_of(walker), &event, 1, has_site);
     }
     send(walker, recipe, record);
@@ -200,6 +205,16 @@ bool walker_is_in_loop(const struct walker *walker)
     return is_in_loop(walker, walker->frame.position);
 }
 
+static NOINLINE void take_errno(const struct walker *walker)
+{
+    struct atlas *atlas = walker->plans->atlas;
+    for (size_t i = 0; i < walker->callers.count; i++) {
+        code_position position = walker->callers.items[i].position;
+        if (position != NO_FUNCTION)
+            note_errno_set(atlas, function_at(atlas, position), (uint32_t)position);
+    }
+}
+
 static void leave_loops(struct walker *walker)
 {
     code_position position = walker->frame.position;
@@ -245,9 +260,11 @@ const uint64_t *walker_run(struct walker *walker, const uint64_t *record, const 
             break;
         if (plan->first != walker->expected)
             arrive(walker, plan);
-        outlet->work += plan->instruction_count;
         /* A library that the program did not call is starting up, or serving the loader. */
         if (plan->kind == CODE_PROGRAM || walker->frame.blame) {
+            outlet->work += plan->instruction_count;
+            if (UNLIKELY(plan->sets_errno))
+                take_errno(walker);
             if (meets_stack(walker, plan, record))
                 probe_stack(walker, plan, record);
             outlet_send(outlet, &plan->recipe, record, walker->frame.address, walker->frame.blame);

@@ -3,7 +3,8 @@
 
 enum {
     SELF_OFFSET = 0,
-    CANARY_OFFSET = 0x28
+    CANARY_OFFSET = 0x28,
+    CLEANUP_OFFSET = 0x2f8
 };
 
 struct address address_of(const struct address *addresses, const IRExpr *atom)
@@ -17,6 +18,11 @@ bool is_thread_constant(struct address address)
 {
     return address.is_in_thread_header &&
            (address.offset == SELF_OFFSET || address.offset == CANARY_OFFSET);
+}
+
+bool is_cleanup_list(struct address address)
+{
+    return address.is_in_thread_header && address.offset == CLEANUP_OFFSET;
 }
 
 static struct address sum_of(const struct address *addresses, IRTemp result, const IRExpr *sum)

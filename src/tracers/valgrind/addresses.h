@@ -24,4 +24,7 @@ struct address address_of(const struct address *addresses, const IRExpr *atom);
 /* The thread's own address, and the stack protector's canary. */
 bool is_thread_constant(struct address address);
 
+/* Where glibc keeps a thread's handlers for cancellation, while `sscanf` and others run. */
+bool is_cleanup_list(struct address address);
+
 #endif

@@ -105,7 +105,7 @@ static void add_access(struct builder *builder, enum access_kind kind, const IRE
     struct address address = address_of(builder->addresses, where);
     bool is_guarded = guard && guard->tag != Iex_Const;
     if ((guard && !is_guarded && !guard->Iex.Const.con->Ico.U1) ||
-        (kind == ACCESS_READ && is_thread_constant(address)))
+        (kind == ACCESS_READ && is_thread_constant(address)) || is_cleanup_list(address))
         return;
     struct described_access *access = add_effect(builder, kind);
     access->address = address.offset;

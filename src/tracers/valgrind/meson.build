@@ -58,7 +58,7 @@ valgrind_tool = [
   ),
   shared_module(
     'vgpreload_sd3-amd64-linux',
-    files('preload_heap.c', 'preload_strings.c'),
+    files('preload_heap.c', 'preload_strings.c', 'preload_wide.c'),
     name_prefix: '',
     c_args: [valgrind_args, cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-fno-ipa-icf')],
     link_args: ['-nostdlib', '-Wl,-z,now'],

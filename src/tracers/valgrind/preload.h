@@ -5,6 +5,7 @@
 
 #include "requests.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <valgrind.h>
@@ -30,6 +31,17 @@ static inline void *ask(enum request request, uintptr_t first, uintptr_t second,
                      : "a"((uintptr_t)request), "D"(first), "S"(second), "d"(third)
                      : "cc", "memory");
     return answer;
+}
+
+static inline void tell_read(const void *address, size_t size)
+{
+    ask(REQUEST_READ, (uintptr_t)address, size, 0);
+}
+
+/* A search that stopped at `index` has read that item too, unless it had reached its limit. */
+static inline size_t through(size_t index, size_t limit)
+{
+    return index < limit ? index + 1 : limit;
 }
 
 #endif

@@ -5,25 +5,17 @@
  */
 #include "preload.h"
 
+#include <ctype.h>
 #include <emmintrin.h>
-#include <stdbool.h>
+#include <locale.h>
+
+#pragma weak __ctype_tolower_loc
 
 enum {
     VECTOR = sizeof(__m128i)
 };
 
 typedef unsigned char byte;
-
-static void tell_read(const void *address, size_t size)
-{
-    ask(REQUEST_READ, (uintptr_t)address, size, 0);
-}
-
-/* A search that stopped at `index` has read that item too, unless it had reached its limit. */
-static size_t through(size_t index, size_t limit)
-{
-    return index < limit ? index + 1 : limit;
-}
 
 static __m128i load(const byte *address)
 {
@@ -69,7 +61,8 @@ static bool is_near_page_end(const byte *address)
     return (uintptr_t)address % PAGE_BYTES > PAGE_BYTES - VECTOR;
 }
 
-static int compare(const byte *left, const byte *right, size_t limit, bool stops_at_nul)
+/* Where the two first differ or end, or the limit. It tells of no read. */
+static size_t find_difference(const byte *left, const byte *right, size_t limit, bool stops_at_nul)
 {
     size_t index = 0;
     while (index < limit) {
@@ -86,8 +79,23 @@ static int compare(const byte *left, const byte *right, size_t limit, bool stops
         if (stops)
             break;
     }
+    return index;
+}
+
+static int compare(const byte *left, const byte *right, size_t limit, bool stops_at_nul)
+{
+    size_t index = find_difference(left, right, limit, stops_at_nul);
     ask(REQUEST_READ_BOTH, (uintptr_t)left, (uintptr_t)right, through(index, limit));
     return index < limit ? left[index] - right[index] : 0;
+}
+
+static int compare_folded(const byte *left, const byte *right, size_t limit, const int *lower)
+{
+    size_t index = 0;
+    while (index < limit && left[index] && lower[left[index]] == lower[right[index]])
+        index++;
+    ask(REQUEST_READ_BOTH, (uintptr_t)left, (uintptr_t)right, through(index, limit));
+    return index < limit ? lower[left[index]] - lower[right[index]] : 0;
 }
 
 /* The two may overlap. It returns the end of the copy. */
@@ -290,11 +298,37 @@ REPLACE(20230, const byte *, strpbrk, (const byte *text, const byte *set))
     return *text ? text : NULL;
 }
 
-REPLACE(20240, size_t, wcslen, (const wchar_t *text))
+REPLACE(20240, const byte *, strstr, (const byte *text, const byte *sought))
 {
-    size_t length = 0;
-    while (text[length])
-        length++;
-    tell_read(text, (length + 1) * sizeof *text);
-    return length;
+    size_t length = length_of(sought, SIZE_MAX);
+    for (const byte *at = text; length; at++) {
+        at += find(at, *sought, 0, SIZE_MAX);
+        size_t matched = find_difference(at, sought, length, true);
+        if (matched >= length || !at[matched]) {
+            tell_read(text, (size_t)(at - text) + through(matched, length));
+            return matched >= length ? at : NULL;
+        }
+    }
+    return text;
+}
+
+REPLACE(20250, int, strcasecmp, (const byte *left, const byte *right))
+{
+    return compare_folded(left, right, SIZE_MAX, *__ctype_tolower_loc());
+}
+
+REPLACE(20260, int, strncasecmp, (const byte *left, const byte *right, size_t limit))
+{
+    return compare_folded(left, right, limit, *__ctype_tolower_loc());
+}
+
+REPLACE(20270, int, strcasecmp_l, (const byte *left, const byte *right, locale_t locale))
+{
+    return compare_folded(left, right, SIZE_MAX, locale->__ctype_tolower);
+}
+
+REPLACE(20280, int, strncasecmp_l,
+        (const byte *left, const byte *right, size_t limit, locale_t locale))
+{
+    return compare_folded(left, right, limit, locale->__ctype_tolower);
 }

@@ -258,6 +258,27 @@ static void lift_tail_call(struct lifter *lifter, const struct block *block)
         lifter->held[i] = kept[i];
 }
 
+/* Only calls lead to one, and not just by returning. */
+static bool is_landing_pad(const struct routine *routine, const struct block *block)
+{
+    bool is_thrown_to = false;
+    for (size_t i = 0; i < block->predecessors.count; i++) {
+        const struct block *caller = &routine->blocks.items[block->predecessors.items[i]];
+        if (caller->end != ENDS_IN_CALL)
+            return false;
+        is_thrown_to |= caller->first + caller->count != block->first;
+    }
+    return is_thrown_to;
+}
+
+void lift_block_start(struct lifter *lifter)
+{
+    const struct routine *routine = lifter->flow->routine;
+    uint32_t handed = 1u << RAX | 1u << RDX;
+    if (is_landing_pad(routine, &routine->blocks.items[lifter->block]))
+        clobber(lifter, handed, handed);
+}
+
 void lift_block_end(struct lifter *lifter)
 {
     const struct block *block = &lifter->flow->routine->blocks.items[lifter->block];

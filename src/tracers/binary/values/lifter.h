@@ -39,6 +39,8 @@ bool are_same_register(const struct lifter *lifter, unsigned first, unsigned sec
 void lift_instruction(struct lifter *lifter);
 /* False if it is none of the vector instructions whose meaning matters. */
 bool lift_vector_instruction(struct lifter *lifter);
+/* What the unwinder hands to the current block, if that is a landing pad. */
+void lift_block_start(struct lifter *lifter);
 /* The call, tail call or return that ends the current block, if one does. */
 void lift_block_end(struct lifter *lifter);
 

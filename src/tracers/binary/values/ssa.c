@@ -120,6 +120,7 @@ static void lift_blocks(struct builder *builder)
         lifter->instruction = block->first;
         lifter->held = state_after(builder, b);
         enter_block(builder, b);
+        lift_block_start(lifter);
         for (uint32_t i = block->first; i < block->first + block->count; i++) {
             lifter->instruction = i;
             if (decode(routine->image, routine->instructions.items[i].address, &lifter->decoded))

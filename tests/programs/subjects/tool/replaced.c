@@ -1,6 +1,7 @@
 /* Prints what the functions that the tool replaces do with seeded input, next to a page's end. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <locale.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include <wchar.h>
 
 static uint64_t hash;
+static locale_t plain;
 
 static void note(long value)
 {
@@ -47,6 +49,9 @@ static void try_strings(char *one, char *other)
     note_place(strchrnul(one, value), one), note_place(strpbrk(one, "c\xe9"), one);
     note_place(memchr(one, value, within), one), note_place(memrchr(one, value, within), one);
     note_place(rawmemchr(one, 0), one);
+    note_place(strstr(one, other), one), note_place(strstr(one, "aab" + rand() % 4), one);
+    note_sign(strcasecmp(one, other)), note_sign(strncasecmp(one, "AAAAAB", limit));
+    note_sign(strcasecmp_l(one, "AAB", plain)), note_sign(strncasecmp_l(one, other, limit, plain));
 
     _Alignas(long) char to[320];
     note_place(memset(to, value | 1, sizeof to), to);
@@ -57,6 +62,18 @@ static void try_strings(char *one, char *other)
     note_place(memmove(to + rand() % 40, to + rand() % 40, limit), to);
     for (size_t i = 0; i < sizeof to; i += sizeof(long))
         note(*(long *)(to + i));
+}
+
+static void try_wide(void)
+{
+    wchar_t one[8] = {0}, other[8] = {0}, to[8], value = rand() % 3 - 1;
+    size_t limit = rand() % 8;
+    for (int i = 0; i < 7; i++)
+        one[i] = rand() % 4 ? 1 : rand() % 2 - 1, other[i] = rand() % 4 ? 1 : rand() % 2 - 1;
+    note(wcslen(one)), note(wcsnlen(one, limit)), note_sign(wcscmp(one, other));
+    note_sign(wcsncmp(one, other, limit)), note_sign(wmemcmp(one, other, limit));
+    note_place(wcschr(one, value), one), note_place(wcsrchr(one, value), one);
+    note_place(wmemchr(one, value, limit), one), note(wcscmp(wcscpy(to, one), one));
 }
 
 static void try_heap(void)
@@ -84,9 +101,9 @@ int main(void)
     char *pages = mmap(NULL, 4 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(pages + 4096, 4096, PROT_NONE);
     mprotect(pages + 3 * 4096, 4096, PROT_NONE);
+    plain = newlocale(LC_ALL_MASK, "C", 0);
     for (int i = 0; i < 500; i++)
-        try_strings(random_text(pages + 4096), random_text(pages + 3 * 4096));
+        try_strings(random_text(pages + 4096), random_text(pages + 3 * 4096)), try_wide();
     try_heap();
-    note(wcslen(L"four"));
     printf("%lx\n", hash);
 }
