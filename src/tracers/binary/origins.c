@@ -31,8 +31,12 @@ static const char *const startup_functions[] = {
 };
 
 /* Names that the languages keep for their own libraries. */
-static const char *const reserved_names[] = {"__*",       "_IO_*",      "_dl_*",    "_nl_*",
-                                             "_Unwind_*", "_gfortran*", "_Fortran*"};
+static const char *const reserved_names[] = {"__*", "_IO_*", "_dl_*", "_nl_*", "_Unwind_*"};
+
+/* These libraries may be linked into any module, and flang's always is. */
+static const char *const fortran_library_names[] = {
+    "_gfortran*",           "_FortranA*",          "_ZN7Fortran7runtime*",
+    "_ZNK7Fortran7runtime*", "_ZN7Fortran7decimal*", "_ZNK7Fortran7decimal*"};
 
 static bool matches(const char *name, const char *const *patterns, size_t count)
 {
@@ -112,6 +116,8 @@ enum code_kind image_code_kind(const struct image *image, uint64_t address)
         return CODE_PROGRAM;
     if (MATCHES(function->name, startup_functions))
         return CODE_LOADER;
+    if (MATCHES(function->name, fortran_library_names))
+        return CODE_SYSTEM;
     /* gfortran names a module's procedure __module_MOD_procedure. */
     return image->libc.size && MATCHES(function->name, reserved_names) &&
                    !strstr(function->name, "_MOD_")

@@ -47,7 +47,7 @@ endforeach
 valgrind_tool = [
   executable(
     'sd3-amd64-linux',
-    files('addresses.c', 'debug_data.c', 'instrument.c', 'main.c', 'requests.c', 'stream.c', 'stretches.c', 'system_calls.c', 'threads.c'),
+    files('addresses.c', 'debug_data.c', 'heap.c', 'instrument.c', 'main.c', 'requests.c', 'stream.c', 'stretches.c', 'system_calls.c', 'threads.c'),
     c_args: [valgrind_args, '-fno-pie'],
     link_args: valgrind_link_args,
     dependencies: valgrind_libraries,

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Serves the preload. The heap is Valgrind's arena for the program, whose upkeep makes no events.
- */
+/* Serves the preload. The heap's upkeep makes no events. */
 #include "requests.h"
 #include "tool.h"
-
-#include <pub_tool_replacemalloc.h>
 
 #include <linux/mman.h>
 
 enum {
-    LEAST_ALIGNMENT = 16,
     MOST_ALIGNMENT = 1 << 24, /* The arena's. */
     LEAST_LAZILY_ZEROED = 1 << 17
 };
@@ -21,9 +17,9 @@ static void *allocate(SizeT size, SizeT alignment)
     SizeT power = LEAST_ALIGNMENT;
     while (power < alignment)
         power *= 2;
-    void *block = VG_(cli_malloc)(power, size);
+    void *block = heap_take(size, power);
     if (block)
-        send_range(MACHINE_ALLOC, (Addr)block, VG_(cli_malloc_usable_size)(block));
+        send_range(MACHINE_ALLOC, (Addr)block, heap_size_of(block));
     return block;
 }
 
@@ -44,8 +40,8 @@ static void *allocate_zeroed(SizeT size)
 
 static void release(void *block)
 {
-    send_range(MACHINE_FREE, (Addr)block, VG_(cli_malloc_usable_size)(block));
-    VG_(cli_free)(block);
+    send_range(MACHINE_FREE, (Addr)block, heap_size_of(block));
+    heap_give(block);
 }
 
 static void send_copy(Addr to, Addr from, SizeT size)
@@ -57,7 +53,7 @@ static void send_copy(Addr to, Addr from, SizeT size)
 /* A block that grows gets room to spare, so that growing by small steps takes linear time. */
 static void *reallocate(void *block, SizeT size)
 {
-    SizeT room = VG_(cli_malloc_usable_size)(block), kept = size < room ? size : room;
+    SizeT room = heap_size_of(block), kept = size < room ? size : room;
     if (size <= room && size >= room / 2) {
         send_copy((Addr)block, (Addr)block, kept);
         return block;
@@ -82,7 +78,7 @@ UWord serve_request(UWord request, UWord first, UWord second, UWord third)
     case REQUEST_REALLOCATE:
         return (UWord)reallocate((void *)first, second);
     case REQUEST_USABLE_SIZE:
-        return VG_(cli_malloc_usable_size)((void *)first);
+        return heap_size_of((void *)first);
     case REQUEST_FREE:
         release((void *)first);
         break;

@@ -45,6 +45,14 @@ const char *file_name_at(Addr address); /* Without its folder. Empty if there is
 /* instrument.c */
 IRSB *instrument(IRSB *original);
 
+/* heap.c. An alignment is a power of two, and a block's size may be more than was asked for. */
+enum {
+    LEAST_ALIGNMENT = 16
+};
+void *heap_take(SizeT size, SizeT alignment);
+SizeT heap_size_of(void *block);
+void heap_give(void *block);
+
 /* requests.c */
 UWord serve_request(UWord request, UWord first, UWord second, UWord third);
 

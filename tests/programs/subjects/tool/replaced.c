@@ -96,6 +96,26 @@ static void try_heap(void)
     }
 }
 
+/* Blocks keep their bytes while the heap fills and drains around them. */
+static void try_many_blocks(void)
+{
+    enum {
+        COUNT = 6000
+    };
+    static unsigned char *blocks[COUNT];
+    static size_t sizes[COUNT];
+    for (int round = 0; round < 6; round++) {
+        for (int k = 0; k < COUNT; k++) {
+            int i = round % 3 == 2 ? k : rand() % COUNT;
+            if (sizes[i])
+                note(blocks[i][0] + blocks[i][sizes[i] - 1] + (uintptr_t)blocks[i] % 16);
+            free(blocks[i]);
+            sizes[i] = round % 3 == 2 ? 0 : 1 + rand() % (k % 2 ? 24 : 600);
+            blocks[i] = sizes[i] ? memset(malloc(sizes[i]), i, sizes[i]) : NULL;
+        }
+    }
+}
+
 int main(void)
 {
     char *pages = mmap(NULL, 4 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -105,5 +125,6 @@ int main(void)
     for (int i = 0; i < 500; i++)
         try_strings(random_text(pages + 4096), random_text(pages + 3 * 4096)), try_wide();
     try_heap();
+    try_many_blocks();
     printf("%lx\n", hash);
 }
