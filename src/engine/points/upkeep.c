@@ -17,9 +17,10 @@ enum {
        the fourth power: time is given only for memory that is far out of proportion. */
     COSTLY_RATIO = 32,
     COSTLY_SQUARE = COSTLY_RATIO * COSTLY_RATIO,
-    HIGHEST_RATIO = 40,
-    /* In a table of this size, the ratio counts double. */
+    HIGHEST_RATIO = 64,
+    /* In a table of this size, the ratio counts double, up to a point. */
     LARGE_BYTES = 128 << 20,
+    HIGHEST_DOUBLED_RATIO = 40,
     NEW_BYTES_PER_EFFORT = 16,
     EFFORT_OF_VAIN_VISIT = 8, /* To a page with nothing to pack. */
     /* Savings and debts are limited, so that one phase of a program does not rule the next. */
@@ -98,7 +99,9 @@ static bool earn_effort(struct shard *shard, size_t ops_run, size_t covered)
 {
     struct upkeep *upkeep = &shard->upkeep;
     uint64_t live = shard->slab.live_bytes, unpacked = live + shard->packer.former_bytes;
-    uint64_t ratio = min_u64((unpacked >= LARGE_BYTES ? 2 : 1) * unpacked / covered, HIGHEST_RATIO);
+    uint64_t ratio = min_u64(unpacked / covered, HIGHEST_RATIO);
+    if (unpacked >= LARGE_BYTES)
+        ratio = max_u64(ratio, min_u64(2 * unpacked / covered, HIGHEST_DOUBLED_RATIO));
     uint64_t square = ratio * ratio;
     uint64_t earned = ops_run * square * square / ((uint64_t)COSTLY_SQUARE * COSTLY_SQUARE);
     if (live > upkeep->peak_bytes) {
