@@ -5,7 +5,8 @@ enum {
     FEW_BOXES = 12,
     COST_OF_TILE = 16,
     /* A stride along an outer axis crosses more runs, so it must be this much longer to pay. */
-    INNER_AXIS_BONUS = 4
+    INNER_AXIS_BONUS = 4,
+    LOOKS_PER_STRIDE = 8 /* Applying one costs as much as looking at so many runs. */
 };
 
 struct tiling {
@@ -49,6 +50,25 @@ static void apply_to_copies(const struct tiling *tiling, struct stride stride,
     }
 }
 
+static struct stride stride_along(uint64_t base, struct spacing along, uint64_t width)
+{
+    return stride_of(base, along.step, along.count, width);
+}
+
+/* Whether strides along the outer axis would have to look at more runs than rows would. They do
+   where the past is kept in rows, each of which they would also cut. */
+static bool goes_against_grain(struct runs *runs, uint64_t base, uint64_t width,
+                               struct spacing inner, struct spacing outer)
+{
+    struct stride row = stride_along(base, inner, width), column = stride_along(base, outer, width);
+    const struct run *known = runs_at(runs, base);
+    if ((known && strides_equal(&known->stride, &column)) ||
+        !sd3i_runs_search(runs, stride_extent(&row), outer.count))
+        return false;
+    uint64_t most = outer.count / inner.count * (runs->found.count + LOOKS_PER_STRIDE);
+    return !sd3i_runs_search(runs, stride_extent(&column), most);
+}
+
 static void analyze_tile(struct tiling *tiling, keyed_list *boxes)
 {
     const struct grid *grid = tiling->grid;
@@ -70,6 +90,9 @@ static void analyze_tile(struct tiling *tiling, keyed_list *boxes)
     for (unsigned i = 2; i <= last; i++)
         if (spacings[i].count / INNER_AXIS_BONUS > spacings[chosen].count)
             chosen = i;
+    if (chosen > 1 && goes_against_grain(&tiling->router->runs, base, spacings[0].count,
+                                         spacings[1], spacings[chosen]))
+        chosen = 1;
     if (last > 0) {
         along = spacings[chosen];
         spacings[chosen].count = 1;
@@ -79,8 +102,7 @@ static void analyze_tile(struct tiling *tiling, keyed_list *boxes)
     struct effect *effect = &tiling->tiler->rehearsal.effect;
     effect->precedents = last > 1 ? &tiling->tiler->precedents : NULL;
     if (!router_status(tiling->router))
-        apply_to_copies(tiling, stride_of(base, along.step, along.count, spacings[0].count),
-                        spacings + 1, last);
+        apply_to_copies(tiling, stride_along(base, along, spacings[0].count), spacings + 1, last);
     sd3i_close_precedents(&tiling->router->runs, effect);
 }
 

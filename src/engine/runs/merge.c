@@ -8,6 +8,7 @@ enum {
     FEW_NODES = 4096,
     MOST_FIELDS = 16,
     LARGEST_STRUCT = 256,
+    CONVINCING_COUNT = 8,
     /* A stencil's own pieces number fewer than these, and would only be cut apart again. */
     FEW_TOUCHED = 12,
     FEW_LOOKED_AT = 64,
@@ -129,14 +130,52 @@ static void widen_run(const struct merging *merging, struct run **listed, size_t
         continue;
 }
 
-/* A single element has no step yet. Its successor may lie beyond the other fields of a struct,
-   but not beyond a row: columns would be in the way of every search. */
-static void lengthen_run(const struct merging *merging, struct run **listed, size_t after)
+static bool is_alike(struct run *run, struct run *other)
 {
-    struct run *run = *listed;
+    return other && other->stride.count > 0 && other->stride.width == run->stride.width &&
+           same_visitors(run, other);
+}
+
+/* How many elements like a single one follow it at the step that leads to `next`, up to a point. */
+static uint64_t count_alike(const struct merging *merging, struct run *run, struct run *next)
+{
+    uint64_t step = next->stride.base - run->stride.base, count = 0;
+    while (is_alike(run, next) && (next->stride.count == 1 || next->stride.step == step)) {
+        count += next->stride.count;
+        if (count >= CONVINCING_COUNT)
+            return CONVINCING_COUNT;
+        next = listed_after(merging, next, next->stride.count * step);
+    }
+    return count;
+}
+
+/* A single element has no step yet. Its successor may lie beyond the other fields of a struct,
+   but not beyond a row: columns would be in the way of every search. Nor need it be the nearest
+   that fits: the instructions of an unrolled loop take turns, each with a few elements. */
+static void choose_step(const struct merging *merging, struct run **listed, size_t after)
+{
+    struct run *run = *listed, *best = NULL;
+    size_t last = 0;
+    for (uint64_t most = 0; last < min_u64(after, MOST_FIELDS) && most < CONVINCING_COUNT;) {
+        struct run *next = listed[++last];
+        if (last > 1 && next->stride.base - run->stride.base > LARGEST_STRUCT)
+            break;
+        uint64_t count = count_alike(merging, run, next);
+        best = count > most ? next : best;
+        most = max_u64(count, most);
+    }
+    if (!best || absorb(merging, run, best, lengthen))
+        return;
     for (size_t i = 1; run->stride.count == 1 && i <= min_u64(after, MOST_FIELDS); i++)
         if (i == 1 || listed[i]->stride.base - run->stride.base <= LARGEST_STRUCT)
             absorb(merging, run, listed[i], lengthen);
+}
+
+static void lengthen_run(const struct merging *merging, struct run **listed, size_t after)
+{
+    struct run *run = *listed;
+    if (run->stride.count == 1)
+        choose_step(merging, listed, after);
     while (run->stride.count > 1 &&
            absorb(merging, run, listed_after(merging, run, run->stride.count * run->stride.step),
                   lengthen))
