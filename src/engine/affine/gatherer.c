@@ -5,7 +5,8 @@
 enum {
     LONGEST_PAUSE_ORDER = 12,
     /* Gathering has paid if the nest has this many accesses for each that was handled singly. */
-    LEAST_GAIN = 8
+    LEAST_GAIN = 8,
+    LEAST_GAIN_IN_RUNS = 16 /* Or this many for each of its events, if it stays in the runs. */
 };
 
 /* No access matches either. */
@@ -302,10 +303,30 @@ static bool take_nest(struct gatherer *gatherer, const sd3_nest_event *events, s
     return true;
 }
 
+/* Whether most of a nest's accesses start in lines that the point table does not hold. */
+static bool keeps_to_runs(const struct router *router, const sd3_nest_event *events, size_t count)
+{
+    ptrdiff_t majority = 0;
+    for (const sd3_nest_event *event = events; event < events + count; event++)
+        if (event->kind <= SD3_WRITE)
+            majority += points_hold(&router->points, event->address) ? -1 : 1;
+    return majority > 0;
+}
+
+/* Short inner loops are slow to gather, but as single accesses they would spend the credit that
+   keeps their arrays in the runs. */
+static bool has_paid(const struct gatherer *gatherer, const sd3_nest_event *events, size_t count,
+                     uint64_t accesses)
+{
+    return accesses / LEAST_GAIN > gatherer->slow_accesses + count ||
+           (accesses / LEAST_GAIN_IN_RUNS > count &&
+            keeps_to_runs(gatherer->affine.router, events, count));
+}
+
 static void finish(struct gatherer *gatherer, const sd3_nest_event *events, size_t count)
 {
     uint64_t accesses = sd3i_analyze_nest(&gatherer->affine, events, count, &(struct position){0});
-    if (accesses / LEAST_GAIN > gatherer->slow_accesses + count)
+    if (has_paid(gatherer, events, count, accesses))
         gatherer->detector->habits.items[events->id].gathering_failures = 0;
     else
         note_failure(gatherer, events);
