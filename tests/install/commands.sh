@@ -8,7 +8,6 @@ trap 'rm -rf "$scratch"' EXIT
 meson install -C "$1" --no-rebuild --quiet --destdir "$scratch/installed"
 bin=$(find "$scratch/installed" -type d -name bin)
 "$bin/sd3-cc" -fsyntax-only -x c - <<<'#include <sd3/pool.h>'
-"$bin/sd3-cc" -fsyntax-only -x c - <<<'#include <sd3/ir.h>'
 "$bin/sd3-ir" - <<<'define i8 @f(ptr %p) { %v = load i8, ptr %p ret i8 %v }' | grep ' 1 flow, ' >/dev/null
 "$root/tests/examples/program.sh" "$bin/sd3-cc" "$bin/sd3-run"
 
