@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-#include <sd3/profile.h>
+#include <sd3/regions.h>
 
 #include <string.h>
 
@@ -270,7 +270,7 @@ static struct refusal check_texts(const char *const *texts, size_t count)
 static struct refusal check_site_info(const sd3_site_info *info)
 {
     const char *const texts[] = {info->name, info->file, info->function, info->variable};
-    if (!sd3_operator_name(info->update) || info->flags >= 2 * SD3_SITE_STATIC)
+    if (!sd3_operator_name(info->update) || info->flags >= 2 * SD3_SITE_MACHINE_CODE)
         return (struct refusal){SD3_E_ARGUMENT, "a site has an unknown operator or flag"};
     if (info->object > SD3_MAX_SITES || info->loop > SD3_MAX_LOOPS)
         return (struct refusal){SD3_E_LIMIT, "a site refers to an id past the limit"};

@@ -105,7 +105,7 @@ const char *sd3_form_name(sd3_loop_form form)
 
 const char *sd3_site_flag_name(unsigned bit)
 {
-    static const char *const words[] = {"variable", "watched", "static"};
+    static const char *const words[] = {"variable", "watched", "static", "machine-code"};
     return WORD(words, bit);
 }
 

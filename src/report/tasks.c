@@ -50,7 +50,7 @@ static void say_call(struct page *page, const sd3_site *call)
     sd3i_quote_source(page, &place, LOOP_INDENT + 6);
 }
 
-static void say_independent(struct page *page, const struct task_group *group)
+static void say_directives(struct page *page, const struct task_group *group)
 {
     bool fortran = is_fortran(group->calls[0]), has_result = false;
     for (size_t i = 0; i + 1 < group->count; i++) {
@@ -63,12 +63,28 @@ static void say_independent(struct page *page, const struct task_group *group)
     }
     say_call(page, group->calls[group->count - 1]);
     sd3i_say_line(page, fortran ? "!$omp taskwait" : "#pragma omp taskwait");
-    if (group->pair->verdict == SD3_PAIR_INDEPENDENT_WHERE_WATCHED)
-        sd3i_say_line(page, "note: only where they were watched; if this code also runs elsewhere, "
-                            "keep a copy without tasks for that");
     if (has_result)
         sd3i_say_line(page, "note: a task must be a statement of its own; for a result, write "
                             "`x = f(...)` with x declared above it");
+}
+
+static void say_machine_calls(struct page *page, const struct task_group *group)
+{
+    for (size_t i = 0; i < group->count; i++)
+        say_call(page, group->calls[i]);
+    sd3i_say_line(page, "no pragma: this holds for the machine code, where a call's arguments are "
+                        "already evaluated");
+}
+
+static void say_independent(struct page *page, const struct task_group *group)
+{
+    if (group->calls[0]->info.flags & SD3_SITE_MACHINE_CODE)
+        say_machine_calls(page, group);
+    else
+        say_directives(page, group);
+    if (group->pair->verdict == SD3_PAIR_INDEPENDENT_WHERE_WATCHED)
+        sd3i_say_line(page, "note: only where they were watched; if this code also runs elsewhere, "
+                            "keep a copy without tasks for that");
     if (group->parts)
         sd3i_say_line(page, "note: a later call was sometimes not made; a path that skips it "
                             "needs a taskwait where it turns off");

@@ -147,11 +147,26 @@ static void say_rest(struct page *page, const struct ranked_loop *loops, size_t 
     sd3i_new_line(page, 0);
 }
 
+static bool has_code_without_lines(const sd3_profile *profile)
+{
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        const sd3_loop_info *info = &profile->loops[i].info;
+        if (info->flags & SD3_LOOP_MACHINE_CODE && !info->line)
+            return true;
+    }
+    return false;
+}
+
 static void say_closing(struct page *page)
 {
     sd3i_new_line(page, 0);
     sd3i_say(page, "Verdicts hold for the inputs that were run; others may show more dependences.");
     sd3i_new_line(page, 0);
+    if (has_code_without_lines(page->profile)) {
+        sd3i_say(page, "Loops at offsets have no debug data that could be read: build with -g, or "
+                       "install the debug package.");
+        sd3i_new_line(page, 0);
+    }
     if (!page->profile->regions) {
         sd3i_say(page, "--nests adds vectors, legal loop orders, callers and tasks, for all loops "
                        "or those of --loop.");

@@ -101,5 +101,17 @@ Test(plain_runs, names_a_loop_by_its_line_or_its_offset)
             name, name);
     cr_expect_eq(json_object_array_length(member(read_profile(), "loops")), 1);
     expect_verdict(read_profile(), "searches", "parallel");
+    expect_part(succeed("sd3-replay run.zst"), "build with -g");
     expect_failure("sd3-replay --loop library+0x1 run.zst", 2, "nearest are:\n  library+0x");
+}
+
+/* As a task, the first call would read `row` too late. */
+Test(plain_runs, gives_independent_calls_no_pragma)
+{
+    write_file("calls.c", "int a[2][99];\n"
+                          "void fill(int row) { for (int i = 0; i < 99; i++) a[row][i] = i; }\n"
+                          "int main(void) { int row = 0; fill(row); row++; fill(row); }\n");
+    const char *report = succeed("gcc -g calls.c && sd3-run --tracer binary --nests -o - ./a.out");
+    expect_part(report, "2 independent calls");
+    cr_expect_null(strstr(report, "omp task"));
 }

@@ -33,7 +33,7 @@ static const char *describe_imperfection(const sd3_loop *outer, const sd3_loop *
         /* The accesses of a header, such as those to a counter in memory, do not count. */
         if (!(inner->info.flags & SD3_LOOP_WHOLE_BODY))
             return acts ? "has more in its body than its inner loop"
-                        : "has more in its body than a plain counted loop";
+                        : "is not known to hold only a plain counted loop";
         return inner->info.flags & SD3_LOOP_UNCONDITIONAL
                    ? NULL
                    : "may skip its inner loop, or jump out of it";

@@ -2,6 +2,8 @@
 
 #include "tracers/binary/variables.h"
 
+#include <sd3/regions.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,8 +120,10 @@ uint32_t atlas_instruction_site(struct atlas *atlas, const struct function *func
                  source_describe_site(function->module->source, routine, instruction, &info));
     label_access(atlas, function, instruction, &info);
     info.update = values.update;
-    info.needed_by = block->end == ENDS_IN_CALL && instruction == block->first + block->count - 1 &&
-                     !(values.flags & RESULT_UNUSED);
+    if (block->end == ENDS_IN_CALL && instruction == block->first + block->count - 1) {
+        info.flags |= SD3_SITE_MACHINE_CODE;
+        info.needed_by = !(values.flags & RESULT_UNUSED);
+    }
     info.variable = note ? note : info.variable;
     return atlas_site(atlas, &info);
 }

@@ -108,8 +108,8 @@ static uint32_t current_site(struct draft *draft, const char *note)
     const struct module *module = draft->spot.module;
     if (draft->spot.function)
         return atlas_instruction_site(atlas, draft->spot.function, draft->spot.instruction, note);
-    return atlas_site(
-        atlas, &(sd3_site_info){module ? module->path : "code in no file", .variable = note});
+    return atlas_site(atlas, &(sd3_site_info){module ? module->path : "code in no file",
+                                              .variable = note, .needed_by = 1});
 }
 
 static void push_hazard(struct draft *draft, sd3_hazard_kind kind, const char *note)
