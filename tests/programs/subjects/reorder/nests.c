@@ -194,7 +194,7 @@ static void headings_changed_by_a_callee(void)
 
 static void start_changed_by_an_alias(const int *start, int *alias)
 {
-    for (int i = *start; i < N; i++) /* no-swap:bounds */
+    for (int i = *start; i < N; i++) /* no-swap:dependence */
         for (int j = 0; j < N; j++)
             if (a[i][j]++, i == 5 && j == 0)
                 *alias = 2;

@@ -34,7 +34,7 @@ program nests
   end do
 
   limit = n
-  do j = 1, limit ! no-swap:bounds
+  do j = 1, limit ! no-swap:dependence
     do i = 1, n
       b(i, j) = b(i, j) + 1
       if (j == n .and. i == 1) call cut_limit
