@@ -140,16 +140,18 @@ static size_t read_record(struct machine *machine, const uint64_t *record, size_
     static const uint8_t lengths[FIRST_STRETCH] = {
         [MACHINE_THREAD] = 4, [MACHINE_THREAD_END] = 1, [MACHINE_ALLOC] = 3,  [MACHINE_FREE] = 3,
         [MACHINE_READ] = 3,   [MACHINE_WRITE] = 3,      [MACHINE_HAZARD] = 2, [MACHINE_SIGNAL] = 1};
-    if (record[0] == MACHINE_STRETCH)
+    uint64_t kind = record[0];
+    if (kind == MACHINE_STRETCH)
         return read_stretch(machine, record, available);
-    if (record[0] == MACHINE_MAPPING)
+    if (kind == MACHINE_MAPPING)
         return read_mapping(machine, record, available);
-    if (record[0] >= FIRST_STRETCH || lengths[record[0]] > available ||
-        (!machine->thread && record[0] != MACHINE_THREAD))
+    if (kind >= FIRST_STRETCH || lengths[kind] > available)
         return 0;
-    switch (record[0]) {
-    case MACHINE_THREAD:
-        return switch_thread(machine, record) ? lengths[MACHINE_THREAD] : 0;
+    if (kind == MACHINE_THREAD)
+        return switch_thread(machine, record) ? lengths[kind] : 0;
+    if (!machine->thread)
+        return 0;
+    switch (kind) {
     case MACHINE_THREAD_END:
         stop_thread(machine);
         break;
@@ -164,7 +166,7 @@ static size_t read_record(struct machine *machine, const uint64_t *record, size_
     default:
         walker_take_range(&machine->thread->walker, record);
     }
-    return lengths[record[0]];
+    return lengths[kind];
 }
 
 static enum read_status stop_threads(struct machine *machine)
