@@ -44,6 +44,7 @@ library_sources = files(
   'session/packed.c',
   'session/repeats.c',
   'session/session.c',
+  'session/steady.c',
   'session/steps.c',
   'session/submit.c',
   'session/watch.c',

@@ -3,6 +3,7 @@
 #include "followers/expand.h"
 #include "session/binding.h"
 #include "session/quick.h"
+#include "session/steady.h"
 
 enum {
     WORDS_AHEAD = 64
@@ -120,7 +121,9 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
         if (step->action == ACTION_DONE) {
             record = next;
             __builtin_prefetch(record + WORDS_AHEAD);
-            step = enter(session, record, cursor->end, &next);
+            step = !rests && UNLIKELY(may_be_steady(&lane->engine.detector))
+                       ? NULL
+                       : enter(session, record, cursor->end, &next);
             if (UNLIKELY(!step))
                 break;
             continue;
@@ -233,6 +236,9 @@ static struct stop run_quickly(sd3_session *session, const uint64_t *record, con
         }
         if (session->error.status)
             break;
+        const struct engine *engine = &session->lane->engine;
+        if (engine_expects_stride(engine) && may_be_steady(&engine->detector))
+            cursor.record = sd3i_run_steady(session, cursor.record, end);
     }
     return (struct stop){cursor.record, 0};
 }

@@ -221,6 +221,84 @@ TEST(bound_steps_follow_every_change)
     assert_true(bound > 0 && rereads > 0);
 }
 
+enum {
+    SWEEP_STREAMS = 4
+};
+
+/* Patterns 0 and 1 make an iteration. Pattern 2 differs from the first in one site, and the last
+   three begin a loop, end it, and give birth to a variable. */
+static void declare_sweeps(sd3_session *session, size_t boundary)
+{
+    for (uint32_t id = 0; id < 3; id++) {
+        sd3_pattern_event events[] = {{SD3_READ, id, 1, 0, 0, 8},
+                                      {SD3_WORK, .size = 3},
+                                      {id == 1 ? SD3_WRITE : SD3_READ, 3, 2, 0, 0, 4},
+                                      {SD3_READ, 4, 0, 0, AREA + 40, 2},
+                                      {SD3_ITER}};
+        sd3_declare_pattern(session, id, &(sd3_pattern){events, id % 2 == boundary ? 5 : 4, 2});
+    }
+    const sd3_pattern_event others[] = {
+        {SD3_BEGIN, 0}, {SD3_END_LOOP}, {SD3_ALLOC, WATCHED_SITE, 1, 2}};
+    for (uint32_t i = 0; i < COUNT_OF(others); i++)
+        sd3_declare_pattern(session, 3 + i, &(sd3_pattern){&others[i], 1, 2});
+}
+
+typedef ARRAY_OF(uint64_t) word_list;
+
+static void add_record(word_list *words, uint64_t id, uint64_t first, uint64_t second)
+{
+    REQUIRE(ARRAY_PUSH(*words, id) && ARRAY_PUSH(*words, first) && ARRAY_PUSH(*words, second));
+}
+
+/* Its strides now and then stray, bend, run into a variable or wrap around. */
+static void add_sweep(word_list *words, struct random *random)
+{
+    uint64_t at[SWEEP_STREAMS], steps[SWEEP_STREAMS];
+    uint64_t calm = (uint64_t)RANDOM_PICK(random, 30, 300, 3000);
+    for (size_t i = 0; i < SWEEP_STREAMS; i++) {
+        at[i] = random_one_in(random, 20) ? UINT64_C(0) - 800 : AREA + 8 * random_below(random, 300);
+        steps[i] = (uint64_t)RANDOM_PICK(random, 0, 8, 8, -8, 24, 2048);
+    }
+    if (random_one_in(random, 3))
+        add_record(words, 5, AREA + 8 * random_below(random, 300), 8 << random_below(random, 12));
+    add_record(words, 3, 0, 0);
+    for (uint64_t trips = random_below(random, 200); trips > 0; trips--) {
+        add_record(words, random_one_in(random, calm) ? 2 : 0, at[0], at[1]);
+        add_record(words, 1, at[2], at[3]);
+        if (random_one_in(random, calm))
+            (random_one_in(random, 2) ? at : steps)[random_below(random, SWEEP_STREAMS)] += 8;
+        for (size_t i = 0; i < SWEEP_STREAMS; i++)
+            at[i] += steps[i];
+    }
+    add_record(words, 4, 0, 0);
+}
+
+TEST(steady_records_give_what_their_steps_give)
+{
+    struct random random = seeded_random();
+    for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 60); round > 0; round--) {
+        word_list words = {0};
+        for (int i = 0; i < 12; i++)
+            add_sweep(&words, &random);
+        sd3_session *plain = start_session(SD3_ENGINE_PAIRWISE);
+        sd3_session *packed = start_session(SD3_ENGINE_SD3);
+        declare_sweeps(plain, round % 2);
+        declare_sweeps(packed, round % 2);
+        assert_int_equal(sd3_submit_packed(plain, words.items, words.count, NULL), SD3_OK);
+        for (size_t done = 0, taken; done < words.count; done += taken) {
+            size_t count = min_u64(words.count - done, 1 + random_below(&random, 2000));
+            assert_int_equal(sd3_submit_packed(packed, words.items + done, count, &taken), SD3_OK);
+        }
+        expect_same_profile(plain, packed);
+        expect_same_records(plain->lanes.items[0], packed->lanes.items[0]);
+        expect_same_channels(&plain->tally, &packed->tally);
+        assert_int_equal(plain->tally.thread.work, packed->tally.thread.work);
+        sd3_session_destroy(plain);
+        sd3_session_destroy(packed);
+        free(words.items);
+    }
+}
+
 static void write_message(void *writer, const sd3_message *message)
 {
     assert_int_equal(sd3_writer_put(writer, message), SD3_OK);
@@ -362,6 +440,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bound_steps_follow_every_change),
+        cmocka_unit_test(steady_records_give_what_their_steps_give),
         cmocka_unit_test(a_trace_gives_back_its_packed_records_on_request),
         cmocka_unit_test(a_session_stops_before_a_record_that_it_cannot_take),
         cmocka_unit_test(sessions_and_writers_refuse_the_same_patterns_and_records),
