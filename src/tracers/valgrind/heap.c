@@ -9,13 +9,16 @@
 #include <pub_tool_hashtable.h>
 #include <pub_tool_replacemalloc.h>
 
+#include <linux/mman.h>
+
 enum {
     /* Sizes round up as in glibc, so a program has the room to spare that it is used to. */
     SPARE_BYTES = 8,
     SMALLEST_SLOT = 32,
     LARGEST_SLOT = 512,
-    SHELF_ALIGNMENT = 1 << 16,
-    SHELF_BYTES = SHELF_ALIGNMENT - 64, /* With the arena's own bytes, the next can follow. */
+    SHELF_BYTES = 1 << 16,
+    /* The arena maps so large a block by itself, and its other blocks stay evenly spaced. */
+    STOCK_BYTES = 8 << 20,
     WORD_BITS = 64
 };
 
@@ -23,14 +26,15 @@ enum {
 struct shelf {
     struct shelf *next_in_table;
     Addr start;
-    struct shelf *next, *previous; /* Among those of its slot size that have room. */
+    struct shelf *next, *previous; /* Among the empty ones, or those of its size with room. */
     UInt slot_size;
     UInt live;
     UInt full_words; /* So many at the start of `taken` have no slot left. */
-    uint64_t taken[SHELF_ALIGNMENT / SMALLEST_SLOT / WORD_BITS];
+    uint64_t taken[SHELF_BYTES / SMALLEST_SLOT / WORD_BITS];
 };
 
 static VgHashTable *shelves;
+static struct shelf *empty_shelves;
 static struct shelf *open_shelves[LARGEST_SLOT / LEAST_ALIGNMENT + 1];
 
 static struct shelf **open_like(SizeT slot_size)
@@ -60,26 +64,39 @@ static bool is_full(const struct shelf *shelf)
     return (shelf->live + 1) * shelf->slot_size > SHELF_BYTES;
 }
 
-static bool add_shelf(SizeT slot_size)
+static struct shelf *new_shelf(void)
 {
-    void *start = VG_(cli_malloc)(SHELF_ALIGNMENT, SHELF_BYTES);
-    if (!start)
-        return false;
+    static Addr next, end;
+    if (next == end) {
+        Addr stock = (Addr)VG_(cli_malloc)(LEAST_ALIGNMENT, STOCK_BYTES + SHELF_BYTES);
+        if (!stock)
+            return NULL;
+        next = VG_ROUNDUP(stock, SHELF_BYTES);
+        end = next + STOCK_BYTES;
+    }
     struct shelf *shelf = VG_(calloc)("sd3.shelf", 1, sizeof *shelf);
-    shelf->start = (Addr)start;
-    shelf->slot_size = (UInt)slot_size;
+    shelf->start = next;
+    next += SHELF_BYTES;
     if (!shelves)
         shelves = VG_(HT_construct)("sd3.shelves");
     VG_(HT_add_node)(shelves, shelf);
+    return shelf;
+}
+
+static bool add_shelf(SizeT slot_size)
+{
+    struct shelf *shelf = empty_shelves ? empty_shelves : new_shelf();
+    if (!shelf)
+        return false;
+    empty_shelves = shelf->next;
+    shelf->slot_size = (UInt)slot_size;
     open_shelf(shelf);
     return true;
 }
 
-/* Blocks of the arena may lie in the last bytes before the next shelf. */
 static struct shelf *shelf_of(const void *block)
 {
-    Addr offset = (Addr)block % SHELF_ALIGNMENT;
-    return shelves && offset < SHELF_BYTES ? VG_(HT_lookup)(shelves, (Addr)block - offset) : NULL;
+    return shelves ? VG_(HT_lookup)(shelves, VG_ROUNDDN(block, SHELF_BYTES)) : NULL;
 }
 
 void *heap_take(SizeT size, SizeT alignment)
@@ -127,7 +144,7 @@ void heap_give(void *block)
     if (--shelf->live > 0 || (!shelf->next && !shelf->previous))
         return;
     close_shelf(shelf);
-    VG_(HT_remove)(shelves, shelf->start);
-    VG_(cli_free)((void *)shelf->start);
-    VG_(free)(shelf);
+    syscall(SYS_madvise, shelf->start, (long)SHELF_BYTES, (long)MADV_DONTNEED);
+    shelf->next = empty_shelves;
+    empty_shelves = shelf;
 }
