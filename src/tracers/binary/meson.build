@@ -20,6 +20,7 @@ binary_sources = files(
   'source/form.c',
   'source/form_text.c',
   'source/frame.c',
+  'source/jumps.c',
   'source/literal.c',
   'source/loans.c',
   'source/loops.c',

@@ -72,6 +72,25 @@ bool routine_at(struct routines *routines, uint64_t address, const struct routin
 /* The index of the instruction that starts there, or NO_INDEX. */
 uint32_t instruction_at(const struct routine *routine, uint64_t address);
 
+static inline uint32_t last_of(const struct routine *routine, uint32_t block)
+{
+    return routine->blocks.items[block].first + routine->blocks.items[block].count - 1;
+}
+
+static inline uint64_t address_of_block(const struct routine *routine, uint32_t block)
+{
+    return routine->instructions.items[routine->blocks.items[block].first].address;
+}
+
+static inline bool has_edge(const struct routine *routine, uint32_t from, uint32_t to)
+{
+    const index_list *successors = &routine->blocks.items[from].successors;
+    for (size_t i = 0; i < successors->count; i++)
+        if (successors->items[i] == to)
+            return true;
+    return false;
+}
+
 static inline bool dominates(const struct routine *routine, uint32_t dominator, uint32_t block)
 {
     return graph_dominates(routine->dominance, dominator, block);

@@ -63,6 +63,13 @@ bool source_describe_site(struct source *source, const struct routine *routine,
 bool source_describe_loop(struct source *source, const struct routine *routine,
                           const struct values *values, uint32_t loop, sd3_loop_info *info);
 
+/* How many statements in a loop's text jump out of it. 0 if the text is not known. */
+uint32_t source_count_jumps(struct source *source, const struct routine *routine, uint32_t loop);
+
+/* Whether an instruction was made from the body of a loop's text, rather than its heading. */
+bool source_is_in_body(struct source *source, const struct routine *routine, uint32_t loop,
+                       uint32_t instruction);
+
 /* A variable in memory that a clause might cover. Only literal code has any. */
 struct source_object {
     const char *name;

@@ -1,6 +1,8 @@
 /* form_text.c - the forms that OpenMP allows, as far as the text shows them. */
 #include "tracers/binary/source/form.h"
 
+#include "tracers/binary/source/jumps.h"
+
 #include <string.h>
 
 #define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
@@ -64,25 +66,6 @@ static int way_to_bound(const struct text *text, uint32_t first, uint32_t end, u
     return is_left ? way : -way;
 }
 
-static bool is_in_switch(const struct text *text, const struct statement *loop, uint32_t token)
-{
-    for (uint32_t at = loop->body; (at = find_token(text, at, token, "switch")) != NO_INDEX; at++) {
-        uint32_t close = text->tokens.items[at + 1].partner;
-        if (close != NO_INDEX && token_is(text, close + 1, "{") &&
-            text->tokens.items[close + 1].partner > token)
-            return true;
-    }
-    return false;
-}
-
-static bool is_jumping_macro(const struct text *text, uint32_t token)
-{
-    for (size_t i = 0; i < text->jumping_macros.count; i++)
-        if (is_same_token(&text->jumping_macros.items[i], &text->tokens.items[token]))
-            return true;
-    return false;
-}
-
 /* Under a pragma the body is a function of its own, which nothing may jump into or out of. */
 static bool has_plain_body(const struct text *text, const struct statement *loop, uint32_t counter)
 {
@@ -92,11 +75,9 @@ static bool has_plain_body(const struct text *text, const struct statement *loop
         bool is_label = token_is(text, at + 1, ":") && token_is(text, at - 1, "; { } ) :") &&
                         !token_is(text, at, "default");
         if (token_is(text, at,
-                     "return goto extern alloca __builtin_alloca va_start va_arg setjmp sigsetjmp "
+                     "extern alloca __builtin_alloca va_start va_arg setjmp sigsetjmp "
                      "co_await co_yield co_return") ||
-            is_label || is_jumping_macro(text, at) ||
-            (token_is(text, at, "break") && loop_around(text, at) == loop &&
-             !is_in_switch(text, loop, at)) ||
+            is_label || may_leave_c_loop(text, loop, at) ||
             (names(text, at, counter) &&
              (token_is(text, at - 1, "++ --") ||
               (token_is(text, at + 1, ASSIGNMENTS) && !token_is(text, at - 1, "*")))))
@@ -151,15 +132,10 @@ uint32_t canonical_for(const struct text *text, const struct statement *loop, ui
                : NO_INDEX;
 }
 
-/* An `exit` or `cycle` with a name may mean a loop further out. */
 static bool has_plain_do_body(const struct text *text, const struct statement *loop)
 {
     for (uint32_t at = loop->body; at < loop->tail; at++)
-        if (token_is(text, at, "return goto entry") ||
-            (token_is(text, at, "go") && token_is(text, at + 1, "to")) ||
-            (token_is(text, at, "exit cycle") && is_word(text, at + 1)) ||
-            (token_is(text, at, "exit") && token_is(text, at + 1, ";") &&
-             loop_around(text, at) == loop))
+        if (token_is(text, at, "entry") || may_leave_fortran_loop(text, loop, at))
             return false;
     return true;
 }

@@ -193,6 +193,15 @@ static uint32_t count_twins(const struct study *study, uint32_t loop)
     return count;
 }
 
+bool source_is_in_body(struct source *source, const struct routine *routine, uint32_t loop,
+                       uint32_t instruction)
+{
+    const struct study *study = study_of(source, routine);
+    const struct loop_match *match = study ? &study->loops[loop] : NULL;
+    return match && match->statement &&
+           !is_in_heading(match, token_of(match, study->origins[instruction])) ;
+}
+
 void match_loops(struct study *study)
 {
     struct search search = {study};

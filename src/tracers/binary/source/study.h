@@ -58,25 +58,6 @@ bool is_literal(const struct study *study);
 void match_loops(struct study *study);
 void list_frame_variables(struct study *study);
 
-static inline uint32_t last_of(const struct routine *routine, uint32_t block)
-{
-    return routine->blocks.items[block].first + routine->blocks.items[block].count - 1;
-}
-
-static inline uint64_t address_of_block(const struct routine *routine, uint32_t block)
-{
-    return routine->instructions.items[routine->blocks.items[block].first].address;
-}
-
-static inline bool has_edge(const struct routine *routine, uint32_t from, uint32_t to)
-{
-    const index_list *successors = &routine->blocks.items[from].successors;
-    for (size_t i = 0; i < successors->count; i++)
-        if (successors->items[i] == to)
-            return true;
-    return false;
-}
-
 bool leaves_loop(const struct routine *routine, uint32_t loop, uint32_t block);
 
 /* The token of a loop's file that some code was made from, or NO_INDEX. */

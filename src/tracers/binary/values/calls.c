@@ -25,17 +25,12 @@ void read_routine(struct dataflow *flow, struct conventions *conventions, unsign
         passes[i](flow);
 }
 
-static uint64_t entry_of(const struct routine *routine)
-{
-    return routine->instructions.items[routine->blocks.items[0].first].address;
-}
-
 static uint32_t results_of(struct source *source, const struct routine *routine)
 {
     static const uint32_t registers[] = {[RESULT_ANY] = RESULT_REGISTERS,
                                          [RESULT_INTEGER] = 1u << RAX,
                                          [RESULT_FLOATING] = 1u << XMM0};
-    return registers[source_result(source, entry_of(routine))];
+    return registers[source_result(source, address_of_block(routine, 0))];
 }
 
 static struct summary summarize(struct lifter *lifter, const struct routine *callee)
@@ -198,7 +193,7 @@ static void call_neighbour(struct lifter *lifter, uint64_t address)
     const struct routine *callee = NULL;
     struct summary summary;
     flow->is_out_of_memory |= !routine_at(lifter->conventions->routines, address, &callee);
-    if (callee && entry_of(callee) != address)
+    if (callee && address_of_block(callee, 0) != address)
         callee = NULL;
     if (!callee || !find_summary(lifter, callee, &summary)) {
         /* A call to itself writes nothing that the routine does not. */

@@ -37,6 +37,23 @@ uint32_t original_of(const struct dataflow *flow, uint32_t node)
     return node;
 }
 
+struct extension extension_of(const struct dataflow *flow, uint32_t n, uint8_t size)
+{
+    struct extension found = {size};
+    for (;; n = input_of(flow, node_at(flow, n), 0)) {
+        const struct node *node = node_at(flow, n);
+        bool is_signed = node->kind == NODE_COPY && node->arithmetic == SIGNED;
+        if (node->size < found.size) {
+            /* Zeros above a sign are no single extension. */
+            if (node->kind == NODE_MERGE || (is_signed && !found.is_signed && found.size < size))
+                return found;
+            found = (struct extension){node->size, is_signed};
+        }
+        if (node->kind != NODE_COPY && node->kind != NODE_MERGE)
+            return found;
+    }
+}
+
 void *flow_allocate(struct dataflow *flow, size_t count, size_t size)
 {
     void *items = calloc(count + 1, size);

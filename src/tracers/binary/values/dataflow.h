@@ -182,6 +182,15 @@ void set_inputs(struct dataflow *flow, uint32_t node, const struct input *inputs
 /* The node that another is a copy of, or has as its low part. */
 uint32_t original_of(const struct dataflow *flow, uint32_t node);
 
+/* A number that is its low `size` bytes, extended. */
+struct extension {
+    uint8_t size;
+    bool is_signed; /* False if nothing is left to extend. */
+};
+
+/* The narrowest that the low `size` bytes of a node are known to be. */
+struct extension extension_of(const struct dataflow *flow, uint32_t node, uint8_t size);
+
 /* Lists the users of each node, by the inputs whose width is not 0. */
 void list_users(struct dataflow *flow);
 

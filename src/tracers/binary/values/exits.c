@@ -21,11 +21,8 @@ static bool is_exit(const struct loop_reader *reader, uint32_t block)
 
 static bool is_latch(const struct loop_reader *reader, uint32_t block)
 {
-    const index_list *successors = &block_at(reader, block)->successors;
-    for (size_t i = 0; i < successors->count; i++)
-        if (successors->items[i] == reader->shape->header)
-            return closes_iteration(reader, block);
-    return false;
+    return has_edge(reader->flow->routine, block, reader->shape->header) &&
+           closes_iteration(reader, block);
 }
 
 /* The comparison of inductions with invariants by which a block leaves the loop, or NULL. */
@@ -88,19 +85,30 @@ static void add_counted_exit(struct loop_reader *reader, uint32_t block)
     reader->flow->is_out_of_memory |= !ARRAY_PUSH(reader->values->counted_exits, block);
 }
 
+/* An optimizer may turn a `break` into a test of inductions, or fold it into the count. The text
+   tells the first from the loop's own test. Of the second, nothing shows whether it was taken. */
 static void find_machine_exits(struct loop_reader *reader)
 {
+    const struct dataflow *flow = reader->flow;
+    uint32_t jumps = source_count_jumps(flow->source, flow->routine, reader->loop);
     struct test tests[MOST_TESTS];
-    size_t count = 0;
+    size_t count = 0, exits = 0;
     for (size_t i = 0; i < reader->shape->blocks.count && count < MOST_TESTS; i++) {
         uint32_t block = reader->shape->blocks.items[i];
         const struct node *test = counted_test(reader, block);
+        exits += is_exit(reader, block);
         if (test)
-            tests[count++] = (struct test){block, print_of_test(reader->flow, test)};
+            tests[count++] = (struct test){block, print_of_test(flow, test)};
     }
-    for (size_t i = 0; i < count; i++)
-        if (is_unavoidable(reader, tests, count, tests[i].print))
+    for (size_t i = 0; i < count; i++) {
+        bool is_jump = jumps && exits > 1 &&
+                       source_is_in_body(flow->source, flow->routine, reader->loop,
+                                         last_of(flow->routine, tests[i].block));
+        if (!is_jump && is_unavoidable(reader, tests, count, tests[i].print))
             add_counted_exit(reader, tests[i].block);
+    }
+    if (exits - reader->values->counted_exits.count < jumps)
+        declare_unknown(reader->flow, reader->values, "(a jump out that the optimizer has hidden)");
 }
 
 /* The first block with a choice, if that is whether to leave the loop; or NO_INDEX. */

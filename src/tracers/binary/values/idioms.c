@@ -66,7 +66,7 @@ static void turn_into_selections(struct dataflow *flow, uint32_t join)
         return;
     struct node *branch = node_at(flow, flow->block_starts[fork + 1] - 1);
     const struct instruction *jump = &routine->instructions.items[branch->instruction];
-    uint32_t taken = routine->instructions.items[routine->blocks.items[first].first].address ==
+    uint32_t taken = address_of_block(routine, first) ==
                      jump->address + jump->length;
     for (uint32_t n = flow->block_starts[join]; n < flow->block_starts[join + 1]; n++) {
         struct node *phi = node_at(flow, n);
@@ -165,6 +165,30 @@ static void find_logic(struct dataflow *flow, uint32_t n, const struct node *com
         rewrite(flow, n, SD3_OP_OR, tested, if_zero, compare->size);
 }
 
+/* Whether a selection takes the very number that it compared. Prints do not show its width. */
+static bool is_compared(const struct dataflow *flow, uint32_t taken, uint32_t compared,
+                        uint8_t size)
+{
+    struct extension a = extension_of(flow, taken, size), b = extension_of(flow, compared, size);
+    return (a.size == b.size && a.is_signed == b.is_signed) ||
+           is_constant(flow, taken, (int64_t)node_at(flow, compared)->print);
+}
+
+/* Numbers that were widened for a comparison keep the order of their own type. Its size is 0 if
+   they have no type in common. */
+static struct extension find_order(const struct dataflow *flow, const struct node *compare,
+                                   bool is_signed)
+{
+    struct extension a = extension_of(flow, input_of(flow, compare, 0), compare->size);
+    struct extension b = extension_of(flow, input_of(flow, compare, 1), compare->size);
+    struct extension wider = a.size < b.size ? b : a, other = a.size < b.size ? a : b;
+    if (wider.size == compare->size)
+        return (struct extension){wider.size, is_signed};
+    if (wider.is_signed != other.is_signed && (other.is_signed || other.size == wider.size))
+        return (struct extension){0};
+    return (struct extension){wider.size, is_signed && wider.is_signed};
+}
+
 static void recognize_selection(struct dataflow *flow, uint32_t n)
 {
     const struct node *node = node_at(flow, n);
@@ -185,10 +209,15 @@ static void recognize_selection(struct dataflow *flow, uint32_t n)
     bool is_min = are_alike(flow, chosen, left) && are_alike(flow, other, right);
     if (!is_min && !(are_alike(flow, chosen, right) && are_alike(flow, other, left)))
         return;
-    node_at(flow, n)->arithmetic = compare->arithmetic == FLOATING ? FLOATING
-                                   : code >= LESS                  ? SIGNED
-                                                                   : UNSIGNED;
-    rewrite(flow, n, is_min ? SD3_OP_MIN : SD3_OP_MAX, chosen, other, compare->size);
+    bool is_floating = compare->arithmetic == FLOATING;
+    struct extension order =
+        is_floating ? (struct extension){compare->size} : find_order(flow, compare, code >= LESS);
+    if (!is_floating &&
+        !(order.size && is_compared(flow, chosen, is_min ? left : right, order.size) &&
+          is_compared(flow, other, is_min ? right : left, order.size)))
+        return;
+    node_at(flow, n)->arithmetic = is_floating ? FLOATING : order.is_signed ? SIGNED : UNSIGNED;
+    rewrite(flow, n, is_min ? SD3_OP_MIN : SD3_OP_MAX, chosen, other, order.size);
 }
 
 /* Two registers may take the same value round a loop. */

@@ -32,7 +32,7 @@ uint8_t size_to_keep(const struct loop_reader *reader, const struct node *phi)
     return phi->demand < 4 ? phi->demand : 4;
 }
 
-static void declare_unknown(struct dataflow *flow, struct loop_values *values, const char *name)
+void declare_unknown(struct dataflow *flow, struct loop_values *values, const char *name)
 {
     flow->is_out_of_memory |= !ARRAY_PUSH(values->variables, (sd3_variable_info){name});
 }

@@ -98,6 +98,9 @@ bool is_declared_in_body(const struct loop_reader *reader, const struct frame_va
 /* The bytes of a phi that every step of an induction or reduction must keep. */
 uint8_t size_to_keep(const struct loop_reader *reader, const struct node *phi);
 
+/* Makes the loop unknown at best. The name gives the reason. */
+void declare_unknown(struct dataflow *flow, struct loop_values *values, const char *name);
+
 void find_inductions(struct loop_reader *reader);
 /* What an iteration adds to a phi. False if that is not always the same. */
 bool find_step(const struct loop_reader *reader, uint32_t phi, struct advance *step);

@@ -194,6 +194,29 @@ static bool suits_variable(const struct web *web)
            (!is_ordered || variable->is_signed == (step->arithmetic == SIGNED));
 }
 
+/* A total of 64 bits may take narrower steps only if it is always the extension of their result. */
+static bool fits_steps(const struct web *web)
+{
+    const struct loop_reader *reader = web->reader;
+    const struct dataflow *flow = reader->flow;
+    uint8_t size = web->reduction.narrowest, needed = node_at(flow, web->phi)->demand;
+    if (size >= needed || web->reduction.step->arithmetic == FLOATING ||
+        web->reduction.step->is_vector)
+        return true;
+    for (size_t i = 0; i < reader->found.count; i++) {
+        const struct node *node = node_at(flow, reader->found.items[i]);
+        bool is_ordered = is_operator(node, SD3_OP_MIN) || is_operator(node, SD3_OP_MAX);
+        if ((node->kind == NODE_OPERATOR || node->kind == NODE_SUBTRACT) && node->demand > size &&
+            node->size > size)
+            return false;
+        for (uint32_t k = 0; is_ordered && k < node->input_count; k++)
+            if (!is_found(reader, input_of(flow, node, k)) &&
+                extension_of(flow, input_of(flow, node, k), needed).size > size)
+                return false;
+    }
+    return true;
+}
+
 void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info)
 {
     const struct dataflow *flow = reader->flow;
@@ -202,7 +225,7 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
     struct web web = {reader, phi, {size_to_keep(reader, node)}};
     bool is_closed = spin_web(&web);
     bool is_total =
-        is_closed && web.reduction.step && is_reduction(&web.reduction) && suits_variable(&web);
+        is_closed && web.reduction.step && is_reduction(&web.reduction) && fits_steps(&web) && suits_variable(&web);
     struct advance step;
     bool is_stepped = find_step(reader, phi, &step);
     const struct node *read = first_reader(reader);

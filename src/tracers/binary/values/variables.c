@@ -37,8 +37,7 @@ __attribute__((format(printf, 2, 3))) static const char *spell(struct declaratio
 
 static uint64_t header_address(const struct loop_reader *reader)
 {
-    const struct routine *routine = reader->flow->routine;
-    return routine->instructions.items[routine->blocks.items[reader->shape->header].first].address;
+    return address_of_block(reader->flow->routine, reader->shape->header);
 }
 
 static const char *register_variable(const struct loop_reader *reader, uint32_t location)
@@ -99,10 +98,16 @@ static const char *spell_step(struct declaration *declaration)
     const struct frame_variable *term = step.term == SEVERAL_TERMS || step.constant || unit != 1
                                             ? NULL
                                             : variable_read_by(declaration->reader, step.term);
-    /* Negating a narrower unsigned step would not give the same. */
-    if (!term || !term->is_integer ||
-        (step.is_subtracted && term->range.size < variable->range.size))
+    if (!term || !term->is_integer)
         return NULL;
+    /* A narrower step must be widened as its type says, and negating it may not give the same. */
+    if (term->range.size < variable->range.size) {
+        struct extension widened =
+            extension_of(declaration->reader->flow, step.term, (uint8_t)variable->range.size);
+        if (step.is_subtracted || widened.size != term->range.size ||
+            widened.is_signed != term->is_signed)
+            return NULL;
+    }
     return spell(declaration, "%s%s", step.is_subtracted ? "-" : "", term->name);
 }
 
