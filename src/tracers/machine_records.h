@@ -57,6 +57,7 @@ struct described_stretch {
 enum access_kind {
     ACCESS_READ,
     ACCESS_WRITE,
+    ACCESS_RELEASE, /* A move to the stack pointer raises it past these bytes. */
     /* These have no address or size. */
     ACCESS_ATOMIC,      /* The instruction is a locked one, or a fence. */
     ACCESS_HIDDEN_STATE /* It reads a clock, or random bits. */

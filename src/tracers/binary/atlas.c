@@ -184,8 +184,9 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
     const struct routine_objects *objects =
         source_objects(module->source, module->routines, routine);
     const struct values *values = values_of(module->appraiser, routine);
+    const struct courses *courses = source_courses(module->source, routine);
     struct function *function =
-        values && objects ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t))
+        values && objects && courses ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t))
                           : NULL;
     if (!function || !ARRAY_PUSH(atlas->functions, function)) {
         free(function);
@@ -193,7 +194,7 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
         return NULL;
     }
     *function =
-        (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects};
+        (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects, courses};
     for (uint32_t i = 0; i < routine->loops.count && !atlas->outlet->status; i++)
         add_loop(atlas, function, i);
     if (!atlas->outlet->status)

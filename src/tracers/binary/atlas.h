@@ -28,6 +28,7 @@ struct function {
     const struct routine *routine;
     const struct values *values;
     const struct routine_objects *objects;
+    const struct courses *courses;
     uint32_t loop_ids[];
 };
 

@@ -63,51 +63,103 @@ static void add_iteration(struct atlas *atlas, const struct function *function, 
     }
 }
 
-/* Begins the loops that hold `to`, from the one inside `around` inwards. */
-static void add_entries(struct atlas *atlas, const struct function *function, uint32_t around,
-                        uint32_t to, event_list *events)
+/* A way from one block to another. */
+struct way {
+    struct atlas *atlas;
+    const struct function *function;
+    uint32_t from;
+    uint32_t to;
+    event_list *events;
+    bool is_known;
+    uint32_t around;   /* The innermost loop that holds both ends, or NO_INDEX. */
+    bool keeps_course; /* It stays in one that is directly inside that. */
+};
+
+/* Begins or ends a loop, unless the way only goes from one part of its course to the next. */
+static void add_bound(const struct way *way, sd3_event_kind kind, uint32_t loop)
 {
-    const struct machine_loop *loops = function->routine->loops.items;
-    for (uint32_t innermost = function->routine->blocks.items[to].loop; around != innermost;) {
-        uint32_t loop = innermost;
-        while (loops[loop].parent != around)
-            loop = loops[loop].parent;
-        add_work(atlas, events);
-        add_event(atlas, events, (sd3_pattern_event){SD3_BEGIN, function->loop_ids[loop]});
-        if (function->values->loops[loop].tested_in == NO_INDEX || to != loops[loop].header)
-            add_iteration(atlas, function, loop, events);
-        around = loop;
+    if (way->keeps_course && way->function->routine->loops.items[loop].parent == way->around)
+        return;
+    add_work(way->atlas, way->events);
+    add_event(way->atlas, way->events,
+              (sd3_pattern_event){kind, kind == SD3_BEGIN ? way->function->loop_ids[loop] : 0});
+}
+
+static void add_exits(const struct way *way)
+{
+    const struct function *function = way->function;
+    const struct routine *routine = function->routine;
+    if (function->courses->blocks[way->from].course != NO_INDEX)
+        add_bound(way, SD3_END_LOOP, function->courses->blocks[way->from].course);
+    for (uint32_t loop = routine->blocks.items[way->from].loop; loop != way->around;
+         loop = routine->loops.items[loop].parent) {
+        if (!way->is_known || !list_has(&function->values->loops[loop].counted_exits, way->from))
+            add_hazard(way->atlas, function, last_of(routine, way->from), SD3_HAZARD_EARLY_EXIT,
+                       NULL, way->events);
+        add_bound(way, SD3_END_LOOP, loop);
     }
+}
+
+static void add_entries(const struct way *way)
+{
+    const struct function *function = way->function;
+    const struct routine *routine = function->routine;
+    for (uint32_t loop = way->around; loop != routine->blocks.items[way->to].loop;) {
+        loop = loop_towards(routine, loop, way->to);
+        add_bound(way, SD3_BEGIN, loop);
+        if (function->values->loops[loop].tested_in == NO_INDEX ||
+            way->to != routine->loops.items[loop].header)
+            add_iteration(way->atlas, function, loop, way->events);
+    }
+    struct course_block entered = function->courses->blocks[way->to];
+    if (entered.course == NO_INDEX)
+        return;
+    add_bound(way, SD3_BEGIN, entered.course);
+    /* Nothing shows where one peeled iteration ends, so adjacent ones count as one. */
+    if (entered.is_peeled &&
+        !(way->keeps_course && function->courses->blocks[way->from].ends_in_peeled))
+        add_iteration(way->atlas, function, entered.course, way->events);
+}
+
+static void find_way(struct way *way)
+{
+    const struct routine *routine = way->function->routine;
+    if (way->from == NO_INDEX || way->to == NO_INDEX) {
+        way->is_known = way->from == NO_INDEX
+                            ? way->to == 0
+                            : routine->blocks.items[way->from].end == ENDS_IN_TAIL_CALL;
+        return;
+    }
+    way->is_known = has_edge(routine, way->from, way->to);
+    way->around = routine->blocks.items[way->from].loop;
+    while (way->around != NO_INDEX && !loop_holds(routine, way->around, way->to))
+        way->around = routine->loops.items[way->around].parent;
+    const struct courses *courses = way->function->courses;
+    uint32_t course = course_inside(routine, courses, way->around, way->from);
+    way->keeps_course = way->is_known && way->to > way->from && course != NO_INDEX &&
+                        course == course_inside(routine, courses, way->around, way->to);
 }
 
 void add_edge_events(struct atlas *atlas, const struct function *function, uint32_t from,
                      uint32_t to, event_list *events)
 {
     const struct routine *routine = function->routine;
-    const struct block *left = from == NO_INDEX ? NULL : &routine->blocks.items[from];
-    bool is_known = !left            ? to == 0
-                    : to == NO_INDEX ? left->end == ENDS_IN_TAIL_CALL
-                                     : list_has(&left->successors, to);
-    uint32_t loop = left ? left->loop : NO_INDEX;
-    for (; loop != NO_INDEX && (to == NO_INDEX || !loop_holds(routine, loop, to));
-         loop = routine->loops.items[loop].parent) {
-        if (!is_known || !list_has(&function->values->loops[loop].counted_exits, from))
-            add_hazard(atlas, function, left->first + left->count - 1, SD3_HAZARD_EARLY_EXIT, NULL,
-                       events);
-        add_work(atlas, events);
-        add_event(atlas, events, (sd3_pattern_event){SD3_END_LOOP});
-    }
+    struct way way = {atlas, function, from, to, events, .around = NO_INDEX};
+    find_way(&way);
+    if (from != NO_INDEX)
+        add_exits(&way);
     if (to == NO_INDEX)
         return;
-    if (!left && to == 0)
+    if (from == NO_INDEX && to == 0)
         add_frame_objects(atlas, function, SD3_ALLOC, events);
-    if (loop != NO_INDEX) {
-        uint32_t tested_in = function->values->loops[loop].tested_in;
-        if (tested_in == NO_INDEX ? to == routine->loops.items[loop].header : from == tested_in)
-            add_iteration(atlas, function, loop, events);
+    if (way.around != NO_INDEX) {
+        uint32_t tested_in = function->values->loops[way.around].tested_in;
+        if (tested_in == NO_INDEX ? to == routine->loops.items[way.around].header
+                                  : from == tested_in)
+            add_iteration(atlas, function, way.around, events);
     }
-    add_entries(atlas, function, loop, to, events);
-    if (!is_known && routine->blocks.items[to].loop != NO_INDEX)
+    add_entries(&way);
+    if (!way.is_known && has_open_loop(function, to))
         add_hazard(atlas, function, routine->blocks.items[to].first, SD3_HAZARD_UNTRACED,
                    "a jump that the code does not show", events);
 }

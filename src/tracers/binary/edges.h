@@ -9,6 +9,12 @@
 void add_edge_events(struct atlas *atlas, const struct function *function, uint32_t from,
                      uint32_t to, event_list *events);
 
+static inline bool has_open_loop(const struct function *function, uint32_t block)
+{
+    return function->routine->blocks.items[block].loop != NO_INDEX ||
+           function->courses->blocks[block].course != NO_INDEX;
+}
+
 void add_event(struct atlas *atlas, event_list *events, sd3_pattern_event event);
 
 /* Appends the work so far, unless the list has that. */

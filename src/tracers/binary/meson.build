@@ -12,6 +12,7 @@ binary_sources = files(
   'parts.c',
   'plans.c',
   'routine.c',
+  'source/courses.c',
   'source/debug_file.c',
   'source/demangle.c',
   'source/describe.c',

@@ -158,6 +158,10 @@ static void add_access(struct draft *draft, const struct described_access *acces
         push_hazard(draft, SD3_HAZARD_HIDDEN_STATE, "the processor's clock or random bits");
     if (access->kind == ACCESS_ATOMIC && is_program)
         push_hazard(draft, SD3_HAZARD_SYNCHRONIZES, "an atomic instruction");
+    if (access->kind == ACCESS_RELEASE && draft->spot.function &&
+        draft->spot.function->values->instructions[draft->spot.instruction].flags & RESTORES_STACK)
+        push(draft,
+             (sd3_pattern_event){SD3_FREE, 0, access->address_operand, access->size_operand});
     if (access->kind > ACCESS_WRITE || is_left_out(draft, access))
         return;
     if (is_errno(draft, access)) {

@@ -104,4 +104,13 @@ static inline bool loop_holds(const struct routine *routine, uint32_t loop, uint
     return around == loop;
 }
 
+/* The loop directly inside another that holds a block, or NO_INDEX. */
+static inline uint32_t loop_towards(const struct routine *routine, uint32_t outer, uint32_t block)
+{
+    uint32_t loop = routine->blocks.items[block].loop;
+    while (loop != NO_INDEX && routine->loops.items[loop].parent != outer)
+        loop = routine->loops.items[loop].parent;
+    return loop;
+}
+
 #endif

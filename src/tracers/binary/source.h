@@ -70,6 +70,35 @@ uint32_t source_count_jumps(struct source *source, const struct routine *routine
 bool source_is_in_body(struct source *source, const struct routine *routine, uint32_t loop,
                        uint32_t instruction);
 
+/*
+ * An optimizer may cut a loop into parts that run one after another: a peeled start, a vector body
+ * and a remainder, any of which may be straight code. With the blocks between them they form a
+ * *course*, which is one invocation. A course goes by the first of its loops.
+ */
+struct course_block {
+    uint32_t course;    /* NO_INDEX unless it is in a course, and in none of that one's loops. */
+    bool is_peeled;     /* It does some of the body's work. */
+    bool ends_in_peeled; /* So may the blocks that ran since the course's last loop. */
+};
+
+struct courses {
+    uint32_t *of_loops;
+    struct course_block *blocks;
+};
+
+/* The course directly inside a loop, or with NO_INDEX the routine, that has a block; or NO_INDEX. */
+static inline uint32_t course_inside(const struct routine *routine, const struct courses *courses,
+                                     uint32_t around, uint32_t block)
+{
+    if (routine->blocks.items[block].loop == around)
+        return courses->blocks[block].course;
+    uint32_t loop = loop_towards(routine, around, block);
+    return loop == NO_INDEX ? NO_INDEX : courses->of_loops[loop];
+}
+
+/* Ask once for a routine. NULL if memory ran out. */
+const struct courses *source_courses(struct source *source, const struct routine *routine);
+
 /* A variable in memory that a clause might cover. Only literal code has any. */
 struct source_object {
     const char *name;

@@ -17,7 +17,9 @@ struct source;
 enum {
     SILENT_READ = 1 << 0, /* It reads a slot that makes no events, or the stack guard. */
     SILENT_WRITE = 1 << 1,
-    RESULT_UNUSED = 1 << 2 /* Of a call. */
+    RESULT_UNUSED = 1 << 2, /* Of a call. */
+    /* It gives the stack pointer an earlier value, which ends arrays of variable length. */
+    RESTORES_STACK = 1 << 3
 };
 
 struct instruction_values {

@@ -1,6 +1,7 @@
 #include "tracers/binary/walker.h"
 
 #include "tracers/binary/libraries.h"
+#include "tracers/binary/edges.h"
 
 #include <stdlib.h>
 
@@ -194,7 +195,7 @@ static void enter_frame(struct walker *walker, const struct plan *plan, uint64_t
 static bool is_in_loop(const struct walker *walker, code_position position)
 {
     const struct function *function = function_at(walker->plans->atlas, position);
-    return function && function->routine->blocks.items[(uint32_t)position].loop != NO_INDEX;
+    return function && has_open_loop(function, (uint32_t)position);
 }
 
 bool walker_is_in_loop(const struct walker *walker)

@@ -18,6 +18,7 @@ struct builder {
     struct address *addresses;
     bool is_preload;     /* Only its calls and returns are told. */
     bool hides_accesses; /* Of the current instruction. */
+    bool moves_to_stack_pointer;
     Addr next_instruction;
     struct description description;
     IRExpr *record; /* NULL until there is room for it. */
@@ -149,6 +150,17 @@ static void add_guarded_load(struct builder *builder, const IRLoadG *guarded)
     add_access(builder, ACCESS_READ, guarded->addr, sizeofIRType(loaded), guarded->guard);
 }
 
+static void add_release(struct builder *builder, IRExpr *raised)
+{
+    IRExpr *old = get(builder, REGISTER(RSP));
+    IRExpr *rises = assign(builder, IRExpr_Binop(Iop_CmpLT64U, old, raised));
+    IRExpr *rise = assign(builder, IRExpr_Binop(Iop_Sub64, raised, old));
+    struct described_access *access = add_effect(builder, ACCESS_RELEASE);
+    access->address_operand = operand_for(builder, old->Iex.RdTmp.tmp);
+    access->size_operand =
+        operand_for(builder, assign(builder, IRExpr_ITE(rises, rise, word(0)))->Iex.RdTmp.tmp);
+}
+
 static bool is_call(IRJumpKind kind)
 {
     return kind == Ijk_Call || kind == Ijk_NoRedir;
@@ -176,6 +188,9 @@ static void add_effects(struct builder *builder, const IRStmt *statement, bool i
         add_helper_effects(builder, statement->Ist.Dirty.details);
     } else if (statement->tag == Ist_MBE) {
         add_effect(builder, ACCESS_ATOMIC);
+    } else if (statement->tag == Ist_Put && statement->Ist.Put.offset == REGISTER(RSP) &&
+               builder->moves_to_stack_pointer) {
+        add_release(builder, statement->Ist.Put.data);
     }
 }
 
@@ -209,6 +224,12 @@ static bool tests_bit_of_register(const uint8_t *code, UInt length)
     return true;
 }
 
+static bool moves_to_stack_pointer(const uint8_t *code)
+{
+    return ((code[0] & 0xf9) == 0x48 && code[1] == 0x89 && (code[2] & 0xc7) == 0xc4) ||
+           ((code[0] & 0xfc) == 0x48 && code[1] == 0x8b && (code[2] & 0x38) == 0x20);
+}
+
 static void begin_instruction(struct builder *builder, Addr address, UInt length)
 {
     struct described_stretch *stretch = &builder->description.stretch;
@@ -226,6 +247,7 @@ static void begin_instruction(struct builder *builder, Addr address, UInt length
     }
     stretch->last = address;
     builder->next_instruction = address + length;
+    builder->moves_to_stack_pointer = length >= 3 && moves_to_stack_pointer((const uint8_t *)address);
     builder->hides_accesses =
         builder->is_preload || tests_bit_of_register((const uint8_t *)address, length);
 }

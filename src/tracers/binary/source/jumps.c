@@ -48,6 +48,8 @@ uint32_t source_count_jumps(struct source *source, const struct routine *routine
     for (uint32_t at = match->statement->body; at < match->statement->tail; at++)
         count += match->origin.position.file->is_fortran
                      ? may_leave_fortran_loop(match->text, match->statement, at)
-                     : may_leave_c_loop(match->text, match->statement, at);
+                     : may_leave_c_loop(match->text, match->statement, at) ||
+                           (token_is(match->text, at, "throw") &&
+                            find_token(match->text, match->statement->body, at, "try") == NO_INDEX);
     return count;
 }

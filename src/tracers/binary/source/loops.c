@@ -56,11 +56,6 @@ static bool has_all_controls(const struct search *search, const struct scope *bo
     return true;
 }
 
-static bool is_same_place(struct position a, struct position b)
-{
-    return a.file == b.file && a.line == b.line && a.column == b.column;
-}
-
 static struct loop_match locate(struct study *study, struct origin origin, const struct scope *body)
 {
     struct loop_match match = {{position_in(origin, body), body}};
@@ -120,6 +115,43 @@ static bool is_from_one_token(const struct search *search, const struct loop_mat
     return 2 * count >= search->code.count && (is_macro || is_declaration);
 }
 
+static bool names_scalar(const struct study *study, const struct token *token)
+{
+    bool is_named = false;
+    for (size_t i = 0; study->procedure && i < study->procedure->locals.count; i++) {
+        const struct local *local = &study->procedure->locals.items[i];
+        if (!spells(token, local->name))
+            continue;
+        if (!is_scalar(type_of(local->entry)))
+            return false;
+        is_named = true;
+    }
+    return is_named;
+}
+
+/* Not a keyword, nor a part of `.and.`, `1.5d0` or `1.5_dp`. */
+static bool is_name(const struct text *text, uint32_t token)
+{
+    return is_word(text, token) && !token_is(text, token, "then else end if endif") &&
+           !token_is(text, token + 1, ".") && !token_is(text, token - 1, ". _") &&
+           !(token > 0 && text->tokens.items[token - 1].kind == TOKEN_LITERAL);
+}
+
+/* Whether the Fortran statement with a token could make a loop of its own, as one on arrays does. */
+static bool may_be_on_arrays(const struct study *study, const struct text *text, uint32_t at)
+{
+    if (at == NO_INDEX)
+        return true;
+    while (at > 0 && !token_is(text, at - 1, ";"))
+        at--;
+    for (; at < text->tokens.count && !token_is(text, at, ";"); at++)
+        if (token_is(text, at, ": [ forall read write") ||
+            (is_name(text, at) && !token_is(text, at + 1, "(") &&
+             !names_scalar(study, &text->tokens.items[at])))
+            return true;
+    return false;
+}
+
 /* A loop with no test has no code in its heading, and an optimizer may lose a branch's line. */
 static struct loop_match match_body(const struct search *search, const struct scope *body)
 {
@@ -136,11 +168,12 @@ static struct loop_match match_body(const struct search *search, const struct sc
         return (struct loop_match){0};
     const struct statement *statement = match.statement;
     bool is_claimed = is_claimed_around(search, &match);
+    bool is_fortran = match.origin.position.file->is_fortran;
     bool may_hide_loops =
-        match.origin.position.file->is_fortran ||
-        find_token(match.text, statement->body, statement->tail, "goto") != NO_INDEX;
+        find_token(match.text, statement->body, statement->tail, is_fortran ? "goto go" : "goto") != NO_INDEX ||
+        (is_fortran && (is_claimed || may_be_on_arrays(search->study, match.text, token_of(&match, search->controls.items[0]))));
     if ((is_claimed || !statement->is_endless) &&
-        (search->study->is_literal || may_hide_loops || is_from_one_token(search, &match)))
+        (search->study->is_literal || may_hide_loops || (!is_fortran && is_from_one_token(search, &match))))
         return (struct loop_match){0};
     match.is_certain = statement->is_endless && !is_claimed && search->study->is_literal;
     return match;

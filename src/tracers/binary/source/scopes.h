@@ -47,6 +47,11 @@ static inline const struct scope *body_of(struct origin origin)
     return origin.scope ? origin.scope->body : NULL;
 }
 
+static inline bool is_same_place(struct position a, struct position b)
+{
+    return a.file == b.file && a.line == b.line && a.column == b.column;
+}
+
 static inline bool is_inlined(struct origin origin)
 {
     return origin.scope && origin.scope->body->parent;

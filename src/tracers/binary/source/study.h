@@ -47,6 +47,7 @@ struct study {
     struct access_name *names; /* By instruction. NULL until they are needed. */
     ARRAY_OF(struct taking) takings;
     struct routine_objects *objects; /* NULL until they are needed. */
+    struct courses courses;          /* Empty until they are needed. */
 };
 
 /* NULL if memory ran out. */

@@ -64,6 +64,7 @@ static bool appraise(struct appraiser *appraiser, const struct routine *routine,
     values->loops = flow_allocate(&flow, routine->loops.count, sizeof *values->loops);
     if (!has_failed(&flow)) {
         find_updates(&flow);
+        find_restores(&flow);
         find_unused_results(&flow);
         flow.is_out_of_memory |= !list_silent_slots(&flow.frame, values);
         values->instructions = flow.instructions;

@@ -91,6 +91,7 @@ struct node {
     uint8_t demand; /* The low bytes that may be needed; 0 if it is dead. */
     bool is_sure;   /* It is needed even if every guess is wrong. */
     bool is_vector;
+    bool is_stack_pointer; /* Its value where that has no fixed offset, or a use that assigns it. */
     uint32_t location; /* Of an entry, a phi or an assignment to a slot; else NO_INDEX. */
     uint32_t block;    /* NO_INDEX for an entry. */
     uint32_t instruction;
@@ -161,15 +162,6 @@ static inline const struct silent_slot *slot_of(const struct dataflow *flow, uin
                : NULL;
 }
 
-/* The loop directly inside another that holds a block, or NO_INDEX. */
-static inline uint32_t loop_towards(const struct routine *routine, uint32_t outer, uint32_t block)
-{
-    uint32_t loop = routine->blocks.items[block].loop;
-    while (loop != NO_INDEX && routine->loops.items[loop].parent != outer)
-        loop = routine->loops.items[loop].parent;
-    return loop;
-}
-
 #define FOR_EACH_USER(user, flow, node)                                      \
     for (const uint32_t *(user) = &(flow)->users[(flow)->user_starts[node]]; \
          (user) < &(flow)->users[(flow)->user_starts[(node) + 1]]; (user)++)
@@ -207,6 +199,7 @@ void build_dataflow(struct dataflow *flow, struct conventions *conventions, unsi
 void find_idioms(struct dataflow *flow);
 void find_liveness(struct dataflow *flow);
 void find_updates(struct dataflow *flow);
+void find_restores(struct dataflow *flow);
 void find_unused_results(struct dataflow *flow);
 
 #endif

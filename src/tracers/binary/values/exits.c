@@ -56,7 +56,27 @@ static uint64_t print_of_test(const struct dataflow *flow, const struct node *te
 struct test {
     uint32_t block;
     uint64_t print;
+    bool is_in_body;
 };
+
+static bool ends_in_body(const struct loop_reader *reader, uint32_t block)
+{
+    const struct dataflow *flow = reader->flow;
+    return source_is_in_body(flow->source, flow->routine, reader->loop,
+                             last_of(flow->routine, block));
+}
+
+/* Whether the heading has other tests but no copy of this one. */
+static bool is_second_test(const struct test *tests, size_t count, uint64_t print)
+{
+    bool has_other = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!tests[i].is_in_body && tests[i].print == print)
+            return false;
+        has_other |= !tests[i].is_in_body;
+    }
+    return has_other;
+}
 
 /* Whether every iteration meets a copy of a test. If not, it ends the loop only for some data. */
 static bool is_unavoidable(struct loop_reader *reader, const struct test *tests, size_t count,
@@ -90,7 +110,6 @@ static void add_counted_exit(struct loop_reader *reader, uint32_t block)
 static void find_machine_exits(struct loop_reader *reader)
 {
     const struct dataflow *flow = reader->flow;
-    uint32_t jumps = source_count_jumps(flow->source, flow->routine, reader->loop);
     struct test tests[MOST_TESTS];
     size_t count = 0, exits = 0;
     for (size_t i = 0; i < reader->shape->blocks.count && count < MOST_TESTS; i++) {
@@ -98,16 +117,14 @@ static void find_machine_exits(struct loop_reader *reader)
         const struct node *test = counted_test(reader, block);
         exits += is_exit(reader, block);
         if (test)
-            tests[count++] = (struct test){block, print_of_test(flow, test)};
+            tests[count++] = (struct test){block, print_of_test(flow, test), ends_in_body(reader, block)};
     }
-    for (size_t i = 0; i < count; i++) {
-        bool is_jump = jumps && exits > 1 &&
-                       source_is_in_body(flow->source, flow->routine, reader->loop,
-                                         last_of(flow->routine, tests[i].block));
-        if (!is_jump && is_unavoidable(reader, tests, count, tests[i].print))
+    for (size_t i = 0; i < count; i++)
+        if (!is_second_test(tests, count, tests[i].print) &&
+            is_unavoidable(reader, tests, count, tests[i].print))
             add_counted_exit(reader, tests[i].block);
-    }
-    if (exits - reader->values->counted_exits.count < jumps)
+    if (exits - reader->values->counted_exits.count <
+        source_count_jumps(flow->source, flow->routine, reader->loop))
         declare_unknown(reader->flow, reader->values, "(a jump out that the optimizer has hidden)");
 }
 
@@ -192,7 +209,9 @@ static void find_counter(struct loop_reader *reader, const struct node *test)
 static void find_own_test(struct loop_reader *reader)
 {
     uint32_t bottom = bottom_test(reader), block = bottom != NO_INDEX ? bottom : top_test(reader);
-    if (block == NO_INDEX)
+    if (block == NO_INDEX ||
+        (ends_in_body(reader, block) &&
+         source_count_jumps(reader->flow->source, reader->flow->routine, reader->loop)))
         return;
     const struct node *test = counted_test(reader, block);
     if (test) {

@@ -194,24 +194,24 @@ static bool suits_variable(const struct web *web)
            (!is_ordered || variable->is_signed == (step->arithmetic == SIGNED));
 }
 
-/* A total of 64 bits may take narrower steps only if it is always the extension of their result. */
+/* What is needed of a total above its narrowest step must be that step's extension. */
 static bool fits_steps(const struct web *web)
 {
     const struct loop_reader *reader = web->reader;
     const struct dataflow *flow = reader->flow;
-    uint8_t size = web->reduction.narrowest, needed = node_at(flow, web->phi)->demand;
-    if (size >= needed || web->reduction.step->arithmetic == FLOATING ||
-        web->reduction.step->is_vector)
+    uint8_t size = web->reduction.narrowest;
+    if (web->reduction.step->arithmetic == FLOATING || web->reduction.step->is_vector)
         return true;
+    bool is_ordered = web->reduction.op == SD3_OP_MIN || web->reduction.op == SD3_OP_MAX;
     for (size_t i = 0; i < reader->found.count; i++) {
         const struct node *node = node_at(flow, reader->found.items[i]);
-        bool is_ordered = is_operator(node, SD3_OP_MIN) || is_operator(node, SD3_OP_MAX);
-        if ((node->kind == NODE_OPERATOR || node->kind == NODE_SUBTRACT) && node->demand > size &&
-            node->size > size)
+        if ((node->kind != NODE_OPERATOR && node->kind != NODE_SUBTRACT) || node->demand <= size)
+            continue;
+        if (node->size > size)
             return false;
         for (uint32_t k = 0; is_ordered && k < node->input_count; k++)
             if (!is_found(reader, input_of(flow, node, k)) &&
-                extension_of(flow, input_of(flow, node, k), needed).size > size)
+                extension_of(flow, input_of(flow, node, k), node->demand).size > size)
                 return false;
     }
     return true;

@@ -53,7 +53,7 @@ static bool has_word(const char *words, const char *word, size_t length)
     return false;
 }
 
-bool find_signature(const char *name, struct signature *signature)
+static bool find_scalar_signature(const char *name, struct signature *signature)
 {
     size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(families) && length > 0; i++) {
@@ -67,4 +67,16 @@ bool find_signature(const char *name, struct signature *signature)
         }
     }
     return false;
+}
+
+/* The vector version of a function has a name such as _ZGVbN2vv_pow. The `b` stands for SSE. */
+bool find_signature(const char *name, struct signature *signature)
+{
+    const char *scalar = strncmp(name, "_ZGV", 4) == 0 ? strchr(name + 4, '_') : NULL;
+    if (!scalar)
+        return find_scalar_signature(name, signature);
+    if (!find_scalar_signature(scalar + 1, signature) || signature->integers || signature->op)
+        return false;
+    signature->float_size = name[4] == 'b' ? 16 : 32;
+    return true;
 }
