@@ -44,6 +44,15 @@ unsigned traits_of_callee(const struct function *function, uint32_t instruction)
     return found;
 }
 
+bool starts_locking(const struct module *module, uint64_t address)
+{
+    static const char symbols[] = "*(_)@(pthread_@(mutex|spin|rwlock)_*lock|mtx_*lock|"
+                                  "?(pthread_)@(cond|cnd|sem|barrier)_@(*wait|signal|broadcast|post))";
+    const struct symbol *symbol = image_function_at(module->image, address - module->bias);
+    return symbol && symbol->address == address - module->bias &&
+           fnmatch(symbols, symbol->name, FNM_EXTMATCH) == 0;
+}
+
 void note_errno_set(struct atlas *atlas, const struct function *function, uint32_t block)
 {
     const struct routine *routine = function->routine;

@@ -15,6 +15,10 @@ enum library_trait {
 /* Of the function that an instruction calls or jumps to. 0 for any other instruction. */
 unsigned traits_of_callee(const struct function *function, uint32_t instruction);
 
+/* Whether one of the library's functions on locks starts there. With one thread they use no atomic
+   instruction, and their callers may be in system headers, which have no routines. */
+bool starts_locking(const struct module *module, uint64_t address);
+
 /* Notes that the loops at a block of a function were open while the library set errno. */
 void note_errno_set(struct atlas *atlas, const struct function *function, uint32_t block);
 

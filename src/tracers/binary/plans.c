@@ -130,13 +130,18 @@ static bool is_left_out(const struct draft *draft, const struct described_access
                               (access->kind == ACCESS_READ ? SILENT_READ : SILENT_WRITE));
 }
 
+/* Code from a system header has the same kind as theirs, but acts for the program. */
+static bool is_in_library(const struct draft *draft)
+{
+    const struct module *module = draft->spot.module;
+    return module &&
+           image_code_kind(module->image, draft->stretch->first - module->bias) == CODE_SYSTEM;
+}
+
 /* The libraries have no other int that is local to a thread and that a loop would meet. */
 static bool is_errno(const struct draft *draft, const struct described_access *access)
 {
-    return access->base == BASE_THREAD_POINTER && access->size == sizeof(int) &&
-           draft->spot.module &&
-           image_code_kind(draft->spot.module->image,
-                           draft->stretch->first - draft->spot.module->bias) == CODE_SYSTEM;
+    return access->base == BASE_THREAD_POINTER && access->size == sizeof(int) && is_in_library(draft);
 }
 
 /* Each write makes a new errno, so only the program's own reads depend on it. */
@@ -152,7 +157,7 @@ static void renew_errno(struct draft *draft, const struct described_access *acce
 
 static void add_access(struct draft *draft, const struct described_access *access)
 {
-    bool is_program = draft->spot.kind == CODE_PROGRAM;
+    bool is_program = !is_in_library(draft);
     advance(draft, draft->stretch->first + access->instruction);
     if (access->kind == ACCESS_HIDDEN_STATE)
         push_hazard(draft, SD3_HAZARD_HIDDEN_STATE, "the processor's clock or random bits");
@@ -281,6 +286,8 @@ bool plans_add(struct plans *plans, const struct described_stretch *stretch,
                                .instruction_count =
                                    draft.spot.kind == CODE_LOADER ? 0 : stretch->instruction_count,
                                .came_from = UNSETTLED};
+    if (is_in_library(&draft) && starts_locking(draft.spot.module, stretch->first))
+        push_hazard(&draft, SD3_HAZARD_SYNCHRONIZES, "a lock");
     for (size_t i = 0; i < stretch->access_count && draft.spot.kind != CODE_LOADER; i++)
         add_access(&draft, &accesses[i]);
     advance(&draft, stretch->last);
