@@ -110,3 +110,18 @@ Test(values, what_registers_carry_is_found)
                   "%s: %u of %u", compilers[i], score.found, score.parallel);
     }
 }
+
+Test(values, optimizers_hide_no_dependence_and_no_exit)
+{
+    static const struct {
+        const char *compiler;
+        unsigned missed;
+    } builds[] = {{"gcc -O0"},      {"gcc -O1"},      {"gcc -O3"},
+                  {"clang-19 -O0"}, {"clang-19 -O1"}, {"clang-19 -O2", 1}};
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        struct score score = {0};
+        check_program(builds[i].compiler, TESTS_DIRECTORY "/programs/subjects/plain/disguises.c",
+                      &score);
+        cr_expect_geq(score.found + builds[i].missed, score.parallel, "%s", builds[i].compiler);
+    }
+}
