@@ -135,12 +135,14 @@ Test(plain_source, pragmas_keep_the_output_where_types_differ)
 Test(plain_source, a_vector_loop_in_fortran_has_the_line_of_its_do)
 {
     succeed("gfortran -g -O3 -ffast-math " PLAIN "vectors.f90 -o program && " TRACE "./program");
-    succeed("grep -nE '! (parallel|serial)' " PLAIN "vectors.f90 | sed 's/:.*!//' >wanted && "
-            "jq -r '.loops[] | \"\\(.line) \\(.verdict)\"' profile.json | sort -n | diff wanted - >&2");
+    succeed(
+        "grep -nE '! (parallel|serial)' " PLAIN "vectors.f90 | sed 's/:.*!//' >wanted && "
+        "jq -r '.loops[] | \"\\(.line) \\(.verdict)\"' profile.json | sort -n | diff wanted - >&2");
 }
 
 Test(plain_source, locks_and_atomics_in_system_headers_synchronize)
 {
     succeed("g++ -g " PLAIN "locks.cpp -o program && " TRACE "./program && jq -e '"
-            "[.loops[].hazards | any(.kind == \"synchronizes\")] == [true, true]' profile.json");
+            "[.loops[] | select(.function == \"main\") | .hazards | any(.kind == "
+            "\"synchronizes\")] == [true, true]' profile.json");
 }

@@ -186,15 +186,16 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
     const struct values *values = values_of(module->appraiser, routine);
     const struct courses *courses = source_courses(module->source, routine);
     struct function *function =
-        values && objects && courses ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t))
-                          : NULL;
+        values && objects && courses
+            ? calloc(1, sizeof *function + routine->loops.count * sizeof(uint32_t))
+            : NULL;
     if (!function || !ARRAY_PUSH(atlas->functions, function)) {
         free(function);
         outlet_check(atlas->outlet, false);
         return NULL;
     }
-    *function =
-        (struct function){(uint32_t)atlas->functions.count - 1, module, routine, values, objects, courses};
+    *function = (struct function){
+        (uint32_t)atlas->functions.count - 1, module, routine, values, objects, courses};
     for (uint32_t i = 0; i < routine->loops.count && !atlas->outlet->status; i++)
         add_loop(atlas, function, i);
     if (!atlas->outlet->status)

@@ -163,3 +163,19 @@ void add_edge_events(struct atlas *atlas, const struct function *function, uint3
         add_hazard(atlas, function, routine->blocks.items[to].first, SD3_HAZARD_UNTRACED,
                    "a jump that the code does not show", events);
 }
+
+/* Arguments on the stack are the callee's, though they lie above its frame. */
+void add_return_events(struct atlas *atlas, const struct function *function, event_list *events)
+{
+    const struct frame_variable *variables = NULL;
+    size_t count = 0;
+    add_frame_objects(atlas, function, SD3_FREE, events);
+    outlet_check(atlas->outlet,
+                 source_frame(function->module->source, function->routine, &variables, &count));
+    for (size_t i = 0; i < count; i++)
+        if (variables[i].range.offset >= 0 && !is_silent(function->values, variables[i].range))
+            add_event(atlas, events,
+                      (sd3_pattern_event){SD3_FREE, 0, EXTRA_FRAME, 0,
+                                          (uint64_t)variables[i].range.offset,
+                                          variables[i].range.size});
+}

@@ -9,6 +9,9 @@
 void add_edge_events(struct atlas *atlas, const struct function *function, uint32_t from,
                      uint32_t to, event_list *events);
 
+/* Ends the variables that the stack pointer does not pass, or that are watched. */
+void add_return_events(struct atlas *atlas, const struct function *function, event_list *events);
+
 static inline bool has_open_loop(const struct function *function, uint32_t block)
 {
     return function->routine->blocks.items[block].loop != NO_INDEX ||

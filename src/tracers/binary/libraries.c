@@ -34,9 +34,8 @@ unsigned traits_of_callee(const struct function *function, uint32_t instruction)
     const struct routine *routine = function->routine;
     const struct block *block =
         &routine->blocks.items[routine->instructions.items[instruction].block];
-    bool is_call = (block->end == ENDS_IN_CALL || block->end == ENDS_IN_TAIL_CALL) &&
-                   instruction == block->first + block->count - 1;
-    const char *symbol = is_call ? library_symbol(routine->image, block) : NULL;
+    const char *symbol =
+        is_call_at(routine, instruction) ? library_symbol(routine->image, block) : NULL;
     unsigned found = 0;
     for (size_t i = 0; symbol && i < COUNT_OF(traits); i++)
         if (fnmatch(traits[i].symbols, symbol, FNM_EXTMATCH) == 0)
@@ -46,8 +45,9 @@ unsigned traits_of_callee(const struct function *function, uint32_t instruction)
 
 bool starts_locking(const struct module *module, uint64_t address)
 {
-    static const char symbols[] = "*(_)@(pthread_@(mutex|spin|rwlock)_*lock|mtx_*lock|"
-                                  "?(pthread_)@(cond|cnd|sem|barrier)_@(*wait|signal|broadcast|post))";
+    static const char symbols[] =
+        "*(_)@(pthread_@(mutex|spin|rwlock)_*lock|mtx_*lock|"
+        "?(pthread_)@(cond|cnd|sem|barrier)_@(*wait|signal|broadcast|post))";
     const struct symbol *symbol = image_function_at(module->image, address - module->bias);
     return symbol && symbol->address == address - module->bias &&
            fnmatch(symbols, symbol->name, FNM_EXTMATCH) == 0;

@@ -141,7 +141,8 @@ static bool is_in_library(const struct draft *draft)
 /* The libraries have no other int that is local to a thread and that a loop would meet. */
 static bool is_errno(const struct draft *draft, const struct described_access *access)
 {
-    return access->base == BASE_THREAD_POINTER && access->size == sizeof(int) && is_in_library(draft);
+    return access->base == BASE_THREAD_POINTER && access->size == sizeof(int) &&
+           is_in_library(draft);
 }
 
 /* Each write makes a new errno, so only the program's own reads depend on it. */
@@ -161,8 +162,10 @@ static void add_access(struct draft *draft, const struct described_access *acces
     advance(draft, draft->stretch->first + access->instruction);
     if (access->kind == ACCESS_HIDDEN_STATE)
         push_hazard(draft, SD3_HAZARD_HIDDEN_STATE, "the processor's clock or random bits");
-    if (access->kind == ACCESS_ATOMIC && is_program)
+    if (access->kind == ACCESS_ATOMIC && draft->spot.kind == CODE_PROGRAM)
         push_hazard(draft, SD3_HAZARD_SYNCHRONIZES, "an atomic instruction");
+    else if (access->kind == ACCESS_ATOMIC && is_program)
+        draft->plan.synchronizes = true;
     if (access->kind == ACCESS_RELEASE && draft->spot.function &&
         draft->spot.function->values->instructions[draft->spot.instruction].flags & RESTORES_STACK)
         push(draft,
@@ -286,8 +289,8 @@ bool plans_add(struct plans *plans, const struct described_stretch *stretch,
                                .instruction_count =
                                    draft.spot.kind == CODE_LOADER ? 0 : stretch->instruction_count,
                                .came_from = UNSETTLED};
-    if (is_in_library(&draft) && starts_locking(draft.spot.module, stretch->first))
-        push_hazard(&draft, SD3_HAZARD_SYNCHRONIZES, "a lock");
+    draft.plan.synchronizes =
+        is_in_library(&draft) && starts_locking(draft.spot.module, stretch->first);
     for (size_t i = 0; i < stretch->access_count && draft.spot.kind != CODE_LOADER; i++)
         add_access(&draft, &accesses[i]);
     advance(&draft, stretch->last);
@@ -298,7 +301,7 @@ bool plans_add(struct plans *plans, const struct described_stretch *stretch,
     if (stretch->way_out == OUT_CALL && draft.spot.kind == CODE_PROGRAM)
         add_call(&draft, traits);
     if (stretch->way_out == OUT_RETURN && draft.spot.function)
-        add_frame_objects(plans->atlas, draft.spot.function, SD3_FREE, &plans->events);
+        add_return_events(plans->atlas, draft.spot.function, &plans->events);
     add_probes(&draft);
     draft.plan.recipe = prepare_events(plans, draft.spot.kind == CODE_SYSTEM);
     outlet_check(plans->atlas->outlet, ARRAY_PUSH(plans->list, draft.plan));

@@ -41,6 +41,7 @@ struct plan {
     struct recipe arrival;
     uint32_t call; /* 1 + its place in the list, if the program makes one. */
     bool sets_errno;
+    bool synchronizes; /* In code of the system, so the hazard goes to the call. */
 };
 
 /* Set the first two and leave the rest zero. */

@@ -91,6 +91,22 @@ static inline bool has_edge(const struct routine *routine, uint32_t from, uint32
     return false;
 }
 
+/* Whether an edge leads from a call to its landing pad. */
+static inline bool is_unwinding(const struct routine *routine, uint32_t from, uint32_t to)
+{
+    return routine->blocks.items[from].end == ENDS_IN_CALL &&
+           routine->blocks.items[to].first != last_of(routine, from) + 1;
+}
+
+/* Whether an instruction is a call or a tail call. */
+static inline bool is_call_at(const struct routine *routine, uint32_t instruction)
+{
+    uint32_t block = routine->instructions.items[instruction].block;
+    enum block_end end = routine->blocks.items[block].end;
+    return instruction == last_of(routine, block) &&
+           (end == ENDS_IN_CALL || end == ENDS_IN_TAIL_CALL);
+}
+
 static inline bool dominates(const struct routine *routine, uint32_t dominator, uint32_t block)
 {
     return graph_dominates(routine->dominance, dominator, block);

@@ -25,6 +25,7 @@ struct frame_variable {
     uint32_t loop;
     bool is_integer; /* Not a pointer, an enumeration or a truth value. */
     bool is_signed;
+    bool is_truth;
 };
 
 /* By offset. They may overlap, and one is listed again for each further copy of its loop. */
@@ -76,8 +77,8 @@ bool source_is_in_body(struct source *source, const struct routine *routine, uin
  * *course*, which is one invocation. A course goes by the first of its loops.
  */
 struct course_block {
-    uint32_t course;    /* NO_INDEX unless it is in a course, and in none of that one's loops. */
-    bool is_peeled;     /* It does some of the body's work. */
+    uint32_t course;     /* NO_INDEX unless it is in a course, and in none of that one's loops. */
+    bool is_peeled;      /* It does some of the body's work. */
     bool ends_in_peeled; /* So may the blocks that ran since the course's last loop. */
 };
 
@@ -86,7 +87,8 @@ struct courses {
     struct course_block *blocks;
 };
 
-/* The course directly inside a loop, or with NO_INDEX the routine, that has a block; or NO_INDEX. */
+/* The course directly inside a loop, or with NO_INDEX the routine, that has a block; or NO_INDEX.
+ */
 static inline uint32_t course_inside(const struct routine *routine, const struct courses *courses,
                                      uint32_t around, uint32_t block)
 {

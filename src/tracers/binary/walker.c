@@ -1,7 +1,7 @@
 #include "tracers/binary/walker.h"
 
-#include "tracers/binary/libraries.h"
 #include "tracers/binary/edges.h"
+#include "tracers/binary/libraries.h"
 
 #include <stdlib.h>
 
@@ -266,6 +266,8 @@ const uint64_t *walker_run(struct walker *walker, const uint64_t *record, const 
             outlet->work += plan->instruction_count;
             if (UNLIKELY(plan->sets_errno))
                 take_errno(walker);
+            if (UNLIKELY(plan->synchronizes))
+                walker_take_hazard(walker, SD3_HAZARD_SYNCHRONIZES);
             if (meets_stack(walker, plan, record))
                 probe_stack(walker, plan, record);
             outlet_send(outlet, &plan->recipe, record, walker->frame.address, walker->frame.blame);

@@ -247,7 +247,8 @@ static void begin_instruction(struct builder *builder, Addr address, UInt length
     }
     stretch->last = address;
     builder->next_instruction = address + length;
-    builder->moves_to_stack_pointer = length >= 3 && moves_to_stack_pointer((const uint8_t *)address);
+    builder->moves_to_stack_pointer =
+        length >= 3 && moves_to_stack_pointer((const uint8_t *)address);
     builder->hides_accesses =
         builder->is_preload || tests_bit_of_register((const uint8_t *)address, length);
 }

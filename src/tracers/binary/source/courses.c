@@ -64,14 +64,6 @@ static void add_copies(struct search *search)
     search->loop_blocks = search->blocks.count;
 }
 
-static bool is_call(const struct routine *routine, uint32_t instruction)
-{
-    uint32_t block = routine->instructions.items[instruction].block;
-    enum block_end end = routine->blocks.items[block].end;
-    return instruction == last_of(routine, block) &&
-           (end == ENDS_IN_CALL || end == ENDS_IN_TAIL_CALL);
-}
-
 static bool may_be_spill(const struct access_name *access)
 {
     return access->root.kind == ROOT_IN_FRAME && !access->root.is_subscripted && !access->text;
@@ -80,10 +72,11 @@ static bool may_be_spill(const struct access_name *access)
 static bool has_effect(const struct study *study, uint32_t instruction)
 {
     const struct access_name *access = &study->names[instruction];
-    return is_call(study->routine, instruction) || (access->writes && !may_be_spill(access));
+    return is_call_at(study->routine, instruction) || (access->writes && !may_be_spill(access));
 }
 
-/* Whether the course could take a block: it has no access or call from outside the loop's text. */
+/* Whether the course could take a block: it is no landing pad, and has no access or call from
+   outside the loop's text. */
 static bool is_neighbour(const struct search *search, uint32_t index)
 {
     const struct study *study = search->study;
@@ -92,6 +85,9 @@ static bool is_neighbour(const struct search *search, uint32_t index)
     if (block->loop != loop_of(study, search->course)->parent ||
         study->courses.blocks[index].course != NO_INDEX)
         return false;
+    for (size_t i = 0; i < block->predecessors.count; i++)
+        if (is_unwinding(study->routine, block->predecessors.items[i], index))
+            return false;
     for (uint32_t at = block->first; at < block->first + block->count; at++) {
         bool reads = study->names[at].reads && !may_be_spill(&study->names[at]);
         if (!has_effect(study, at) && !(reads && study->origins[at].position.file))
@@ -110,7 +106,8 @@ static void add_neighbours(struct search *search, const index_list *adjacent)
             !sd3i_id_set_has(&search->neighbours, adjacent->items[i]) &&
             is_neighbour(search, adjacent->items[i]))
             note_success(search->study->source,
-                         sd3i_id_set_add(&search->neighbours, adjacent->items[i]) && ARRAY_PUSH(search->blocks, adjacent->items[i]));
+                         sd3i_id_set_add(&search->neighbours, adjacent->items[i]) &&
+                             ARRAY_PUSH(search->blocks, adjacent->items[i]));
 }
 
 static bool loops_have_effect_at(const struct search *search, struct position position)

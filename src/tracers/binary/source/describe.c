@@ -87,8 +87,7 @@ bool source_describe_site(struct source *source, const struct routine *routine,
     site->column = origin.position.column;
     site->function = name_of_function(source, body_of(origin), at->address);
     site->variable = name.text;
-    bool is_call = instruction == last_of(routine, at->block) &&
-                   (block->end == ENDS_IN_CALL || block->end == ENDS_IN_TAIL_CALL);
+    bool is_call = is_call_at(routine, instruction);
     if (is_call && (block->import || block->callee))
         site->variable = name_of_callee(source, block);
     else if (is_call && !name.text)

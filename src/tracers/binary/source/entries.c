@@ -94,6 +94,11 @@ bool is_signed(Dwarf_Die type)
     return encoding_of(type) == DW_ATE_signed || encoding_of(type) == DW_ATE_signed_char;
 }
 
+bool is_truth(Dwarf_Die type)
+{
+    return encoding_of(type) == DW_ATE_boolean;
+}
+
 bool is_scalar(Dwarf_Die type)
 {
     return is_pointer(type) || tag_of(type) == DW_TAG_enumeration_type ||

@@ -43,6 +43,7 @@ bool is_pointer(Dwarf_Die type);  /* Or a reference. */
 bool is_floating(Dwarf_Die type);
 bool is_integer(Dwarf_Die type);
 bool is_signed(Dwarf_Die type);
+bool is_truth(Dwarf_Die type);
 bool is_scalar(Dwarf_Die type);
 
 /* The number of operations in an attribute that is one expression everywhere, or else 0. */

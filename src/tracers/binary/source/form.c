@@ -43,12 +43,6 @@ static bool is_dead_end(const struct candidate *candidate, uint32_t first)
     return ends;
 }
 
-static bool is_landing_pad(const struct routine *routine, uint32_t from, uint32_t to)
-{
-    return routine->blocks.items[from].end == ENDS_IN_CALL &&
-           routine->blocks.items[to].first != last_of(routine, from) + 1;
-}
-
 static bool leaves_only_by_test(const struct candidate *candidate, uint32_t test)
 {
     const struct routine *routine = candidate->study->routine;
@@ -58,7 +52,7 @@ static bool leaves_only_by_test(const struct candidate *candidate, uint32_t test
         const index_list *successors = &routine->blocks.items[from].successors;
         for (size_t next = 0; from != test && next < successors->count; next++) {
             uint32_t to = successors->items[next];
-            if (!loop_holds(routine, candidate->loop, to) && !is_landing_pad(routine, from, to) &&
+            if (!loop_holds(routine, candidate->loop, to) && !is_unwinding(routine, from, to) &&
                 !is_dead_end(candidate, to))
                 return false;
         }
@@ -183,10 +177,24 @@ bool heading_spells(const struct loop_match *match, const char *name)
     return false;
 }
 
-/* The code of Fortran's `.and.` looks like that of `iand`, which takes no `logical`. */
-static bool can_reduce(Dwarf_Die type, sd3_operator op)
+/* With a negative step, an unsigned counter reaches its bound by wrapping, which OpenMP's does not.
+ */
+static bool may_wrap(const struct candidate *candidate, uint32_t test)
 {
-    return is_integer(type) || is_floating(type) || op == SD3_OP_AND || op == SD3_OP_OR;
+    const struct text *text = candidate->match->text;
+    uint32_t counter = (uint32_t)(candidate->counter - text->tokens.items);
+    if (token_is(text, counter + 2, "0") && token_is(text, counter + 3, ";"))
+        return false;
+    const struct procedure *procedure = candidate->study->procedure;
+    for (uint32_t at = candidate->match->statement->body - 1;
+         at > counter && !token_is(text, at, ";"); at--)
+        for (size_t i = 0; i < procedure->locals.count; i++) {
+            const struct local *local = &procedure->locals.items[i];
+            if (spells(&text->tokens.items[at], local->name) && is_signed(type_of(local->entry)) &&
+                local == visible_local(candidate->study, test, local->name))
+                return true;
+        }
+    return false;
 }
 
 /* The text's counter is the code's, and each clause would name a variable that is in scope. */
@@ -203,7 +211,7 @@ static bool has_known_variables(const struct candidate *candidate, uint32_t test
             (!is_counter && heading_spells(candidate->match, variable->name)))
             return false;
         Dwarf_Die type = type_of(local->entry);
-        if (variable->role == SD3_ROLE_REDUCTION && !can_reduce(type, variable->op))
+        if (is_counter && is_integer(type) && !is_signed(type) && may_wrap(candidate, test))
             return false;
         is_counted |= is_counter && (is_integer(type) || tag_of(type) == DW_TAG_pointer_type);
     }

@@ -181,7 +181,8 @@ static struct frame_variable describe(const struct slot *slot)
                                    (uint32_t)number_of(slot->local->entry, DW_AT_decl_line),
                                    NO_INDEX,
                                    !slot->is_indirect && is_integer(type),
-                                   is_signed(type)};
+                                   is_signed(type),
+                                   !slot->is_indirect && is_truth(type)};
 }
 
 static bool is_around(const struct routine *routine, uint32_t outer, uint32_t inner)

@@ -137,7 +137,8 @@ static bool is_name(const struct text *text, uint32_t token)
            !(token > 0 && text->tokens.items[token - 1].kind == TOKEN_LITERAL);
 }
 
-/* Whether the Fortran statement with a token could make a loop of its own, as one on arrays does. */
+/* Whether the Fortran statement with a token could make a loop of its own, as one on arrays does.
+ */
 static bool may_be_on_arrays(const struct study *study, const struct text *text, uint32_t at)
 {
     if (at == NO_INDEX)
@@ -170,10 +171,14 @@ static struct loop_match match_body(const struct search *search, const struct sc
     bool is_claimed = is_claimed_around(search, &match);
     bool is_fortran = match.origin.position.file->is_fortran;
     bool may_hide_loops =
-        find_token(match.text, statement->body, statement->tail, is_fortran ? "goto go" : "goto") != NO_INDEX ||
-        (is_fortran && (is_claimed || may_be_on_arrays(search->study, match.text, token_of(&match, search->controls.items[0]))));
+        find_token(match.text, statement->body, statement->tail, is_fortran ? "goto go" : "goto") !=
+            NO_INDEX ||
+        (is_fortran &&
+         (is_claimed || may_be_on_arrays(search->study, match.text,
+                                         token_of(&match, search->controls.items[0]))));
     if ((is_claimed || !statement->is_endless) &&
-        (search->study->is_literal || may_hide_loops || (!is_fortran && is_from_one_token(search, &match))))
+        (search->study->is_literal || may_hide_loops ||
+         (!is_fortran && is_from_one_token(search, &match))))
         return (struct loop_match){0};
     match.is_certain = statement->is_endless && !is_claimed && search->study->is_literal;
     return match;
@@ -232,7 +237,7 @@ bool source_is_in_body(struct source *source, const struct routine *routine, uin
     const struct study *study = study_of(source, routine);
     const struct loop_match *match = study ? &study->loops[loop] : NULL;
     return match && match->statement &&
-           !is_in_heading(match, token_of(match, study->origins[instruction])) ;
+           !is_in_heading(match, token_of(match, study->origins[instruction]));
 }
 
 void match_loops(struct study *study)

@@ -254,14 +254,14 @@ static void lift_tail_call(struct lifter *lifter, const struct block *block)
 }
 
 /* Only calls lead to one, and not just by returning. */
-static bool is_landing_pad(const struct routine *routine, const struct block *block)
+static bool is_landing_pad(const struct routine *routine, uint32_t block)
 {
+    const index_list *callers = &routine->blocks.items[block].predecessors;
     bool is_thrown_to = false;
-    for (size_t i = 0; i < block->predecessors.count; i++) {
-        const struct block *caller = &routine->blocks.items[block->predecessors.items[i]];
-        if (caller->end != ENDS_IN_CALL)
+    for (size_t i = 0; i < callers->count; i++) {
+        if (routine->blocks.items[callers->items[i]].end != ENDS_IN_CALL)
             return false;
-        is_thrown_to |= caller->first + caller->count != block->first;
+        is_thrown_to |= is_unwinding(routine, callers->items[i], block);
     }
     return is_thrown_to;
 }
@@ -270,7 +270,7 @@ void lift_block_start(struct lifter *lifter)
 {
     const struct routine *routine = lifter->flow->routine;
     uint32_t handed = 1u << RAX | 1u << RDX;
-    if (is_landing_pad(routine, &routine->blocks.items[lifter->block]))
+    if (is_landing_pad(routine, lifter->block))
         clobber(lifter, handed, handed);
 }
 

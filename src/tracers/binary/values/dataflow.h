@@ -92,8 +92,8 @@ struct node {
     bool is_sure;   /* It is needed even if every guess is wrong. */
     bool is_vector;
     bool is_stack_pointer; /* Its value where that has no fixed offset, or a use that assigns it. */
-    uint32_t location; /* Of an entry, a phi or an assignment to a slot; else NO_INDEX. */
-    uint32_t block;    /* NO_INDEX for an entry. */
+    uint32_t location;     /* Of an entry, a phi or an assignment to a slot; else NO_INDEX. */
+    uint32_t block;        /* NO_INDEX for an entry. */
     uint32_t instruction;
     uint32_t first_input;
     uint32_t input_count;

@@ -117,7 +117,8 @@ static void find_machine_exits(struct loop_reader *reader)
         const struct node *test = counted_test(reader, block);
         exits += is_exit(reader, block);
         if (test)
-            tests[count++] = (struct test){block, print_of_test(flow, test), ends_in_body(reader, block)};
+            tests[count++] =
+                (struct test){block, print_of_test(flow, test), ends_in_body(reader, block)};
     }
     for (size_t i = 0; i < count; i++)
         if (!is_second_test(tests, count, tests[i].print) &&

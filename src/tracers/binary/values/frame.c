@@ -116,7 +116,12 @@ static bool note_operand(struct survey *survey, struct pointers at,
     /* Literal code reaches its variables from the frame pointer. It only saves the stack pointer,
        or copies arguments there. */
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        return note_escape(survey, survey->is_literal && base == ZYDIS_REGISTER_RSP && !variable_around(survey->frame, offset) ? NO_OFFSET : offset, false);
+        return note_escape(survey,
+                           survey->is_literal && base == ZYDIS_REGISTER_RSP &&
+                                   !variable_around(survey->frame, offset)
+                               ? NO_OFFSET
+                               : offset,
+                           false);
     offset += operand->mem.disp.value;
     if (operand->mem.index || operand->mem.type != ZYDIS_MEMOP_TYPE_MEM)
         return note_escape(survey, offset, operand->mem.index);

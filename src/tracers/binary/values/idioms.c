@@ -66,8 +66,7 @@ static void turn_into_selections(struct dataflow *flow, uint32_t join)
         return;
     struct node *branch = node_at(flow, flow->block_starts[fork + 1] - 1);
     const struct instruction *jump = &routine->instructions.items[branch->instruction];
-    uint32_t taken = address_of_block(routine, first) ==
-                     jump->address + jump->length;
+    uint32_t taken = address_of_block(routine, first) == jump->address + jump->length;
     for (uint32_t n = flow->block_starts[join]; n < flow->block_starts[join + 1]; n++) {
         struct node *phi = node_at(flow, n);
         if (phi->kind != NODE_PHI)

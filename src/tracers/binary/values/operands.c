@@ -107,7 +107,8 @@ static uint32_t read_register(struct lifter *lifter, ZydisRegister name)
     if (frame_offset(lifter, name) != NO_OFFSET)
         return emit_frame(lifter, frame_offset(lifter, name));
     if (location == NO_INDEX || location == RSP)
-        return emit(lifter, (struct node){NODE_VARYING, 8, .is_stack_pointer = location == RSP}, NULL, 0);
+        return emit(lifter, (struct node){NODE_VARYING, 8, .is_stack_pointer = location == RSP},
+                    NULL, 0);
     if (is_high_byte(name))
         return emit_unary(lifter, (struct node){NODE_FUNCTION, 2}, lifter->held[location]);
     return lifter->held[location];
@@ -190,7 +191,8 @@ static void write_register(struct lifter *lifter, ZydisRegister name, uint32_t n
 {
     uint32_t location = location_of(name);
     if (location == NO_INDEX || location == RSP) {
-        emit_unary(lifter, (struct node){NODE_USE, size, .is_stack_pointer = location == RSP}, node);
+        emit_unary(lifter, (struct node){NODE_USE, size, .is_stack_pointer = location == RSP},
+                   node);
         return;
     }
     uint32_t old = lifter->held[location];

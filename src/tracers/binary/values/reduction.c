@@ -30,7 +30,7 @@ bool is_reduction(const struct reduction *reduction)
     if (reduction->op == SD3_OP_AND || reduction->op == SD3_OP_OR)
         return true;
     /* Cutting a minimum short does not keep its order. */
-    bool is_ordered = reduction->op == SD3_OP_MIN || reduction->op == SD3_OP_MAX;
     return reduction->narrowest >= reduction->size &&
-           !(is_ordered && step->arithmetic != FLOATING && step->size > reduction->narrowest);
+           !(is_ordered(reduction->op) && step->arithmetic != FLOATING &&
+             step->size > reduction->narrowest);
 }

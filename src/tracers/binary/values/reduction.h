@@ -12,6 +12,11 @@ struct reduction {
     bool is_converted;
 };
 
+static inline bool is_ordered(sd3_operator op)
+{
+    return op == SD3_OP_MIN || op == SD3_OP_MAX;
+}
+
 /* Takes in a node that has the total so far as one input. False if that is any other use. */
 bool add_step(struct reduction *reduction, const struct node *node, uint32_t input);
 

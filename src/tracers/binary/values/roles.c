@@ -176,8 +176,26 @@ static bool leaves_stale(const struct web *web, uint32_t assignment)
            node_at(reader->flow, assignment)->block <= exits->items[exits->count - 1];
 }
 
-/* OpenMP's operator must mean for the variable what the machine's meant. */
-static bool suits_variable(const struct web *web)
+/* A clause with `&&` or `||` leaves 0 or 1, even if no iteration assigns the variable. */
+static bool ends_as_truth(const struct web *web)
+{
+    const struct loop_reader *reader = web->reader;
+    const struct node *phi = node_at(reader->flow, web->phi);
+    bool is_always_assigned = true, starts_as_truth = true;
+    for (size_t i = 1; i < reader->found.count; i++)
+        is_always_assigned &= !is_join(node_at(reader->flow, reader->found.items[i]));
+    for (uint32_t i = 0; i < phi->input_count; i++) {
+        const struct node *start =
+            node_at(reader->flow, original_of(reader->flow, input_of(reader->flow, phi, i)));
+        starts_as_truth &= is_back_edge(reader, i) ||
+                           (start->kind == NODE_CONSTANT && (uint64_t)start->constant <= 1);
+    }
+    return is_always_assigned || starts_as_truth;
+}
+
+/* OpenMP's operator must mean for the variable what the machine's meant. Code for a truth value
+   may use bit operators, which Fortran's clauses do not allow. */
+static bool adapt_to_variable(struct web *web)
 {
     const struct dataflow *flow = web->reader->flow;
     const struct silent_slot *slot = slot_of(flow, node_at(flow, web->phi)->location);
@@ -187,11 +205,15 @@ static bool suits_variable(const struct web *web)
     const struct frame_variable *variable = slot->variable;
     if (step->is_vector || variable->is_floating != (step->arithmetic == FLOATING))
         return false;
-    if (variable->is_floating || web->reduction.op == SD3_OP_AND || web->reduction.op == SD3_OP_OR)
+    sd3_operator *op = &web->reduction.op;
+    if (variable->is_truth && (*op == SD3_OP_BIT_AND || *op == SD3_OP_BIT_OR))
+        *op = *op == SD3_OP_BIT_AND ? SD3_OP_AND : SD3_OP_OR;
+    if (*op == SD3_OP_AND || *op == SD3_OP_OR)
+        return variable->is_truth || ends_as_truth(web);
+    if (variable->is_floating)
         return true;
-    bool is_ordered = web->reduction.op == SD3_OP_MIN || web->reduction.op == SD3_OP_MAX;
     return variable->is_integer &&
-           (!is_ordered || variable->is_signed == (step->arithmetic == SIGNED));
+           (!is_ordered(*op) || variable->is_signed == (step->arithmetic == SIGNED));
 }
 
 /* What is needed of a total above its narrowest step must be that step's extension. */
@@ -202,14 +224,13 @@ static bool fits_steps(const struct web *web)
     uint8_t size = web->reduction.narrowest;
     if (web->reduction.step->arithmetic == FLOATING || web->reduction.step->is_vector)
         return true;
-    bool is_ordered = web->reduction.op == SD3_OP_MIN || web->reduction.op == SD3_OP_MAX;
     for (size_t i = 0; i < reader->found.count; i++) {
         const struct node *node = node_at(flow, reader->found.items[i]);
         if ((node->kind != NODE_OPERATOR && node->kind != NODE_SUBTRACT) || node->demand <= size)
             continue;
         if (node->size > size)
             return false;
-        for (uint32_t k = 0; is_ordered && k < node->input_count; k++)
+        for (uint32_t k = 0; is_ordered(web->reduction.op) && k < node->input_count; k++)
             if (!is_found(reader, input_of(flow, node, k)) &&
                 extension_of(flow, input_of(flow, node, k), node->demand).size > size)
                 return false;
@@ -224,8 +245,8 @@ void find_role(struct loop_reader *reader, uint32_t phi, sd3_variable_info *info
     uint32_t assignment = last_assignment(reader, phi);
     struct web web = {reader, phi, {size_to_keep(reader, node)}};
     bool is_closed = spin_web(&web);
-    bool is_total =
-        is_closed && web.reduction.step && is_reduction(&web.reduction) && fits_steps(&web) && suits_variable(&web);
+    bool is_total = is_closed && web.reduction.step && is_reduction(&web.reduction) &&
+                    fits_steps(&web) && adapt_to_variable(&web);
     struct advance step;
     bool is_stepped = find_step(reader, phi, &step);
     const struct node *read = first_reader(reader);

@@ -85,6 +85,34 @@ APART long changes_widths(int n, int back)
     return most + sum + cut + k + top;
 }
 
+APART int has_unusual_values(int n, int back)
+{
+    for (unsigned i = 50; i < 90; i += back)
+        a[i]++;
+    int any = 5;
+    for (int i = 0; i < n; i++)
+        if (b[i] > 100)
+            any = any || b[i];
+    return any;
+}
+
+struct row {
+    long cells[5];
+};
+
+APART long changes_its_copy(struct row row, int k)
+{
+    row.cells[k % 5] += k;
+    return row.cells[b[k] % 5];
+}
+
+APART void passes_a_struct(int n)
+{
+    struct row row = {{n, 1, 2, 3, 4}};
+    for (int i = 0; i < n; i++) // expect: parallel
+        a[i] += changes_its_copy(row, i);
+}
+
 APART void has_arrays_of_variable_length(int n)
 {
     int outer[n];
@@ -117,6 +145,8 @@ int main(void)
     breaks_by_the_counter(n, n / 2);
     ends_in_its_body(n);
     printf("%ld\n", changes_widths(n, -n));
+    printf("%d\n", has_unusual_values(n, -n / 48));
+    passes_a_struct(n);
     has_arrays_of_variable_length(n);
     unsigned hash = 0;
     for (int i = 0; i < n; i++)

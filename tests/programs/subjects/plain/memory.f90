@@ -17,6 +17,7 @@ program memory
   implicit none
   integer, parameter :: n = 40
   integer :: a(n), b(n), grid(8, n), work(8), total, i, j, k
+  logical :: positive
   do i = 1, n ! parallel
     a(i) = mod(i * 7, 13)
   end do
@@ -37,5 +38,9 @@ program memory
   do j = 2, n ! serial
     grid(:, j) = grid(:, j - 1) + grid(:, j)
   end do
-  print *, total, grid(3, n)
+  positive = .true.
+  do i = 1, n ! parallel reduction(.and.:positive)
+    positive = positive .and. b(i) > 0
+  end do
+  print *, positive, total, grid(3, n)
 end program
