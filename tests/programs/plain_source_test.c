@@ -146,3 +146,10 @@ Test(plain_source, locks_and_atomics_in_system_headers_synchronize)
             "[.loops[] | select(.function == \"main\") | .hazards | any(.kind == "
             "\"synchronizes\")] == [true, true]' profile.json");
 }
+
+Test(plain_source, a_break_without_debug_data_is_not_taken_for_the_count)
+{
+    succeed("gcc " PLAIN "disguises.c -o program && " TRACE "./program && jq -e '[.loops[] | "
+            "select(.function == \"breaks_by_the_counter\") | .verdict] == "
+            "[\"unknown\", \"unknown\"]' profile.json");
+}

@@ -120,13 +120,19 @@ static void find_machine_exits(struct loop_reader *reader)
             tests[count++] =
                 (struct test){block, print_of_test(flow, test), ends_in_body(reader, block)};
     }
-    for (size_t i = 0; i < count; i++)
-        if (!is_second_test(tests, count, tests[i].print) &&
-            is_unavoidable(reader, tests, count, tests[i].print))
-            add_counted_exit(reader, tests[i].block);
-    if (exits - reader->values->counted_exits.count <
-        source_count_jumps(flow->source, flow->routine, reader->loop))
-        declare_unknown(reader->flow, reader->values, "(a jump out that the optimizer has hidden)");
+    const struct test *own = NULL;
+    bool is_ambiguous = false;
+    for (const struct test *test = tests; test < tests + count; test++) {
+        if (is_second_test(tests, count, test->print) ||
+            !is_unavoidable(reader, tests, count, test->print))
+            continue;
+        add_counted_exit(reader, test->block);
+        is_ambiguous |= own && own->print != test->print;
+        own = test;
+    }
+    if (is_ambiguous || exits - reader->values->counted_exits.count <
+                            source_count_jumps(flow->source, flow->routine, reader->loop))
+        declare_unknown(reader->flow, reader->values, "(a way out that may be an early exit)");
 }
 
 /* The first block with a choice, if that is whether to leave the loop; or NO_INDEX. */

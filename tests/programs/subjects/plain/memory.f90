@@ -42,5 +42,5 @@ program memory
   do i = 1, n ! parallel reduction(.and.:positive)
     positive = positive .and. b(i) > 0
   end do
-  print *, positive, total, grid(3, n)
+  print *, merge(1, 0, positive), total, grid(3, n)
 end program
