@@ -43,6 +43,7 @@ typedef struct sd3_ir_options {
     const char *const *functions; /**< Keep only these, by symbol or source name. */
     size_t function_count;        /**< 0 keeps all. A name that matches none is an error. */
     sd3_ir_calls calls;
+    bool is_trusted; /**< Start no child: twice as fast, but damaged input may crash the caller. */
 } sd3_ir_options;
 
 typedef struct sd3_ir_error {
@@ -53,6 +54,10 @@ typedef struct sd3_ir_error {
 
 /**
  * Reads and verifies a module, as text or bitcode, told apart by content.
+ *
+ * Damaged input can crash LLVM, so a forked child reads it first. The caller may have threads, and
+ * may ignore or handle SIGCHLD, which it then gets. The first call also sets LLVM's option
+ * -disable-auto-upgrade-debug-info, for the whole process.
  *
  * @param path     "-" is the standard input.
  * @param options  May be NULL.
@@ -137,7 +142,7 @@ typedef enum sd3_ir_kind {
     SD3_IR_ANTI = 2,
     SD3_IR_OUTPUT = 4,
     SD3_IR_DIRECT = 7,
-    SD3_IR_TRANSITIVE = 8, /**< A chain of two or more flow dependences, within one call. */
+    SD3_IR_TRANSITIVE = 8, /**< A chain of two or more flows in one call, direct pair or not. */
     SD3_IR_ALL = 15
 } sd3_ir_kind;
 
@@ -191,7 +196,7 @@ typedef enum sd3_ir_membership {
 } sd3_ir_membership;
 
 /**
- * Follows flow dependences within one call, from @p criteria, which are inside the slice.
+ * Follows flow dependences, those across calls too, from @p criteria, which are inside the slice.
  *
  * @param members  Receives an sd3_ir_membership for each of the function's instructions.
  */

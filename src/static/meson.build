@@ -6,6 +6,7 @@ ir_sources = files(
   'describe.c',
   'module.c',
   'query.c',
+  'slice.c',
   'solved.c',
   'read/body.c',
   'read/effects.c',

@@ -85,7 +85,8 @@ static sd3_status load(sd3_ir *ir, const char *bytes, size_t size, const char *n
         return status;
     double start = sd3i_seconds();
     ir->context = LLVMContextCreate();
-    status = sd3i_load_module(ir->context, bytes, size, name, &ir->module, error);
+    status =
+        sd3i_load_module(ir->context, bytes, size, name, options->is_trusted, &ir->module, error);
     if (status != SD3_OK)
         return status;
     ir->times.parse = sd3i_seconds() - start;

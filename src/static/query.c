@@ -1,4 +1,4 @@
-/* query.c - cells of the matrix, visits to its rows, and slices. */
+/* query.c - cells of the matrix, and visits to its rows. */
 #include "static/module.h"
 
 #include <stdlib.h>
@@ -107,41 +107,4 @@ sd3_status sd3_ir_visit(sd3_ir *ir, uint32_t function, unsigned kinds, sd3_ir_vi
     ir->visited = outer;
     free(rows.words);
     return status;
-}
-
-sd3_status sd3_ir_slice(sd3_ir *ir, uint32_t function, sd3_ir_direction direction,
-                        const uint32_t *criteria, size_t criterion_count, uint8_t *members)
-{
-    const struct body *body = sd3i_ir_body(ir, function);
-    if (!body || !members || (unsigned)direction > SD3_IR_FORWARD || (!criteria && criterion_count))
-        return SD3_E_ARGUMENT;
-    for (size_t i = 0; i < criterion_count; i++)
-        if (criteria[i] >= body->instructions.count)
-            return SD3_E_ARGUMENT;
-    sd3_status status = sd3i_ir_select(ir, function, SD3_IR_ALL);
-    if (status != SD3_OK)
-        return status;
-    size_t words = row_words(body);
-    uint64_t *row = calloc(3 * words, sizeof *row);
-    if (!row)
-        return SD3_E_MEMORY;
-
-    uint64_t *reached[] = {row + words, row + 2 * words};
-    const struct solution *solutions[] = {ir->solved.solutions[VIEW_ONE_CALL],
-                                          sd3i_solved_sure(&ir->solved)};
-    unsigned chains = RELATION_BIT(SURE_FLOW) | RELATION_BIT(MAY_FLOW) | RELATION_BIT(TRANSITIVE);
-    for (size_t i = 0; i < 2 * criterion_count; i++) {
-        sd3i_solution_row(solutions[i % 2], criteria[i / 2], chains,
-                          direction == SD3_IR_FORWARD ? ROW_FORWARD : ROW_BACKWARD, row);
-        for (size_t word = 0; word < words; word++)
-            reached[i % 2][word] |= row[word];
-    }
-    for (uint32_t i = 0; i < body->instructions.count; i++)
-        members[i] = bit_of(reached[1], i)   ? SD3_IR_INSIDE
-                     : bit_of(reached[0], i) ? SD3_IR_MAYBE
-                                             : SD3_IR_OUTSIDE;
-    for (size_t i = 0; i < criterion_count; i++)
-        members[criteria[i]] = SD3_IR_INSIDE;
-    free(row);
-    return SD3_OK;
 }

@@ -64,7 +64,8 @@ void sd3i_solved_free(struct solved *solved)
     *solved = (struct solved){0};
 }
 
-const struct solution *sd3i_solved_sure(const struct solved *solved)
+/* The solution whose chains have no link marked "may". */
+static const struct solution *sure_solution(const struct solved *solved)
 {
     return solved->solutions[solved->solutions[VIEW_SURE] ? VIEW_SURE : VIEW_ONE_CALL];
 }
@@ -88,7 +89,7 @@ void sd3i_solved_row(const struct solved *solved, uint32_t source, unsigned kind
     /* `may` has the sure pairs at first. */
     fill(one_call, source, kind == TRANSITIVE_KIND ? TRANSITIVE : MAY[kind], row->all);
     if (kind == TRANSITIVE_KIND)
-        fill(sd3i_solved_sure(solved), source, TRANSITIVE, row->may);
+        fill(sure_solution(solved), source, TRANSITIVE, row->may);
     else
         fill(one_call, source, SURE[kind], row->may);
     for (size_t i = 0; i < words; i++) {
@@ -142,8 +143,7 @@ sd3_status sd3i_solved_count(const struct solved *solved, sd3_ir_counts *counts)
     *counts = (sd3_ir_counts){
         solved->sets.body->instructions.count,
         {all[0], all[1], all[2], chains},
-        {may[0], may[1], may[2],
-         chains - sd3i_solution_count(sd3i_solved_sure(solved), TRANSITIVE)},
+        {may[0], may[1], may[2], chains - sd3i_solution_count(sure_solution(solved), TRANSITIVE)},
     };
     return SD3_OK;
 }

@@ -40,9 +40,6 @@ sd3_status sd3i_solved_reach(struct solved *solved, unsigned kinds, enum solve_m
                              sd3_ir_times *times);
 void sd3i_solved_free(struct solved *solved);
 
-/* The solution whose chains have no link marked "may". */
-const struct solution *sd3i_solved_sure(const struct solved *solved);
-
 void sd3i_solved_row(const struct solved *solved, uint32_t source, unsigned kind,
                      const struct kind_row *row);
 

@@ -36,6 +36,7 @@ enum {
     OPTION_TRANSITIVE,
     OPTION_PROFILE,
     OPTION_LIMIT,
+    OPTION_CALLS,
     OPTION_METHOD,
     OPTION_VERSION,
     OPTION_UNSUPPORTED
@@ -79,6 +80,7 @@ static const struct option ir_long_options[] = {
     {"transitive", no_argument, NULL, OPTION_TRANSITIVE},
     {"profile", required_argument, NULL, OPTION_PROFILE},
     {"limit", required_argument, NULL, OPTION_LIMIT},
+    {"calls", required_argument, NULL, OPTION_CALLS},
     {"method", required_argument, NULL, OPTION_METHOD},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -179,6 +181,8 @@ static void print_ir_options(void)
            "      --profile FILE   mark each dependence as seen or never seen in a JSON profile\n"
            "      --limit N|all    list at most N dependences; the largest functions are then\n"
            "                       only counted (default: %d)\n"
+           "      --calls WHICH    pair accesses across two calls of: many (every function), one\n"
+           "                       (none), or auto (those that the module may call twice)\n"
            "      --method METHOD  auto (the default), cpu, gpu, or the slow baseline\n",
            DEFAULT_LIMIT);
 }
@@ -283,6 +287,16 @@ static bool parse_method(const char *word, sd3_ir_method *method)
     return complain("unknown method '%s': use auto, cpu, gpu or baseline", word);
 }
 
+static bool parse_calls(const char *word, sd3_ir_calls *calls)
+{
+    static const char *const names[] = {
+        [SD3_IR_AS_CALLED] = "auto", [SD3_IR_ONE_CALL] = "one", [SD3_IR_MANY_CALLS] = "many"};
+    for (*calls = SD3_IR_AS_CALLED; *calls <= SD3_IR_MANY_CALLS; ++*calls)
+        if (strcmp(word, names[*calls]) == 0)
+            return true;
+    return complain("--calls %s: use auto, one or many", word);
+}
+
 static bool parse_limit(const char *word, uint64_t *limit)
 {
     bool is_all = strcmp(word, "all") == 0;
@@ -315,6 +329,8 @@ static bool take_ir_option(int option, struct ir_options *options)
         return *optarg || complain("--profile needs a file name");
     case OPTION_LIMIT:
         return parse_limit(optarg, &options->limit);
+    case OPTION_CALLS:
+        return parse_calls(optarg, &options->calls);
     case OPTION_METHOD:
         return parse_method(optarg, &options->method);
     default:

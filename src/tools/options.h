@@ -37,6 +37,7 @@ struct focus_options {
 
 struct ir_options {
     sd3_ir_method method;
+    sd3_ir_calls calls;
     const char *functions[MOST_FUNCTIONS];
     size_t function_count;
     struct loop_place slice; /* Its line is 0 if there is none. */

@@ -84,6 +84,26 @@ Test(ir_command, slices_follow_values)
     cr_expect(!strstr(text, "unrelated") && !strstr(text, "rare"));
 }
 
+Test(ir_command, values_pass_from_one_call_to_the_next)
+{
+    write_file("p.c", "int last;\n"
+                      "int swap(int x) {\n"
+                      "    int old = last;\n"
+                      "    last = x;\n"
+                      "    return old;\n"
+                      "}\n"
+                      "int main(void) { return swap(1) + swap(2); }\n");
+    expect_success(CLANG " -g -S -emit-llvm p.c");
+    expect_output(SLICE("--slice p.c:5", "backward"), "[[3,false],[4,true],[5,false]]\n");
+    expect_output(SLICE("--slice p.c:4", "forward"), "[[3,true],[4,false],[5,true]]\n");
+    expect_output(SLICE("--slice p.c:5 --calls one", "backward"), "[[3,false],[5,false]]\n");
+    expect_part(expect_success("sd3-ir p.ll"), "load last at p.c:3 (may, across calls)\n");
+    expect_output("for calls in one auto many; do sd3-ir --format json --calls $calls p.ll | "
+                  "jq -c '[.functions[] | any(.dependences[]; .across_calls)]'; done",
+                  "[false,false]\n[true,false]\n[true,true]\n");
+    expect_failure("sd3-ir --calls two p.ll", 2, "use auto, one or many");
+}
+
 Test(ir_command, an_empty_slice_says_why)
 {
     expect_failure("sd3-ir --slice p.c:11 p.ll", 2,

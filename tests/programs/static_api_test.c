@@ -7,7 +7,10 @@
 
 #include <criterion/redirect.h>
 
+#include <pthread.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 SCRATCH_SUITE(static_api);
 
@@ -78,6 +81,31 @@ Test(static_api, figure_1)
         cr_expect_arr_eq(members, ((uint8_t[]){0, 0, 0, 0, 2, 2, 2, 0, 2, 0, 0}), sizeof members);
         sd3_ir_close(ir);
     }
+}
+
+static void hang(void)
+{
+    for (;;)
+        pause();
+}
+
+/* The handler stands for a lock that another thread held at the fork. */
+Test(static_api, a_stuck_child_is_given_up)
+{
+    REQUIRE(signal(SIGCHLD, SIG_IGN) != SIG_ERR && pthread_atfork(NULL, NULL, hang) == 0);
+    sd3_ir_close(open_text(FIGURE_1, NULL));
+    REQUIRE(signal(SIGCHLD, SIG_DFL) != SIG_ERR);
+}
+
+static void refuse_to_fork(void)
+{
+    cr_assert_fail("a child was started");
+}
+
+Test(static_api, trusted_input_needs_no_child)
+{
+    REQUIRE(pthread_atfork(refuse_to_fork, NULL, NULL) == 0);
+    sd3_ir_close(open_text(FIGURE_1, &(sd3_ir_options){.is_trusted = true}));
 }
 
 Test(static_api, sets_of_rarer_instructions)

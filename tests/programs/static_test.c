@@ -98,7 +98,7 @@ static void check_pairs(const char *flags)
                   answer, flags);
         checked++;
     }
-    cr_expect_eq(checked, 33);
+    cr_expect_eq(checked, 40);
     sd3_ir_close(ir);
     free(source);
 }

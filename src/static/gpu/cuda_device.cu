@@ -106,6 +106,12 @@ const char *sd3i_gpu_obstacle()
         return "there is no NVIDIA driver, or it is older than this build's CUDA";
     if (error == cudaErrorNoDevice || (error == cudaSuccess && count == 0))
         return "there is no CUDA device";
+    /* This loads the kernels, which a device that is too old cannot run. */
+    cudaFuncAttributes attributes;
+    if (error == cudaSuccess)
+        error = cudaFuncGetAttributes(&attributes, run_kernel<KERNEL_DIRECT>);
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction)
+        return "the device is older than compute capability 7.5";
     return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/compiler.h"
 
+#include <string.h>
+
 /* Intrinsics that touch nothing, and claim to only so that the optimizer leaves them in place. */
 static bool is_marker(LLVMValueRef call)
 {
@@ -166,4 +168,10 @@ bool sd3i_is_allocation(LLVMValueRef value)
 {
     return sd3i_is_call(value) && sd3i_is_pointer(value) &&
            sd3i_call_has(value, LLVMAttributeReturnIndex, "noalias");
+}
+
+bool sd3i_is_errno(LLVMValueRef value)
+{
+    LLVMValueRef callee = sd3i_callee(value);
+    return callee && strcmp(sd3i_value_name(callee), "__errno_location") == 0;
 }

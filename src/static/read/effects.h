@@ -36,4 +36,7 @@ struct pointer_effect sd3i_pointer_effect(LLVMValueRef instruction, unsigned ope
 /* Whether `value` is a call that returns a new object. */
 bool sd3i_is_allocation(LLVMValueRef value);
 
+/* Whether `value` is the address of errno, which LLVM counts as the hidden state of malloc. */
+bool sd3i_is_errno(LLVMValueRef value);
+
 #endif

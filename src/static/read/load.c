@@ -166,7 +166,8 @@ static void infer_attributes(LLVMModuleRef module)
 }
 
 sd3_status sd3i_load_module(LLVMContextRef context, const char *bytes, size_t size,
-                            const char *name, LLVMModuleRef *module, sd3_ir_error *error)
+                            const char *name, bool is_trusted, LLVMModuleRef *module,
+                            sd3_ir_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, disable_debug_upgrade);
@@ -184,7 +185,7 @@ sd3_status sd3i_load_module(LLVMContextRef context, const char *bytes, size_t si
         return sd3i_ir_fail(error, SD3_E_SYNTAX, "%s: error: the file is empty", name);
 
     char last_words[512];
-    if (!sd3i_survives(try_reading, &input, size, last_words, sizeof last_words))
+    if (!is_trusted && !sd3i_survives(try_reading, &input, size, last_words, sizeof last_words))
         return sd3i_ir_fail(error, SD3_E_SYNTAX, "%s: error: LLVM cannot read this %s%s%s", name,
                             is_bitcode(&input) ? "bitcode, which is damaged" : "text",
                             *last_words ? ": " : "", last_words);

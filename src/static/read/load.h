@@ -13,6 +13,7 @@ __attribute__((format(printf, 3, 4))) sd3_status sd3i_ir_fail(sd3_ir_error *erro
 
 /* The module belongs to `context`, even after a failure. */
 sd3_status sd3i_load_module(LLVMContextRef context, const char *bytes, size_t size,
-                            const char *name, LLVMModuleRef *module, sd3_ir_error *error);
+                            const char *name, bool is_trusted, LLVMModuleRef *module,
+                            sd3_ir_error *error);
 
 #endif

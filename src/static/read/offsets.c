@@ -17,7 +17,7 @@ static uint32_t common_stride(uint64_t a, uint64_t b)
 
 static void lose_offset(struct address *address)
 {
-    *address = (struct address){address->base, .stride = 1, .is_shifted = true};
+    *address = (struct address){address->base, .stride = 1, .grain = 1};
 }
 
 static void advance(struct address *address, int64_t count, uint64_t size)
@@ -39,10 +39,25 @@ static void apply_index(struct address *address, LLVMValueRef index, uint64_t si
         address->stride = common_stride(address->stride, may_wrap ? size & -size : size);
 }
 
+static bool is_bytes(LLVMTypeRef type)
+{
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    return type == LLVMInt8TypeInContext(LLVMGetTypeContext(type));
+}
+
 static bool is_bounded_field(LLVMTypeRef type, unsigned field)
 {
-    return LLVMGetTypeKind(LLVMStructGetTypeAtIndex(type, field)) == LLVMArrayTypeKind &&
-           field + 1 < LLVMCountStructElementTypes(type);
+    LLVMTypeRef array = LLVMStructGetTypeAtIndex(type, field);
+    unsigned count = LLVMCountStructElementTypes(type);
+    /* Clang writes an array that is initialized in part as a packed struct with no name. */
+    if (LLVMGetTypeKind(array) != LLVMArrayTypeKind || field + 1 == count ||
+        (LLVMIsPackedStruct(type) && LLVMIsLiteralStruct(type)))
+        return false;
+    /* It may add padding after what the source has last, as bytes. */
+    LLVMTypeRef next = LLVMStructGetTypeAtIndex(type, field + 1);
+    bool may_be_last = field + 2 == count && is_bytes(next);
+    return !may_be_last || (LLVMGetArrayLength2(array) > 1 && !LLVMIsPackedStruct(type));
 }
 
 static void enter_field(struct address *address, uint64_t size)
@@ -82,22 +97,20 @@ static bool is_field_of_base(const struct address *address, LLVMTypeRef array,
 }
 
 /* The first index, which moves the pointer by whole objects. */
-static void shift(struct address *address, LLVMValueRef step, uint64_t size, bool is_optimized)
+static void shift(struct address *address, LLVMValueRef step, uint64_t size)
 {
     LLVMValueRef index = LLVMGetOperand(step, 1);
-    int64_t count = -1;
+    int64_t count;
     if (sd3i_constant(index, &count) && count == 0)
         return;
-    /* The optimizer writes the choice of a field as a number of bytes. */
-    bool may_be_field = is_optimized && size == 1 && count > 0;
-    if (!may_be_field && LLVMGetTypeKind(LLVMGetGEPSourceElementType(step)) != LLVMStructTypeKind)
-        address->is_shifted = true;
+    bool is_struct = LLVMGetTypeKind(LLVMGetGEPSourceElementType(step)) == LLVMStructTypeKind;
+    address->grain = common_stride(address->grain, is_struct ? size : 1);
     address->field = (struct field){0};
     apply_index(address, index, size, !LLVMIsInBounds(step));
 }
 
 void sd3i_address_step(struct address *address, LLVMValueRef step, LLVMTargetDataRef layout,
-                       bool is_optimized)
+                       bool hides_casts)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
     uint64_t size = sd3i_element_size(layout, type);
@@ -110,7 +123,7 @@ void sd3i_address_step(struct address *address, LLVMValueRef step, LLVMTargetDat
     }
     if (size > address->field.room)
         address->field = (struct field){0};
-    shift(address, step, size, is_optimized);
+    shift(address, step, size);
     if (count > 2 && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
         is_field_of_base(address, type, layout))
         enter_field(address, size);
@@ -120,7 +133,7 @@ void sd3i_address_step(struct address *address, LLVMValueRef step, LLVMTargetDat
         int64_t number = 0;
         (void)sd3i_constant(index, &number);
         if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            bool is_bounded = is_bounded_field(type, (unsigned)number);
+            bool is_bounded = (number || !hides_casts) && is_bounded_field(type, (unsigned)number);
             advance(address, 1, LLVMOffsetOfElement(layout, type, (unsigned)number));
             type = LLVMStructGetTypeAtIndex(type, (unsigned)number);
             size = sd3i_element_size(layout, type);
@@ -144,7 +157,7 @@ void sd3i_address_step(struct address *address, LLVMValueRef step, LLVMTargetDat
 bool sd3i_address_equal(const struct address *a, const struct address *b)
 {
     return a->base == b->base && a->offset == b->offset && a->stride == b->stride &&
-           a->is_shifted == b->is_shifted && a->field.start == b->field.start &&
+           a->grain == b->grain && a->field.start == b->field.start &&
            a->field.size == b->field.size && a->field.period == b->field.period &&
            a->field.room == b->field.room;
 }
@@ -155,8 +168,14 @@ void sd3i_address_join(struct address *address, const struct address *other)
         return;
     address->stride = common_stride(common_stride(address->stride, other->stride),
                                     (uint64_t)llabs(address->offset - other->offset));
-    address->is_shifted |= other->is_shifted;
+    address->grain = common_stride(address->grain, other->grain);
     address->field = (struct field){0};
+}
+
+void sd3i_address_let_base_move(struct address *address)
+{
+    address->stride = common_stride(address->stride, address->grain);
+    address->field.period = common_stride(address->field.period, address->grain);
 }
 
 static void repeat(struct location *location, int64_t offset, uint64_t size, uint32_t stride)

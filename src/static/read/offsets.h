@@ -21,14 +21,20 @@ struct address {
     LLVMValueRef base; /* Null until something is known. */
     int64_t offset;
     uint32_t stride;
-    bool is_shifted; /* By arithmetic that is not the choice of a field. */
+    uint32_t grain; /* Arithmetic on the base shows that it may itself move by multiples of this. */
     struct field field;
 };
 
-/* Applies the indices of a getelementptr, which may be a constant, to the address of its operand.
+/*
+ * Applies the indices of a getelementptr, constant or not, to the address of its operand.
+ * With `hides_casts`, a step to a first field may be a cast of the whole struct, and bounds
+ * nothing.
  */
 void sd3i_address_step(struct address *address, LLVMValueRef step, LLVMTargetDataRef layout,
-                       bool is_optimized);
+                       bool hides_casts);
+
+/* Widens `address` for a base that differs from call to call: one's p[1] may be the next's p[0]. */
+void sd3i_address_let_base_move(struct address *address);
 
 /* Widens `address` to cover `other`, which has the same base. */
 void sd3i_address_join(struct address *address, const struct address *other);

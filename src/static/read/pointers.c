@@ -1,6 +1,7 @@
 #include "static/read/pointers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A pointer variable keeps the address that it holds here; its own is plain. */
 struct pointer {
@@ -48,7 +49,7 @@ static struct address constant_address(const struct pointers *pointers, LLVMValu
     }
     struct address address = {constant};
     while (count)
-        sd3i_address_step(&address, steps[--count], pointers->layout, true);
+        sd3i_address_step(&address, steps[--count], pointers->layout, pointers->hides_casts);
     return address;
 }
 
@@ -99,7 +100,7 @@ static struct address evaluate(const struct pointers *pointers, LLVMValueRef ins
     case LLVMGetElementPtr: {
         struct address address = sd3i_pointer_address(pointers, LLVMGetOperand(instruction, 0));
         if (address.base)
-            sd3i_address_step(&address, instruction, pointers->layout, pointers->is_optimized);
+            sd3i_address_step(&address, instruction, pointers->layout, pointers->hides_casts);
         return address;
     }
     case LLVMPHI:
@@ -157,9 +158,33 @@ static void update(struct search *search, uint32_t number)
     }
 }
 
+/* Reading the module has made its pointers opaque, so only the compiler's name is left to tell. */
+static bool was_optimized_with_typed_pointers(LLVMValueRef function)
+{
+    static const char clang[] = "clang version 14.";
+    if (sd3i_attribute(function, WHOLE_FUNCTION, "optnone"))
+        return false;
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.ident");
+    LLVMValueRef *compilers = calloc((size_t)count + 1, sizeof(LLVMValueRef));
+    if (!compilers)
+        return true;
+    LLVMGetNamedMetadataOperands(module, "llvm.ident", compilers);
+    bool is_typed = false;
+    for (unsigned i = 0; i < count && !is_typed; i++) {
+        LLVMValueRef name; /* The verifier has seen that there is one string. */
+        LLVMGetMDNodeOperands(compilers[i], &name);
+        unsigned length;
+        const char *text = LLVMGetMDString(name, &length);
+        is_typed = text && memmem(text, length, clang, strlen(clang));
+    }
+    free((void *)compilers);
+    return is_typed;
+}
+
 /*
  * This ends, since every cycle of values that ever gets an address has a join in it, and a join
- * only loses its field, divides its stride or gets mixed.
+ * only loses its field, divides its stride or grain, or gets mixed.
  */
 bool sd3i_pointers_find(struct pointers *pointers, const struct body *body)
 {
@@ -167,7 +192,7 @@ bool sd3i_pointers_find(struct pointers *pointers, const struct body *body)
     *pointers = (struct pointers){
         .body = body,
         .layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(body->function)),
-        .is_optimized = !sd3i_attribute(body->function, WHOLE_FUNCTION, "optnone"),
+        .hides_casts = was_optimized_with_typed_pointers(body->function),
         .facts = calloc(count, sizeof *pointers->facts),
     };
     struct search search = {pointers, calloc(count, sizeof *search.pending)};

@@ -15,7 +15,7 @@
 struct pointers {
     const struct body *body;
     LLVMTargetDataRef layout;
-    bool is_optimized;
+    bool hides_casts;      /* See sd3i_address_step. */
     struct index numbers;  /* Of the instructions. */
     struct pointer *facts; /* By instruction. */
 };

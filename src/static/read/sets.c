@@ -11,7 +11,8 @@ struct finder {
     struct pointers pointers;
     struct index bases;
     struct index locations[VIEWS]; /* By hash. */
-    ARRAY_OF(bool) is_shifted;     /* By access of VIEW_ONE_CALL. */
+    /* By access of VIEW_ONE_CALL: its bytes if the base differs from call to call. */
+    ARRAY_OF(struct location) moved;
     bool failed;
 };
 
@@ -89,7 +90,7 @@ static void add_to_view(struct finder *finder, enum view view, struct memory_acc
 }
 
 static void add_accesses(struct finder *finder, uint32_t instruction, struct location location,
-                         const struct pointer_effect *effect, bool is_shifted)
+                         const struct pointer_effect *effect, struct location moved)
 {
     bool is_exact = location.is_exact;
     for (unsigned mode = READS; mode <= WRITES; mode++) {
@@ -98,7 +99,7 @@ static void add_accesses(struct finder *finder, uint32_t instruction, struct loc
         location.is_exact = is_exact && !(effect->optional & mode);
         add_to_view(finder, VIEW_ONE_CALL, (struct memory_access){instruction, 0, mode == WRITES},
                     &location);
-        finder->failed |= !ARRAY_PUSH(finder->is_shifted, is_shifted);
+        finder->failed |= !ARRAY_PUSH(finder->moved, moved);
     }
 }
 
@@ -106,7 +107,7 @@ static void add_whole(struct finder *finder, uint32_t instruction, uint32_t base
 {
     struct location location = EVERY_BYTE;
     location.base = base;
-    add_accesses(finder, instruction, location, &(struct pointer_effect){modes}, false);
+    add_accesses(finder, instruction, location, &(struct pointer_effect){modes}, location);
 }
 
 /* Objects that are made in a loop are apart from each other, so their offsets still compare. */
@@ -136,13 +137,20 @@ static void add_pointer(struct finder *finder, uint32_t instruction, LLVMValueRe
 
     if (!effect.modes || !effect.size)
         return;
+    if (address.base && sd3i_is_errno(address.base))
+        add_whole(finder, instruction, HIDDEN_STATE, effect.modes);
     if (effect.is_anywhere || !address.base || may_move(finder, address.base)) {
         add_whole(finder, instruction, base, effect.modes);
         return;
     }
     struct location location = sd3i_address_extent(&address, effect.size);
     location.base = base;
-    add_accesses(finder, instruction, location, &effect, address.is_shifted);
+    /* The optimizer writes the choice of a field as arithmetic, and only the tag tells. */
+    if (address.stride || !sd3i_is_tagged_as_field(
+                              finder->sets->body->instructions.items[instruction], address.offset))
+        sd3i_address_let_base_move(&address);
+    add_accesses(finder, instruction, location, &effect,
+                 sd3i_address_extent(&address, effect.size));
 }
 
 static void add_instruction(struct finder *finder, uint32_t number)
@@ -199,10 +207,9 @@ static void derive_views(struct finder *finder)
             add_to_view(finder, VIEW_SURE, access, &location);
         if (!outlasts_call(sets, base))
             continue;
-        /* One call's p[1] may be the next one's p[0]. */
         uint8_t kind = all->base_kinds.items[base];
-        if (finder->is_shifted.items[i] && (kind == BASE_ARGUMENT || kind == BASE_UNKNOWN))
-            location = EVERY_BYTE;
+        if (kind == BASE_ARGUMENT || kind == BASE_UNKNOWN)
+            location = finder->moved.items[i];
         location.base = base;
         location.is_exact = false;
         add_to_view(finder, VIEW_ACROSS, access, &location);
@@ -232,7 +239,7 @@ bool sd3i_sets_find(struct sets *sets, const struct body *body)
     free(finder.bases.slots);
     for (int view = 0; view < VIEWS; view++)
         free(finder.locations[view].slots);
-    free(finder.is_shifted.items);
+    free(finder.moved.items);
     return !finder.failed;
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +10,16 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The child's last byte. Its status cannot serve, as the host may reap or ignore children. */
 static const char SURVIVED = '\0';
+
+/* A child that uses no processor time for this long is taken to be stuck. */
+enum {
+    PATIENCE_MS = 2000
+};
 
 static void lower_limit(int resource, rlim_t most)
 {
@@ -42,6 +49,9 @@ static _Noreturn void run_child(void (*job)(void *), void *context, size_t input
     /* None of the host's handlers should run, and no core should be dumped. */
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
+    sigset_t none;
+    (void)sigemptyset(&none);
+    (void)sigprocmask(SIG_SETMASK, &none, NULL);
     (void)atexit(exit_at_once);
     (void)prctl(PR_SET_DUMPABLE, 0);
     limit_memory(input_size);
@@ -50,6 +60,23 @@ static _Noreturn void run_child(void (*job)(void *), void *context, size_t input
     (void)dup2(output, STDERR_FILENO);
     job(context);
     _exit(write(output, &SURVIVED, 1) != 1);
+}
+
+/* Waits until the child writes or ends. False if it is stuck. */
+static bool await_child(pid_t child, int output)
+{
+    clockid_t clock;
+    struct timespec used = {0}, before;
+    do {
+        struct pollfd wanted = {output, POLLIN};
+        int ready;
+        while ((ready = poll(&wanted, 1, PATIENCE_MS)) < 0 && errno == EINTR) {
+        }
+        before = used;
+        if (ready || clock_getcpuclockid(child, &clock) || clock_gettime(clock, &used))
+            return true;
+    } while (used.tv_sec != before.tv_sec || used.tv_nsec != before.tv_nsec);
+    return false;
 }
 
 bool sd3i_survives(void (*job)(void *), void *context, size_t input_size, char *last_words,
@@ -66,6 +93,11 @@ bool sd3i_survives(void (*job)(void *), void *context, size_t input_size, char *
     bool survived = child < 0;
     size_t length = 0;
     while (!survived) {
+        if (!await_child(child, ends[0])) {
+            (void)kill(child, SIGKILL);
+            survived = true;
+            break;
+        }
         char byte;
         ssize_t got = read(ends[0], &byte, 1);
         if (got < 0 && errno == EINTR)

@@ -7,7 +7,8 @@
 
 /*
  * False if the job crashes, exits, or takes far more memory or time than `input_size` bytes can
- * need; `last_words` then has the first line that it printed. True if no child can be started.
+ * need; `last_words` then has the first line that it printed. True if no child can be started,
+ * or it is stuck on a lock that another thread held at the fork.
  */
 bool sd3i_survives(void (*job)(void *), void *context, size_t input_size, char *last_words,
                    size_t room);

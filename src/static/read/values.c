@@ -95,3 +95,23 @@ bool sd3i_constant(LLVMValueRef value, int64_t *number)
     *number = LLVMConstIntGetSExtValue(value);
     return true;
 }
+
+bool sd3i_is_tagged_as_field(LLVMValueRef access, int64_t offset)
+{
+    enum {
+        STRUCT_TYPE,
+        FIELD_TYPE,
+        OFFSET,
+        MOST_PARTS = 5
+    };
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(access));
+    LLVMValueRef tag = LLVMGetMetadata(access, LLVMGetMDKindIDInContext(context, "tbaa", 4));
+    unsigned count = tag ? LLVMGetMDNodeNumOperands(tag) : 0;
+    if (count <= OFFSET || count > MOST_PARTS)
+        return false;
+    LLVMValueRef parts[MOST_PARTS];
+    LLVMGetMDNodeOperands(tag, parts);
+    int64_t tagged;
+    return parts[STRUCT_TYPE] != parts[FIELD_TYPE] && parts[OFFSET] &&
+           sd3i_constant(parts[OFFSET], &tagged) && tagged == offset;
+}

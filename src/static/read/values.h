@@ -42,4 +42,7 @@ uint64_t sd3i_element_size(LLVMTargetDataRef layout, LLVMTypeRef type);
 /* False unless `value` is an integer constant of at most 64 bits. */
 bool sd3i_constant(LLVMValueRef value, int64_t *number);
 
+/* Whether the type-based alias tag of an access says that it is to the field at `offset`. */
+bool sd3i_is_tagged_as_field(LLVMValueRef access, int64_t offset);
+
 #endif

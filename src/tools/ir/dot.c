@@ -111,7 +111,7 @@ static void draw_link(void *context, const struct link *link)
     drawing->roles[link->sink] |= link->kind == SD3_IR_FLOW ? IS_LINKED | IS_FED : IS_LINKED;
     draw(drawing, "    f%" PRIu32 "_%" PRIu32 " -> f%" PRIu32 "_%" PRIu32 " [%s, xlabel=\"%s%s",
          function, link->source, function, link->sink, style_of(link->kind), kind_name(link->kind),
-         link->may ? " (may)" : "");
+         link_mark(link));
     if (drawing->listing->run)
         draw(drawing, "\\n%s\", tooltip=\"%s",
              link->sighting > NEVER_SEEN ? "cannot tell" : sighting_words[link->sighting].phrase,

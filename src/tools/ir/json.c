@@ -75,6 +75,8 @@ static void emit_link(void *context, const struct link *link)
               "%s {\"type\": \"%s\", \"source\": %" PRIu32 ", \"sink\": %" PRIu32 ", \"may\": %s",
               new_line(document->link_count++), kind_name(link->kind), link->source, link->sink,
               boolean(link->may));
+    if (link->across)
+        sd3i_emit(json, ", \"across_calls\": true");
     sd3i_emit_number_if_known(json, "source_line", instructions[link->source].line);
     sd3i_emit_number_if_known(json, "sink_line", instructions[link->sink].line);
     if (document->listing->run)

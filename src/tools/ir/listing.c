@@ -18,6 +18,11 @@ const char *kind_name(unsigned kind)
     return names[__builtin_ctz(kind)];
 }
 
+const char *link_mark(const struct link *link)
+{
+    return link->across ? " (may, across calls)" : link->may ? " (may)" : "";
+}
+
 static unsigned listed_kinds(const struct listing *listing)
 {
     unsigned kinds = is_sliced(listing) ? SD3_IR_FLOW : SD3_IR_DIRECT;
@@ -43,7 +48,8 @@ static bool visit_pair(void *context, const sd3_ir_dependence *pair)
     for (unsigned kind = SD3_IR_FLOW; kind <= SD3_IR_TRANSITIVE; kind <<= 1) {
         if (!(pair->kinds & kind))
             continue;
-        struct link link = {pair->source, pair->sink, kind, (pair->may & kind) != 0};
+        struct link link = {pair->source, pair->sink, kind, (pair->may & kind) != 0,
+                            (pair->across & kind) != 0};
         if (listing->run) {
             link.sighting =
                 sighting_of(&listing->sightings, &listing->body, link.source, link.sink, kind);

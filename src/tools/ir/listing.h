@@ -24,6 +24,7 @@ struct link {
     uint32_t sink;
     unsigned kind;
     bool may;
+    bool across;            /* It holds only between two calls. */
     enum sighting sighting; /* Only with a run. */
 };
 
@@ -81,6 +82,9 @@ bool listing_note(struct listing *listing, sd3_status status);
 void listing_free(struct listing *listing);
 
 const char *kind_name(unsigned kind);
+
+/* " (may)" or the like, to follow a link's name; "" if it is sure. */
+const char *link_mark(const struct link *link);
 
 struct notice {
     char text[320];

@@ -54,7 +54,7 @@ static int report(struct listing *listing, const struct options *options, struct
 static int analyze(const struct options *options, const struct run *run, struct output *output)
 {
     sd3_ir_options wishes = {options->ir.method, options->session.jobs, options->ir.functions,
-                             options->ir.function_count};
+                             options->ir.function_count, options->ir.calls};
     struct listing listing = {.options = &options->ir, .run = run, .output = output->stream};
     sd3_ir_error error;
     sd3_status status = sd3_ir_open(options->operands[0], &wishes, &listing.ir, &error);

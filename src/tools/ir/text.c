@@ -84,8 +84,7 @@ static void say_link(void *context, const struct link *link)
              *sink->variable ? " " : "", sink->variable);
     if (has_place(sink))
         sd3i_say(page, " at %s:%" PRIu32, sink->file, sink->line);
-    if (link->may)
-        sd3i_say(page, " (may)");
+    sd3i_say(page, "%s", link_mark(link));
     if (text->listing->run)
         sd3i_say(page, " [%s]", sighting_words[link->sighting].phrase);
 }

@@ -1,5 +1,6 @@
 // Each function has a line marked "first" and one marked "second". Its name starts with how their
 // accesses to memory depend on each other: apart, may, sure, or across two calls.
+#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -9,7 +10,7 @@
 
 typedef volatile int word;
 struct pair { word a, b; };
-struct rows { word a[4], b[4], last[1]; };
+struct rows { word count, a[4], b[4], last[1]; };
 union both { volatile long wide; word narrow[2]; };
 word g, h, table[64];
 struct pair record, records[64];
@@ -252,8 +253,62 @@ __attribute__((noinline)) void across_calls(int n)
         h = g; // second
 }
 
+struct padded { int size; word data[1]; } __attribute__((aligned(16)));
+
+int may_padded_last_array_grows(struct padded *p, int i)
+{
+    p->data[i] = 1; // first
+    return *(word *)(p + 1); // second
+}
+
+struct named { char name[8]; word value; };
+
+int may_bytes_of_a_struct(struct named *p, int i)
+{
+    ((volatile char *)p)[i] = 1; // first
+    return p->value; // second
+}
+
+int may_allocation_and_errno(size_t size)
+{
+    word *p = malloc(size); // first
+    int error = *(word *)&errno; // second
+    keep(p);
+    return error;
+}
+
+word partly[100] = {1, 2, 3, 4, 5, 6, 7, 8};
+
+int may_array_initialized_in_part(int i)
+{
+    word *p = partly;
+    p[i] = 1; // first
+    return partly[50]; // second
+}
+
+__attribute__((noinline)) int across_elements(word *p)
+{
+    p[1] = 1; // first
+    return p[0]; // second
+}
+
+__attribute__((noinline)) int across_structs(struct pair *p)
+{
+    p[1].b = 1; // first
+    return p->b; // second
+}
+
+__attribute__((noinline)) int apart_fields_in_every_call(struct pair *p)
+{
+    p->a = 1; // first
+    return p->b; // second
+}
+
 void call_twice(void)
 {
+    for (int i = 0; i < h; i++)
+        g = across_elements(table + i) + across_structs(records + i) +
+            apart_fields_in_every_call(records + i);
     across_calls(1);
     across_calls(0);
 }
