@@ -115,9 +115,10 @@ const uint64_t *sd3i_run_steady(sd3_session *session, const uint64_t *record, co
     size_t available = (size_t)(end - record);
     if (!measure_round(session, &round, available))
         return record;
-    uint64_t most = min_u64(available / round.words,
-                            min_u64(room_below(detector->quick_iterations, detector->iterations),
-                                    room_below(session->quick_iterations, thread->open_iterations)));
+    uint64_t most =
+        min_u64(available / round.words,
+                min_u64(room_below(detector->quick_iterations, detector->iterations),
+                        room_below(session->quick_iterations, thread->open_iterations)));
     /* Matching twice is cheaper than counting many rounds in vain. */
     if (most < FEWEST_ROUNDS || !match_body(session, &round))
         return record;

@@ -256,7 +256,8 @@ static void add_sweep(word_list *words, struct random *random)
     uint64_t at[SWEEP_STREAMS], steps[SWEEP_STREAMS];
     uint64_t calm = (uint64_t)RANDOM_PICK(random, 30, 300, 3000);
     for (size_t i = 0; i < SWEEP_STREAMS; i++) {
-        at[i] = random_one_in(random, 20) ? UINT64_C(0) - 800 : AREA + 8 * random_below(random, 300);
+        at[i] =
+            random_one_in(random, 20) ? UINT64_C(0) - 800 : AREA + 8 * random_below(random, 300);
         steps[i] = (uint64_t)RANDOM_PICK(random, 0, 8, 8, -8, 24, 2048);
     }
     if (random_one_in(random, 3))

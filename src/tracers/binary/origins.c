@@ -35,8 +35,8 @@ static const char *const reserved_names[] = {"__*", "_IO_*", "_dl_*", "_nl_*", "
 
 /* These libraries may be linked into any module, and flang's always is. */
 static const char *const fortran_library_names[] = {
-    "_gfortran*",           "_FortranA*",          "_ZN7Fortran7runtime*",
-    "_ZNK7Fortran7runtime*", "_ZN7Fortran7decimal*", "_ZNK7Fortran7decimal*"};
+    "_gfortran*",           "_FortranA*",           "_ZN7Fortran7runtime*", "_ZNK7Fortran7runtime*",
+    "_ZN7Fortran7decimal*", "_ZNK7Fortran7decimal*"};
 
 static bool matches(const char *name, const char *const *patterns, size_t count)
 {
