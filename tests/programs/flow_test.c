@@ -115,6 +115,13 @@ Test(flow, fortran_selects_a_case)
     expect_loops("gfortran -O2 -g", FLOW "cases.f90 library.o", loops);
 }
 
+Test(flow, the_library_that_flang_links_in_has_no_loops)
+{
+    succeed("printf 'print *, 1.5\\nend\\n' >prints.f90 && flang-new-19 prints.f90");
+    succeed(PROFILE "./a.out");
+    cr_expect_str_eq(succeed("jq '.loops | length' profile.json"), "0\n");
+}
+
 Test(flow, odd_cycles_are_told_apart)
 {
     expect_loops("gcc", FLOW "by_hand.s",
