@@ -118,7 +118,7 @@ Test(flow, fortran_selects_a_case)
 Test(flow, the_library_that_flang_links_in_has_no_loops)
 {
     succeed("printf 'print *, 1.5\\nend\\n' >prints.f90 && flang-new-19 prints.f90");
-    succeed(PROFILE "./a.out");
+    cr_assert_eq(shell(PROFILE "./a.out").status, 0);
     cr_expect_str_eq(succeed("jq '.loops | length' profile.json"), "0\n");
 }
 
