@@ -54,8 +54,8 @@ static uint64_t print_of_test(const struct dataflow *flow, const struct node *te
 }
 
 struct test {
-    uint32_t block;
     uint64_t print;
+    uint32_t block;
     bool is_in_body;
 };
 
@@ -118,7 +118,7 @@ static void find_machine_exits(struct loop_reader *reader)
         exits += is_exit(reader, block);
         if (test)
             tests[count++] =
-                (struct test){block, print_of_test(flow, test), ends_in_body(reader, block)};
+                (struct test){print_of_test(flow, test), block, ends_in_body(reader, block)};
     }
     const struct test *own = NULL;
     bool is_ambiguous = false;
