@@ -18,11 +18,11 @@ struct score {
 
 /* Loops whose machine code carries nothing, though their source does. */
 static const char *const freed_by_optimizers[] = {
-    "callee_static_state.c:44",        /* The static array is gone. */
+    "callee_static_state.c:44",        /* The static array is stored once, afterwards. */
     "clauses_that_do_not_reach.c:20",  /* So is the static scalar. */
     "clauses_that_do_not_reach.c:24",  /* The local is in a register. */
-    "clauses_that_do_not_reach.c:28",  /* So is the static total. */
-    "cursor_reset_and_late_free.c:29", /* The call to free has moved after the loop. */
+    "clauses_that_do_not_reach.c:28",  /* So is the static total, which is a sum. */
+    "cursor_reset_and_late_free.c:29", /* The block is read before, and freed after. */
     "scratch_buffers.c:31",            /* The block from malloc is gone. */
 };
 

@@ -80,17 +80,3 @@ const char *source_register_name(struct source *source, uint64_t address, unsign
     struct held_variable held = held_in(source, address, number);
     return held.local && !held.is_indirect ? held.local->name : NULL;
 }
-
-enum result_kind source_result(struct source *source, uint64_t address)
-{
-    /* Minimal debug data has neither variables nor types. */
-    struct procedure *procedure = procedure_at(source, address);
-    if (!procedure || procedure->locals.count == 0)
-        return RESULT_ANY;
-    if (!dwarf_hasattr_integrate(&procedure->entry, DW_AT_type))
-        return RESULT_NONE;
-    Dwarf_Die type = type_of(procedure->entry);
-    if (!is_scalar(type) || size_of(type) > sizeof(uint64_t))
-        return RESULT_ANY;
-    return is_floating(type) ? RESULT_FLOATING : is_integer(type) || is_pointer(type) ? RESULT_INTEGER : RESULT_ANY;
-}

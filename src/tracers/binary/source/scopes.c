@@ -135,3 +135,19 @@ bool source_is_system(struct source *source, uint64_t address)
     const struct procedure *procedure = procedure_at(source, address);
     return procedure && !procedure->has_user_code;
 }
+
+enum result_kind source_result(struct source *source, uint64_t address)
+{
+    /* Minimal debug data has neither variables nor types. */
+    struct procedure *procedure = procedure_at(source, address);
+    if (!procedure || procedure->locals.count == 0)
+        return RESULT_ANY;
+    if (!dwarf_hasattr_integrate(&procedure->entry, DW_AT_type))
+        return RESULT_NONE;
+    Dwarf_Die type = type_of(procedure->entry);
+    if (!is_scalar(type) || size_of(type) > sizeof(uint64_t))
+        return RESULT_ANY;
+    return is_floating(type)                      ? RESULT_FLOATING
+           : is_integer(type) || is_pointer(type) ? RESULT_INTEGER
+                                                  : RESULT_ANY;
+}

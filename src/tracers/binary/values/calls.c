@@ -289,7 +289,7 @@ void find_unused_results(struct dataflow *flow)
 {
     for (size_t b = 0; b < flow->routine->blocks.count; b++) {
         const struct block *block = &flow->routine->blocks.items[b];
-        uint32_t call = block->first + block->count - 1;
+        uint32_t call = last_of(flow->routine, (uint32_t)b);
         bool is_unused = block->end == ENDS_IN_CALL;
         for (uint32_t n = flow->block_starts[b]; n < flow->block_starts[b + 1]; n++) {
             const struct node *node = node_at(flow, n);

@@ -100,16 +100,3 @@ void free_dataflow(struct dataflow *flow)
     free(flow->user_starts);
     free(flow->users);
 }
-
-/* Any other assignment might switch to another stack. */
-void find_restores(struct dataflow *flow)
-{
-    for (uint32_t n = 0; n < flow->nodes.count; n++) {
-        const struct node *node = node_at(flow, n);
-        if (node->kind != NODE_USE || !node->is_stack_pointer)
-            continue;
-        const struct node *saved = node_at(flow, original_of(flow, input_of(flow, node, 0)));
-        if (saved->is_stack_pointer || saved->kind == NODE_FRAME)
-            flow->instructions[node->instruction].flags |= RESTORES_STACK;
-    }
-}
