@@ -109,7 +109,8 @@ const char *sd3i_gpu_obstacle()
     /* This loads the kernels, which a device that is too old cannot run. */
     cudaFuncAttributes attributes;
     if (error == cudaSuccess)
-        error = cudaFuncGetAttributes(&attributes, run_kernel<KERNEL_DIRECT>);
+        error = cudaFuncGetAttributes(&attributes,
+                                      reinterpret_cast<const void *>(run_kernel<KERNEL_DIRECT>));
     if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction)
         return "the device is older than compute capability 7.5";
     return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
