@@ -117,7 +117,10 @@ enum {
     /** Accesses to the variable are also recognized by their address, which costs a little time.
         Set it if a loop passes the address on. */
     SD3_SITE_WATCHED = 1 << 1,
-    SD3_SITE_STATIC = 1 << 2 /**< The object lasts as long as the program. */
+    SD3_SITE_STATIC = 1 << 2, /**< The object lasts as long as the program. */
+    /** Of a call: it begins once its arguments are evaluated, so its statement may not be safe as a
+        task. */
+    SD3_SITE_MACHINE_CODE = 1 << 3
 };
 
 typedef struct sd3_site_info {

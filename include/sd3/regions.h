@@ -174,12 +174,6 @@ typedef enum sd3_pair_verdict {
     SD3_PAIR_INDEPENDENT_WHERE_WATCHED = 4
 } sd3_pair_verdict;
 
-/** A further bit of sd3_site_info.flags, for a call. */
-enum {
-    /** It begins once its arguments are evaluated, so its statement may not be safe as a task. */
-    SD3_SITE_MACHINE_CODE = 1 << 3
-};
-
 /**
  * Two calls that one activation of a function made in one iteration of its innermost open loop, if
  * it had one. They conflict if anything from the first's return to the second's depends on the

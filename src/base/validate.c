@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-#include <sd3/regions.h>
+#include <sd3/profile.h>
 
 #include <string.h>
 

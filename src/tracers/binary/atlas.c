@@ -2,8 +2,6 @@
 
 #include "tracers/binary/variables.h"
 
-#include <sd3/regions.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

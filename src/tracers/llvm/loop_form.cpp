@@ -87,17 +87,35 @@ bool mayWrapToBound(const Variable &counter, int64_t step, const Value *bound)
            !match(bound, m_NonNegative());
 }
 
+// The assignment of the counter's initial value, if there is one.
+const Instruction *lastBefore(const LoopShape &shape)
+{
+    const BasicBlock *before = shape.loop->getLoopPredecessor();
+    return before ? before->getTerminator()->getPrevNode() : nullptr;
+}
+
 // Likewise for `for (int i = -3; i != n; i++)` with an unsigned `n`, which the IR does not show.
 bool mayStartAboveBound(const Variables &variables, const LoopShape &shape, int64_t step,
                         Value *bound)
 {
     if (step < 0 || !shape.counter->hasEncoding(dwarf::DW_ATE_signed))
         return false;
-    const BasicBlock *before = shape.loop->getLoopPredecessor();
-    const Instruction *start = before ? before->getTerminator()->getPrevNode() : nullptr;
+    const Instruction *start = lastBefore(shape);
     const Variable *limit = variables.loadedBy(bound);
     return !(limit && limit->hasEncoding(dwarf::DW_ATE_signed)) &&
            !(start && match(start, m_Store(m_NonNegative(), m_Value())));
+}
+
+// `for (unsigned i = 50; i < n; i += back)` falls until it wraps, which OpenMP does not allow.
+bool mayFallPastZero(const Variables &variables, const LoopShape &shape, Value *amount)
+{
+    const Instruction *start = lastBefore(shape);
+    if (!amount || !isUnsigned(*shape.counter) ||
+        (start && match(start, m_Store(m_Zero(), m_Value()))))
+        return false;
+    const Variable *holder = variables.loadedBy(amount);
+    return isa<SExtInst>(amount) || match(amount, m_NSWSub(m_Value(), m_Value())) ||
+           (holder && holder->hasEncoding(dwarf::DW_ATE_signed));
 }
 
 // The test compares the counter itself with a bound that the step moves it towards.
@@ -124,7 +142,9 @@ bool hasCanonicalTest(const Variables &variables, const LoopShape &shape)
         return step && std::abs(*step) == 1 && isa<LoadInst>(compare->getOperand(side)) &&
                !mayWrapToBound(*shape.counter, *step, compare->getOperand(1 - side)) &&
                !mayStartAboveBound(variables, shape, *step, compare->getOperand(1 - side));
-    return !step || (*step > 0) == (ICmpInst::isLT(relation) || ICmpInst::isLE(relation));
+    bool rises = ICmpInst::isLT(relation) || ICmpInst::isLE(relation);
+    return step ? (*step > 0) == rises
+                : !(rises && mayFallPastZero(variables, shape, induction->amount));
 }
 
 bool isWrittenInLoop(const Variables &variables, const Loop &loop, LoadInst &load)

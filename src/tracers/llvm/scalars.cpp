@@ -6,6 +6,10 @@
 #include "reductions.h"
 #include "system_code.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Support/KnownBits.h>
+
 using namespace llvm;
 
 namespace sd3
@@ -26,11 +30,28 @@ bool maySkipAssignment(const Loop &loop, ArrayRef<StoreInst *> stores)
     return skips;
 }
 
+// A reduction by `&&` or `||` leaves 0 or 1, even where no iteration would have touched the value.
+bool mayChangeUntouched(const Variables &variables, const Variable &variable, const Scalar &scalar)
+{
+    if ((scalar.op != SD3_OP_AND && scalar.op != SD3_OP_OR) ||
+        !(scalar.flags & SD3_VARIABLE_CONDITIONAL) || isFortran(variables.module()) ||
+        variable.hasEncoding(dwarf::DW_ATE_boolean))
+        return false;
+    return any_of(variable.storage->users(), [&](const User *user) {
+        const auto *store = dyn_cast<StoreInst>(user);
+        const Value *value = store ? store->getValueOperand() : nullptr;
+        return value && !(value->getType()->isIntegerTy() &&
+                          computeKnownBits(value, variables.layout()).countMaxActiveBits() <= 1);
+    });
+}
+
 void classifyCarried(const Variables &variables, const Loop &loop, const Variable &variable,
                      Scalar &scalar)
 {
     scalar.op = findReduction(variables, loop, variable);
-    if (scalar.op != SD3_OP_NONE) {
+    if (mayChangeUntouched(variables, variable, scalar)) {
+        scalar.op = SD3_OP_NONE;
+    } else if (scalar.op != SD3_OP_NONE) {
         scalar.role = SD3_ROLE_REDUCTION;
         if (variable.type->isVectorTy())
             scalar.flags |= SD3_VARIABLE_UNNAMEABLE;

@@ -101,6 +101,22 @@ static void changed_start(void)
         a[i] = i + 7;
 }
 
+static void odd_values(int back, int forth)
+{
+    for (unsigned i = 50; i < 60; i += back) // expect: parallel form=other
+        a[i]++;
+    for (unsigned i = 0; i < 60; i += forth) // expect: parallel form=for
+        a[i]++;
+    int many = 5, any = 0;
+    for (int i = 0; i < N; i++) // expect: unknown
+        if (a[i] < -1000)
+            many = many || b[i];
+    for (int i = 0; i < N; i++) // expect: parallel reduction(||:any)
+        if (a[i] < -1000)
+            any = any || b[i];
+    show(many + any);
+}
+
 static void wide_steps(int back, int large)
 {
     int *p = a + 2 * N;
@@ -217,6 +233,7 @@ int main(void)
     dead_jumps();
     wrapping_counters(N);
     changed_start();
+    odd_values(-2, 2);
     wide_steps(-3, 100000);
     orders_of_another_type();
     one_handler();
