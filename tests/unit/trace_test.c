@@ -540,10 +540,8 @@ static struct bytes assemble(const struct bytes columns[COLUMN_COUNT])
     return trace;
 }
 
-#define BLOCK(shapes, records, codes, deltas)                              \
-    {                                                                      \
-        LITERAL(shapes), LITERAL(records), LITERAL(codes), LITERAL(deltas) \
-    }
+#define BLOCK(shapes, records, codes, deltas) \
+    {LITERAL(shapes), LITERAL(records), LITERAL(codes), LITERAL(deltas)}
 
 /* Pattern 0: work of 1 more than its operand. */
 #define WORK_PATTERN "\0\10\12\0\1\0\1\7\0\0\1\0\2"
