@@ -22,6 +22,16 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
+{
+    return a + min_u64(b, ~a);
+}
+
+static inline uint64_t magnitude(int64_t number)
+{
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
 /* Fibonacci hashing: the top bits of the result are well mixed, even for keys in sequence. */
 static inline uint64_t hash_u64(uint64_t key)
 {

@@ -12,6 +12,8 @@
 #ifndef SD3_ENGINE_STRIDE_H
 #define SD3_ENGINE_STRIDE_H
 
+#include "base/compiler.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,11 +41,6 @@ enum {
     MOST_CLIPPED = 3, /* Part of an element, whole elements, part of an element. */
     MOST_CLIPPED_AWAY = 4
 };
-
-static inline uint64_t magnitude(int64_t step)
-{
-    return step < 0 ? -(uint64_t)step : (uint64_t)step;
-}
 
 static inline struct range range_of(uint64_t address, uint64_t size)
 {

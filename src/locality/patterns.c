@@ -73,10 +73,10 @@ static int by_loop_and_site(const void *first, const void *second)
 }
 
 /* It sorts the trails, which can then no longer be found. */
-static bool add_patterns(sd3_profile *profile, struct trails *trails, sd3_locality *locality)
+static bool add_patterns(sd3_profile *profile, struct ledger *trails, sd3_locality *locality)
 {
-    struct trail *list = trails->list.items;
-    size_t count = trails->list.count, next = 0;
+    struct trail *list = trails->rows;
+    size_t count = trails->count, next = 0;
     sd3_loop_locality *loops = sd3i_profile_array(profile, profile->loop_count, sizeof *loops);
     sd3_access_pattern *patterns = sd3i_profile_array(profile, count, sizeof *patterns);
     if (!loops || !patterns)

@@ -50,7 +50,7 @@ struct site {
 struct tracker {
     ARRAY_OF(struct site) sites; /* By id; it uses only its capacity. */
     ARRAY_OF(struct frame) frames;
-    struct trails trails;
+    struct ledger trails;
     uint64_t invocations;
     uint32_t thread;
 };
@@ -62,7 +62,7 @@ static uint64_t counter_of(const struct frame *frame)
 
 static struct trail *trail_of(const struct tracker *tracker, const struct visit *visit)
 {
-    return &tracker->trails.list.items[SD3_REF_ID(visit->trail)];
+    return trail_at(&tracker->trails, SD3_REF_ID(visit->trail));
 }
 
 static void add_visit(const struct tracker *tracker, const struct site *site,
@@ -321,8 +321,8 @@ static bool add_site(const struct tracker *tracker, uint32_t id, struct movement
 
 bool sd3i_tracker_add(const struct tracker *tracker, struct movements *sums)
 {
-    for (size_t i = 0; i < tracker->trails.list.count; i++)
-        if (!sd3i_trails_add(&sums->trails, &tracker->trails.list.items[i]))
+    for (size_t i = 0; i < tracker->trails.count; i++)
+        if (!sd3i_trails_add(&sums->trails, trail_at(&tracker->trails, i)))
             return false;
     for (uint32_t id = 0; id < tracker->sites.capacity; id++)
         if (tracker->sites.items[id].counts.accesses && !add_site(tracker, id, sums))
@@ -344,6 +344,6 @@ void sd3i_tracker_destroy(struct tracker *tracker)
         free(tracker->sites.items[id].visits);
     free(tracker->sites.items);
     free(tracker->frames.items);
-    sd3i_trails_destroy(&tracker->trails);
+    sd3i_ledger_destroy(&tracker->trails);
     free(tracker);
 }

@@ -76,7 +76,7 @@ static bool add_loops(struct builder *builder)
 static void add_thread(sd3_profile *profile, const struct thread_tally *thread, bool *seen)
 {
     profile->threads += thread->accesses || thread->work || thread->stack.capacity;
-    profile->work += min_u64(thread->work, ~profile->work);
+    profile->work = saturating_sum(profile->work, thread->work);
     profile->accesses += thread->accesses;
     profile->complete &= thread->stack.count == 0;
     for (size_t level = 0; level < thread->stack.count; level++) {
@@ -155,7 +155,7 @@ static void add_to_record(const struct tally *tally, sd3_dependence *record,
                           const sd3_dependence *part)
 {
     uint64_t unit = min_u64(narrowest_of(tally, part->source), narrowest_of(tally, part->sink));
-    record->bytes += min_u64(part->bytes, ~record->bytes);
+    record->bytes = saturating_sum(record->bytes, part->bytes);
     record->count = (record->bytes - 1) / max_u64(unit, 1) + 1;
     record->min_distance = min_u64(record->min_distance, part->min_distance);
     record->max_distance = max_u64(record->max_distance, part->max_distance);

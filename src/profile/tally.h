@@ -151,7 +151,7 @@ static inline const struct site_tally *tally_site(const struct tally *tally, uin
 
 static inline void tally_work(struct tally *tally, uint64_t units)
 {
-    tally->thread.work += min_u64(units, ~tally->thread.work);
+    tally->thread.work = saturating_sum(tally->thread.work, units);
 }
 
 static inline sd3_ref innermost_loop(const struct thread_tally *thread)

@@ -60,11 +60,6 @@ static sd3_conflict conflict_of(const struct pairs *pairs, const struct sibling 
     return both;
 }
 
-static void add_saturating(uint64_t *sum, uint64_t part)
-{
-    *sum += min_u64(part, ~*sum);
-}
-
 static bool count_run(const struct pairs *pairs, const struct sibling *first,
                       const struct sibling *second, struct findings *findings, uint32_t thread)
 {
@@ -89,8 +84,8 @@ static bool count_run(const struct pairs *pairs, const struct sibling *first,
         totals->recursive = true;
         return true;
     }
-    add_saturating(&totals->work[0], first->work);
-    add_saturating(&totals->work[1], second->work);
+    totals->work[0] = saturating_sum(totals->work[0], first->work);
+    totals->work[1] = saturating_sum(totals->work[1], second->work);
     totals->accesses[0] += first->accesses;
     totals->accesses[1] += second->accesses;
     return true;

@@ -291,7 +291,7 @@ static ALWAYS_INLINE bool apply(struct regions *regions, const sd3_event *event)
     case SD3_RETURN:
         return return_from(regions, event->id, event->size != 0);
     case SD3_WORK:
-        regions->pairs.work += min_u64(event->size, ~regions->pairs.work);
+        regions->pairs.work = saturating_sum(regions->pairs.work, event->size);
         return true;
     case SD3_HAZARD:
         return report_hazard(regions, (sd3_hazard_kind)event->size, event->id);

@@ -73,7 +73,7 @@ static void merge_groups(struct conflicts *conflicts)
             continue;
         }
         struct conflict *group = &conflicts->items[kept - 1];
-        group->count += min_u64(next->count, ~group->count);
+        group->count = saturating_sum(group->count, next->count);
         group->min_distance = min_u64(group->min_distance, next->min_distance);
         group->max_distance = max_u64(group->max_distance, next->max_distance);
     }

@@ -94,7 +94,7 @@ sd3_status sd3_survey_add(sd3_survey *survey, const sd3_survey_counts *counts, u
     struct tree_node *counted = &survey->tree.nodes.items[*node];
     counted->invocations += counts->invocations;
     counted->iterations += counts->iterations;
-    counted->work += min_u64(counts->work, ~counted->work);
+    counted->work = saturating_sum(counted->work, counts->work);
     return SD3_OK;
 }
 

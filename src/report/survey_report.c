@@ -43,30 +43,25 @@ static int by_weight(const void *first, const void *second)
     return a->work != b->work ? compare_u64(b->work, a->work) : compare_u64(a->loop, b->loop);
 }
 
-static void add_saturating(uint64_t *sum, uint64_t more)
-{
-    *sum += min_u64(more, ~*sum);
-}
-
 /* `nodes` is by node, and `loops` by loop. */
 static void add_up(const struct summary *summary, struct row *nodes, struct row *loops)
 {
     for (uint32_t i = (uint32_t)summary->survey->tree.nodes.count; i-- > 0;) {
         const struct tree_node *node = &summary->survey->tree.nodes.items[i];
         uint64_t own = summary->has_work ? node->work : node->accesses, work = nodes[i].work;
-        add_saturating(&work, own);
+        work = saturating_sum(work, own);
         nodes[i] = (struct row){node->loop,       i,    node->parent, node->invocations,
                                 node->iterations, work, own};
         if (i == 0)
             return;
-        add_saturating(&nodes[node->parent].work, work);
+        nodes[node->parent].work = saturating_sum(nodes[node->parent].work, work);
         struct row *loop = &loops[node->loop];
         loop->loop = node->loop;
         loop->node = i;
         loop->invocations += node->invocations;
         loop->iterations += node->iterations;
-        add_saturating(&loop->work, node->is_recursive ? 0 : work);
-        add_saturating(&loop->own_work, own);
+        loop->work = saturating_sum(loop->work, node->is_recursive ? 0 : work);
+        loop->own_work = saturating_sum(loop->own_work, own);
     }
 }
 

@@ -31,11 +31,6 @@ static const uint64_t *weights_of(const struct search *search, const sd3_call_pa
     return search->by_work ? pair->work : pair->accesses;
 }
 
-static uint64_t add_capped(uint64_t a, uint64_t b)
-{
-    return a + min_u64(b, ~a);
-}
-
 /* Two calls hide the lighter one. If both recur, all their work divides. 0 if it is trivial. */
 static uint64_t saving_of(const struct search *search, const sd3_call_pair *pair)
 {
@@ -43,7 +38,7 @@ static uint64_t saving_of(const struct search *search, const sd3_call_pair *pair
     bool divides = search->recurs[place_of(search, pair->first)] &&
                    search->recurs[place_of(search, pair->second)];
     uint64_t saving =
-        divides ? add_capped(weights[0], weights[1]) : min_u64(weights[0], weights[1]);
+        divides ? saturating_sum(weights[0], weights[1]) : min_u64(weights[0], weights[1]);
     bool is_small = saving / (divides ? 1 : pair->runs) < SMALLEST_CALL;
     return is_small || saving < search->total / SMALLEST_SHARE ? 0 : saving;
 }
@@ -77,7 +72,7 @@ static struct task_group group_of(const struct search *search, const sd3_call_pa
                                .calls = {sd3_find_call(search->profile, pair->first),
                                          sd3_find_call(search->profile, pair->second)},
                                .count = 2,
-                               .weight = add_capped(weights[0], weights[1]),
+                               .weight = saturating_sum(weights[0], weights[1]),
                                .recursive = pair->recursive,
                                .parts = pair->unpaired > 0};
 }
@@ -101,7 +96,7 @@ static void join(const struct search *search, struct task_group *group, uint32_t
     for (size_t i = group->count++; i > place; i--)
         group->calls[i] = group->calls[i - 1];
     group->calls[place] = sd3_find_call(search->profile, call);
-    group->weight = add_capped(group->weight, weight);
+    group->weight = saturating_sum(group->weight, weight);
     group->parts |= parts;
 }
 

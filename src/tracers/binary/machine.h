@@ -10,8 +10,8 @@ struct machine_options {
     bool tells_calls; /* It has a use for SD3_CALL and SD3_RETURN. */
 };
 
-/* It shares ids and the current thread with the decoder, since the process may start programs that
-   were built for tracing. NULL if memory ran out. */
+/* It takes its ids from the decoder's catalog, and keeps the decoder's current thread. NULL if
+ * memory ran out. */
 struct machine *machine_create(struct machine_options options, struct decoder *decoder,
                                struct ring *ring);
 
