@@ -10,9 +10,15 @@ if have_cuda
   have_cuda = run_command(nvcc, nvcc_arguments, '-E', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: get_option('cuda').enabled()).returncode() == 0
 endif
 if have_cuda
-  cuda_root = import('fs').parent(import('fs').parent(nvcc.full_path()))
+  # The command may be a link or a wrapper, so it is asked where its libraries are.
+  cuda_directories = []
+  foreach word : run_command(nvcc, '--dryrun', '-x', 'cu', '/dev/null', check: true).stderr().split('"')
+    if word.startswith('-L/') and word.substring(2) not in cuda_directories
+      cuda_directories += word.substring(2)
+    endif
+  endforeach
   # The static runtime looks for the driver at its first call, so programs start without one.
-  cuda_runtime = cc.find_library('cudart_static', dirs: [cuda_root / 'lib64', cuda_root / 'lib'], required: get_option('cuda'))
+  cuda_runtime = cc.find_library('cudart_static', dirs: cuda_directories, required: get_option('cuda'))
   have_cuda = cuda_runtime.found()
 endif
 
