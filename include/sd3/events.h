@@ -293,6 +293,14 @@ typedef struct sd3_openmp_info {
     uint32_t flags; /**< SD3_OPENMP_ bits. */
 } sd3_openmp_info;
 
+/** A source file as it was compiled, so that reports can find it and tell whether it has changed.
+ */
+typedef struct sd3_source_info {
+    const char *file;      /**< As sites and loops name it. */
+    const char *directory; /**< Where a relative `file` starts. */
+    const char *md5;       /**< Of its bytes, as 32 lower-case hex digits. */
+} sd3_source_info;
+
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
 typedef struct sd3_stream {
     uint32_t kind; /**< SD3_READ or SD3_WRITE. */

@@ -104,8 +104,10 @@ typedef struct sd3_dependence_detail sd3_dependence_detail;
 typedef struct sd3_loop_detail sd3_loop_detail;
 typedef struct sd3_regions sd3_regions;
 
-typedef struct sd3_loop_tree sd3_loop_tree; /**< See <sd3/ranking.h>. */
-typedef struct sd3_locality sd3_locality;   /**< See <sd3/locality.h>. */
+typedef struct sd3_loop_tree sd3_loop_tree;   /**< See <sd3/ranking.h>. */
+typedef struct sd3_locality sd3_locality;     /**< See <sd3/locality.h>. */
+typedef struct sd3_evidence sd3_evidence;     /**< See <sd3/evidence.h>. */
+typedef struct sd3_similarity sd3_similarity; /**< See <sd3/compare.h>. */
 
 typedef struct sd3_site {
     uint32_t id;
@@ -126,13 +128,15 @@ typedef struct sd3_dependence {
     sd3_remedy remedy;  /**< If it is carried. */
     sd3_ref assumption; /**< With SD3_REMEDY_ASSUMED: its place in sd3_profile.assumptions. */
     const sd3_dependence_detail *detail; /**< With sd3_options.nests, if it is carried. */
+    sd3_ref input; /**< The first of sd3_profile.inputs that showed it, if there are any. */
 } sd3_dependence;
 
 typedef struct sd3_hazard {
     sd3_hazard_kind kind;
     uint32_t site;
     sd3_remedy remedy;  /**< SD3_REMEDY_ASSUMED or none. */
-    sd3_ref assumption; /**< As for a dependence. */
+    sd3_ref assumption; /**< This and the next are as for a dependence. */
+    sd3_ref input;
 } sd3_hazard;
 
 typedef struct sd3_variable {
@@ -169,6 +173,14 @@ typedef struct sd3_footprint {
     uint64_t bytes[SD3_BYTE_STATES]; /**< By sd3_byte_state. They stop at UINT64_MAX. */
 } sd3_footprint;
 
+/** What one of several merged runs showed of a loop, taken alone. */
+typedef struct sd3_loop_run {
+    uint32_t input; /**< A place in sd3_profile.inputs. */
+    sd3_verdict verdict;
+    uint64_t invocations;
+    uint64_t iterations;
+} sd3_loop_run;
+
 typedef struct sd3_loop {
     uint32_t id;
     sd3_loop_info info;
@@ -199,6 +211,12 @@ typedef struct sd3_loop {
     size_t footprint_count;
     sd3_coverage coverage;
     const sd3_loop_detail *detail; /**< With sd3_options.nests. */
+    const sd3_loop_run *runs; /**< Those of sd3_profile.inputs in which it began, in that order. */
+    size_t run_count;
+    /** Sites of sd3_profile.unexecuted that it could reach, by id. Its verdict says nothing of
+     * them. */
+    const uint32_t *unexecuted;
+    size_t unexecuted_count;
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -240,6 +258,22 @@ typedef struct sd3_pragma {
     size_t finding_count;
 } sd3_pragma;
 
+/** One of the runs that a merged profile adds up. */
+typedef struct sd3_input {
+    const char *name;
+    bool complete;
+    uint64_t work;
+    uint64_t accesses;
+} sd3_input;
+
+/** Which shares of the address space a profile covers, if it is not all. */
+typedef struct sd3_shards {
+    uint32_t count;
+    const uint32_t *present; /**< Rising, each below `count`. */
+    size_t present_count;
+    uint64_t fingerprint; /**< Of the events. All shards of one run have the same. */
+} sd3_shards;
+
 typedef struct sd3_profile {
     bool complete; /**< False if events are missing or loops were open. */
     uint64_t work;
@@ -264,8 +298,26 @@ typedef struct sd3_profile {
     bool has_gaps;
     const sd3_regions *regions; /**< With sd3_options.nests. */
     const sd3_loop_tree *tree;
-    const sd3_locality *locality; /**< With sd3_options.nests. */
+    const sd3_locality *locality;   /**< With sd3_options.nests. */
+    const sd3_source_info *sources; /**< Of the files that it names, those declared. By file. */
+    size_t source_count;
+    const sd3_site *unexecuted; /**< Sites that never ran, and that some loop lists. By id. */
+    size_t unexecuted_count;
+    const sd3_input *inputs; /**< None unless runs were merged. */
+    size_t input_count;
+    const sd3_similarity *similarity; /**< Between those. */
+    const sd3_shards *shards;     /**< NULL unless some are missing. Then no loop is parallel. */
+    const sd3_evidence *evidence; /**< What merging needs besides. A saved profile may lack it. */
 } sd3_profile;
+
+/** Whether it has all of its runs: it is complete, and lacks no shard. */
+SD3_API bool sd3_profile_is_whole(const sd3_profile *profile);
+
+/** An empty profile for a reader of saved ones to fill, or NULL if memory ran out. */
+SD3_API sd3_profile *sd3_profile_create(void);
+
+/** Zeroed items that last as long as @p profile, or NULL if memory ran out. */
+SD3_API void *sd3_profile_allocate(sd3_profile *profile, size_t count, size_t item_size);
 
 /** NULL is fine. */
 SD3_API void sd3_profile_destroy(sd3_profile *profile);

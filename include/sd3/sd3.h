@@ -31,6 +31,7 @@ extern "C" {
 #endif
 
 #define SD3_MAX_JOBS 255u
+#define SD3_MAX_SHARDS 65536u
 
 typedef struct sd3_session sd3_session;
 
@@ -39,6 +40,15 @@ typedef enum sd3_engine {
     SD3_ENGINE_SD3 = 0,     /**< Strides, a point table and workers. */
     SD3_ENGINE_PAIRWISE = 1 /**< The plain baseline. It has no workers. */
 } sd3_engine;
+
+/** Where a session gets its memory. Its workers call these too, possibly at the same time. */
+typedef struct sd3_allocator {
+    /** A block with that alignment, a power of two, or NULL. It need not be zeroed. */
+    void *(*allocate)(void *context, size_t size, size_t alignment);
+    /** @param size  As the block was asked for. */
+    void (*release)(void *context, void *block, size_t size);
+    void *context;
+} sd3_allocator;
 
 /** All zero gives the defaults. */
 typedef struct sd3_options {
@@ -49,6 +59,12 @@ typedef struct sd3_options {
     bool states; /**< Also count each loop's bytes by state. Every access then costs time. */
     /** Also find vectors, legal orders, contexts, witnesses and tasks. This costs more still. */
     bool nests;
+    /** With a count above 1, only this share of the address space is analyzed, counted from 0.
+        sd3_merge_profiles joins the shares. */
+    uint32_t shard;
+    uint32_t shard_count;
+    uint64_t memory_limit;   /**< In bytes, or 0 for none. */
+    sd3_allocator allocator; /**< All zero for the system's. */
 } sd3_options;
 
 /** How the engine did its work. Unlike a profile, this depends on the options. */
@@ -75,6 +91,12 @@ SD3_API const char *sd3_session_error(const sd3_session *session);
 
 /** The number of cores that this process may run on: a bound for a useful sd3_options.jobs. */
 SD3_API unsigned sd3_available_cores(void);
+
+/** Makes the session stop soon with SD3_E_CANCELLED. Any thread or signal handler may call it. */
+SD3_API void sd3_cancel(sd3_session *session);
+
+/** The bytes that count against sd3_options.memory_limit now. Any thread may ask. */
+SD3_API uint64_t sd3_memory_in_use(const sd3_session *session);
 
 /** Opens an invocation of @p loop inside the current one. */
 SD3_API sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop);

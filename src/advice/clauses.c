@@ -57,7 +57,7 @@ const char *sd3i_write_directive(sd3_profile *profile, const sd3_loop *loop, con
     size_t size = strlen(start) + 1;
     for (size_t i = 0; i < loop->clause_count; i++)
         size += sizeof continuation + strlen(loop->clauses[i]);
-    char *pragma = sd3i_profile_array(profile, size, 1);
+    char *pragma = sd3_profile_allocate(profile, size, 1);
     if (!pragma)
         return NULL;
 
@@ -96,7 +96,7 @@ bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written)
 {
     /* Only firstprivate and lastprivate can go together. */
     const char **clauses =
-        (const char **)sd3i_profile_array(profile, 2 * loop->variable_count, sizeof *clauses);
+        (const char **)sd3_profile_allocate(profile, 2 * loop->variable_count, sizeof *clauses);
     if (!clauses)
         return false;
     loop->clauses = clauses;

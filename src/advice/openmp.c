@@ -119,7 +119,7 @@ static void try_run(struct trial *trial)
 static bool conclude(const struct trial *trial, sd3_pragma *pragma)
 {
     sd3_profile *profile = trial->evidence->profile;
-    sd3_finding *findings = sd3i_profile_array(profile, trial->findings.count, sizeof *findings);
+    sd3_finding *findings = sd3_profile_allocate(profile, trial->findings.count, sizeof *findings);
     if (!findings)
         return false;
     *pragma = (sd3_pragma){.id = trial->own.begin->id,
@@ -172,7 +172,7 @@ bool sd3i_check_pragmas(const struct evidence *evidence)
     if (count == 0)
         return true;
     struct openmp_fact *facts = calloc(count, sizeof *facts);
-    sd3_pragma *pragmas = sd3i_profile_array(profile, count, sizeof *pragmas);
+    sd3_pragma *pragmas = sd3_profile_allocate(profile, count, sizeof *pragmas);
     bool done = facts && pragmas;
     if (done) {
         memcpy(facts, evidence->tally->openmp.items, count * sizeof *facts);

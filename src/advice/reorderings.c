@@ -249,7 +249,7 @@ static bool describe(const struct nest *nest, const struct candidate *candidate,
                      sd3_reordering *reordering)
 {
     uint32_t *improved =
-        sd3i_profile_array(nest->profile, nest->body->pattern_count, sizeof *improved);
+        sd3_profile_allocate(nest->profile, nest->body->pattern_count, sizeof *improved);
     if (!improved)
         return false;
     *reordering = (sd3_reordering){
@@ -297,7 +297,7 @@ static bool advise(struct nest *nest)
     if (count == 0)
         return true;
 
-    sd3_reordering *reorderings = sd3i_profile_array(nest->profile, count, sizeof *reorderings);
+    sd3_reordering *reorderings = sd3_profile_allocate(nest->profile, count, sizeof *reorderings);
     for (size_t i = 0; i < count; i++)
         if (!reorderings || !describe(nest, chosen[i], &reorderings[i]))
             return false;

@@ -36,11 +36,17 @@ const char *sd3_status_text(sd3_status status)
     case SD3_E_SYNTAX:
         return "syntax error";
     case SD3_E_CORRUPT:
-        return "trace is corrupt";
+        return "input is corrupt";
     case SD3_E_TRUNCATED:
         return "trace is truncated";
     case SD3_E_VERSION:
-        return "trace format is too new";
+        return "format is too new";
+    case SD3_E_MISMATCH:
+        return "profiles do not belong together";
+    case SD3_E_MEMORY_LIMIT:
+        return "the memory limit was reached";
+    case SD3_E_CANCELLED:
+        return "cancelled";
     }
     return "unknown status";
 }

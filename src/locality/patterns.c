@@ -18,7 +18,7 @@ static sd3_access_classes classes_of(struct class_counts counts)
 
 static bool add_classes(sd3_profile *profile, const struct movements *sums, sd3_locality *locality)
 {
-    sd3_access_classes *sites = sd3i_profile_array(profile, profile->site_count, sizeof *sites);
+    sd3_access_classes *sites = sd3_profile_allocate(profile, profile->site_count, sizeof *sites);
     locality->sites = sites;
     for (size_t i = 0; sites && i < profile->site_count; i++) {
         if (profile->sites[i].id < sums->sites.capacity)
@@ -77,8 +77,8 @@ static bool add_patterns(sd3_profile *profile, struct ledger *trails, sd3_locali
 {
     struct trail *list = trails->rows;
     size_t count = trails->count, next = 0;
-    sd3_loop_locality *loops = sd3i_profile_array(profile, profile->loop_count, sizeof *loops);
-    sd3_access_pattern *patterns = sd3i_profile_array(profile, count, sizeof *patterns);
+    sd3_loop_locality *loops = sd3_profile_allocate(profile, profile->loop_count, sizeof *loops);
+    sd3_access_pattern *patterns = sd3_profile_allocate(profile, count, sizeof *patterns);
     if (!loops || !patterns)
         return false;
     locality->loops = loops;
@@ -97,7 +97,7 @@ static bool add_patterns(sd3_profile *profile, struct ledger *trails, sd3_locali
 
 bool sd3i_add_locality(sd3_profile *profile, struct movements *sums)
 {
-    sd3_locality *locality = sd3i_profile_array(profile, 1, sizeof *locality);
+    sd3_locality *locality = sd3_profile_allocate(profile, 1, sizeof *locality);
     profile->locality = locality;
     return locality && add_classes(profile, sums, locality) &&
            add_patterns(profile, &sums->trails, locality);

@@ -24,7 +24,7 @@ static int compare_variables(const void *a, const void *b)
 static bool add_variables(sd3_profile *profile, const struct loop_tally *tally, sd3_loop *loop)
 {
     sd3_variable *variables =
-        sd3i_profile_array(profile, tally->variables.count, sizeof *variables);
+        sd3_profile_allocate(profile, tally->variables.count, sizeof *variables);
     if (!variables)
         return false;
     for (size_t i = 0; i < tally->variables.count; i++) {
@@ -51,7 +51,7 @@ static bool add_loops(struct builder *builder)
     size_t count = 0;
     for (size_t id = 0; id < tally->loops.capacity; id++)
         count += has_begun(&tally->loops.items[id]);
-    profile->loops = builder->loops = sd3i_profile_array(profile, count, sizeof(sd3_loop));
+    profile->loops = builder->loops = sd3_profile_allocate(profile, count, sizeof(sd3_loop));
     if (!builder->loops)
         return false;
 
@@ -106,7 +106,8 @@ static bool add_threads(struct builder *builder)
 static bool add_assumptions(struct builder *builder)
 {
     size_t count = builder->tally->assumptions.count;
-    sd3_assumption *assumptions = sd3i_profile_array(builder->profile, count, sizeof *assumptions);
+    sd3_assumption *assumptions =
+        sd3_profile_allocate(builder->profile, count, sizeof *assumptions);
     builder->profile->assumptions = assumptions;
     builder->profile->assumption_count = count;
     for (size_t i = 0; assumptions && i < count; i++) {
@@ -168,7 +169,7 @@ static bool add_dependences(struct builder *builder)
     for (unsigned type = SD3_RAW; type <= SD3_WAW; type++)
         most += builder->records->of[type].count;
     struct link *links = builder->evidence->links = calloc(most, sizeof *links), *links_end = links;
-    sd3_dependence *records = sd3i_profile_array(profile, most, sizeof *records), *end = records;
+    sd3_dependence *records = sd3_profile_allocate(profile, most, sizeof *records), *end = records;
     if (!links || !records)
         return false;
 
@@ -206,8 +207,8 @@ static bool add_hazards(struct builder *builder)
     size_t count = free_count;
     for (size_t i = 0; i < profile->loop_count; i++)
         count += builder->tally->loops.items[builder->loops[i].id].hazards.count;
-    struct link *frees = sd3i_profile_array(profile, free_count, sizeof *frees);
-    sd3_hazard *next = sd3i_profile_array(profile, count, sizeof *next);
+    struct link *frees = sd3_profile_allocate(profile, free_count, sizeof *frees);
+    sd3_hazard *next = sd3_profile_allocate(profile, count, sizeof *next);
     if (!frees || !next)
         return false;
 
@@ -247,7 +248,7 @@ static bool add_sites(struct builder *builder)
     for (size_t i = 0; i < profile->loop_count; i++)
         for (size_t k = 0; k < profile->loops[i].hazard_count; k++)
             id_limit = max_u64(id_limit, profile->loops[i].hazards[k].site + 1);
-    bool *used = sd3i_profile_array(profile, id_limit, sizeof *used);
+    bool *used = sd3_profile_allocate(profile, id_limit, sizeof *used);
     if (!used)
         return false;
 
@@ -260,7 +261,7 @@ static bool add_sites(struct builder *builder)
         count += used[id];
     }
 
-    sd3_site *sites = sd3i_profile_array(profile, count, sizeof *sites);
+    sd3_site *sites = sd3_profile_allocate(profile, count, sizeof *sites);
     if (!sites)
         return false;
     profile->sites = sites;
@@ -273,7 +274,7 @@ static bool add_sites(struct builder *builder)
 
 bool sd3i_profile_build(struct evidence *evidence, const struct records *records)
 {
-    evidence->profile = sd3i_profile_create();
+    evidence->profile = sd3_profile_create();
     struct builder builder = {evidence, evidence->tally, records, evidence->profile, NULL};
     return builder.profile && add_loops(&builder) && add_threads(&builder) &&
            add_assumptions(&builder) && add_dependences(&builder) && add_hazards(&builder) &&

@@ -34,7 +34,7 @@ static bool mark_all(const sd3_profile *profile, marks *wanted)
 static bool list_marked(const struct evidence *evidence, const marks *wanted)
 {
     sd3_profile *profile = evidence->profile;
-    sd3_site *objects = sd3i_profile_array(profile, wanted->count, sizeof *objects);
+    sd3_site *objects = sd3_profile_allocate(profile, wanted->count, sizeof *objects);
     profile->objects = objects;
     for (uint32_t id = 0; objects && id < wanted->capacity; id++)
         if (wanted->items[id] &&

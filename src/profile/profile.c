@@ -13,7 +13,7 @@ struct owning_profile {
     ARRAY_OF(void *) blocks;
 };
 
-sd3_profile *sd3i_profile_create(void)
+sd3_profile *sd3_profile_create(void)
 {
     struct owning_profile *owner = calloc(1, sizeof *owner);
     return (sd3_profile *)owner;
@@ -28,7 +28,7 @@ void *sd3i_profile_keep(sd3_profile *profile, void *block)
     return NULL;
 }
 
-void *sd3i_profile_array(sd3_profile *profile, size_t count, size_t item_size)
+void *sd3_profile_allocate(sd3_profile *profile, size_t count, size_t item_size)
 {
     return sd3i_profile_keep(profile, calloc(count ? count : 1, item_size));
 }
@@ -60,6 +60,11 @@ void sd3_profile_destroy(sd3_profile *profile)
         free(owner->blocks.items[i]);
     free((void *)owner->blocks.items);
     free(owner);
+}
+
+bool sd3_profile_is_whole(const sd3_profile *profile)
+{
+    return profile && profile->complete && !profile->shards;
 }
 
 /* Sites and loops both start with their id. */

@@ -32,15 +32,9 @@ bool sd3i_profile_add_objects(const struct evidence *evidence);
 /* Needs the profile's totals. False if memory ran out, now or while the tree grew. */
 bool sd3i_profile_add_tree(const struct evidence *evidence);
 
-/* An empty profile, or NULL. */
-sd3_profile *sd3i_profile_create(void);
-
 /* Gives the profile a block from malloc to free. Returns it, or NULL, which it also takes, if
    memory ran out. */
 void *sd3i_profile_keep(sd3_profile *profile, void *block);
-
-/* Zeroed items that the profile owns, or NULL. */
-void *sd3i_profile_array(sd3_profile *profile, size_t count, size_t item_size);
 
 /* Replaces a borrowed text by the profile's own copy. False if memory ran out. */
 bool sd3i_profile_own_text(sd3_profile *profile, const char **text);

@@ -56,8 +56,8 @@ bool sd3i_profile_add_tree(const struct evidence *evidence)
     const struct tally *tally = evidence->tally;
     sd3_profile *profile = evidence->profile;
     size_t count = max_u64(tally->tree.nodes.count, FIRST_LOOP_NODE);
-    sd3_loop_tree *tree = sd3i_profile_array(profile, 1, sizeof *tree);
-    sd3_loop_node *nodes = sd3i_profile_array(profile, count, sizeof *nodes);
+    sd3_loop_tree *tree = sd3_profile_allocate(profile, 1, sizeof *tree);
+    sd3_loop_node *nodes = sd3_profile_allocate(profile, count, sizeof *nodes);
     struct entry *entries = calloc(count, sizeof *entries);
     uint32_t *scratch = calloc(2 * count, sizeof *scratch);
     bool made = tree && nodes && entries && scratch && !tally->tree_is_lost;

@@ -207,7 +207,7 @@ bool sd3i_add_regions(const struct evidence *evidence, const struct findings *fi
         evidence,
         findings,
         evidence->profile,
-        sd3i_profile_array(evidence->profile, 1, sizeof(sd3_regions)),
+        sd3_profile_allocate(evidence->profile, 1, sizeof(sd3_regions)),
         calloc(findings->contexts.count, sizeof(uint32_t)),
         (sd3_loop_context **)calloc(findings->places.count + 1, sizeof(void *))};
     evidence->profile->regions = publisher.regions;

@@ -17,7 +17,7 @@ struct publisher {
 };
 
 #define NEW_ARRAY(publisher, type, count) \
-    ((type *)sd3i_profile_array((publisher)->profile, count, sizeof(type)))
+    ((type *)sd3_profile_allocate((publisher)->profile, count, sizeof(type)))
 
 #define ORDER_BY(x, y)                 \
     do {                               \

@@ -4,9 +4,20 @@
 
 #include <sd3/report.h>
 
-/* Both return false if memory ran out. */
-bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output);
-bool sd3i_write_text(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output);
+/* What every format is written from. */
+struct report {
+    const sd3_profile *profile;
+    const sd3_ranking *ranking;
+    const sd3_report_options *options;
+    const sd3_prospect *const *chosen; /* The loops that pass the filters, largest share first. */
+    size_t chosen_count;
+    bool is_filtered;
+    FILE *output;
+};
+
+/* All return false if memory ran out. */
+bool sd3i_write_json(const struct report *report);
+bool sd3i_write_text(const struct report *report);
 
 /* Flushes the output. `written` is false if memory ran out. */
 sd3_status sd3i_conclude_report(bool written, FILE *output);

@@ -205,8 +205,11 @@ static void emit_pragma(struct json *json, size_t index)
     sd3i_emit(json, "]}");
 }
 
-bool sd3i_write_json(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output)
+bool sd3i_write_json(const struct report *report)
 {
+    const sd3_profile *profile = report->profile;
+    const sd3_ranking *ranking = report->ranking;
+    FILE *output = report->output;
     struct json json = {.profile = profile, .output = output, .ranking = ranking};
     sd3i_emit(&json,
               "{\"format\": 1, \"complete\": %s, \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,

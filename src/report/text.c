@@ -20,17 +20,8 @@ enum {
 
 struct ranked_loop {
     const sd3_loop *loop;
-    uint64_t weight;
     double share;
 };
-
-static int by_weight(const void *first, const void *second)
-{
-    const struct ranked_loop *a = first;
-    const struct ranked_loop *b = second;
-    int order = compare_u64(b->weight, a->weight);
-    return order ? order : compare_u64(a->loop->id, b->loop->id);
-}
 
 static void say_verdict_counts(struct page *page, const struct ranked_loop *loops, size_t count)
 {
@@ -178,20 +169,17 @@ static void say_closing(struct page *page)
     }
 }
 
-bool sd3i_write_text(const sd3_profile *profile, const sd3_ranking *ranking, FILE *output)
+bool sd3i_write_text(const struct report *report)
 {
-    size_t count = profile->loop_count;
+    const sd3_ranking *ranking = report->ranking;
+    size_t count = report->chosen_count;
     struct ranked_loop *loops = calloc(count + 1, sizeof *loops);
     if (!loops)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        const sd3_loop *loop = &profile->loops[i];
-        loops[i] = (struct ranked_loop){loop, ranking->by_work ? loop->work : loop->accesses,
-                                        ranking->loops[i].share};
-    }
-    qsort(loops, count, sizeof *loops, by_weight);
+    for (size_t i = 0; i < count; i++)
+        loops[i] = (struct ranked_loop){report->chosen[i]->loop, report->chosen[i]->share};
 
-    struct page page = {.profile = profile, .output = output};
+    struct page page = {.profile = report->profile, .output = report->output};
     sd3i_say_pragmas(&page);
     say_summary(&page, ranking, loops);
     for (size_t i = 0; i < count && i < MOST_EXPLAINED; i++)

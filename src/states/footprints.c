@@ -50,7 +50,7 @@ static sd3_footprint footprint_for(const struct entry *entry)
 
 static bool add_to_loop(sd3_profile *profile, sd3_loop *loop, const sum_list *sums)
 {
-    sd3_footprint *footprints = sd3i_profile_array(profile, sums->count, sizeof *footprints);
+    sd3_footprint *footprints = sd3_profile_allocate(profile, sums->count, sizeof *footprints);
     struct entry *entries = footprints ? calloc(sums->count + 1, sizeof *entries) : NULL;
     if (!entries)
         return false;

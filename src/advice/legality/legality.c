@@ -107,7 +107,7 @@ bool sd3i_judge_nests(sd3_profile *profile)
 {
     if (!profile->regions)
         return true;
-    sd3_nest_legality *all = sd3i_profile_array(profile, profile->loop_count, sizeof *all);
+    sd3_nest_legality *all = sd3_profile_allocate(profile, profile->loop_count, sizeof *all);
     bool done = all && sd3i_find_overwritten_headings(profile);
     for (size_t i = 0; done && i < profile->loop_count; i++) {
         const sd3_loop *loop = &profile->loops[i];

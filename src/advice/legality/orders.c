@@ -126,7 +126,7 @@ bool sd3i_list_orders(const struct band *nest, sd3_nest_legality *legality)
     uint32_t count = 1;
     for (uint32_t i = 2; i <= depth; i++)
         count *= i;
-    sd3_order *orders = sd3i_profile_array(nest->profile, count, sizeof *orders);
+    sd3_order *orders = sd3_profile_allocate(nest->profile, count, sizeof *orders);
     legality->orders = orders;
     for (uint32_t rank = 0; orders && rank < count; rank++) {
         sd3_order order = nth_order(rank, count, depth);
