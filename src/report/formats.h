@@ -13,6 +13,7 @@ struct report {
     size_t chosen_count;
     bool is_filtered;
     FILE *output;
+    struct sources *sources; /* See sources.h. */
 };
 
 /* All return false if memory ran out. */

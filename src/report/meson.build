@@ -1,3 +1,5 @@
+libmd = dependency('libmd')
+
 report_sources = files(
   '../base/array.c',
   '../base/loop_tree.c',
@@ -21,6 +23,7 @@ report_sources = files(
   'ranking.c',
   'reasons.c',
   'report.c',
+  'sources.c',
   'survey.c',
   'survey_report.c',
   'task_groups.c',
@@ -33,7 +36,7 @@ libsd3_report = shared_library(
   report_sources,
   c_args: strict_warnings,
   include_directories: private_include,
-  dependencies: [sd3_dep, json_c],
+  dependencies: [sd3_dep, json_c, libmd],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install_rpath: '$ORIGIN',
@@ -48,11 +51,11 @@ import('pkgconfig').generate(
   libsd3_report,
   description: 'Text and JSON reports of libsd3 profiles',
   requires: 'sd3',
-  requires_private: 'json-c',
+  requires_private: ['json-c', 'libmd'],
 )
 
 sd3_report_dep = declare_dependency(link_with: libsd3_report, dependencies: sd3_dep)
 sd3_report_static_dep = declare_dependency(
   link_with: libsd3_report_static,
-  dependencies: [sd3_static_dep, json_c],
+  dependencies: [sd3_static_dep, json_c, libmd],
 )

@@ -14,6 +14,7 @@ struct page {
     const sd3_profile *profile;
     FILE *output;
     bool out_of_memory;
+    struct sources *sources; /* For a page with quotes. */
 };
 
 /* Control characters and stray bytes in the arguments come out as \xHH. */

@@ -1,6 +1,7 @@
 #include "report/formats.h"
 
 #include "base/compiler.h"
+#include "report/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,11 +69,13 @@ sd3_status sd3_write_report_with(const sd3_profile *profile, const sd3_report_op
         sd3_rank_loops(profile, options->cores ? options->cores : SD3_DEFAULT_CORES, &ranking);
     if (status)
         return status;
-    struct report report = {profile, ranking, options, .output = output};
+    struct sources sources = {profile, options->source_directory};
+    struct report report = {profile, ranking, options, .output = output, .sources = &sources};
     const sd3_prospect **chosen = calloc(profile->loop_count + 1, sizeof *chosen);
     if (chosen)
         choose_loops(&report, chosen);
-    bool written = chosen && writers[options->format](&report);
+    bool written = chosen && writers[options->format](&report) && !sources.out_of_memory;
+    sd3i_forget_sources(&sources);
     free((void *)chosen);
     sd3_ranking_destroy(ranking);
     return sd3i_conclude_report(written, output);

@@ -179,7 +179,8 @@ bool sd3i_write_text(const struct report *report)
     for (size_t i = 0; i < count; i++)
         loops[i] = (struct ranked_loop){report->chosen[i]->loop, report->chosen[i]->share};
 
-    struct page page = {.profile = report->profile, .output = report->output};
+    struct page page = {
+        .profile = report->profile, .output = report->output, .sources = report->sources};
     sd3i_say_pragmas(&page);
     say_summary(&page, ranking, loops);
     for (size_t i = 0; i < count && i < MOST_EXPLAINED; i++)

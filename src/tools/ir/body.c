@@ -22,7 +22,8 @@ bool on_same_line(const sd3_ir_instruction *a, const sd3_ir_instruction *b)
     return a->line == b->line && strcmp(a->file, b->file) == 0;
 }
 
-const char *whole_path(const sd3_ir_instruction *instruction, char *buffer)
+/* Its file, from the directory of the compilation. It may be `buffer`, of PATH_MAX bytes. */
+static const char *whole_path(const sd3_ir_instruction *instruction, char *buffer)
 {
     const char *file = instruction->file;
     if (*file == '/' || !*instruction->directory)

@@ -24,10 +24,6 @@ static inline bool has_place(const sd3_ir_instruction *instruction)
 
 bool on_same_line(const sd3_ir_instruction *a, const sd3_ir_instruction *b);
 
-/* Its file, from the directory of the compilation. The result may be `buffer`, of PATH_MAX bytes.
- */
-const char *whole_path(const sd3_ir_instruction *instruction, char *buffer);
-
 /* Whether the place names the instruction's file, by the rule of --loop. */
 bool is_in_file(const sd3_ir_instruction *instruction, const struct loop_place *place);
 

@@ -2,7 +2,6 @@
 
 #include "base/compiler.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 bool listing_note(struct listing *listing, sd3_status status)
@@ -177,14 +176,11 @@ const char *listing_quote(struct listing *listing, const sd3_ir_instruction *ins
     if (!has_place(instruction))
         return NULL;
     if (!listing->quoted.line || !on_same_line(&listing->quoted, instruction)) {
-        char buffer[PATH_MAX];
+        sd3_source_info info = {instruction->file, instruction->directory};
         free(listing->quote);
         listing->quoted = *instruction;
-        listing->quote =
-            sd3i_read_quote(&listing->sources, whole_path(instruction, buffer), instruction->line);
-        if (!listing->quote) /* The sources may have moved along with the IR. */
-            listing->quote =
-                sd3i_read_quote(&listing->sources, instruction->file, instruction->line);
+        listing->quote = sd3i_read_quote(sd3i_find_described_source(&listing->sources, &info),
+                                         instruction->line);
     }
     return listing->quote;
 }
