@@ -1,7 +1,7 @@
 #include "tools/analysis.h"
 
 #include "tools/complain.h"
-#include "tools/output.h"
+#include "tools/rendering.h"
 
 #include <sd3/trace.h>
 
@@ -22,7 +22,7 @@ struct analysis {
     const struct gate *gate;
     sd3_ref only_thread;
     bool is_plain; /* The engine is the baseline, which takes no shortcut. */
-    sd3_report_options style;
+    const struct options *options;
     struct output report;
     struct recording dump;
     struct recording record;
@@ -88,7 +88,7 @@ struct analysis *analysis_open(const struct options *options, const char *input,
         started(SD3_E_MEMORY);
         return NULL;
     }
-    analysis->style = (sd3_report_options){options->format, options->cores};
+    analysis->options = options;
     if (open_parts(analysis, options, input, standard))
         return analysis;
     analysis_discard(analysis);
@@ -222,14 +222,14 @@ bool analysis_restart(struct analysis *analysis, const struct options *options)
 
 static bool write_report(struct analysis *analysis, const sd3_profile *profile)
 {
-    sd3_status status =
-        profile
-            ? sd3_write_report_with(profile, &analysis->style, analysis->report.stream)
-            : sd3_write_survey(analysis->survey, analysis->style.format, analysis->report.stream);
-    if (status == SD3_OK)
-        return output_commit(&analysis->report);
-    return complain("cannot write %s: %s", analysis->report.name,
-                    status == SD3_E_IO ? strerror(errno) : sd3_status_text(status));
+    const struct options *options = analysis->options;
+    struct output *output = &analysis->report;
+    if (!profile)
+        return finish_report(
+            sd3_write_survey(analysis->survey, options->report.format, output->stream), output);
+    /* A filter that matches nothing gets its message, but must not waste the run. */
+    filters_match(options, profile);
+    return render_profile(options, profile, output);
 }
 
 static void warn_of_idle_options(const struct analysis *analysis, const sd3_profile *profile)

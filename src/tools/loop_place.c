@@ -63,6 +63,14 @@ bool loop_place_parse(const char *option, const char *text, struct loop_place *p
            complain("%s takes FILE:LINE or MODULE+0xOFFSET, not '%s'", option, text);
 }
 
+bool loop_place_take_name(const char *text, struct loop_place *place)
+{
+    if (!*text || take_line(text, place) || offset_in(text, &place->file_length))
+        return false;
+    *place = (struct loop_place){text, strlen(text), .is_name = true};
+    return true;
+}
+
 static bool is_tail(const char *tail, size_t length, const char *whole, size_t whole_length)
 {
     if (length > whole_length)
@@ -100,6 +108,8 @@ bool loop_place_shares_file(const struct loop_place *place, const sd3_loop_info 
 
 bool loop_place_names(const struct loop_place *place, const sd3_loop_info *loop)
 {
+    if (place->is_name)
+        return loop->name && strcmp(loop->name, place->text) == 0;
     struct loop_place own = loop_place_of(loop);
     return own.line == place->line && own.offset == place->offset &&
            (!place->column || own.column == place->column) && loop_place_shares_file(place, loop);

@@ -5,17 +5,20 @@
 #include <sd3/profile.h>
 
 struct loop_place {
-    const char *text;   /* FILE:LINE, FILE:LINE:COLUMN or MODULE+0xOFFSET. */
+    const char *text;   /* FILE:LINE, FILE:LINE:COLUMN, MODULE+0xOFFSET or a name. */
     size_t file_length; /* Or the module's. */
     uint32_t line;
     uint32_t column; /* 0 for any. */
     uint64_t offset; /* 0 unless it is in a module. */
+    bool is_name;
 };
 
 /* Borrows `text`. False, with a message that names the option, if it is no place. */
 bool loop_place_parse(const char *option, const char *text, struct loop_place *place);
 /* The same, but it takes no offset. */
 bool loop_place_parse_line(const char *option, const char *text, struct loop_place *place);
+/* False, with no message, if the text is a place. */
+bool loop_place_take_name(const char *text, struct loop_place *place);
 
 /* Borrows the loop's texts, so a file has no line after it. With no place, `file_length` is 0. */
 struct loop_place loop_place_of(const sd3_loop_info *loop);

@@ -7,7 +7,22 @@ installed_support = run_command(
 )
 command_library = static_library(
   'sd3-command',
-  files('analysis.c', 'complain.c', 'focus.c', 'gate.c', 'hottest.c', 'loop_place.c', 'options.c', 'output.c', 'saved_json.c', 'support.c'),
+  files(
+    'analysis.c',
+    'commands.c',
+    'complain.c',
+    'focus.c',
+    'gate.c',
+    'help.c',
+    'hottest.c',
+    'loop_place.c',
+    'option_values.c',
+    'options.c',
+    'output.c',
+    'rendering.c',
+    'saved_json.c',
+    'support.c',
+  ),
   dependencies: json_c,
   c_args: [strict_warnings, '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip())],
   include_directories: [public_include, private_include],

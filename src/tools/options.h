@@ -2,16 +2,17 @@
 #ifndef SD3_TOOLS_OPTIONS_H
 #define SD3_TOOLS_OPTIONS_H
 
+#include "tools/commands.h"
 #include "tools/gate.h"
 
 #include <sd3/ir.h>
 #include <sd3/report.h>
 #include <sd3/sd3.h>
 
-enum command {
-    COMMAND_REPLAY,
-    COMMAND_RUN,
-    COMMAND_IR
+enum color {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER
 };
 
 enum tracer {
@@ -24,7 +25,8 @@ enum {
     MOST_ASSUMPTIONS = 1024,
     MOST_PLACES = 1024,
     MOST_FUNCTIONS = 1024,
-    DEFAULT_LIMIT = 500000
+    DEFAULT_LIMIT = 500000,
+    EXIT_USAGE = 2
 };
 
 struct focus_options {
@@ -33,6 +35,15 @@ struct focus_options {
     unsigned hottest;
     const char *saved_survey; /* --from-survey, or NULL. */
     bool begins_stopped;
+};
+
+/* What sd3_report_options cannot say until the profile and the output are known. */
+struct view_options {
+    struct loop_place loops[MOST_PLACES];
+    size_t loop_count;
+    const char *files[MOST_PLACES];
+    size_t file_count;
+    enum color color;
 };
 
 struct ir_options {
@@ -45,15 +56,14 @@ struct ir_options {
     const char *profile;     /* --profile, or NULL. */
     uint64_t limit;          /* The most dependences to list. */
     bool lists_transitive;
-    bool draws; /* --format dot. */
 };
 
 struct options {
     const char *output; /* -o, or NULL. */
     const char *record; /* --record, or NULL. */
-    sd3_report_format format;
-    unsigned cores; /* 0 if it was not given. */
-    sd3_options session;
+    sd3_report_options report;
+    struct view_options view;
+    sd3_options session; /* Its memory limit is 0 if none was given. */
     sd3_assumption assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;
     struct gate gate;
@@ -62,7 +72,9 @@ struct options {
     enum tracer tracer;
     bool survey;
     bool dump;
-    char **operands; /* The input, or the program and its arguments. Ends with NULL. */
+    bool diff;
+    bool hides_progress;
+    char **operands; /* The inputs, or the program and its arguments. Ends with NULL. */
 };
 
 enum parse_result {

@@ -225,3 +225,9 @@ void survive_failed_writes(void)
     survive(SIGPIPE);
     survive(SIGXFSZ);
 }
+
+bool is_smart_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}

@@ -36,6 +36,9 @@ bool outputs_collide(const struct output *a, const struct output *b);
 /* False, with a message, if the output would replace `input`, which may be "-" or NULL. */
 bool output_spares_input(const struct output *output, const char *input);
 
+/* Whether the stream is a terminal that takes escape sequences. */
+bool is_smart_terminal(FILE *stream);
+
 /* Makes a closed pipe or a limit on file size an error of writing, not a fatal signal. */
 void survive_failed_writes(void);
 

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    EXIT_USAGE = 2
-};
-
 /* Input that is no trace at all, such as a mistyped path, must not replace an earlier result. */
 static bool is_worth_reporting(sd3_status status, bool read_any)
 {

@@ -101,7 +101,7 @@ Test(ir_command, values_pass_from_one_call_to_the_next)
     expect_output("for calls in one auto many; do sd3-ir --format json --calls $calls p.ll | "
                   "jq -c '[.functions[] | any(.dependences[]; .across_calls)]'; done",
                   "[false,false]\n[true,false]\n[true,true]\n");
-    expect_failure("sd3-ir --calls two p.ll", 2, "use auto, one or many");
+    expect_failure("sd3-ir --calls two p.ll", 2, "takes auto, one or many");
 }
 
 Test(ir_command, an_empty_slice_says_why)
@@ -232,7 +232,7 @@ Test(ir_command, the_command_line_is_checked)
     expect_failure("sd3-ir p.ll p.ll", 2, "one too many");
     expect_failure("sd3-ir --forward p.ll", 2, "need --slice");
     expect_failure("sd3-ir --slice p.c p.ll", 2, "takes FILE:LINE");
-    expect_failure("sd3-ir --method fast p.ll", 2, "unknown method");
+    expect_failure("sd3-ir --method fast p.ll", 2, "--method takes");
     expect_failure("sd3-ir --format html p.ll", 2, "text, json or dot");
     expect_failure("sd3-replay --format dot p.ll", 2, "text or json");
 }

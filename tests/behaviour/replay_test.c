@@ -145,8 +145,8 @@ Test(replay, mistakes_on_the_command_line_are_named)
 {
     expect_failure("sd3-replay", 2, "no trace was named");
     expect_failure("sd3-replay t t", 2, "one trace at a time");
-    expect_failure("sd3-replay --format yaml t", 2, "no format 'yaml'");
-    expect_failure("sd3-replay --engine x t", 2, "unknown engine 'x'");
+    expect_failure("sd3-replay --format yaml t", 2, "sarif or patch, not 'yaml'");
+    expect_failure("sd3-replay --engine x t", 2, "sd3 or pairwise, not 'x'");
     expect_failure("sd3-replay --jobs 0 t", 2, "--jobs takes a number from 1 to 255");
     expect_failure("sd3-replay --jobs 4294967297 t", 2, "--jobs takes a number");
     expect_failure("sd3-replay --dump --format json t", 2, "--dump prints a text trace");

@@ -5,15 +5,11 @@
 
 #include <stdlib.h>
 
-enum {
-    EXIT_USAGE = 2
-};
-
 static void write_report(struct listing *listing, const struct options *options)
 {
-    if (options->ir.draws)
+    if (options->report.format == SD3_REPORT_DOT)
         write_ir_dot(listing);
-    else if (options->format == SD3_REPORT_JSON)
+    else if (options->report.format == SD3_REPORT_JSON)
         write_ir_json(listing);
     else
         write_ir_text(listing);
@@ -22,7 +18,7 @@ static void write_report(struct listing *listing, const struct options *options)
 /* Text says what it leaves out where people will read it; the other formats go to programs. */
 static void warn_of_omissions(const struct listing *listing, const struct options *options)
 {
-    if (listing->unlisted_functions && (options->ir.draws || options->format != SD3_REPORT_TEXT))
+    if (listing->unlisted_functions && options->report.format != SD3_REPORT_TEXT)
         complain("%s", limit_notice(listing).text);
     if (listing->run && !listing->any_function_ran &&
         listing->unlisted_functions < listing->entries.count)
