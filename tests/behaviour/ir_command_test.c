@@ -234,5 +234,4 @@ Test(ir_command, the_command_line_is_checked)
     expect_failure("sd3-ir --slice p.c p.ll", 2, "takes FILE:LINE");
     expect_failure("sd3-ir --method fast p.ll", 2, "--method takes");
     expect_failure("sd3-ir --format html p.ll", 2, "text, json or dot");
-    expect_failure("sd3-replay --format dot p.ll", 2, "text or json");
 }

@@ -125,7 +125,7 @@ Test(tool, names_the_way_out)
     expect_failure("sd3-run ./process avx512", 125, "-mno-avx512f");
     expect_failure("sd3-run env ./process", 125, "--tracer binary");
     expect_failure("sd3-run --tracer compiled ./process", 125, "with sd3-cc");
-    expect_failure("sd3-run --tracer other ./process", 125, "use compiled or binary");
+    expect_failure("sd3-run --tracer other ./process", 125, "takes compiled or binary");
     expect_failure("sd3-run --tracer binary --stopped ./process", 125, "use --loop");
     expect_failure("sd3-run --tracer binary ./absent", 127, "cannot run './absent'");
     expect_failure("cp process setuid; chmod u+s setuid; sd3-run ./setuid", 125, "a plain copy");
