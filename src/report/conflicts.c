@@ -8,7 +8,7 @@
 
 static int compare_texts(const char *a, const char *b)
 {
-    return strcmp(a ? a : "", b ? b : "");
+    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
 }
 
 /* The line of a site that has no location is its own. */
@@ -96,26 +96,33 @@ static void mark_repeats(struct conflicts *conflicts)
     }
 }
 
-/* By the sites' places in the profile: the calls that the loop's hazards name. The caller frees it.
- */
-static bool *mark_stateful_calls(const sd3_profile *profile, const sd3_loop *loop)
+static int by_kind_and_site(const void *first, const void *second)
 {
-    bool *marks = calloc(profile->site_count + 1, sizeof *marks);
-    for (size_t i = 0; marks && i < loop->hazard_count; i++) {
-        const sd3_hazard *hazard = &loop->hazards[i];
-        if (!sd3_remedy_removes(hazard->remedy) &&
-            (hazard->kind == SD3_HAZARD_ORDERED_IO || hazard->kind == SD3_HAZARD_HIDDEN_STATE))
-            marks[sd3_find_site(profile, hazard->site) - profile->sites] = true;
-    }
-    return marks;
+    const sd3_hazard *a = first, *b = second;
+    int order = compare_u64(a->kind, b->kind);
+    return order ? order : compare_u64(a->site, b->site);
+}
+
+static bool has_hazard(const sd3_loop *loop, sd3_hazard_kind kind, uint32_t site)
+{
+    const sd3_hazard *hazard = loop->hazard_count
+                                   ? bsearch(&(sd3_hazard){kind, site}, loop->hazards,
+                                             loop->hazard_count, sizeof *hazard, by_kind_and_site)
+                                   : NULL;
+    return hazard && !sd3_remedy_removes(hazard->remedy);
+}
+
+static bool is_stateful_call(const sd3_loop *loop, uint32_t site)
+{
+    return has_hazard(loop, SD3_HAZARD_ORDERED_IO, site) ||
+           has_hazard(loop, SD3_HAZARD_HIDDEN_STATE, site);
 }
 
 bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
                          struct conflicts *conflicts)
 {
     *conflicts = (struct conflicts){calloc(loop->dependence_count + 1, sizeof(struct conflict)), 0};
-    bool *is_stateful = conflicts->items ? mark_stateful_calls(profile, loop) : NULL;
-    if (!is_stateful)
+    if (!conflicts->items)
         return false;
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
         const sd3_dependence *dependence = &loop->dependences[i];
@@ -123,7 +130,7 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
         const sd3_site *sink = sd3_find_site(profile, dependence->sink);
         /* Between two such calls, the hazards say it better than the bytes of a stream's buffer. */
         if (sd3_remedy_removes(dependence->remedy) ||
-            (is_stateful[source - profile->sites] && is_stateful[sink - profile->sites]))
+            (is_stateful_call(loop, source->id) && is_stateful_call(loop, sink->id)))
             continue;
         conflicts->items[conflicts->count++] = (struct conflict){
             .type = dependence->type,
@@ -136,7 +143,6 @@ bool sd3i_find_conflicts(const sd3_profile *profile, const sd3_loop *loop,
             .max_distance = dependence->max_distance,
         };
     }
-    free(is_stateful);
     qsort(conflicts->items, conflicts->count, sizeof(struct conflict), by_group);
     merge_groups(conflicts);
     mark_repeats(conflicts);

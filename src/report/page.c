@@ -1,9 +1,7 @@
 #include "report/page.h"
 
 #include "base/utf8.h"
-#include "report/formats.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +30,12 @@ void sd3i_say(struct page *page, const char *format, ...)
 
 void sd3i_new_line(struct page *page, int columns)
 {
-    (void)fprintf(page->output, "\n%*s", columns, "");
+    if (page->is_bare)
+        (void)fprintf(page->output, "%s%*s", page->has_begun ? "\n" : "", columns - LOOP_INDENT,
+                      "");
+    else
+        (void)fprintf(page->output, "\n%*s", columns, "");
+    page->has_begun = true;
 }
 
 void sd3i_say_line(struct page *page, const char *text)
@@ -60,20 +63,6 @@ void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char
     }
 }
 
-struct grouped sd3i_group(uint64_t number)
-{
-    char digits[sizeof "18446744073709551615"];
-    int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
-    struct grouped grouped = {""};
-    char *out = grouped.text;
-    for (int i = 0; i < count; i++) {
-        if (i && (count - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
-    return grouped;
-}
-
 void sd3i_say_count(struct page *page, uint64_t count, const char *singular, const char *plural)
 {
     sd3i_say(page, "%s %s", sd3i_group(count).text, count == 1 ? singular : plural);
@@ -81,14 +70,8 @@ void sd3i_say_count(struct page *page, uint64_t count, const char *singular, con
 
 void sd3i_say_place(struct page *page, const struct place *place)
 {
-    char *location = sd3i_locate(place);
-    if (!location)
-        page->out_of_memory = true;
-    else if (!is_known(place->name) || strcmp(place->name, location) == 0)
-        sd3i_say(page, "%s", location);
-    else if (is_known(place->file))
-        sd3i_say(page, "%s (%s)", location, place->name);
-    else
-        sd3i_say(page, "%s", place->name);
-    free(location);
+    struct phrases phrases = {0};
+    sd3i_say(page, "%s", sd3i_phrase_place(&phrases, place));
+    page->out_of_memory |= phrases.out_of_memory;
+    sd3i_forget_phrases(&phrases);
 }

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_PAGE_H
 #define SD3_REPORT_PAGE_H
 
-#include "report/place.h"
+#include "report/phrases.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,8 @@ enum {
 struct page {
     const sd3_profile *profile;
     FILE *output;
+    bool is_bare; /* It has only what is below one loop's heading, with no margin and no source. */
+    bool has_begun;
     bool out_of_memory;
     struct sources *sources; /* For a page with quotes. */
 };
@@ -32,13 +34,6 @@ void sd3i_say_lines(struct page *page, int columns, const char *text);
 /* A line such as "... and 3 more loops", if `count` exceeds `shown`. */
 void sd3i_say_left_out(struct page *page, size_t count, size_t shown, const char *singular,
                        const char *plural);
-
-struct grouped {
-    char text[sizeof "18,446,744,073,709,551,615"];
-};
-
-/* With commas between the thousands, whatever the locale. */
-struct grouped sd3i_group(uint64_t number);
 
 /* As in "12,345 loops" or "1 loop". */
 void sd3i_say_count(struct page *page, uint64_t count, const char *singular, const char *plural);

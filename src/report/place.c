@@ -3,6 +3,7 @@
 #include "report/formats.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct place sd3i_place_of_site(const sd3_site *site)
 {
@@ -16,6 +17,12 @@ struct place sd3i_place_of_loop(const sd3_loop *loop)
     const sd3_loop_info *info = &loop->info;
     return (struct place){"loop",         loop->id,   info->name,  info->file,
                           info->function, info->line, info->column};
+}
+
+bool sd3i_share_line(const struct place *a, const struct place *b)
+{
+    return a->line && a->line == b->line && is_known(a->file) && is_known(b->file) &&
+           strcmp(a->file, b->file) == 0;
 }
 
 char *sd3i_locate(const struct place *place)

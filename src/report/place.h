@@ -17,6 +17,9 @@ struct place {
 struct place sd3i_place_of_site(const sd3_site *site);
 struct place sd3i_place_of_loop(const sd3_loop *loop);
 
+/* Whether both are known to be on one line of one file. */
+bool sd3i_share_line(const struct place *a, const struct place *b);
+
 /* "file:line:column" as far as it is known, or else as in "site12". NULL if memory ran out. */
 char *sd3i_locate(const struct place *place);
 

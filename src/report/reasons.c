@@ -1,22 +1,29 @@
-#include "report/reasons.h"
+/* reasons.c - what keeps a loop from being parallel, in the terms of the program. */
+#include "report/inquiry.h"
 
-#include "report/advice.h"
 #include "report/conflicts.h"
-#include "report/evidence.h"
 #include "report/formats.h"
-#include "report/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_CONFLICTS = 4,
-    MOST_VARIABLES = 4,
-    MOST_HAZARDS_OF_A_KIND = 2
-};
+static void add_reason(const struct inquiry *inquiry, const struct reason *reason)
+{
+    inquiry->phrases->out_of_memory |= !ARRAY_PUSH(inquiry->diagnosis->reasons, *reason);
+}
 
-static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
+static struct reason plain_reason(enum rule rule)
+{
+    return (struct reason){rule, sd3i_rule(rule)->description, sd3i_rule(rule)->gist};
+}
+
+static const sd3_input *find_input(const sd3_profile *profile, sd3_ref input)
+{
+    return input ? &profile->inputs[SD3_REF_ID(input)] : NULL;
+}
+
+static const char *phrase_remedy(struct phrases *phrases, sd3_remedy remedy, const char *name)
 {
     static const struct {
         const char *before, *after;
@@ -29,13 +36,12 @@ static void say_remedy(struct page *page, sd3_remedy remedy, const char *name)
         [SD3_REMEDY_SCAN] = {"compute the running values of ", " with a scan (omp scan)"},
     };
     if (!sentences[remedy].before)
-        return;
-    sd3i_say_detail(page, "remedy: ");
-    sd3i_say(page, "%s%s%s", sentences[remedy].before, is_known(name) ? name : "this memory",
-             sentences[remedy].after);
+        return NULL;
+    return sd3i_phrase(phrases, "%s%s%s", sentences[remedy].before,
+                       is_known(name) ? name : "this memory", sentences[remedy].after);
 }
 
-static const char *describe_obstacle(sd3_obstacle obstacle)
+static const char *phrase_obstacle(struct phrases *phrases, const sd3_variable *variable)
 {
     static const char *const descriptions[] = {
         [SD3_OBSTACLE_UNCLASSIFIED] =
@@ -52,98 +58,119 @@ static const char *describe_obstacle(sd3_obstacle obstacle)
         [SD3_OBSTACLE_UNREDUCIBLE] =
             "is only updated, but no reduction clause suits its type and operator",
     };
-    return descriptions[obstacle];
+    return sd3i_phrase(phrases, "%s %s", variable->info.name, descriptions[variable->obstacle]);
 }
 
 /* Why the obvious cure, a clause, was not given. Where a conflict says it all, this adds nothing.
  */
-static void say_why_no_clause(struct page *page, const sd3_loop *loop,
-                              const struct conflict *conflict)
+static void note_why_no_clause(const struct inquiry *inquiry, const struct conflict *conflict,
+                               struct reason *reason)
 {
     sd3_ref object = writer_of(conflict)->info.object;
     if (!object || conflict->remedy == SD3_REMEDY_COPY)
         return;
-    for (size_t i = 0; i < loop->variable_count; i++) {
-        const sd3_variable *variable = &loop->variables[i];
+    for (size_t i = 0; i < inquiry->loop->variable_count; i++) {
+        const sd3_variable *variable = &inquiry->loop->variables[i];
         if (variable->info.object == object && variable->obstacle &&
             variable->obstacle != SD3_OBSTACLE_CARRIES_VALUE) {
-            sd3i_new_line(page, DETAIL_INDENT);
-            sd3i_say(page, "%s %s", variable->info.name, describe_obstacle(variable->obstacle));
+            add_note(reason, phrase_obstacle(inquiry->phrases, variable));
             return;
         }
     }
 }
 
-static void say_names(struct page *page, const char *source, const char *sink)
-{
-    if (is_known(source) && is_known(sink) && strcmp(source, sink) != 0)
-        sd3i_say(page, " on %s, then reached as %s", source, sink);
-    else if (is_known(source) || is_known(sink))
-        sd3i_say(page, " on %s", is_known(source) ? source : sink);
-}
-
 /* The variable itself if the access goes through its name, or else the expression. */
-static const char *name_of_storage(const struct page *page, const struct conflict *conflict)
+static const char *name_of_storage(const sd3_profile *profile, const struct conflict *conflict)
 {
     const sd3_site *site = writer_of(conflict);
-    const sd3_site *object = sd3_find_object(page->profile, site->info.object);
+    const sd3_site *object = sd3_find_object(profile, site->info.object);
     return object && is_known(object->info.variable) ? object->info.variable : site->info.variable;
 }
 
-static void say_conflict(struct page *page, const sd3_loop *loop, const struct conflict *conflict)
+static const char *phrase_extent(struct phrases *phrases, const struct conflict *conflict)
 {
-    static const char *const meanings[] = {[SD3_RAW] = "reads what an earlier one wrote",
-                                           [SD3_WAR] = "overwrites what an earlier one read",
-                                           [SD3_WAW] = "overwrites what an earlier one wrote"};
-    sd3i_say_line(page, sd3_dependence_type_name(conflict->type));
-    say_names(page, conflict->source->info.variable, conflict->sink->info.variable);
-    sd3i_say(page, ": an iteration %s (", meanings[conflict->type]);
-    sd3i_say_count(page, conflict->count, "time", "times");
-    sd3i_say(page, ", distance %" PRIu64, conflict->min_distance);
-    if (conflict->max_distance != conflict->min_distance)
-        sd3i_say(page, " to %" PRIu64, conflict->max_distance);
-    sd3i_say(page, ")");
-    sd3i_say_accesses(page, conflict->type, sd3i_place_of_site(conflict->source),
-                      sd3i_place_of_site(conflict->sink));
-    sd3i_say_witness(page, loop, conflict->first);
-    say_why_no_clause(page, loop, conflict);
-    say_remedy(page, conflict->remedy, name_of_storage(page, conflict));
+    const char *extent =
+        sd3i_phrase(phrases, "%s %s, distance %" PRIu64, sd3i_group(conflict->count).text,
+                    conflict->count == 1 ? "time" : "times", conflict->min_distance);
+    if (conflict->max_distance == conflict->min_distance)
+        return extent;
+    return sd3i_phrase(phrases, "%s to %" PRIu64, extent, conflict->max_distance);
 }
 
-static void say_conflicts(struct page *page, const sd3_loop *loop,
-                          const struct conflicts *conflicts)
+static void add_conflict(const struct inquiry *inquiry, const struct conflict *conflict)
 {
-    const struct conflict *shown[MOST_CONFLICTS];
+    static const enum rule rules[] = {
+        [SD3_RAW] = RULE_RAW, [SD3_WAR] = RULE_WAR, [SD3_WAW] = RULE_WAW};
+    struct phrases *phrases = inquiry->phrases;
+    struct reason reason = plain_reason(rules[conflict->type]);
+    const char *source = conflict->source->info.variable, *sink = conflict->sink->info.variable;
+    bool has_two_names = is_known(source) && is_known(sink) && strcmp(source, sink) != 0;
+    if (is_known(source) || is_known(sink))
+        reason.gist =
+            sd3i_phrase(phrases, "%s on %s", reason.gist, is_known(source) ? source : sink);
+    reason.message =
+        sd3i_phrase(phrases, "%s%s%s: %s", reason.gist, has_two_names ? ", then reached as " : "",
+                    has_two_names ? sink : "", reason.message);
+    reason.extent = phrase_extent(phrases, conflict);
+    reason.dependence = conflict->first;
+    reason.input = find_input(inquiry->profile, conflict->first->input);
+    reason.remedy =
+        phrase_remedy(phrases, conflict->remedy, name_of_storage(inquiry->profile, conflict));
+    add_mark(&reason, sd3i_place_of_site(conflict->source),
+             conflict->type == SD3_WAW ? "earlier write" : source_verb(conflict->type));
+    reason.main_mark = reason.mark_count;
+    add_mark(&reason, sd3i_place_of_site(conflict->sink),
+             conflict->type == SD3_WAW ? "later write" : sink_verb(conflict->type));
+    sd3i_add_witness(inquiry, &reason);
+    note_why_no_clause(inquiry, conflict, &reason);
+    add_reason(inquiry, &reason);
+}
+
+/* Moves those that it adds to the front. */
+static void add_conflicts(const struct inquiry *inquiry, struct conflicts *conflicts)
+{
     size_t count = 0;
     for (size_t i = 0; i < conflicts->count; i++) {
-        bool adds = true;
-        for (size_t k = 0; k < count && k < MOST_CONFLICTS; k++)
-            adds &= !sd3i_conflict_implies(shown[k], &conflicts->items[i]);
-        if (adds && count < MOST_CONFLICTS) {
-            shown[count] = &conflicts->items[i];
-            say_conflict(page, loop, shown[count]);
+        bool is_news = true;
+        for (size_t k = 0; is_news && k < count && k < inquiry->most; k++)
+            is_news = !sd3i_conflict_implies(&conflicts->items[k], &conflicts->items[i]);
+        if (is_news && count < inquiry->most) {
+            conflicts->items[count] = conflicts->items[i];
+            add_conflict(inquiry, &conflicts->items[count]);
         }
-        count += adds;
+        count += is_news;
     }
-    sd3i_say_left_out(page, count, MOST_CONFLICTS, "more carried dependence",
-                      "more carried dependences");
+    add_omission(inquiry, count, inquiry->most, "more carried dependence",
+                 "more carried dependences");
 }
 
 /* As in "--pure dgemm", quoted for a shell where it must be. */
-static void say_option(struct page *page, sd3_assumption_kind kind, const char *name)
+static const char *phrase_option(struct phrases *phrases, sd3_assumption_kind kind,
+                                 const char *name)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:";
-    const char *quote = name[strspn(name, plain)] ? "'" : "";
-    sd3i_say(page, "--%s %s", sd3_assumption_name(kind), quote);
-    while (*name) {
-        int length = (int)strcspn(name, "'");
-        sd3i_say(page, "%.*s%s", length, name, name[length] ? "'\\''" : "");
-        name += length + (name[length] != '\0');
+    static const char quoted_quote[] = "'\\''";
+    char *escaped = malloc(strlen(name) * strlen(quoted_quote) + 1), *end = escaped;
+    if (!escaped) {
+        phrases->out_of_memory = true;
+        return "";
     }
-    sd3i_say(page, "%s", quote);
+    for (const char *next = name; *next; next++) {
+        if (*next == '\'')
+            end = stpcpy(end, quoted_quote);
+        else
+            *end++ = *next;
+    }
+    *end = '\0';
+    const char *quote = name[strspn(name, plain)] ? "'" : "";
+    const char *option =
+        sd3i_phrase(phrases, "--%s %s%s%s", sd3_assumption_name(kind), quote, escaped, quote);
+    free(escaped);
+    return option;
 }
 
-static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const char *name)
+static const char *phrase_hazard_remedy(struct phrases *phrases, sd3_hazard_kind kind,
+                                        const char *name)
 {
     static const char *const remedies[SD3_HAZARD_LATE_FREE + 1] = {
         [SD3_HAZARD_ORDERED_IO] = "do it before or after the loop",
@@ -152,147 +179,137 @@ static void say_hazard_remedy(struct page *page, sd3_hazard_kind kind, const cha
         [SD3_HAZARD_THREAD_LOCAL] = "use a local copy in the loop",
         [SD3_HAZARD_LATE_FREE] = "free it after the loop",
     };
-    if (!remedies[kind])
-        return;
-    sd3i_say_detail(page, "remedy: ");
-    sd3i_say(page, "%s", remedies[kind]);
-    if (!is_known(name) || kind == SD3_HAZARD_LATE_FREE)
-        return;
-    bool is_untraced = kind == SD3_HAZARD_UNTRACED;
-    sd3i_say(page, is_untraced ? ", or pass " : "; ");
-    say_option(page, is_untraced ? SD3_ASSUME_PURE : SD3_ASSUME_ABSENT, name);
-    sd3i_say(page, is_untraced ? " if it has no effects" : " shows what else is in the way");
+    if (!remedies[kind] || !is_known(name) || kind == SD3_HAZARD_LATE_FREE)
+        return remedies[kind];
+    if (kind == SD3_HAZARD_UNTRACED)
+        return sd3i_phrase(phrases, "%s, or pass %s if it has no effects", remedies[kind],
+                           phrase_option(phrases, SD3_ASSUME_PURE, name));
+    return sd3i_phrase(phrases, "%s; %s shows what else is in the way", remedies[kind],
+                       phrase_option(phrases, SD3_ASSUME_ABSENT, name));
 }
 
-const char *sd3i_describe_hazard(sd3_hazard_kind kind)
+static void add_hazard(const struct inquiry *inquiry, const sd3_hazard *hazard)
 {
-    static const char *const descriptions[] = {
-        [SD3_HAZARD_EARLY_EXIT] =
-            "it stopped on a condition, so its trip count is not known in advance",
-        [SD3_HAZARD_ORDERED_IO] = "it does input or output, whose order matters",
-        [SD3_HAZARD_HIDDEN_STATE] = "it calls a function that keeps state between calls",
-        [SD3_HAZARD_UNTRACED] = "it runs code that was not traced",
-        [SD3_HAZARD_SYNCHRONIZES] = "it synchronizes with another thread",
-        [SD3_HAZARD_THREAD_LOCAL] =
-            "it uses a thread-local variable, which other threads would not see",
-        [SD3_HAZARD_LATE_FREE] = "it frees memory that an earlier iteration used",
+    static const char *const labels[] = {
+        [SD3_HAZARD_EARLY_EXIT] = "exit",
+        [SD3_HAZARD_ORDERED_IO] = "call",
+        [SD3_HAZARD_HIDDEN_STATE] = "call",
+        [SD3_HAZARD_UNTRACED] = "call",
+        [SD3_HAZARD_SYNCHRONIZES] = "synchronizes",
+        [SD3_HAZARD_THREAD_LOCAL] = "used",
+        [SD3_HAZARD_LATE_FREE] = "used",
     };
-    return descriptions[kind];
-}
-
-static void say_hazard(struct page *page, const sd3_hazard *hazard)
-{
-    const sd3_site *site = sd3_find_site(page->profile, hazard->site);
+    const sd3_site *site = sd3_find_site(inquiry->profile, hazard->site);
     const char *name = site->info.variable;
-    sd3i_say_line(page, sd3i_describe_hazard(hazard->kind));
-    if (is_known(name))
-        sd3i_say(page, ": %s", name);
-    sd3i_say_evidence(page, hazard->kind == SD3_HAZARD_LATE_FREE ? "used" : "at",
-                      sd3i_place_of_site(site));
-    say_hazard_remedy(page, hazard->kind, name);
+    struct reason reason = plain_reason(sd3i_rule_of_hazard(hazard->kind));
+    if (is_known(name)) {
+        reason.message = sd3i_phrase(inquiry->phrases, "%s: %s", reason.message, name);
+        reason.gist = sd3i_phrase(inquiry->phrases, "%s: %s", reason.gist, name);
+    }
+    add_mark(&reason, sd3i_place_of_site(site), labels[hazard->kind]);
+    reason.remedy = phrase_hazard_remedy(inquiry->phrases, hazard->kind, name);
+    reason.input = find_input(inquiry->profile, hazard->input);
+    add_reason(inquiry, &reason);
 }
 
 /* A second place with the same kind and name would only repeat the first one's remedy. */
-static bool repeats(const struct page *page, const sd3_hazard *shown, const sd3_hazard *hazard)
+static bool repeats(const sd3_profile *profile, const sd3_hazard *shown, const sd3_hazard *hazard)
 {
     if (!shown || shown->kind != hazard->kind)
         return false;
-    const char *first = sd3_find_site(page->profile, shown->site)->info.variable;
-    const char *second = sd3_find_site(page->profile, hazard->site)->info.variable;
+    const char *first = sd3_find_site(profile, shown->site)->info.variable;
+    const char *second = sd3_find_site(profile, hazard->site)->info.variable;
     return is_known(first) && is_known(second) && strcmp(first, second) == 0;
 }
 
-static void say_hazards(struct page *page, const sd3_loop *loop)
+static void add_hazards(const struct inquiry *inquiry)
 {
     size_t of_kind[SD3_HAZARD_LATE_FREE + 1] = {0};
     const sd3_hazard *last_shown = NULL;
     size_t standing = 0, shown = 0;
-    for (const sd3_hazard *hazard = loop->hazards; hazard < loop->hazards + loop->hazard_count;
-         hazard++) {
+    for (size_t i = 0; i < inquiry->loop->hazard_count; i++) {
+        const sd3_hazard *hazard = &inquiry->loop->hazards[i];
         if (sd3_remedy_removes(hazard->remedy))
             continue;
         standing++;
-        if (!repeats(page, last_shown, hazard) &&
-            of_kind[hazard->kind]++ < MOST_HAZARDS_OF_A_KIND) {
-            say_hazard(page, hazard);
+        if (!repeats(inquiry->profile, last_shown, hazard) &&
+            2 * of_kind[hazard->kind]++ < inquiry->most) {
+            add_hazard(inquiry, hazard);
             last_shown = hazard;
             shown++;
         }
     }
-    sd3i_say_left_out(page, standing, shown, "more such place", "more such places");
+    add_omission(inquiry, standing, shown, "more such place", "more such places");
 }
 
-static void say_variable_lines(struct page *page, const char *file, const sd3_variable_info *info)
-{
-    struct place write = {.file = file, .line = info->write_line};
-    struct place read = {.file = file, .line = info->read_line};
-    if (write.line && read.line)
-        sd3i_say_accesses(page, SD3_RAW, write, read);
-    else if (write.line)
-        sd3i_say_evidence(page, "write", write);
-    else if (read.line)
-        sd3i_say_evidence(page, "read", read);
-}
-
-static void say_variable(struct page *page, const sd3_loop *loop, const sd3_variable *variable)
+static void add_variable(const struct inquiry *inquiry, const sd3_variable *variable)
 {
     const sd3_variable_info *info = &variable->info;
-    sd3i_say_line(page, variable->obstacle == SD3_OBSTACLE_CARRIES_VALUE ? "RAW: " : "");
-    sd3i_say(page, "%s %s", info->name, describe_obstacle(variable->obstacle));
-    if (is_known(loop->info.file))
-        say_variable_lines(page, loop->info.file, info);
-    sd3i_say_register_witness(page, loop);
-    say_remedy(page, variable->remedy, info->name);
+    const char *file = inquiry->loop->info.file;
+    bool carries = variable->obstacle == SD3_OBSTACLE_CARRIES_VALUE;
+    struct reason reason = plain_reason(carries ? RULE_CARRIED_VARIABLE : RULE_NO_CLAUSE);
+    reason.gist = sd3i_phrase(inquiry->phrases, "%s %s", reason.gist, info->name);
+    reason.message = sd3i_phrase(inquiry->phrases, "%s%s", carries ? "RAW: " : "",
+                                 phrase_obstacle(inquiry->phrases, variable));
+    if (is_known(file) && info->write_line)
+        add_mark(&reason, (struct place){.file = file, .line = info->write_line}, "write");
+    if (is_known(file) && info->read_line) {
+        reason.main_mark = reason.mark_count;
+        add_mark(&reason, (struct place){.file = file, .line = info->read_line}, "read");
+    }
+    reason.variable = variable;
+    sd3i_add_register_witness(inquiry, &reason);
+    reason.remedy = phrase_remedy(inquiry->phrases, variable->remedy, info->name);
+    add_reason(inquiry, &reason);
 }
 
-static void say_variables(struct page *page, const sd3_loop *loop)
+static void add_variables(const struct inquiry *inquiry)
 {
     size_t blocking = 0;
     for (sd3_verdict verdict = SD3_SERIAL; verdict != SD3_PARALLEL; verdict--) {
-        for (size_t i = 0; i < loop->variable_count; i++) {
-            const sd3_variable *variable = &loop->variables[i];
+        for (size_t i = 0; i < inquiry->loop->variable_count; i++) {
+            const sd3_variable *variable = &inquiry->loop->variables[i];
             if (variable->verdict == verdict && !sd3_remedy_removes(variable->remedy) &&
-                blocking++ < MOST_VARIABLES)
-                say_variable(page, loop, variable);
+                blocking++ < inquiry->most)
+                add_variable(inquiry, variable);
         }
     }
-    sd3i_say_left_out(page, blocking, MOST_VARIABLES, "more such variable", "more such variables");
+    add_omission(inquiry, blocking, inquiry->most, "more such variable", "more such variables");
 }
 
-static void say_blockers(struct page *page, const sd3_loop *loop)
+static void add_blind_spot(const struct inquiry *inquiry, bool applies, enum rule rule)
 {
+    if (!applies)
+        return;
+    struct reason reason = plain_reason(rule);
+    if (rule == RULE_MISSING_SHARDS)
+        reason.message =
+            sd3i_phrase(inquiry->phrases, "%s, so a dependence may have been missed",
+                        sd3i_phrase_missing_shards(inquiry->phrases, inquiry->profile->shards));
+    add_reason(inquiry, &reason);
+}
+
+void sd3i_find_reasons(const struct inquiry *inquiry)
+{
+    const sd3_profile *profile = inquiry->profile;
+    const sd3_loop *loop = inquiry->loop;
     struct conflicts conflicts;
-    if (!sd3i_find_conflicts(page->profile, loop, &conflicts))
-        page->out_of_memory = true;
+    inquiry->phrases->out_of_memory |= !sd3i_find_conflicts(profile, loop, &conflicts);
     bool conflicts_lead = conflicts.count && conflicts.items[0].type == SD3_RAW;
-    say_variables(page, loop);
+    add_variables(inquiry);
     if (conflicts_lead)
-        say_conflicts(page, loop, &conflicts);
-    say_hazards(page, loop);
+        add_conflicts(inquiry, &conflicts);
+    add_hazards(inquiry);
     if (!conflicts_lead)
-        say_conflicts(page, loop, &conflicts);
+        add_conflicts(inquiry, &conflicts);
     free(conflicts.items);
 
-    if (loop->verdict == SD3_UNKNOWN && loop->too_short && loop->coverage == SD3_WATCHED)
-        sd3i_say_line(page, "it never ran two iterations, so it could show no dependence");
-    if (loop->info.flags & SD3_LOOP_IRREDUCIBLE)
-        sd3i_say_line(page,
-                      "it is irreducible: a cycle with several entries has no clear iterations");
-    if (loop->coverage == SD3_WATCHED_SOMETIMES)
-        sd3i_say_line(page,
-                      "it also ran outside the chosen loops, unwatched: choose it with --loop");
-    if (loop->coverage == SD3_WATCHED_IN_PART)
-        sd3i_say_line(page,
-                      "it was only partly watched: the analysis started or stopped inside it");
-    if (loop->verdict == SD3_UNKNOWN && !page->profile->complete)
-        sd3i_say_line(page, "the run is incomplete, so a dependence may have been missed");
-}
-
-void sd3i_explain_loop(struct page *page, const sd3_loop *loop)
-{
-    sd3i_say_assumptions(page, loop);
-    if (loop->verdict == SD3_PARALLEL)
-        sd3i_say_pragma(page, loop);
-    else
-        say_blockers(page, loop);
+    bool is_unknown = loop->verdict == SD3_UNKNOWN;
+    add_blind_spot(inquiry, is_unknown && loop->too_short && loop->coverage == SD3_WATCHED,
+                   RULE_TOO_SHORT);
+    add_blind_spot(inquiry, loop->info.flags & SD3_LOOP_IRREDUCIBLE, RULE_IRREDUCIBLE);
+    add_blind_spot(inquiry, loop->coverage == SD3_WATCHED_SOMETIMES, RULE_UNWATCHED);
+    add_blind_spot(inquiry, loop->coverage == SD3_WATCHED_IN_PART, RULE_PARTLY_WATCHED);
+    add_blind_spot(inquiry, is_unknown && !profile->complete, RULE_INCOMPLETE);
+    add_blind_spot(inquiry, is_unknown && profile->shards, RULE_MISSING_SHARDS);
 }

@@ -4,7 +4,6 @@
 #include "report/evidence.h"
 #include "report/formats.h"
 #include "report/quote.h"
-#include "report/reasons.h"
 #include "report/task_groups.h"
 
 #include <inttypes.h>
@@ -124,7 +123,7 @@ static void say_conflict(struct page *page, const sd3_call_pair *pair)
     } else if (conflict->kind == SD3_CONFLICT_FREE) {
         sd3i_say_line(page, "what the first call used is freed before the second returns");
     } else if (conflict->kind == SD3_CONFLICT_HAZARD) {
-        sd3i_say_line(page, sd3i_describe_hazard(conflict->hazard));
+        sd3i_say_line(page, sd3i_rule(sd3i_rule_of_hazard(conflict->hazard))->description);
         say_name(page, ": ", conflict->source);
     } else {
         sd3i_say_line(page, "a call did not return to its caller, or was only partly watched");

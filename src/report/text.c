@@ -3,12 +3,12 @@
 
 #include "base/compiler.h"
 #include "report/callers.h"
+#include "report/explanation.h"
 #include "report/footprints.h"
 #include "report/locality.h"
 #include "report/nests.h"
 #include "report/pragmas.h"
 #include "report/ranking.h"
-#include "report/reasons.h"
 #include "report/tasks.h"
 
 #include <stdlib.h>
@@ -113,10 +113,7 @@ static void say_explained(struct page *page, const struct ranked_loop *ranked)
     sd3i_new_line(page, LOOP_INDENT);
     say_trips(page, ranked->loop);
     sd3i_explain_loop(page, ranked->loop);
-    sd3i_say_nest(page, ranked->loop);
-    sd3i_say_locality(page, ranked->loop);
-    sd3i_say_callers(page, ranked->loop);
-    sd3i_say_footprints(page, ranked->loop);
+    sd3i_say_sections(page, ranked->loop);
     sd3i_new_line(page, 0);
 }
 

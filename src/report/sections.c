@@ -1,0 +1,24 @@
+/* sections.c - what --nests and --states add to a loop, in the text report or by itself. */
+#include "report/callers.h"
+#include "report/diagnosis.h"
+#include "report/explanation.h"
+#include "report/footprints.h"
+#include "report/locality.h"
+#include "report/nests.h"
+
+void sd3i_say_sections(struct page *page, const sd3_loop *loop)
+{
+    sd3i_say_nest(page, loop);
+    sd3i_say_locality(page, loop);
+    sd3i_say_callers(page, loop);
+    sd3i_say_footprints(page, loop);
+}
+
+bool sd3i_write_loop_sections(const sd3_profile *profile, const sd3_loop *loop, FILE *output)
+{
+    struct page page = {.profile = profile, .output = output, .is_bare = true};
+    sd3i_say_sections(&page, loop);
+    if (page.has_begun)
+        (void)fputc('\n', output);
+    return !page.out_of_memory;
+}
