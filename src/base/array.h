@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* All zero is an empty array; free(array.items) releases it. */
+/* All zero is an empty array; sd3i_free(array.items) releases it, as does `free` in code that works
+   for no session. See account.h. */
 #define ARRAY_OF(type)   \
     struct {             \
         type *items;     \

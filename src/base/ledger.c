@@ -1,8 +1,7 @@
 #include "base/ledger.h"
 
+#include "base/account.h"
 #include "base/array.h"
-
-#include <stdlib.h>
 
 enum {
     FIRST_SLOT_BITS = 6,
@@ -11,17 +10,17 @@ enum {
 
 void sd3i_ledger_destroy(struct ledger *ledger)
 {
-    free(ledger->rows);
-    free(ledger->slots);
+    sd3i_free(ledger->rows);
+    sd3i_free(ledger->slots);
 }
 
 static bool add_slots(struct ledger *ledger, size_t key_size)
 {
     unsigned bits = ledger->slots ? ledger->slot_bits + 1 : FIRST_SLOT_BITS;
-    uint32_t *slots = bits <= 32 ? calloc((size_t)1 << bits, sizeof *slots) : NULL;
+    uint32_t *slots = bits <= 32 ? sd3i_calloc((size_t)1 << bits, sizeof *slots) : NULL;
     if (!slots)
         return false;
-    free(ledger->slots);
+    sd3i_free(ledger->slots);
     ledger->slots = slots;
     ledger->slot_bits = bits;
     for (size_t i = 0; i < ledger->count; i++)

@@ -1,8 +1,7 @@
 #include "base/loop_tree.h"
 
+#include "base/account.h"
 #include "base/compiler.h"
-
-#include <stdlib.h>
 
 enum {
     FIRST_BUCKET_BITS = 6
@@ -23,10 +22,10 @@ static void enter(struct loop_tree *tree, uint32_t id)
 
 static bool make_buckets(struct loop_tree *tree, unsigned bits)
 {
-    uint32_t *buckets = calloc((size_t)1 << bits, sizeof *buckets);
+    uint32_t *buckets = sd3i_calloc((size_t)1 << bits, sizeof *buckets);
     if (!buckets)
         return false;
-    free(tree->buckets);
+    sd3i_free(tree->buckets);
     tree->buckets = buckets;
     tree->bucket_bits = bits;
     for (uint32_t id = 1; id < tree->nodes.count; id++)
@@ -42,8 +41,8 @@ bool sd3i_tree_init(struct loop_tree *tree)
 
 void sd3i_tree_destroy(struct loop_tree *tree)
 {
-    free(tree->nodes.items);
-    free(tree->buckets);
+    sd3i_free(tree->nodes.items);
+    sd3i_free(tree->buckets);
 }
 
 static uint32_t folded(const struct loop_tree *tree, uint32_t id)

@@ -1,6 +1,6 @@
 #include "base/patterns.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 static void note_nesting(struct pattern *pattern, const sd3_pattern_event *event)
 {
@@ -41,8 +41,8 @@ struct refusal sd3i_patterns_add(struct patterns *patterns, uint32_t id, const s
 
 void sd3i_patterns_destroy(struct patterns *patterns)
 {
-    free(patterns->by_id.items);
-    free(patterns->events.items);
+    sd3i_free(patterns->by_id.items);
+    sd3i_free(patterns->events.items);
 }
 
 static const struct pattern *find(const struct patterns *patterns, uint64_t id)

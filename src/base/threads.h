@@ -1,20 +1,17 @@
-/* threads.h - how the library starts a thread. */
+/* threads.h - how the library starts a thread, and learns that `fork` has left it behind. */
 #ifndef SD3_BASE_THREADS_H
 #define SD3_BASE_THREADS_H
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdbool.h>
+#include "base/account.h"
 
-/* It blocks every signal, so that the embedder's handlers run where it expects them. */
-static inline bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(thread, NULL, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
+#include <pthread.h>
+
+/* It blocks every signal, so that the embedder's handlers run where it expects them. A thread that
+   works for a session must open the account that is open here. */
+bool sd3i_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* Whether the account's threads are in an ancestor of this process. What they had locked or were
+   changing then stays so for ever. NULL is fine. */
+bool sd3i_has_lost_threads(const struct account *account);
 
 #endif

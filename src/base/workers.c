@@ -1,12 +1,11 @@
 #include "base/workers.h"
 
+#include "base/account.h"
 #include "base/compiler.h"
 #include "base/placement.h"
 #include "base/threads.h"
 
 #include <sd3/sd3.h>
-
-#include <stdlib.h>
 
 sd3_status sd3i_workers_start(struct workers *workers, unsigned jobs, void *(*work)(void *),
                               void *arguments, size_t spacing)
@@ -14,12 +13,12 @@ sd3_status sd3i_workers_start(struct workers *workers, unsigned jobs, void *(*wo
     *workers = (struct workers){0};
     if (jobs <= 1)
         return SD3_OK;
-    workers->threads = calloc(jobs - 1, sizeof *workers->threads);
+    workers->threads = sd3i_calloc(jobs - 1, sizeof *workers->threads);
     if (!workers->threads)
         return SD3_E_MEMORY;
     for (; workers->count < jobs - 1; workers->count++)
-        if (!start_thread(&workers->threads[workers->count], work,
-                          (char *)arguments + (workers->count + 1) * spacing))
+        if (!sd3i_start_thread(&workers->threads[workers->count], work,
+                               (char *)arguments + (workers->count + 1) * spacing))
             return SD3_E_THREAD;
     sd3i_place_threads(workers->threads, workers->count);
     return SD3_OK;
@@ -29,7 +28,7 @@ void sd3i_workers_join(struct workers *workers)
 {
     for (unsigned i = 0; i < workers->count; i++)
         pthread_join(workers->threads[i], NULL);
-    free(workers->threads);
+    sd3i_free(workers->threads);
     *workers = (struct workers){0};
 }
 

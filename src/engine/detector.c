@@ -1,6 +1,6 @@
 #include "engine/detector.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 enum {
     /* A loop's test, and the ends of its rows, break a body without saying much about the loop. */
@@ -13,15 +13,15 @@ enum {
 
 bool sd3i_detector_init(struct detector *detector)
 {
-    detector->irregular = malloc(MOST_IRREGULAR * sizeof *detector->irregular);
+    detector->irregular = sd3i_malloc(MOST_IRREGULAR * sizeof *detector->irregular);
     return detector->irregular;
 }
 
 void sd3i_detector_destroy(struct detector *detector)
 {
     sd3i_segmenter_destroy(&detector->segmenter);
-    free(detector->habits.items);
-    free(detector->irregular);
+    sd3i_free(detector->habits.items);
+    sd3i_free(detector->irregular);
 }
 
 /* Starts a segment whose first iteration has so far made the first `length` streams' accesses. */

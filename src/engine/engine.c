@@ -100,13 +100,28 @@ sd3_status sd3i_engine_end_reckoning(struct engine *engine, struct reckoning rec
     return router_status(&engine->router);
 }
 
-sd3_status sd3i_engine_collect(struct engine *engine, struct records *records)
+sd3_status sd3i_engine_settle(struct engine *engine)
 {
-    drain(engine);
-    sd3i_points_flush(&engine->router.points);
+    struct router *router = &engine->router;
+    if (!router_status(router) && drain(engine))
+        sd3i_points_flush(&router->points);
+    return router_status(router) ? router_status(router) : sd3i_pool_finish(router->points.pool);
+}
+
+void sd3i_engine_salvage(struct engine *engine)
+{
+    struct router *router = &engine->router;
+    sd3i_engine_settle(engine);
+    sd3i_pool_salvage(router->points.pool);
+    sd3i_slab_destroy(&router->points.slab);
+    sd3i_runs_free_all(&router->runs);
+    sd3i_salvage_records(&router->runs.records, &engine->aside);
+}
+
+void sd3i_engine_collect(const struct engine *engine, struct records *records)
+{
     sd3i_pool_collect(engine->router.points.pool, records);
     sd3i_records_merge(records, &engine->router.runs.records);
-    return router_status(&engine->router);
 }
 
 sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statistics)

@@ -5,7 +5,7 @@
  *             +-> detector -> segments ---------+           +-> pool -> shards of the point table
  *
  * Events have been validated and ranges are not empty. After an error the engine can only be
- * destroyed.
+ * salvaged or destroyed.
  */
 #ifndef SD3_ENGINE_ENGINE_H
 #define SD3_ENGINE_ENGINE_H
@@ -40,8 +40,15 @@ sd3_status sd3i_engine_skip(struct engine *engine, uint64_t iterations);
 sd3_status sd3i_engine_start_reckoning(struct engine *engine);
 sd3_status sd3i_engine_end_reckoning(struct engine *engine, struct reckoning reckoning);
 
-/* Adds the records of all events so far to `records`. More events may follow. */
-sd3_status sd3i_engine_collect(struct engine *engine, struct records *records);
+/* Makes the records of all events so far. More events may follow. */
+sd3_status sd3i_engine_settle(struct engine *engine);
+
+/* Settles what it can, frees the past and keeps the records that are right. No event may follow. */
+void sd3i_engine_salvage(struct engine *engine);
+
+/* After either of those, adds the records to `records`. */
+void sd3i_engine_collect(const struct engine *engine, struct records *records);
+
 sd3_status sd3i_engine_statistics(struct engine *engine, sd3_statistics *statistics);
 
 /* Two cases of sd3i_engine_apply. */

@@ -1,6 +1,6 @@
 #include "engine/reckoning.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 struct aside {
     struct records records;
@@ -12,10 +12,10 @@ void sd3i_start_reckoning(struct records *records, struct aside **aside)
     if (records->status)
         return;
     struct records fresh;
-    struct aside *latest = sd3i_records_init(&fresh) ? malloc(sizeof *latest) : NULL;
+    struct aside *latest = sd3i_records_init(&fresh) ? sd3i_malloc(sizeof *latest) : NULL;
     if (!latest) {
         sd3i_records_destroy(&fresh);
-        records->status = SD3_E_MEMORY;
+        sd3i_records_fail(records, SD3_E_MEMORY);
         return;
     }
     *latest = (struct aside){*records, *aside};
@@ -37,8 +37,17 @@ static void add_reckoned(struct records *records, unsigned type, struct record r
         record.max_distance = without_skip(record.max_distance, reckoning.skipped);
     }
     if (type != LATE_FREE && __builtin_mul_overflow(record.bytes, reckoning.times, &record.bytes))
-        records->status = SD3_E_LIMIT;
+        sd3i_records_fail(records, SD3_E_LIMIT);
     sd3i_records_add(records, type, record);
+}
+
+static void resume_earlier(struct records *records, struct aside **aside)
+{
+    struct aside *latest = *aside;
+    sd3i_records_destroy(records);
+    *records = latest->records;
+    *aside = latest->earlier;
+    sd3i_free(latest);
 }
 
 void sd3i_end_reckoning(struct records *records, struct aside **aside, struct reckoning reckoning)
@@ -50,10 +59,15 @@ void sd3i_end_reckoning(struct records *records, struct aside **aside, struct re
         for (size_t i = 0; i < record_table_capacity(&records->of[type]); i++)
             if (records->of[type].slots[i].key != RECORD_VACANT)
                 add_reckoned(&latest->records, type, records->of[type].slots[i], reckoning);
-    sd3i_records_destroy(records);
-    *records = latest->records;
-    *aside = latest->earlier;
-    free(latest);
+    resume_earlier(records, aside);
+}
+
+void sd3i_salvage_records(struct records *records, struct aside **aside)
+{
+    /* Those of an unfinished reckoning lack its correction. */
+    while (*aside)
+        resume_earlier(records, aside);
+    sd3i_records_thaw(records);
 }
 
 void sd3i_aside_destroy(struct aside *aside)
@@ -61,6 +75,6 @@ void sd3i_aside_destroy(struct aside *aside)
     for (struct aside *earlier; aside; aside = earlier) {
         earlier = aside->earlier;
         sd3i_records_destroy(&aside->records);
-        free(aside);
+        sd3i_free(aside);
     }
 }

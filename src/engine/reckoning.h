@@ -19,6 +19,9 @@ struct aside;
 void sd3i_start_reckoning(struct records *records, struct aside **aside);
 void sd3i_end_reckoning(struct records *records, struct aside **aside, struct reckoning reckoning);
 
+/* After an interruption: leaves the records that are known to be right, and no reckoning. */
+void sd3i_salvage_records(struct records *records, struct aside **aside);
+
 void sd3i_aside_destroy(struct aside *aside);
 
 #endif

@@ -1,6 +1,6 @@
 #include "engine/records.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 enum {
     FIRST_SHIFT = 64 - 4,
@@ -12,7 +12,7 @@ static bool table_init(struct record_table *table, unsigned shift)
 {
     *table = (struct record_table){.shift = shift};
     size_t capacity = record_table_capacity(table);
-    table->slots = aligned_alloc(64, capacity * sizeof *table->slots);
+    table->slots = sd3i_aligned_alloc(64, capacity * sizeof *table->slots);
     for (size_t i = 0; table->slots && i < capacity; i++)
         table->slots[i] = (struct record){.key = RECORD_VACANT, .min_distance = UINT64_MAX};
     return table->slots;
@@ -30,7 +30,29 @@ bool sd3i_records_init(struct records *records)
 void sd3i_records_destroy(struct records *records)
 {
     for (unsigned type = 0; type < RECORD_TYPES; type++)
-        free(records->of[type].slots);
+        sd3i_free((records->status ? records->frozen : records->of)[type].slots);
+}
+
+void sd3i_records_fail(struct records *records, sd3_status status)
+{
+    /* Every lookup misses here, so the quick one needs no test. */
+    static const struct record vacant[] = {{RECORD_VACANT}, {RECORD_VACANT}};
+    if (records->status)
+        return;
+    records->status = status;
+    for (unsigned type = 0; type < RECORD_TYPES; type++) {
+        records->frozen[type] = records->of[type];
+        records->of[type] = (struct record_table){(struct record *)vacant, .shift = 64 - 1};
+    }
+}
+
+void sd3i_records_thaw(struct records *records)
+{
+    if (!is_interruption(records->status))
+        return;
+    records->status = SD3_OK;
+    for (unsigned type = 0; type < RECORD_TYPES; type++)
+        records->of[type] = records->frozen[type];
 }
 
 static struct record *slot_for(const struct record_table *table, uint64_t key)
@@ -50,7 +72,7 @@ static bool table_grow(struct record_table *table)
         if (table->slots[i].key != RECORD_VACANT)
             *slot_for(&grown, table->slots[i].key) = table->slots[i];
     grown.count = table->count;
-    free(table->slots);
+    sd3i_free(table->slots);
     *table = grown;
     return true;
 }
@@ -69,10 +91,12 @@ struct record *sd3i_records_probe(struct records *records, unsigned type, uint64
         return home;
     }
 
+    if (records->status)
+        return &records->discarded;
     size_t capacity = record_table_capacity(table);
     if (table->count >= capacity / (capacity <= SPARSE_UP_TO ? 8 : 2)) {
         if (!table_grow(table)) {
-            records->status = SD3_E_MEMORY;
+            sd3i_records_fail(records, SD3_E_MEMORY);
             return &records->discarded;
         }
         slot = slot_for(table, key);
@@ -86,7 +110,7 @@ void sd3i_records_add(struct records *records, unsigned type, struct record foun
 {
     struct record *record = records_at(records, type, found.key);
     if (type != LATE_FREE && __builtin_add_overflow(record->bytes, found.bytes, &record->bytes))
-        records->status = SD3_E_LIMIT;
+        sd3i_records_fail(records, SD3_E_LIMIT);
     record->min_distance = min_u64(record->min_distance, found.min_distance);
     record->max_distance = max_u64(record->max_distance, found.max_distance);
 }
@@ -94,7 +118,7 @@ void sd3i_records_add(struct records *records, unsigned type, struct record foun
 void sd3i_records_merge(struct records *records, const struct records *from)
 {
     if (from->status)
-        records->status = from->status;
+        sd3i_records_fail(records, from->status);
     for (unsigned type = 0; type < RECORD_TYPES; type++)
         for (size_t i = 0; i < record_table_capacity(&from->of[type]); i++)
             if (from->of[type].slots[i].key != RECORD_VACANT)

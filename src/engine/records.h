@@ -41,8 +41,9 @@ struct record_table {
 
 struct records {
     struct record_table of[RECORD_TYPES];
-    struct record discarded; /* Stands in for a record that found no memory. */
-    sd3_status status;       /* Sticks: the tables are no longer right. */
+    sd3_status status;       /* Sticks. After a failure, `of` has no record and takes none. */
+    struct record discarded; /* Stands in for every record then. */
+    struct record_table frozen[RECORD_TYPES]; /* What `of` was. */
 };
 
 /* A scope is a loop, or SD3_NO_LOOP, and whether it carries the dependence. */
@@ -79,6 +80,19 @@ static inline size_t record_home(const struct record_table *table, uint64_t key)
 /* False if memory ran out; sd3i_records_destroy is needed either way. */
 bool sd3i_records_init(struct records *records);
 void sd3i_records_destroy(struct records *records);
+
+/* Whatever is found after a failure may rest on a past that is wrong. So this must be called at
+   once, and sets aside the records so far. */
+__attribute__((cold)) void sd3i_records_fail(struct records *records, sd3_status status);
+
+/* Brings those back, and clears the status, if the failure was an interruption. */
+void sd3i_records_thaw(struct records *records);
+
+/* Whether the status says nothing against the events, but only that the work had to stop. */
+static inline bool is_interruption(sd3_status status)
+{
+    return status == SD3_E_MEMORY || status == SD3_E_MEMORY_LIMIT || status == SD3_E_CANCELLED;
+}
 
 struct record *sd3i_records_probe(struct records *records, unsigned type, uint64_t key);
 

@@ -16,7 +16,9 @@ enum {
 
 sd3_status sd3i_router_init(struct router *router, unsigned jobs)
 {
-    return sd3i_runs_init(&router->runs) ? sd3i_points_init(&router->points, jobs) : SD3_E_MEMORY;
+    return sd3i_runs_init(&router->runs)
+               ? sd3i_points_init(&router->points, jobs, &router->runs.records)
+               : SD3_E_MEMORY;
 }
 
 void sd3i_router_destroy(struct router *router)

@@ -63,7 +63,7 @@ static inline enum op_kind op_for_lifetime(uint32_t kind)
 
 static inline sd3_status router_status(const struct router *router)
 {
-    return router->points.status ? router->points.status : router->runs.records.status;
+    return router->runs.records.status;
 }
 
 /* Must precede any op but a read on the range, and the collection of records. */

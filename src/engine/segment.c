@@ -1,9 +1,8 @@
 #include "engine/segment.h"
 
+#include "base/account.h"
 #include "engine/runs/gcd.h"
 #include "engine/runs/merge.h"
-
-#include <stdlib.h>
 
 enum {
     WIDEST_REPEAT = 1 << 20,
@@ -43,9 +42,9 @@ struct segment {
 void sd3i_segmenter_destroy(struct segmenter *segmenter)
 {
     sd3i_fitter_destroy(&segmenter->fitter);
-    free(segmenter->plans.items);
-    free(segmenter->stretches.items);
-    free((void *)segmenter->active.items);
+    sd3i_free(segmenter->plans.items);
+    sd3i_free(segmenter->stretches.items);
+    sd3i_free((void *)segmenter->active.items);
 }
 
 static uint64_t address_in(const struct stream *stream, uint64_t iteration)

@@ -1,6 +1,6 @@
 #include "followers/follower.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 bool sd3i_follower_init(struct follower *follower, const struct method *method, sd3_ref only_thread)
 {
@@ -13,7 +13,7 @@ void sd3i_follower_destroy(struct follower *follower)
     for (size_t i = 0; i < follower->pasts.capacity; i++)
         if (follower->pasts.items[i])
             follower->method->destroy_past(follower->pasts.items[i]);
-    free((void *)follower->pasts.items);
+    sd3i_free((void *)follower->pasts.items);
     if (follower->results)
         follower->method->destroy_results(follower->results);
 }

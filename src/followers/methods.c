@@ -1,21 +1,20 @@
 #include "followers/methods.h"
 
+#include "base/account.h"
 #include "locality/locality.h"
 #include "regions/regions.h"
 #include "states/footprints.h"
 #include "states/states.h"
 
-#include <stdlib.h>
-
 static void *create_sums(void)
 {
-    return calloc(1, sizeof(sum_table));
+    return sd3i_calloc(1, sizeof(sum_table));
 }
 
 static void destroy_sums(void *sums)
 {
     sd3i_sum_table_destroy(sums);
-    free(sums);
+    sd3i_free(sums);
 }
 
 static void *create_states(void *sums, uint32_t thread)
@@ -83,13 +82,13 @@ static sd3_status apply_regions(void *regions, const sd3_event *events, size_t c
 
 static void *create_movements(void)
 {
-    return calloc(1, sizeof(struct movements));
+    return sd3i_calloc(1, sizeof(struct movements));
 }
 
 static void destroy_movements(void *movements)
 {
     sd3i_movements_destroy(movements);
-    free(movements);
+    sd3i_free(movements);
 }
 
 static void *create_tracker(void *movements, uint32_t thread)

@@ -1,8 +1,8 @@
 #include "followers/relay.h"
 
+#include "base/account.h"
 #include "base/threads.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,6 +19,7 @@ static void *run(void *argument)
 {
     struct runner *runner = argument;
     struct relay *relay = runner->relay;
+    WITH_ACCOUNT(relay->account);
     sd3_status status = SD3_OK;
     pthread_mutex_lock(&relay->lock);
     while (!relay->stopping) {
@@ -53,6 +54,10 @@ static uint64_t backlog_of(const struct relay *relay)
 /* Returns once no runner is more than `backlog` behind. */
 static void hand_over(struct relay *relay, size_t count, uint64_t backlog)
 {
+    if (sd3i_has_lost_threads(relay->account)) {
+        relay->status = SD3_E_THREAD;
+        return;
+    }
     pthread_mutex_lock(&relay->lock);
     relay->counts[relay->submitted++ % RELAY_QUEUE_BATCHES] = count;
     if (backlog_of(relay) > min_u64(backlog, BATCHES_TO_WAKE - 1))
@@ -85,6 +90,8 @@ static void pass_on(struct relay *relay, uint64_t backlog)
 {
     const sd3_event *batch = relay->end - RELAY_BATCH_EVENTS;
     size_t count = (size_t)(relay->next - batch);
+    if (!relay->status && account_is_cancelled(relay->account))
+        relay->status = SD3_E_CANCELLED;
     if (relay->untaped && relay->has_whole_tape)
         add_to_tape(relay);
     for (size_t i = 0; i < FOLLOWER_COUNT && !relay->status; i++)
@@ -145,7 +152,7 @@ static sd3_status equip(struct relay *relay, const sd3_options *options)
 {
     bool may_have_runners = options->jobs > 1 && options->engine != SD3_ENGINE_PAIRWISE;
     size_t batches = may_have_runners ? RELAY_QUEUE_BATCHES : 1;
-    relay->queue = malloc(batches * RELAY_BATCH_EVENTS * sizeof *relay->queue);
+    relay->queue = sd3i_malloc(batches * RELAY_BATCH_EVENTS * sizeof *relay->queue);
     if (!relay->queue || !sd3i_choose_followers(relay->followers, options))
         return SD3_E_MEMORY;
     start_batch(relay);
@@ -154,7 +161,7 @@ static sd3_status equip(struct relay *relay, const sd3_options *options)
             continue;
         struct runner *runner = &relay->runners[relay->runner_count];
         *runner = (struct runner){relay, &relay->followers[i]};
-        if (!start_thread(&runner->thread, run, runner))
+        if (!sd3i_start_thread(&runner->thread, run, runner))
             return SD3_E_THREAD;
         relay->has_runner[i] = true;
         relay->runner_count++;
@@ -164,10 +171,11 @@ static sd3_status equip(struct relay *relay, const sd3_options *options)
 
 sd3_status sd3i_relay_create(const sd3_options *options, struct relay **relay)
 {
-    *relay = malloc(sizeof **relay);
+    *relay = sd3i_malloc(sizeof **relay);
     if (!*relay)
         return SD3_E_MEMORY;
-    **relay = (struct relay){.lock = PTHREAD_MUTEX_INITIALIZER,
+    **relay = (struct relay){.account = sd3i_open_account,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
                              .has_work = PTHREAD_COND_INITIALIZER,
                              .has_progress = PTHREAD_COND_INITIALIZER};
     sd3_status status = equip(*relay, options);
@@ -190,7 +198,7 @@ void sd3i_relay_destroy(struct relay *relay)
         pthread_join(relay->runners[i].thread, NULL);
     for (size_t i = 0; i < FOLLOWER_COUNT; i++)
         sd3i_follower_destroy(&relay->followers[i]);
-    free(relay->tape.items);
-    free(relay->queue);
-    free(relay);
+    sd3i_free(relay->tape.items);
+    sd3i_free(relay->queue);
+    sd3i_free(relay);
 }

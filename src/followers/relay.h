@@ -37,6 +37,7 @@ struct relay {
     struct follower followers[FOLLOWER_COUNT];
     bool has_runner[FOLLOWER_COUNT];
     unsigned runner_count;
+    struct account *account;
     sd3_event *queue; /* One batch, if there is no runner. */
 
     pthread_mutex_t lock; /* Guards the rest. */

@@ -3,9 +3,8 @@
  * access in an iteration is compared with its first in the last iteration in which it ran. So an
  * access costs time only for the loops that have moved on since the site's one before.
  */
+#include "base/account.h"
 #include "locality/locality.h"
-
-#include <stdlib.h>
 
 enum {
     WINDOW = SD3_MAX_NEST_DEPTH
@@ -185,7 +184,7 @@ static bool change_depth(const struct tracker *tracker, struct site *site)
 {
     size_t depth = tracker->frames.count, needed = min_u64(depth, WINDOW);
     if (needed > site->visit_count) {
-        struct visit *visits = reallocarray(site->visits, needed, sizeof *visits);
+        struct visit *visits = sd3i_reallocarray(site->visits, needed, sizeof *visits);
         if (!visits)
             return false;
         site->visits = visits;
@@ -332,7 +331,7 @@ bool sd3i_tracker_add(const struct tracker *tracker, struct movements *sums)
 
 struct tracker *sd3i_tracker_create(uint32_t thread)
 {
-    struct tracker *tracker = calloc(1, sizeof *tracker);
+    struct tracker *tracker = sd3i_calloc(1, sizeof *tracker);
     if (tracker)
         tracker->thread = thread;
     return tracker;
@@ -341,9 +340,9 @@ struct tracker *sd3i_tracker_create(uint32_t thread)
 void sd3i_tracker_destroy(struct tracker *tracker)
 {
     for (size_t id = 0; id < tracker->sites.capacity; id++)
-        free(tracker->sites.items[id].visits);
-    free(tracker->sites.items);
-    free(tracker->frames.items);
+        sd3i_free(tracker->sites.items[id].visits);
+    sd3i_free(tracker->sites.items);
+    sd3i_free(tracker->frames.items);
     sd3i_ledger_destroy(&tracker->trails);
-    free(tracker);
+    sd3i_free(tracker);
 }

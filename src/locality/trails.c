@@ -1,6 +1,6 @@
 #include "locality/trails.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 sd3_ref sd3i_trail_of(struct ledger *trails, uint32_t site, uint32_t loop)
 {
@@ -72,5 +72,5 @@ bool sd3i_movements_add_all(struct movements *sums, const struct movements *more
 void sd3i_movements_destroy(struct movements *sums)
 {
     sd3i_ledger_destroy(&sums->trails);
-    free(sums->sites.items);
+    sd3i_free(sums->sites.items);
 }

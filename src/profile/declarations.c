@@ -1,14 +1,14 @@
 /* declarations.c - the tally's copies of what a tracer or a user has declared. */
+#include "base/account.h"
 #include "profile/tally.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Makes `*text` a copy of `from`, freeing the copy that it was. */
 static bool replace_text(const char **text, const char *from)
 {
-    free((char *)*text);
-    *text = from ? strdup(from) : NULL;
+    sd3i_free((char *)*text);
+    *text = from ? sd3i_strdup(from) : NULL;
     return *text || !from;
 }
 
@@ -63,36 +63,36 @@ static void destroy_loop(struct loop_tally *loop)
         replace_text(&loop->variables.items[i].name, NULL);
         replace_text(&loop->variables.items[i].step, NULL);
     }
-    free(loop->variables.items);
-    free(loop->parents.items);
-    free(loop->threads.items);
-    free(loop->hazards.items);
-    free(loop->channels.items);
+    sd3i_free(loop->variables.items);
+    sd3i_free(loop->parents.items);
+    sd3i_free(loop->threads.items);
+    sd3i_free(loop->hazards.items);
+    sd3i_free(loop->channels.items);
 }
 
 void sd3i_tally_destroy(struct tally *tally)
 {
     for (size_t i = 0; i < tally->sites.capacity; i++) {
         replace_site_info(&tally->sites.items[i].info, &(sd3_site_info){0});
-        free(tally->sites.items[i].makers.items);
+        sd3i_free(tally->sites.items[i].makers.items);
     }
     for (size_t i = 0; i < tally->loops.capacity; i++)
         destroy_loop(&tally->loops.items[i]);
     for (size_t i = 0; i < tally->threads.capacity; i++)
-        free(tally->threads.items[i].stack.items);
+        sd3i_free(tally->threads.items[i].stack.items);
     for (size_t i = 0; i < tally->assumptions.count; i++)
         replace_text(&tally->assumptions.items[i].name, NULL);
     for (size_t i = 0; i < tally->openmp.count; i++)
         replace_openmp_texts(&tally->openmp.items[i].info, &(sd3_openmp_info){0});
-    free(tally->openmp.items);
-    free(tally->thread.stack.items);
-    free(tally->uses.items);
-    free(tally->sites.items);
-    free(tally->loops.items);
-    free(tally->channels.items);
+    sd3i_free(tally->openmp.items);
+    sd3i_free(tally->thread.stack.items);
+    sd3i_free(tally->uses.items);
+    sd3i_free(tally->sites.items);
+    sd3i_free(tally->loops.items);
+    sd3i_free(tally->channels.items);
     sd3i_tree_destroy(&tally->tree);
-    free(tally->threads.items);
-    free(tally->assumptions.items);
+    sd3i_free(tally->threads.items);
+    sd3i_free(tally->assumptions.items);
 }
 
 bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name)

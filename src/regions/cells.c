@@ -1,5 +1,7 @@
 #include "regions/cells.h"
 
+#include "base/account.h"
+
 enum {
     ADDRESS_BITS = 64,
     FAN_BITS = 4, /* Small, so that scattered addresses cost little. */
@@ -20,7 +22,7 @@ void sd3i_cell_erase(struct cell *cell, struct lineage *lineage)
     if (cell->node)
         release_node(lineage, cell->node);
     clear_readers(&cell->readers, lineage);
-    free(cell->readers.items);
+    sd3i_free(cell->readers.items);
     *cell = (struct cell){0};
 }
 
@@ -37,7 +39,7 @@ static void erase(struct cells *cells, struct lineage *lineage, struct cell *cel
         erase(cells, lineage, &cell->parts[i], first + (i << cell->part_bits), cell->part_bits);
     if (recent_page(cells, first)->lines == cell->parts)
         recent_page(cells, first)->lines = NULL;
-    free(cell->parts);
+    sd3i_free(cell->parts);
     *cell = (struct cell){0};
 }
 
@@ -59,7 +61,7 @@ static bool split(const struct walk *walk, struct cell *cell, unsigned bits)
 {
     unsigned part_bits = part_bits_for(bits, walk->range);
     size_t count = (size_t)1 << (bits - part_bits);
-    struct cell whole = *cell, *parts = calloc(count, sizeof *parts);
+    struct cell whole = *cell, *parts = sd3i_calloc(count, sizeof *parts);
     if (!parts)
         return false;
     *cell = (struct cell){.is_split = true, .part_bits = (uint16_t)part_bits, .parts = parts};

@@ -1,12 +1,11 @@
 #include "regions/findings.h"
 
+#include "base/account.h"
 #include "regions/regions.h"
-
-#include <stdlib.h>
 
 struct findings *sd3i_findings_create(void)
 {
-    struct findings *findings = malloc(sizeof *findings);
+    struct findings *findings = sd3i_malloc(sizeof *findings);
     if (!findings)
         return NULL;
     *findings = (struct findings){.edges = {sizeof(struct edge)},
@@ -16,7 +15,7 @@ struct findings *sd3i_findings_create(void)
                                   .pairs = {sizeof(struct pair)}};
     if (ARRAY_PUSH(findings->contexts, (sd3_context){0}))
         return findings;
-    free(findings);
+    sd3i_free(findings);
     return NULL;
 }
 
@@ -24,16 +23,16 @@ void sd3i_findings_destroy(struct findings *findings)
 {
     if (!findings)
         return;
-    free(findings->contexts.items);
-    free(findings->descendants.items);
-    free(findings->loops.items);
-    free(findings->calls.items);
+    sd3i_free(findings->contexts.items);
+    sd3i_free(findings->descendants.items);
+    sd3i_free(findings->loops.items);
+    sd3i_free(findings->calls.items);
     sd3i_ledger_destroy(&findings->edges);
     sd3i_ledger_destroy(&findings->places);
     sd3i_ledger_destroy(&findings->hazards);
     sd3i_ledger_destroy(&findings->crossings);
     sd3i_ledger_destroy(&findings->pairs);
-    free(findings);
+    sd3i_free(findings);
 }
 
 static bool lead(struct findings *findings, struct edge *edge)

@@ -1,6 +1,6 @@
 #include "regions/lineage.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 _Static_assert(SD3_MAX_ITERATIONS >> (64 - SITE_BITS) == 0, "a trip fits a stamp");
 
@@ -40,9 +40,9 @@ bool sd3i_lineage_init(struct lineage *lineage)
 
 void sd3i_lineage_destroy(struct lineage *lineage)
 {
-    free(lineage->nodes.items);
-    free(lineage->stack.items);
-    free(lineage->calls.items);
+    sd3i_free(lineage->nodes.items);
+    sd3i_free(lineage->stack.items);
+    sd3i_free(lineage->calls.items);
 }
 
 bool sd3i_lineage_open(struct lineage *lineage, bool is_loop, uint32_t id, uint32_t context)

@@ -1,12 +1,12 @@
 #include "regions/pairs.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 void sd3i_pairs_destroy(struct pairs *pairs)
 {
-    free(pairs->siblings.items);
-    free(pairs->open_levels.items);
-    free(pairs->returns.items);
+    sd3i_free(pairs->siblings.items);
+    sd3i_free(pairs->open_levels.items);
+    sd3i_free(pairs->returns.items);
 }
 
 bool sd3i_pairs_opened(struct pairs *pairs, struct lineage *lineage)

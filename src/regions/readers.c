@@ -1,5 +1,7 @@
 #include "regions/readers.h"
 
+#include "base/account.h"
+
 static size_t box_size(uint32_t depth)
 {
     return sizeof(struct box) + depth * sizeof(struct bounds);
@@ -31,8 +33,8 @@ static bool enclose(struct reader *newer, const struct trail *trail, struct read
         older->box = NULL;
     }
     if (!newer->box || newer->box->depth < trail->depth) {
-        free(newer->box);
-        newer->box = malloc(box_size(trail->depth));
+        sd3i_free(newer->box);
+        newer->box = sd3i_malloc(box_size(trail->depth));
         if (!newer->box)
             return false;
     }
@@ -66,7 +68,7 @@ static bool try_merge(struct reader *newer, struct reader *older, struct reader_
     if (trail->depth && !enclose(newer, trail, older, indices))
         return false;
     if (older->box)
-        free(older->box);
+        sd3i_free(older->box);
     release_node(lineage, older->mark.node);
     *older = (struct reader){0};
     return true;
@@ -113,7 +115,7 @@ bool sd3i_readers_make_room(struct readers *readers, struct reader_setting *sett
 
     uint32_t capacity = kept ? 2 * kept : 1;
     struct reader *items =
-        capacity > kept ? reallocarray(readers->items, capacity, sizeof *items) : NULL;
+        capacity > kept ? sd3i_reallocarray(readers->items, capacity, sizeof *items) : NULL;
     if (items)
         *readers = (struct readers){items, kept, capacity};
     return items;
@@ -123,13 +125,13 @@ bool sd3i_readers_copy(struct readers *copy, const struct readers *readers, stru
 {
     if (!readers->count)
         return true;
-    copy->items = reallocarray(NULL, readers->count, sizeof *copy->items);
+    copy->items = sd3i_reallocarray(NULL, readers->count, sizeof *copy->items);
     if (!copy->items)
         return false;
     for (copy->capacity = readers->count; copy->count < readers->count; copy->count++) {
         struct reader reader = readers->items[copy->count];
         if (reader.box) {
-            struct box *box = malloc(box_size(reader.box->depth));
+            struct box *box = sd3i_malloc(box_size(reader.box->depth));
             if (!box)
                 return false;
             reader.box = memcpy(box, reader.box, box_size(reader.box->depth));

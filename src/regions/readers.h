@@ -8,6 +8,7 @@
 #ifndef SD3_REGIONS_READERS_H
 #define SD3_REGIONS_READERS_H
 
+#include "base/account.h"
 #include "engine/affine/keyed.h"
 #include "regions/pairs.h"
 
@@ -51,7 +52,7 @@ static inline void clear_readers(struct readers *readers, struct lineage *lineag
     for (uint32_t i = 0; i < readers->count; i++) {
         release_node(lineage, readers->items[i].mark.node);
         if (readers->items[i].box)
-            free(readers->items[i].box);
+            sd3i_free(readers->items[i].box);
     }
     readers->count = 0;
 }

@@ -1,5 +1,6 @@
 #include "regions/regions.h"
 
+#include "base/account.h"
 #include "regions/cells.h"
 #include "regions/shapes.h"
 #include "regions/vectors.h"
@@ -22,7 +23,7 @@ struct regions {
 
 struct regions *sd3i_regions_create(struct findings *findings, uint32_t thread)
 {
-    struct regions *regions = calloc(1, sizeof *regions);
+    struct regions *regions = sd3i_calloc(1, sizeof *regions);
     if (!regions)
         return NULL;
     regions->findings = findings;
@@ -43,8 +44,8 @@ void sd3i_regions_destroy(struct regions *regions)
     sd3i_pairs_destroy(&regions->pairs);
     sd3i_lineage_destroy(&regions->lineage);
     sd3i_ledger_destroy(&regions->hazard_times);
-    free(regions->setting.scratch.items);
-    free(regions);
+    sd3i_free(regions->setting.scratch.items);
+    sd3i_free(regions);
 }
 
 static bool add_hazard(struct regions *regions, size_t level, sd3_hazard_kind kind, uint32_t site)

@@ -1,6 +1,7 @@
 libmd = dependency('libmd')
 
 report_sources = files(
+  '../base/account.c',
   '../base/array.c',
   '../base/loop_tree.c',
   'callers.c',

@@ -142,7 +142,7 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
 {
     if (!session)
         return SD3_E_ARGUMENT;
-    if (session->error.status)
+    if (session_check(session))
         return session->error.status;
     if (session_passes_over(session) && event->kind != SD3_THREAD && event->kind != SD3_CUT_SHORT)
         return SD3_OK;

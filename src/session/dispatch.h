@@ -30,17 +30,28 @@ static inline bool session_passes_over(const sd3_session *session)
     return only && only != SD3_REF(session->tally.thread.id);
 }
 
+/* The value of `quick_iterations` inside a loop. */
+static ALWAYS_INLINE uint64_t next_check(const sd3_session *session)
+{
+    enum {
+        ITERATIONS_BETWEEN_CHECKS = 1 << 18
+    };
+    return min_u64(session->tally.thread.open_iterations + ITERATIONS_BETWEEN_CHECKS,
+                   SD3_MAX_ITERATIONS);
+}
+
 /* Turns the outcome of accepted input into the call's result, and resets the quick paths. */
 static inline sd3_status session_conclude(sd3_session *session, sd3_status status)
 {
-    if (status)
-        return sd3i_session_fail(session, status);
+    if (status || account_is_cancelled(&session->account))
+        return sd3i_session_fail(session, status ? status : SD3_E_CANCELLED);
     bool quick = session->lane && lane_is_quick(session->lane);
     /* A quick path takes any site in use, even one that only other threads have used. */
     if (quick && !engine_admit_sites(&session->lane->engine, session->tally.channels.count))
         return sd3i_session_fail(session, SD3_E_MEMORY);
     session->quick_sites = quick ? session->tally.uses.capacity : 0;
-    session->quick_iterations = quick && session->tally.thread.stack.count ? SD3_MAX_ITERATIONS : 0;
+    session->quick_iterations =
+        quick && session->tally.thread.stack.count ? next_check(session) : 0;
     return SD3_OK;
 }
 

@@ -1,10 +1,10 @@
 #include "session/lane.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct lane **lane)
 {
-    *lane = calloc(1, sizeof **lane);
+    *lane = sd3i_calloc(1, sizeof **lane);
     if (!*lane)
         return SD3_E_MEMORY;
     sd3_status status;
@@ -29,14 +29,28 @@ void sd3i_lane_destroy(struct lane *lane)
         sd3i_pairwise_destroy(lane->pairwise);
     sd3i_engine_destroy(&lane->engine);
     sd3i_watch_destroy(&lane->watch);
-    free(lane->recent.items);
-    free(lane->nest.items);
-    free(lane);
+    sd3i_free(lane->recent.items);
+    sd3i_free(lane->nest.items);
+    sd3i_free(lane);
 }
 
-sd3_status sd3i_lane_collect(struct lane *lane, struct records *records)
+sd3_status sd3i_lane_settle(struct lane *lane)
 {
-    sd3_status status = lane->pairwise ? sd3i_pairwise_collect(lane->pairwise, records)
-                                       : sd3i_engine_collect(&lane->engine, records);
-    return status ? status : records->status;
+    return lane->pairwise ? SD3_OK : sd3i_engine_settle(&lane->engine);
+}
+
+void sd3i_lane_salvage(struct lane *lane)
+{
+    if (lane->pairwise)
+        sd3i_pairwise_salvage(lane->pairwise);
+    else
+        sd3i_engine_salvage(&lane->engine);
+}
+
+void sd3i_lane_collect(const struct lane *lane, struct records *records)
+{
+    if (lane->pairwise)
+        sd3i_pairwise_collect(lane->pairwise, records);
+    else
+        sd3i_engine_collect(&lane->engine, records);
 }

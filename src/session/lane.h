@@ -29,7 +29,10 @@ _Static_assert(WATCH_MARGIN - WIDE_BYTES >= 0,
 sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct lane **lane);
 void sd3i_lane_destroy(struct lane *lane);
 
-sd3_status sd3i_lane_collect(struct lane *lane, struct records *records);
+/* As in engine.h. */
+sd3_status sd3i_lane_settle(struct lane *lane);
+void sd3i_lane_salvage(struct lane *lane);
+void sd3i_lane_collect(const struct lane *lane, struct records *records);
 
 /* Whether it takes more than single events: quick paths, nests and skipped iterations. */
 static inline bool lane_is_quick(const struct lane *lane)

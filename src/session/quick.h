@@ -58,17 +58,17 @@ static inline sd3_status submit_begin(sd3_session *session, uint32_t loop)
     if (UNLIKELY(!session->quick_sites || !tally_can_begin(&session->tally, loop)))
         return sd3i_submit_fields(session, loop, SD3_BEGIN, 0, 0);
     tally_begin(&session->tally, loop);
-    session->quick_iterations = SD3_MAX_ITERATIONS;
+    session->quick_iterations = next_check(session);
     sd3_status status = engine_begin(&session->lane->engine, loop);
     return UNLIKELY(status) ? sd3i_session_fail(session, status) : SD3_OK;
 }
 
 static inline sd3_status submit_end(sd3_session *session)
 {
-    if (UNLIKELY(!session->quick_iterations))
+    if (UNLIKELY(!session->quick_iterations) || account_is_cancelled(&session->account))
         return sd3i_submit_fields(session, 0, SD3_END_LOOP, 0, 0);
     tally_end(&session->tally);
-    session->quick_iterations = session->tally.thread.stack.count ? SD3_MAX_ITERATIONS : 0;
+    session->quick_iterations = session->tally.thread.stack.count ? next_check(session) : 0;
     sd3_status status = engine_end(&session->lane->engine);
     return UNLIKELY(status) ? sd3i_session_fail(session, status) : SD3_OK;
 }

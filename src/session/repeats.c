@@ -11,6 +11,7 @@
  */
 #include "session/repeats.h"
 
+#include "base/account.h"
 #include "base/outline.h"
 #include "session/dispatch.h"
 
@@ -30,13 +31,16 @@ static sd3_status receive(void *session, const sd3_message *message)
 
 static sd3_status refuse_failed_play(sd3_session *session, sd3_status status)
 {
+    if (is_interruption(status))
+        return sd3i_session_fail(session, status);
     return status
                ? sd3i_session_refuse(session, (struct refusal){status, "a repeat's block failed"})
-               : session->error.status;
+               : session_check(session);
 }
 
 static sd3_status play(sd3_session *session, const sd3_repeat *repeat)
 {
+    WITH_ACCOUNT(NULL);
     return refuse_failed_play(session, repeat->play(repeat->context, receive, session));
 }
 
@@ -97,10 +101,10 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
 {
     struct tally *tally = &session->tally;
     const id_set *loops = &outline->loops;
-    sd3_loop *before = malloc((loops->count + 1) * sizeof *before);
+    sd3_loop *before = sd3i_malloc((loops->count + 1) * sizeof *before);
     if (!before ||
         (loops->count && !ARRAY_RESERVE(tally->loops, loops->items[loops->count - 1] + 1))) {
-        free(before);
+        sd3i_free(before);
         return sd3i_session_fail(session, SD3_E_MEMORY);
     }
     for (size_t i = 0; i < loops->count; i++)
@@ -117,7 +121,7 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
         count_again(&tally->loops.items[loops->items[i]].totals, &before[i], unplayed);
     tally->thread.accesses += (tally->thread.accesses - accesses) * unplayed;
     tally->thread.work = more_work(tally->thread.work, work, unplayed);
-    free(before);
+    sd3i_free(before);
     return status;
 }
 
@@ -181,15 +185,23 @@ static bool take_closed_block(sd3_session *session, const sd3_repeat *repeat,
     return true;
 }
 
+/* The outline lasts for one call, and is outside the account. */
+static sd3_status draw_outline(const sd3_repeat *repeat, struct outline *outline)
+{
+    WITH_ACCOUNT(NULL);
+    return repeat->play(repeat->context, sd3i_outline_receive, outline);
+}
+
 sd3_status sd3i_submit_repeat(sd3_session *session, const sd3_repeat *repeat)
 {
     struct outline outline = {&session->steps.patterns};
+    session->open_repeats++;
     bool is_closed = repeat->times > PLAYS &&
-                     !refuse_failed_play(
-                         session, repeat->play(repeat->context, sd3i_outline_receive, &outline)) &&
+                     !refuse_failed_play(session, draw_outline(repeat, &outline)) &&
                      outline_is_closed(&outline);
     if (!is_closed || !take_closed_block(session, repeat, &outline))
         play_every_time(session, repeat);
+    session->open_repeats--;
     free(outline.loops.items);
     return session_result(session);
 }

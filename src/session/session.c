@@ -6,10 +6,18 @@
 #include "advice/openmp.h"
 #include "advice/reorderings.h"
 #include "advice/verdict.h"
+#include "base/account.h"
+#include "base/threads.h"
 #include "profile/profile.h"
 #include "regions/regions.h"
 
 #include <stdlib.h>
+
+/* To those who allocate, the limit is one more way for memory to run out. */
+static sd3_status with_true_cause(const struct account *account, sd3_status status)
+{
+    return status == SD3_E_MEMORY && account->has_met_limit ? SD3_E_MEMORY_LIMIT : status;
+}
 
 sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
 {
@@ -22,15 +30,24 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     if (chosen.jobs > SD3_MAX_JOBS)
         return SD3_E_LIMIT;
 
-    sd3_session *made = calloc(1, sizeof *made);
+    if (!chosen.allocator.allocate != !chosen.allocator.release)
+        return SD3_E_ARGUMENT;
+
+    struct account first = {chosen.allocator,
+                            chosen.memory_limit ? chosen.memory_limit : UINT64_MAX};
+    WITH_ACCOUNT(&first);
+    sd3_session *made = sd3i_calloc(1, sizeof *made);
     if (!made)
-        return SD3_E_MEMORY;
+        return with_true_cause(&first, SD3_E_MEMORY);
+    made->account = first;
+    exchange_account(&made->account);
     made->options = chosen;
     sd3_status status = sd3i_records_init(&made->ended) ? SD3_OK : SD3_E_MEMORY;
     if (!status && (chosen.states || chosen.nests))
         status = sd3i_relay_create(&chosen, &made->relay);
     if (!status && chosen.only_thread <= SD3_REF(0))
         status = sd3i_session_open_lane(made);
+    status = with_true_cause(&made->account, status);
     if (status)
         sd3_session_destroy(made);
     else
@@ -40,17 +57,31 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
 
 void sd3_session_destroy(sd3_session *session)
 {
-    if (!session)
+    if (!session || sd3i_has_lost_threads(&session->account))
         return;
+    WITH_ACCOUNT(&session->account);
     for (size_t i = 0; i < session->lanes.capacity; i++)
         sd3i_lane_destroy(session->lanes.items[i]);
-    free((void *)session->lanes.items);
-    free(session->strided_loop.items);
+    sd3i_free((void *)session->lanes.items);
+    sd3i_free(session->strided_loop.items);
     sd3i_records_destroy(&session->ended);
     sd3i_relay_destroy(session->relay);
     sd3i_tally_destroy(&session->tally);
     sd3i_steps_destroy(&session->steps);
-    free(session);
+    struct account last = session->account;
+    exchange_account(&last);
+    sd3i_free(session);
+}
+
+void sd3_cancel(sd3_session *session)
+{
+    if (session)
+        session->account.is_cancelled = true;
+}
+
+uint64_t sd3_memory_in_use(const sd3_session *session)
+{
+    return session ? session->account.in_use : 0;
 }
 
 sd3_status sd3i_session_open_lane(sd3_session *session)
@@ -73,10 +104,13 @@ sd3_status sd3i_session_close_lane(sd3_session *session)
 {
     if (!session->lane)
         return SD3_OK;
-    sd3_status status = sd3i_lane_collect(session->lane, &session->ended);
+    sd3_status status = sd3i_lane_settle(session->lane);
+    if (status)
+        return status;
+    sd3i_lane_collect(session->lane, &session->ended);
     sd3i_lane_destroy(session->lane);
     session->lane = session->lanes.items[session->tally.thread.id] = NULL;
-    return status;
+    return session->ended.status;
 }
 
 sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char *name)
@@ -89,6 +123,7 @@ sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char
         return sd3i_session_refuse(
             session,
             (struct refusal){SD3_E_ARGUMENT, "an assumption needs a known kind and a name"});
+    WITH_ACCOUNT(&session->account);
     return sd3i_tally_assume(&session->tally, kind, name)
                ? SD3_OK
                : sd3i_session_fail(session, SD3_E_MEMORY);
@@ -113,10 +148,13 @@ sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal)
 
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
 {
+    status = with_true_cause(&session->account, status);
     const char *cause = status == SD3_E_LIMIT ? "a dependence stands for 2^64 bytes, 4000000 sites "
                                                 "are in use, or 1000000 calls are open"
                                               : sd3_status_text(status);
-    session->lost = true;
+    if (sd3i_has_lost_threads(&session->account))
+        cause = "the session's workers stayed in the process that called fork";
+    session->lost |= !session->error.status;
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
@@ -136,19 +174,42 @@ static bool complete_profile(const sd3_session *session, struct evidence *eviden
            sd3i_check_pragmas(evidence) && sd3i_profile_add_objects(evidence);
 }
 
-static sd3_status make_profile(sd3_session *session, struct records *records, sd3_profile **profile)
+/* Brings the records and the followers up to date. */
+static sd3_status settle(sd3_session *session)
 {
-    sd3i_records_merge(records, &session->ended);
+    WITH_ACCOUNT(&session->account);
     for (size_t i = 0; i < session->lanes.capacity; i++) {
         sd3_status status =
-            session->lanes.items[i] ? sd3i_lane_collect(session->lanes.items[i], records) : SD3_OK;
+            session->lanes.items[i] ? sd3i_lane_settle(session->lanes.items[i]) : SD3_OK;
         if (status)
             return status;
     }
+    return session->relay ? sd3i_relay_drain(session->relay) : SD3_OK;
+}
+
+/* Keeps the records that are right, and frees most else, which makes room for the profile. The
+   followers have not seen the same events as the engines, so they go too. */
+static void salvage(sd3_session *session)
+{
+    WITH_ACCOUNT(&session->account);
+    sd3i_relay_destroy(session->relay);
+    session->relay = NULL;
+    for (size_t i = 0; i < session->lanes.capacity; i++)
+        if (session->lanes.items[i])
+            sd3i_lane_salvage(session->lanes.items[i]);
+    sd3i_records_thaw(&session->ended);
+    session->is_salvaged = true;
+}
+
+static sd3_status build_profile(sd3_session *session, struct records *records,
+                                sd3_profile **profile)
+{
+    sd3i_records_merge(records, &session->ended);
+    for (size_t i = 0; i < session->lanes.capacity; i++)
+        if (session->lanes.items[i])
+            sd3i_lane_collect(session->lanes.items[i], records);
     if (records->status)
         return records->status;
-    if (session->relay && sd3i_relay_drain(session->relay))
-        return session->relay->status;
 
     struct evidence evidence = {.tally = &session->tally};
     bool made = sd3i_profile_build(&evidence, records) && complete_profile(session, &evidence);
@@ -160,6 +221,17 @@ static sd3_status make_profile(sd3_session *session, struct records *records, sd
     return made ? SD3_OK : SD3_E_MEMORY;
 }
 
+/* The profile outlives the session, so neither it nor the work of making it is on the account. */
+static sd3_status make_profile(sd3_session *session, sd3_profile **profile)
+{
+    WITH_ACCOUNT(NULL);
+    struct records records;
+    sd3_status status =
+        sd3i_records_init(&records) ? build_profile(session, &records, profile) : SD3_E_MEMORY;
+    sd3i_records_destroy(&records);
+    return status;
+}
+
 sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile)
 {
     if (profile)
@@ -169,14 +241,26 @@ sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile)
     if (!profile)
         return sd3i_session_refuse(session,
                                    (struct refusal){SD3_E_ARGUMENT, "no place for the profile"});
-    if (session->lost)
-        return session->error.status;
+    if (sd3i_has_lost_threads(&session->account))
+        return sd3i_session_fail(session, SD3_E_THREAD);
 
-    struct records records;
-    sd3_status status =
-        sd3i_records_init(&records) ? make_profile(session, &records, profile) : SD3_E_MEMORY;
-    sd3i_records_destroy(&records);
-    return status ? sd3i_session_fail(session, status) : session->error.status;
+    session_check(session);
+    if (!session->lost) {
+        sd3_status status = settle(session);
+        if (!status)
+            status = make_profile(session, profile);
+        if (!status)
+            return session->error.status;
+        sd3i_session_fail(session, status);
+        session->lost = true;
+    }
+    /* A repeat's block is in the middle of a call that still needs the lanes. */
+    if (is_interruption(session->error.status) && session->open_repeats == 0) {
+        if (!session->is_salvaged)
+            salvage(session);
+        make_profile(session, profile);
+    }
+    return session->error.status;
 }
 
 sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics)
@@ -189,6 +273,7 @@ sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics)
     *statistics = (sd3_statistics){0};
     if (session->error.status || !session->lane || session->lane->pairwise)
         return session->error.status;
+    WITH_ACCOUNT(&session->account);
     sd3_status status = sd3i_engine_statistics(&session->lane->engine, statistics);
     return status ? sd3i_session_fail(session, status) : SD3_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 
+#include "base/account.h"
 #include "base/validate.h"
 #include "followers/relay.h"
 #include "profile/tally.h"
@@ -16,7 +17,7 @@ struct sd3_session {
        thread has a lane with the sd3 engine. */
     size_t quick_sites;
     /* They serve `iter` while the tally's open iterations are below this: 0 outside every loop, and
-       in the same cases. */
+       in the same cases. Otherwise it is near, so that a long loop still notices sd3_cancel. */
     uint64_t quick_iterations;
     struct lane *lane; /* The current thread's. NULL if it has none yet, or is passed over. */
     /* NULL without followers, and while the engine plays a block that they get from a tape. */
@@ -31,12 +32,22 @@ struct sd3_session {
     ARRAY_OF(sd3_nest_event) strided_loop; /* As a nest. */
 
     struct refusal error;
-    bool lost; /* The error left the tables unfit for a profile. */
+    bool lost; /* The error left the tables unfit for a profile, unless they are salvaged. */
+    bool is_salvaged;
+    unsigned open_repeats;
+    struct account account;
 };
 
 /* Both record the first error, and return it. A refusal leaves the earlier events standing. */
 sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal);
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status);
+
+/* The session's error, which is SD3_E_CANCELLED from now on if that is due. */
+static ALWAYS_INLINE sd3_status session_check(sd3_session *session)
+{
+    return account_is_cancelled(&session->account) ? sd3i_session_fail(session, SD3_E_CANCELLED)
+                                                   : session->error.status;
+}
 
 /* Gives the current thread a lane, if it lacks one. */
 sd3_status sd3i_session_open_lane(sd3_session *session);

@@ -1,7 +1,11 @@
 #include "session/steps.h"
 
-#include <search.h>
-#include <stdlib.h>
+#include "base/account.h"
+
+struct variant_row {
+    uint64_t pattern_and_lender[2];
+    struct variant *variant;
+};
 
 struct refusal sd3i_steps_declare(struct steps *steps, uint32_t id, const sd3_pattern *pattern)
 {
@@ -13,9 +17,11 @@ struct refusal sd3i_steps_declare(struct steps *steps, uint32_t id, const sd3_pa
 void sd3i_steps_destroy(struct steps *steps)
 {
     for (size_t i = 0; i < steps->openings.capacity; i++)
-        free(steps->openings.items[i].steps);
-    free(steps->openings.items);
-    tdestroy(steps->variants, free);
+        sd3i_free(steps->openings.items[i].steps);
+    sd3i_free(steps->openings.items);
+    for (size_t i = 0; i < steps->variants.count; i++)
+        sd3i_free(((struct variant_row *)ledger_row(&steps->variants, i))->variant);
+    sd3i_ledger_destroy(&steps->variants);
     sd3i_patterns_destroy(&steps->patterns);
 }
 
@@ -63,7 +69,7 @@ bool sd3i_steps_prepare(struct steps *steps, uint64_t id)
 {
     const struct pattern *pattern = &steps->patterns.by_id.items[id];
     size_t count = pattern->site_operand ? 1 : pattern->event_count + 1U;
-    struct step *made = malloc(count * sizeof *made);
+    struct step *made = sd3i_malloc(count * sizeof *made);
     if (!made)
         return false;
     if (pattern->site_operand)
@@ -74,25 +80,21 @@ bool sd3i_steps_prepare(struct steps *steps, uint64_t id)
     return true;
 }
 
-static int compare_variants(const void *left, const void *right)
+/* NULL if memory ran out. */
+static struct variant *find_variant(struct steps *steps, const struct variant *key, sd3_ref site)
 {
-    const struct variant *a = left, *b = right;
-    return a->pattern != b->pattern ? compare_u64(a->pattern, b->pattern)
-                                    : compare_u64(a->lender, b->lender);
-}
-
-static struct variant *add_variant(struct steps *steps, const struct variant *key, sd3_ref site)
-{
+    steps->variants.row_size = sizeof(struct variant_row);
+    const uint64_t words[] = {key->pattern, key->lender};
+    struct variant_row *row = ledger_at(&steps->variants, words, sizeof words);
+    if (!row || row->variant)
+        return row ? row->variant : NULL;
     size_t count = steps->patterns.by_id.items[key->pattern].event_count + 1U;
-    struct variant *variant = malloc(sizeof *variant + count * sizeof *variant->steps);
-    if (!variant)
-        return NULL;
-    *variant = *key;
-    fill_steps(&steps->patterns, key->pattern, site, variant->steps);
-    if (tsearch(variant, &steps->variants, compare_variants))
-        return variant;
-    free(variant);
-    return NULL;
+    row->variant = sd3i_malloc(sizeof *key + count * sizeof *key->steps);
+    if (row->variant) {
+        *row->variant = *key;
+        fill_steps(&steps->patterns, key->pattern, site, row->variant->steps);
+    }
+    return row->variant;
 }
 
 struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint64_t lender)
@@ -100,8 +102,7 @@ struct step *sd3i_steps_borrow(struct steps *steps, const uint64_t *record, uint
     /* Lenders that are not declared, or not yet, share one variant. */
     sd3_ref site = sd3i_patterns_borrowed_site(&steps->patterns, record);
     const struct variant key = {record[0], site ? lender : UINT64_MAX};
-    struct variant **known = tfind(&key, &steps->variants, compare_variants);
-    struct variant *variant = known ? *known : add_variant(steps, &key, site);
+    struct variant *variant = find_variant(steps, &key, site);
     *steps_recent_variant(steps, key.pattern, key.lender) = variant;
     return variant ? variant->steps : NULL;
 }

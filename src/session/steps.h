@@ -8,6 +8,7 @@
 #ifndef SD3_SESSION_STEPS_H
 #define SD3_SESSION_STEPS_H
 
+#include "base/ledger.h"
 #include "base/patterns.h"
 #include "engine/rereads.h"
 
@@ -89,7 +90,7 @@ struct variant {
 struct steps {
     struct patterns patterns;
     ARRAY_OF(struct opening) openings; /* By pattern. */
-    void *variants;                    /* A search tree. */
+    struct ledger variants;
     struct variant *recent_variants[1 << RECENT_VARIANT_BITS];
 
     size_t bound_count;

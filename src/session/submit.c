@@ -28,8 +28,9 @@ static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint
 {
     if (!session)
         return SD3_E_ARGUMENT;
+    WITH_ACCOUNT(&session->account);
     const sd3_event event = {kind, id, address, size};
-    if (session->error.status || submit_any(session, &event) || !session->relay)
+    if (session_check(session) || submit_any(session, &event) || !session->relay)
         return session->error.status;
     relay_put(session->relay, event);
     return session_result(session);
@@ -41,12 +42,20 @@ static ALWAYS_INLINE bool is_unfollowed(const sd3_session *session)
     return LIKELY(session && !session->relay);
 }
 
+/* An event that the quick paths, which need no account, have declined. */
+static NOINLINE sd3_status submit_declined(sd3_session *session, uint32_t id, uint32_t kind,
+                                           uint64_t address, uint64_t size)
+{
+    WITH_ACCOUNT(&session->account);
+    return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
+}
+
 static NOINLINE sd3_status submit_access(sd3_session *session, uint32_t site, uint32_t kind,
                                          uint64_t address, uint64_t size)
 {
     if (try_access(session, site, kind, address, size))
         return SD3_OK;
-    return sd3i_submit_fields(session, site, kind, address, size);
+    return submit_declined(session, site, kind, address, size);
 }
 
 static NOINLINE sd3_status refuse_access_kind(sd3_session *session)
@@ -76,19 +85,23 @@ sd3_status sd3_iter(sd3_session *session)
 {
     if (!is_unfollowed(session))
         return submit_fields(session, 0, SD3_ITER, 0, 0);
-    return try_iter(session) ? SD3_OK : sd3i_submit_fields(session, 0, SD3_ITER, 0, 0);
+    return try_iter(session) ? SD3_OK : submit_declined(session, 0, SD3_ITER, 0, 0);
 }
 
 sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
 {
-    return is_unfollowed(session) ? submit_begin(session, loop)
-                                  : submit_fields(session, loop, SD3_BEGIN, 0, 0);
+    if (!is_unfollowed(session))
+        return submit_fields(session, loop, SD3_BEGIN, 0, 0);
+    WITH_ACCOUNT(&session->account);
+    return submit_begin(session, loop);
 }
 
 sd3_status sd3_end_loop(sd3_session *session)
 {
-    return is_unfollowed(session) ? submit_end(session)
-                                  : submit_fields(session, 0, SD3_END_LOOP, 0, 0);
+    if (!is_unfollowed(session))
+        return submit_fields(session, 0, SD3_END_LOOP, 0, 0);
+    WITH_ACCOUNT(&session->account);
+    return submit_end(session);
 }
 
 sd3_status sd3_alloc(sd3_session *session, uint32_t site, uint64_t address, uint64_t size)
@@ -144,7 +157,9 @@ sd3_status sd3_end_thread(sd3_session *session)
 static sd3_status submit_packed(sd3_session *session, const uint64_t *words, size_t count,
                                 size_t *taken)
 {
-    const uint64_t *rest = count ? sd3i_run_packed(session, words, words + count) : words;
+    WITH_ACCOUNT(&session->account);
+    const uint64_t *rest =
+        count && !session_check(session) ? sd3i_run_packed(session, words, words + count) : words;
     if (taken)
         *taken = (size_t)(rest - words);
     else if ((size_t)(rest - words) < count && !session->error.status)
@@ -156,6 +171,8 @@ static sd3_status submit_packed(sd3_session *session, const uint64_t *words, siz
 static sd3_status declare_pattern(sd3_session *session, uint32_t id, const sd3_pattern *pattern)
 {
     struct refusal refusal = sd3i_steps_declare(&session->steps, id, pattern);
+    if (refusal.status == SD3_E_MEMORY)
+        return sd3i_session_fail(session, refusal.status);
     return refusal.status ? sd3i_session_refuse(session, refusal) : SD3_OK;
 }
 
@@ -184,8 +201,9 @@ sd3_status sd3_apply(sd3_session *session, const sd3_message *message)
 {
     if (!session)
         return SD3_E_ARGUMENT;
-    if (session->error.status)
+    if (session_check(session))
         return session->error.status;
+    WITH_ACCOUNT(&session->account);
     struct refusal refusal = message
                                  ? sd3i_validate_message(message, session->tally.thread.stack.count)
                                  : (struct refusal){SD3_E_ARGUMENT, "an argument is NULL"};

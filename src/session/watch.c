@@ -1,8 +1,7 @@
 #include "session/watch.h"
 
+#include "base/account.h"
 #include "base/compiler.h"
-
-#include <stdlib.h>
 
 /* `change` is 1 or -1. */
 static void count_nearby(struct watch *watch, struct range range, uint32_t change)
@@ -20,7 +19,7 @@ static bool add(struct watch *watch, struct range range, sd3_ref object)
     if (variable)
         watch->spare = variable->interval.child[0];
     else
-        variable = malloc(sizeof *variable);
+        variable = sd3i_malloc(sizeof *variable);
     if (!variable)
         return false;
     *variable = (struct watched){.interval.range = range, .object = object};
@@ -57,6 +56,6 @@ bool sd3i_watch_assign(struct watch *watch, struct range range, sd3_ref object)
 void sd3i_watch_destroy(struct watch *watch)
 {
     sd3i_watch_assign(watch, (struct range){0, UINT64_MAX}, 0);
-    for (struct interval *node; (node = watch->spare); free(node))
+    for (struct interval *node; (node = watch->spare); sd3i_free(node))
         watch->spare = node->child[0];
 }

@@ -1,8 +1,8 @@
 #include "states/shadow.h"
 
+#include "base/account.h"
 #include "base/compiler.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -50,10 +50,10 @@ static struct span **recent_slot(const struct shadow *shadow, uint64_t address)
 static bool grow_recent(struct shadow *shadow)
 {
     size_t count = max_u64(4 * shadow->recent_count, LEAST_RECENT);
-    struct span **recent = (struct span **)calloc(count, sizeof(struct span *));
+    struct span **recent = (struct span **)sd3i_calloc(count, sizeof(struct span *));
     if (!recent)
         return false;
-    free((void *)shadow->recent);
+    sd3i_free((void *)shadow->recent);
     shadow->recent = recent;
     shadow->recent_count = count;
     return true;
@@ -63,7 +63,7 @@ static struct span *add_span(struct shadow *shadow, struct range range, struct p
 {
     if (2 * shadow->span_count >= shadow->recent_count && !grow_recent(shadow))
         return NULL;
-    struct span *span = malloc(sizeof *span);
+    struct span *span = sd3i_malloc(sizeof *span);
     if (!span)
         return NULL;
     *span = (struct span){{{range.last, range.last}}, range.first, PAGE_BITS, &span->only, cell};
@@ -75,7 +75,7 @@ static struct span *add_span(struct shadow *shadow, struct range range, struct p
 static void free_cells(struct span *span)
 {
     if (span->cells != &span->only)
-        free(span->cells);
+        sd3i_free(span->cells);
 }
 
 static void remove_span(struct shadow *shadow, struct span *span)
@@ -85,7 +85,7 @@ static void remove_span(struct shadow *shadow, struct span *span)
     sd3i_interval_remove(&shadow->spans, &span->node);
     shadow->span_count--;
     free_cells(span);
-    free(span);
+    sd3i_free(span);
 }
 
 /* Makes a span of its own from the pages up to `last`, and returns that. */
@@ -123,7 +123,7 @@ static struct span *find_span(struct shadow *shadow, struct range range)
 static bool refine(struct span *span, unsigned grain_bits)
 {
     size_t count = PAGE_BYTES >> grain_bits;
-    struct past *cells = malloc(count * sizeof *cells);
+    struct past *cells = sd3i_malloc(count * sizeof *cells);
     if (!cells)
         return false;
     for (size_t i = 0; i < count; i++)
@@ -201,5 +201,5 @@ void sd3i_shadow_destroy(struct shadow *shadow)
 {
     while (shadow->spans)
         remove_span(shadow, (struct span *)shadow->spans);
-    free((void *)shadow->recent);
+    sd3i_free((void *)shadow->recent);
 }

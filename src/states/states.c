@@ -13,10 +13,9 @@
  */
 #include "states/states.h"
 
+#include "base/account.h"
 #include "base/compiler.h"
 #include "states/shadow.h"
-
-#include <stdlib.h>
 
 /* The range of one `alloc`. */
 struct block {
@@ -335,7 +334,7 @@ bool sd3i_states_add_open(const struct states *states, sum_table *totals)
 
 struct states *sd3i_states_create(sum_table *totals, uint32_t last_time)
 {
-    struct states *states = calloc(1, sizeof *states);
+    struct states *states = sd3i_calloc(1, sizeof *states);
     if (states) {
         states->totals = totals;
         states->last_time = last_time;
@@ -348,10 +347,10 @@ void sd3i_states_destroy(struct states *states)
     if (!states)
         return;
     for (size_t i = 0; i < states->levels.capacity; i++)
-        free(states->levels.items[i].holders.items);
-    free(states->levels.items);
-    free(states->blocks.items);
+        sd3i_free(states->levels.items[i].holders.items);
+    sd3i_free(states->levels.items);
+    sd3i_free(states->blocks.items);
     sd3i_sum_table_destroy(&states->rows);
     sd3i_shadow_destroy(&states->shadow);
-    free(states);
+    sd3i_free(states);
 }

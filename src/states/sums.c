@@ -1,6 +1,7 @@
 #include "states/sums.h"
 
-#include <stdlib.h>
+#include "base/account.h"
+
 #include <string.h>
 
 size_t sd3i_sum_place(const sum_list *list, uint32_t key)
@@ -47,6 +48,6 @@ bool sd3i_sum_add_all(sum_table *table, const sum_table *parts)
 void sd3i_sum_table_destroy(sum_table *table)
 {
     for (size_t i = 0; i < table->capacity; i++)
-        free(table->items[i].items);
-    free(table->items);
+        sd3i_free(table->items[i].items);
+    sd3i_free(table->items);
 }

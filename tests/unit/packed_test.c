@@ -167,8 +167,10 @@ static void expect_same_records(struct lane *expected, struct lane *actual)
 {
     struct records want, got;
     assert_true(sd3i_records_init(&want) && sd3i_records_init(&got));
-    assert_int_equal(sd3i_lane_collect(expected, &want), SD3_OK);
-    assert_int_equal(sd3i_lane_collect(actual, &got), SD3_OK);
+    assert_int_equal(sd3i_lane_settle(expected), SD3_OK);
+    sd3i_lane_collect(expected, &want);
+    assert_int_equal(sd3i_lane_settle(actual), SD3_OK);
+    sd3i_lane_collect(actual, &got);
     for (unsigned type = SD3_RAW; type <= SD3_WAW; type++) {
         assert_int_equal(want.of[type].count, got.of[type].count);
         for (size_t i = 0; i < record_table_capacity(&want.of[type]); i++) {

@@ -1,5 +1,6 @@
 #include "engine/affine/affine.h"
 
+#include "base/account.h"
 #include "engine/affine/triangle.h"
 #include "engine/runs/merge.h"
 
@@ -18,13 +19,13 @@ enum {
 
 void sd3i_affine_destroy(struct affine *affine)
 {
-    free(affine->members.items);
+    sd3i_free(affine->members.items);
     for (size_t level = 0; level < NEST_LEVELS; level++)
-        free(affine->pending[level].items);
-    free(affine->by_address.items);
-    free(affine->streams.items);
-    free(affine->grid.boxes.items);
-    free(affine->grid.uses.items);
+        sd3i_free(affine->pending[level].items);
+    sd3i_free(affine->by_address.items);
+    sd3i_free(affine->streams.items);
+    sd3i_free(affine->grid.boxes.items);
+    sd3i_free(affine->grid.uses.items);
     sd3i_tiler_destroy(&affine->tiler);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/affine/gatherer.h"
 
+#include "base/account.h"
+
 #include <string.h>
 
 enum {
@@ -15,8 +17,8 @@ static const struct prediction end_of_body = {.site_and_kind = UINT32_MAX};
 
 void sd3i_gatherer_destroy(struct gatherer *gatherer)
 {
-    free(gatherer->events.items);
-    free(gatherer->predictions.items);
+    sd3i_free(gatherer->events.items);
+    sd3i_free(gatherer->predictions.items);
     sd3i_affine_destroy(&gatherer->affine);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/affine/rehearsal.h"
 
+#include "base/account.h"
+
 enum {
     /* A site is looked for among so many probes. One that is listed twice only costs time. */
     RECENT_PROBES = 16,
@@ -12,8 +14,8 @@ _Static_assert(SD3_MAX_NEST_EVENTS <= 1 << PLACE_BITS, "a place fits its field")
 void sd3i_rehearsal_destroy(struct rehearsal *rehearsal)
 {
     readers_release(rehearsal->run.readers);
-    free(rehearsal->probes.items);
-    free(rehearsal->readers.items);
+    sd3i_free(rehearsal->probes.items);
+    sd3i_free(rehearsal->readers.items);
 }
 
 static const struct member *member_of(const struct keyed *box)

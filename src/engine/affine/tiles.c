@@ -1,5 +1,7 @@
 #include "engine/affine/tiles.h"
 
+#include "base/account.h"
+
 enum {
     /* So few boxes make few tiles, and are not worth counting first. */
     FEW_BOXES = 12,
@@ -31,9 +33,9 @@ void sd3i_tiler_destroy(struct tiler *tiler)
 {
     sd3i_rehearsal_destroy(&tiler->rehearsal);
     for (size_t axis = 0; axis < COUNT_OF(tiler->boxes); axis++)
-        free(tiler->boxes[axis].items);
+        sd3i_free(tiler->boxes[axis].items);
     for (size_t axis = 0; axis < COUNT_OF(tiler->edges); axis++)
-        free(tiler->edges[axis].items);
+        sd3i_free(tiler->edges[axis].items);
 }
 
 static void apply_to_copies(const struct tiling *tiling, struct stride stride,

@@ -10,10 +10,9 @@
  */
 #include "engine/pairwise/pairwise.h"
 
+#include "base/account.h"
 #include "base/array.h"
 #include "engine/pairwise/pairwise_table.h"
-
-#include <stdlib.h>
 
 enum {
     WORD_SIZE = 8,
@@ -61,22 +60,27 @@ static bool push_stretch(struct pairwise *engine, uint32_t loop, bool carried)
 
 struct pairwise *sd3i_pairwise_create(void)
 {
-    struct pairwise *engine = calloc(1, sizeof *engine);
+    struct pairwise *engine = sd3i_calloc(1, sizeof *engine);
     if (engine && sd3i_records_init(&engine->records) && push_stretch(engine, SD3_NO_LOOP, false))
         return engine;
     sd3i_pairwise_destroy(engine);
     return NULL;
 }
 
+static void free_tables(struct pairwise *engine)
+{
+    for (size_t i = 0; i < engine->stretches.capacity; i++)
+        sd3i_word_table_destroy(&engine->stretches.items[i].table);
+}
+
 void sd3i_pairwise_destroy(struct pairwise *engine)
 {
     if (!engine)
         return;
-    for (size_t i = 0; i < engine->stretches.capacity; i++)
-        sd3i_word_table_destroy(&engine->stretches.items[i].table);
-    free(engine->stretches.items);
+    free_tables(engine);
+    sd3i_free(engine->stretches.items);
     sd3i_records_destroy(&engine->records);
-    free(engine);
+    sd3i_free(engine);
 }
 
 static bool access_range(struct stretch *pending, uint32_t site, bool writes,
@@ -168,12 +172,12 @@ static bool settle_word(const struct pairwise *engine, size_t count, uint64_t wo
         struct word_cell *earlier = NULL;
         ok = sd3i_word_cell_copy(&earlier, entry->cell, bytes) &&
              sd3i_word_cell_extend(&earlier, later, later_count, &seam);
-        free(merged);
+        sd3i_free(merged);
         merged = earlier;
         later = merged ? merged->marks : NULL;
         later_count = merged ? merged->count : 0;
     }
-    free(merged);
+    sd3i_free(merged);
     return ok;
 }
 
@@ -233,7 +237,9 @@ static bool apply(struct pairwise *engine, const sd3_event *event)
 
 sd3_status sd3i_pairwise_apply(struct pairwise *engine, const sd3_event *event)
 {
-    return apply(engine, event) ? engine->records.status : SD3_E_MEMORY;
+    if (!apply(engine, event))
+        sd3i_records_fail(&engine->records, SD3_E_MEMORY);
+    return engine->records.status;
 }
 
 static bool is_in_newer_table(const struct pairwise *engine, size_t count, uint64_t word)
@@ -244,17 +250,31 @@ static bool is_in_newer_table(const struct pairwise *engine, size_t count, uint6
     return false;
 }
 
-sd3_status sd3i_pairwise_collect(struct pairwise *engine, struct records *records)
+static bool settle_open_loops(const struct pairwise *engine, struct records *records)
 {
-    sd3i_records_merge(records, &engine->records);
     for (size_t count = engine->stretches.count; count > 1; count--) {
         const struct word_table *table = &engine->stretches.items[count - 1].table;
         for (size_t i = 0; i < table->count; i++) {
             const struct word_entry *entry = &table->entries[i];
             if (entry->cell && !is_in_newer_table(engine, count, entry->word) &&
                 !settle_word(engine, count, entry->word, WHOLE_WORD, NULL, records))
-                return SD3_E_MEMORY;
+                return false;
         }
     }
-    return records->status;
+    return true;
+}
+
+void sd3i_pairwise_salvage(struct pairwise *engine)
+{
+    if (!engine->records.status)
+        settle_open_loops(engine, &engine->records);
+    free_tables(engine);
+    sd3i_records_thaw(&engine->records);
+}
+
+void sd3i_pairwise_collect(const struct pairwise *engine, struct records *records)
+{
+    sd3i_records_merge(records, &engine->records);
+    if (!settle_open_loops(engine, records))
+        sd3i_records_fail(records, SD3_E_MEMORY);
 }

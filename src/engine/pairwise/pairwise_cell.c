@@ -1,6 +1,6 @@
 #include "engine/pairwise/pairwise_cell.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 static bool is_source(const struct mark *mark)
 {
@@ -70,7 +70,8 @@ static bool append(struct word_cell **cell, struct mark mark)
     uint32_t count = *cell ? (*cell)->count : 0;
     if (!*cell || count == (*cell)->capacity) {
         uint32_t capacity = count ? 2 * count : 2;
-        struct word_cell *grown = realloc(*cell, sizeof *grown + capacity * sizeof mark);
+        struct word_cell *grown =
+            sd3i_reallocarray(*cell, 1, sizeof *grown + capacity * sizeof mark);
         if (!grown)
             return false;
         grown->capacity = capacity;
@@ -151,7 +152,7 @@ void sd3i_word_cell_erase(struct word_cell **cell, uint8_t bytes)
         (*cell)->marks[i].bytes &= (uint8_t)~bytes;
     drop_empty_marks(*cell);
     if (!(*cell)->count) {
-        free(*cell);
+        sd3i_free(*cell);
         *cell = NULL;
     }
 }

@@ -25,7 +25,7 @@ struct mark {
     uint8_t bytes; /* One bit for each byte of the word. */
 };
 
-/* From malloc. NULL is an empty cell. No two sources of one site and role share a byte. */
+/* From sd3i_malloc. NULL is an empty cell. No two sources of one site and role share a byte. */
 struct word_cell {
     uint32_t count;
     uint32_t capacity;

@@ -1,6 +1,7 @@
 #include "engine/pairwise/pairwise_table.h"
 
-#include <stdlib.h>
+#include "base/account.h"
+
 #include <string.h>
 
 enum {
@@ -26,14 +27,14 @@ static uint32_t *slot_for(const struct word_table *table, uint64_t word)
 static void free_cells(struct word_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
-        free(table->entries[i].cell);
+        sd3i_free(table->entries[i].cell);
 }
 
 void sd3i_word_table_destroy(struct word_table *table)
 {
     free_cells(table);
-    free(table->entries);
-    free(table->slots);
+    sd3i_free(table->entries);
+    sd3i_free(table->slots);
     *table = (struct word_table){0};
 }
 
@@ -53,14 +54,14 @@ void sd3i_word_table_clear(struct word_table *table)
 /* Drops the empty entries. The others must fit in `capacity`, which is no less than before. */
 static bool rebuild(struct word_table *table, uint32_t capacity)
 {
-    struct word_entry *entries = reallocarray(table->entries, capacity, sizeof *entries);
+    struct word_entry *entries = sd3i_reallocarray(table->entries, capacity, sizeof *entries);
     if (!entries)
         return false;
     table->entries = entries;
-    uint32_t *slots = calloc(2 * (size_t)capacity, sizeof *slots);
+    uint32_t *slots = sd3i_calloc(2 * (size_t)capacity, sizeof *slots);
     if (!slots)
         return false;
-    free(table->slots);
+    sd3i_free(table->slots);
 
     size_t old_count = table->count;
     *table = (struct word_table){.entries = entries, .slots = slots, .capacity = capacity};

@@ -63,7 +63,7 @@ static ALWAYS_INLINE bool make_room_in_widest(struct shard *shard, struct cell *
 static NOINLINE void add_to_widest(struct shard *shard, struct cell *cell, uint64_t mark)
 {
     if (!make_room_in_widest(shard, cell, mark))
-        shard->records.status = SD3_E_MEMORY;
+        sd3i_records_fail(&shard->records, SD3_E_MEMORY);
     cell_try_append(cell, mark);
 }
 
@@ -72,7 +72,7 @@ static NOINLINE void widen_and_add(struct shard *shard, struct line *line, struc
 {
     size_t index = (size_t)((char *)cell - (char *)line_cell(line, 0)) >> line_cell_order(line);
     if (!sd3i_line_widen(&shard->slab, line))
-        shard->records.status = SD3_E_MEMORY;
+        sd3i_records_fail(&shard->records, SD3_E_MEMORY);
     cell_try_append(line_cell(line, index), mark);
 }
 
@@ -118,7 +118,7 @@ static ALWAYS_INLINE void note_in_span(struct shard *shard, unsigned type, uint6
     struct record *record =
         records_at(&shard->records, type, span->key | sink.key | (source & SITE_MASK));
     if (UNLIKELY(__builtin_add_overflow(record->bytes, sink.bytes, &record->bytes)))
-        shard->records.status = SD3_E_LIMIT;
+        sd3i_records_fail(&shard->records, SD3_E_LIMIT);
     if (span_is_carried(span))
         timeline_note_distance(&shard->timeline, span, source, record);
 }

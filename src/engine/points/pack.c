@@ -1,6 +1,6 @@
 #include "engine/points/pack.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 enum {
     /* A cell's code is a number. Below this it names an earlier cell with the same past. The rest
@@ -29,8 +29,8 @@ struct coder {
 
 void sd3i_packer_destroy(struct packer *packer)
 {
-    free(packer->bytes.items);
-    free(packer->marks.items);
+    sd3i_free(packer->bytes.items);
+    sd3i_free(packer->marks.items);
 }
 
 static ALWAYS_INLINE void put_number(struct coder *coder, uint64_t number)

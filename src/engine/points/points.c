@@ -1,6 +1,7 @@
 #include "engine/points/points.h"
 
-#include <stdlib.h>
+#include "base/account.h"
+
 #include <string.h>
 
 enum {
@@ -25,11 +26,12 @@ static void start_batch(struct points *points, unsigned shard)
     points->outboxes[shard].end = points->outboxes[shard].next + BATCH_OPS;
 }
 
-sd3_status sd3i_points_init(struct points *points, unsigned jobs)
+sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records)
 {
-    *points = (struct points){.shift = FIRST_SHIFT, .shard_count = jobs};
-    points->directory = calloc(slot_count(points), sizeof *points->directory);
-    points->outboxes = calloc(jobs, sizeof *points->outboxes);
+    *points = (struct points){
+        .shift = FIRST_SHIFT, .shard_count = jobs, .router_records = router_records};
+    points->directory = sd3i_calloc(slot_count(points), sizeof *points->directory);
+    points->outboxes = sd3i_calloc(jobs, sizeof *points->outboxes);
     if (!points->directory || !points->outboxes)
         return SD3_E_MEMORY;
     sd3_status status = sd3i_pool_create(jobs, &points->pool);
@@ -42,16 +44,18 @@ void sd3i_points_destroy(struct points *points)
 {
     sd3i_pool_destroy(points->pool);
     sd3i_slab_destroy(&points->slab);
-    free(points->outboxes);
-    free(points->directory);
+    sd3i_free(points->outboxes);
+    sd3i_free(points->directory);
 }
 
 static void submit_batch(struct points *points, unsigned shard)
 {
     size_t count = (size_t)(points->outboxes[shard].next - sd3i_pool_batch(points->pool, shard));
-    sd3_status status = sd3i_pool_submit(points->pool, shard, count);
+    sd3_status status = must_abandon_work() ? SD3_E_CANCELLED : points->router_records->status;
+    if (!status)
+        status = sd3i_pool_submit(points->pool, shard, count);
     if (status)
-        points->status = status;
+        sd3i_records_fail(points->router_records, status);
     start_batch(points, shard);
 }
 
@@ -77,7 +81,7 @@ static bool grow_directory(struct points *points)
 {
     struct page *old = points->directory;
     size_t old_count = slot_count(points);
-    struct page *grown = calloc(2 * old_count, sizeof *grown);
+    struct page *grown = sd3i_calloc(2 * old_count, sizeof *grown);
     if (!grown)
         return false;
     points->directory = grown;
@@ -85,7 +89,7 @@ static bool grow_directory(struct points *points)
     for (size_t i = 0; i < old_count; i++)
         if (old[i].held)
             *points_page(points, old[i].address_and_shard) = old[i];
-    free(old);
+    sd3i_free(old);
     return true;
 }
 
@@ -130,7 +134,7 @@ struct page *sd3i_points_hold(struct points *points, uint64_t address)
     if (!page->held)
         page = add_page(points, address);
     if (!page) {
-        points->status = SD3_E_MEMORY;
+        sd3i_records_fail(points->router_records, SD3_E_MEMORY);
         return NULL;
     }
     points->line_count += !(page->held & line_bit(address));

@@ -59,14 +59,14 @@ struct points {
     struct slab slab;
     struct pool *pool;
     unsigned shard_count;
-    sd3_status status;
+    struct records *router_records; /* They fail together. No later op leaves then. */
 
     /* A filter, one bit a byte: reads of these are held back, so no quick path may change them. */
     uint64_t guarded[GUARDED_LINES];
 };
 
 /* sd3i_points_destroy is needed whatever this returns. */
-sd3_status sd3i_points_init(struct points *points, unsigned jobs);
+sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records);
 void sd3i_points_destroy(struct points *points);
 
 /* Hands the ops so far to the pool. */

@@ -1,8 +1,8 @@
 #include "engine/points/pool.h"
 
+#include "base/account.h"
+#include "base/threads.h"
 #include "base/workers.h"
-
-#include <stdlib.h>
 
 enum {
     QUEUE_BATCHES = 32,
@@ -40,6 +40,7 @@ struct pool {
     struct job *jobs;
     unsigned job_count;
     struct workers workers;
+    struct account *account;
 };
 
 static uint64_t backlog_of(const struct job *job)
@@ -83,6 +84,7 @@ static void *work(void *argument)
 {
     struct job *home = argument;
     struct pool *pool = home->pool;
+    WITH_ACCOUNT(pool->account);
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         struct job *job = choose_job(pool, home, BATCHES_TO_WAKE);
@@ -127,6 +129,8 @@ sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count)
         sd3i_shard_run(&job->shard, job->queue[0].ops, count);
         return job->shard.records.status;
     }
+    if (sd3i_has_lost_threads(pool->account))
+        return SD3_E_THREAD;
     job->queue[job->submitted % QUEUE_BATCHES].count = count;
     pthread_mutex_lock(&pool->lock);
     job->submitted++;
@@ -138,25 +142,42 @@ sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count)
     return status;
 }
 
-void sd3i_pool_collect(struct pool *pool, struct records *records)
+sd3_status sd3i_pool_finish(struct pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     for (unsigned i = 0; i < pool->job_count; i++)
         help_until(pool, &pool->jobs[i], 0);
+    sd3_status status = pool->status;
     pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+void sd3i_pool_salvage(struct pool *pool)
+{
+    sd3i_pool_finish(pool);
+    for (unsigned i = 0; i < pool->job_count; i++) {
+        struct shard *shard = &pool->jobs[i].shard;
+        sd3i_slab_destroy(&shard->slab);
+        sd3i_salvage_records(&shard->records, &shard->aside);
+    }
+}
+
+void sd3i_pool_collect(const struct pool *pool, struct records *records)
+{
     for (unsigned i = 0; i < pool->job_count; i++)
         sd3i_records_merge(records, &pool->jobs[i].shard.records);
 }
 
 static sd3_status equip(struct pool *pool, unsigned jobs)
 {
-    pool->jobs = aligned_alloc(_Alignof(struct job), jobs * sizeof *pool->jobs);
+    pool->jobs = sd3i_aligned_alloc(_Alignof(struct job), jobs * sizeof *pool->jobs);
     if (!pool->jobs)
         return SD3_E_MEMORY;
     while (pool->job_count < jobs) {
         struct job *job = &pool->jobs[pool->job_count++];
-        *job = (struct job){.pool = pool,
-                            .queue = malloc((jobs > 1 ? QUEUE_BATCHES : 1) * sizeof *job->queue)};
+        *job =
+            (struct job){.pool = pool,
+                         .queue = sd3i_malloc((jobs > 1 ? QUEUE_BATCHES : 1) * sizeof *job->queue)};
         if (!job->queue || !sd3i_shard_init(&job->shard))
             return SD3_E_MEMORY;
     }
@@ -165,12 +186,13 @@ static sd3_status equip(struct pool *pool, unsigned jobs)
 
 sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool)
 {
-    *pool = malloc(sizeof **pool);
+    *pool = sd3i_malloc(sizeof **pool);
     if (!*pool)
         return SD3_E_MEMORY;
     **pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                            .has_work = PTHREAD_COND_INITIALIZER,
-                           .has_progress = PTHREAD_COND_INITIALIZER};
+                           .has_progress = PTHREAD_COND_INITIALIZER,
+                           .account = sd3i_open_account};
     sd3_status status = equip(*pool, jobs);
     if (status) {
         sd3i_pool_destroy(*pool);
@@ -191,11 +213,11 @@ void sd3i_pool_destroy(struct pool *pool)
 
     for (unsigned i = 0; i < pool->job_count; i++) {
         sd3i_shard_destroy(&pool->jobs[i].shard);
-        free(pool->jobs[i].queue);
+        sd3i_free(pool->jobs[i].queue);
     }
     pthread_cond_destroy(&pool->has_progress);
     pthread_cond_destroy(&pool->has_work);
     pthread_mutex_destroy(&pool->lock);
-    free(pool->jobs);
-    free(pool);
+    sd3i_free(pool->jobs);
+    sd3i_free(pool);
 }

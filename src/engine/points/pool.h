@@ -23,7 +23,13 @@ struct op *sd3i_pool_batch(struct pool *pool, unsigned shard);
 /* Queues that batch, and waits for room for another. Returns any error that a shard has met. */
 sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count);
 
-/* Waits until every batch has run, then adds the shards' records to `records`. */
-void sd3i_pool_collect(struct pool *pool, struct records *records);
+/* Waits until every batch has run. Returns any error that a shard has met. */
+sd3_status sd3i_pool_finish(struct pool *pool);
+
+/* Finishes, frees the cells, and leaves the records that are right. No batch may follow. */
+void sd3i_pool_salvage(struct pool *pool);
+
+/* Adds the shards' records to `records`. The pool has finished. */
+void sd3i_pool_collect(const struct pool *pool, struct records *records);
 
 #endif

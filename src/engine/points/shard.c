@@ -1,8 +1,7 @@
 #include "engine/points/shard.h"
 
+#include "base/account.h"
 #include "engine/points/upkeep.h"
-
-#include <stdlib.h>
 
 static work_function *fastest_work(void)
 {
@@ -28,9 +27,9 @@ void sd3i_shard_destroy(struct shard *shard)
     sd3i_records_destroy(&shard->records);
     sd3i_aside_destroy(shard->aside);
     sd3i_slab_destroy(&shard->slab);
-    free((void *)shard->pages.items);
+    sd3i_free((void *)shard->pages.items);
     sd3i_packer_destroy(&shard->packer);
-    free(shard->last_met.items);
+    sd3i_free(shard->last_met.items);
 }
 
 bool sd3i_shard_keep_books(struct shard *shard, const struct op *op)
@@ -64,5 +63,5 @@ void sd3i_shard_run(struct shard *shard, struct op *ops, size_t count)
         ops[count + i] = (struct op){.kind = OP_STOP};
     if (!sd3i_renumber_if_crowded(shard, 0) || !sd3i_timeline_reserve(&shard->timeline, count) ||
         !shard->work(shard, ops) || (!shard->records.status && !sd3i_pack_if_bloated(shard, count)))
-        shard->records.status = SD3_E_MEMORY;
+        sd3i_records_fail(&shard->records, SD3_E_MEMORY);
 }

@@ -1,11 +1,9 @@
 #include "engine/points/slab.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
+#include "base/account.h"
 
 enum {
     SHELF_BYTES = 16 << 10,
-    CHUNK_BYTES = 2 << 20, /* A huge page. */
     CHUNK_SHELVES = CHUNK_BYTES / SHELF_BYTES
 };
 
@@ -43,11 +41,12 @@ void sd3i_slab_destroy(struct slab *slab)
 {
     for (struct link *block = slab->large, *next; block; block = next) {
         next = block->next;
-        free(block);
+        sd3i_free(block);
     }
     for (size_t i = 0; i < slab->chunks.count; i++)
-        munmap(slab->chunks.items[i], CHUNK_BYTES);
-    free((void *)slab->chunks.items);
+        sd3i_give_chunk(slab->chunks.items[i], i ? CHUNK_BYTES : slab->first_shelves * SHELF_BYTES);
+    sd3i_free((void *)slab->chunks.items);
+    *slab = (struct slab){0};
 }
 
 static char *chunk_of(void *address)
@@ -55,24 +54,33 @@ static char *chunk_of(void *address)
     return (char *)address - (uintptr_t)address % CHUNK_BYTES;
 }
 
-static bool add_chunk(struct slab *slab)
+static void add_shelves(struct slab *slab, void *chunk, size_t first, size_t end)
 {
-    if (!ARRAY_RESERVE(slab->chunks, slab->chunks.count + 1))
-        return false;
-    char *mapped = mmap(NULL, (size_t)2 * CHUNK_BYTES, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED)
-        return false;
-    /* The highest that fits adjoins the last chunk, so the kernel keeps one mapping for both. */
-    char *chunk = chunk_of(mapped + CHUNK_BYTES);
-    munmap(mapped, (size_t)(chunk - mapped));
-    munmap(chunk + CHUNK_BYTES, (size_t)(mapped + CHUNK_BYTES - chunk));
+    while (end-- > first)
+        push(&slab->empty, &((struct shelf *)chunk)[end].link);
+}
 
-    /* A small table touches little of its first chunk. */
-    madvise(chunk, CHUNK_BYTES, slab->chunks.count > 0 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-    slab->chunks.items[slab->chunks.count++] = chunk;
-    for (size_t i = CHUNK_SHELVES; --i > 0;)
-        push(&slab->empty, &((struct shelf *)chunk)[i].link);
+/* A small table needs little of its first chunk, so that one is used shelf by shelf. */
+static bool grow(struct slab *slab)
+{
+    size_t count = slab->chunks.count;
+    if (count == 0 || slab->first_shelves == CHUNK_SHELVES) {
+        void *chunk = ARRAY_RESERVE(slab->chunks, count + 1)
+                          ? sd3i_take_chunk(count ? CHUNK_BYTES : SHELF_BYTES)
+                          : NULL;
+        if (!chunk)
+            return false;
+        slab->chunks.items[slab->chunks.count++] = chunk;
+        if (count) {
+            add_shelves(slab, chunk, 1, CHUNK_SHELVES);
+            return true;
+        }
+        slab->first_shelves = 1;
+    }
+    if (!sd3i_use_more_of_chunk(SHELF_BYTES))
+        return false;
+    add_shelves(slab, slab->chunks.items[0], slab->first_shelves, slab->first_shelves + 1);
+    slab->first_shelves++;
     return true;
 }
 
@@ -84,7 +92,7 @@ static struct link **open_shelves(struct slab *slab, size_t size)
 
 static bool open_shelf(struct slab *slab, size_t size)
 {
-    if (!slab->empty && !add_chunk(slab))
+    if (!slab->empty && !grow(slab))
         return false;
     struct shelf *shelf = (struct shelf *)slab->empty;
     detach(&slab->empty, &shelf->link);
@@ -95,7 +103,7 @@ static bool open_shelf(struct slab *slab, size_t size)
 
 static void *take_large(struct slab *slab, size_t size)
 {
-    struct link *link = malloc(sizeof *link + size);
+    struct link *link = sd3i_malloc(sizeof *link + size);
     if (!link)
         return NULL;
     push(&slab->large, link);
@@ -135,7 +143,7 @@ void sd3i_slab_give(struct slab *slab, void *block, size_t size)
     if (size > LARGEST_SHELVED) {
         struct link *link = (struct link *)block - 1;
         detach(&slab->large, link);
-        free(link);
+        sd3i_free(link);
         return;
     }
     struct shelf *shelf =

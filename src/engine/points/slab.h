@@ -26,8 +26,10 @@ struct slab {
     struct link *large; /* Blocks that fit no shelf. */
     size_t live_bytes;
     ARRAY_OF(void *) chunks;
+    size_t first_shelves; /* Of the first chunk, that have been used. */
 };
 
+/* Leaves it empty. */
 void sd3i_slab_destroy(struct slab *slab);
 
 /* A block, or NULL. Up to LARGEST_SHELVED it is aligned to 16, 32 or 64 if its size is. */

@@ -1,6 +1,6 @@
 #include "engine/points/timeline.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 /* Renumbering brings the clock down to the open iterations and the depth. That leaves room for as
    many iterations as the limit still allows. */
@@ -23,8 +23,8 @@ bool sd3i_timeline_init(struct timeline *timeline)
 
 void sd3i_timeline_destroy(struct timeline *timeline)
 {
-    free(timeline->spans.items);
-    free(timeline->starts.items);
+    sd3i_free(timeline->spans.items);
+    sd3i_free(timeline->starts.items);
 }
 
 bool sd3i_timeline_reserve(struct timeline *timeline, size_t count)

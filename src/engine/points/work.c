@@ -123,7 +123,7 @@ static ALWAYS_INLINE void join_written(struct shard *shard, const struct op *op)
     unsigned most_fields = op->size > sizeof(uint64_t) ? 1 + op->size / sizeof(uint32_t) : 1;
     if (count_cells(op) > most_fields &&
         !sd3i_line_join(&shard->slab, op->line, op->offset, op->size))
-        shard->records.status = SD3_E_MEMORY;
+        sd3i_records_fail(&shard->records, SD3_E_MEMORY);
 }
 
 /* Unpacking is no great loss to an op that visits most cells anyway. */
@@ -146,7 +146,7 @@ static ALWAYS_INLINE bool isolate(struct shard *shard, const struct op *op)
         ((!line_is_packed(op->line) || unpack(shard, op)) &&
          sd3i_line_isolate(&shard->slab, op->line, op->offset, op->size)))
         return true;
-    shard->records.status = SD3_E_MEMORY;
+    sd3i_records_fail(&shard->records, SD3_E_MEMORY);
     return false;
 }
 
@@ -156,7 +156,7 @@ static void end_packed_life(struct shard *shard, struct line *line, bool is_note
     if (is_noted && sd3i_list_packed(packer, line))
         note_freed(shard, (struct marks){packer->marks.items, packer->marks.count});
     else if (is_noted)
-        shard->records.status = SD3_E_MEMORY;
+        sd3i_records_fail(&shard->records, SD3_E_MEMORY);
     sd3i_discard_packed(packer, &shard->slab, line);
 }
 
@@ -192,7 +192,7 @@ static ALWAYS_INLINE void plant(struct shard *shard, const struct op *op)
             pattern |= pattern << period;
         bytes &= pattern;
         if (!sd3i_line_split(&shard->slab, op->line, bytes ^ bytes << 1)) {
-            shard->records.status = SD3_E_MEMORY;
+            sd3i_records_fail(&shard->records, SD3_E_MEMORY);
             return;
         }
     }

@@ -12,7 +12,7 @@ struct cut_piece {
     bool inside;
 };
 
-/* All zero is ready for use; free(pieces.items) releases it. */
+/* All zero is ready for use; sd3i_free(pieces.items) releases it. */
 struct cut {
     ARRAY_OF(struct cut_piece) pieces;
     size_t most;

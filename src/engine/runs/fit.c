@@ -1,9 +1,8 @@
 #include "engine/runs/fit.h"
 
+#include "base/account.h"
 #include "engine/runs/gcd.h"
 #include "engine/runs/merge.h"
-
-#include <stdlib.h>
 
 /* Costs, in units of about half of what one access costs in the point table. Bytes that fall to
    that table stay there, so a stream is first given the benefit of the doubt. */
@@ -20,10 +19,10 @@ enum {
 
 void sd3i_fitter_destroy(struct fitter *fitter)
 {
-    free(fitter->sweeps.items);
-    free(fitter->touches.items);
-    free(fitter->cut.pieces.items);
-    free(fitter->bare.items);
+    sd3i_free(fitter->sweeps.items);
+    sd3i_free(fitter->touches.items);
+    sd3i_free(fitter->cut.pieces.items);
+    sd3i_free(fitter->bare.items);
 }
 
 /* Functions that return false have run out of allowance, or of memory. */

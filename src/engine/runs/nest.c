@@ -1,6 +1,6 @@
 #include "engine/runs/nest.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 bool sd3i_nest_init(struct nest *nest)
 {
@@ -13,8 +13,8 @@ bool sd3i_nest_init(struct nest *nest)
 
 void sd3i_nest_destroy(struct nest *nest)
 {
-    free(nest->levels.items);
-    free(nest->nodes.items);
+    sd3i_free(nest->levels.items);
+    sd3i_free(nest->nodes.items);
 }
 
 static struct nest_node node_for(const struct nest *nest, size_t level)

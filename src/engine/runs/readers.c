@@ -1,5 +1,7 @@
 #include "engine/runs/readers.h"
 
+#include "base/account.h"
+
 #include <string.h>
 
 bool sd3i_readers_own(struct readers **readers, size_t wanted)
@@ -7,7 +9,7 @@ bool sd3i_readers_own(struct readers **readers, size_t wanted)
     struct readers *old = *readers;
     if (old ? old->users == 1 && old->capacity >= wanted : wanted == 0)
         return true;
-    struct readers *own = malloc(sizeof *own + wanted * sizeof(struct visit));
+    struct readers *own = sd3i_malloc(sizeof *own + wanted * sizeof(struct visit));
     if (!own)
         return false;
     *own = (struct readers){.users = 1, .count = readers_count(old), .capacity = wanted};

@@ -7,9 +7,8 @@
 #ifndef SD3_ENGINE_READERS_H
 #define SD3_ENGINE_READERS_H
 
+#include "base/account.h"
 #include "engine/runs/nest.h"
-
-#include <stdlib.h>
 
 /* NULL is an empty list. */
 struct readers {
@@ -46,7 +45,7 @@ static inline struct readers *readers_share(struct readers *readers)
 static inline void readers_release(struct readers *readers)
 {
     if (readers && --readers->users == 0)
-        free(readers);
+        sd3i_free(readers);
 }
 
 /* A list that is not shared keeps its room. */

@@ -1,6 +1,6 @@
 #include "engine/runs/runs.h"
 
-#include <stdlib.h>
+#include "base/account.h"
 
 enum {
     FIRST_SHIFT = 64 - 6
@@ -14,14 +14,14 @@ static size_t bucket_count(const struct runs *runs)
 bool sd3i_runs_init(struct runs *runs)
 {
     *runs = (struct runs){.shift = FIRST_SHIFT};
-    runs->buckets = (struct run **)calloc(bucket_count(runs), sizeof *runs->buckets);
+    runs->buckets = (struct run **)sd3i_calloc(bucket_count(runs), sizeof *runs->buckets);
     return runs->buckets && sd3i_records_init(&runs->records) && sd3i_nest_init(&runs->nest);
 }
 
 void sd3i_run_free(struct run *run)
 {
     readers_release(run->readers);
-    free(run);
+    sd3i_free(run);
 }
 
 static void free_subtree(struct interval *tree)
@@ -33,15 +33,21 @@ static void free_subtree(struct interval *tree)
     sd3i_run_free((struct run *)tree);
 }
 
-void sd3i_runs_destroy(struct runs *runs)
+void sd3i_runs_free_all(struct runs *runs)
 {
     free_subtree(runs->tree);
+    runs->tree = NULL;
+}
+
+void sd3i_runs_destroy(struct runs *runs)
+{
+    sd3i_runs_free_all(runs);
     sd3i_nest_destroy(&runs->nest);
     sd3i_records_destroy(&runs->records);
-    free((void *)runs->found.items);
-    free((void *)runs->buckets);
-    free(runs->absorbed.items);
-    free(runs->kept_span.items);
+    sd3i_free((void *)runs->found.items);
+    sd3i_free((void *)runs->buckets);
+    sd3i_free(runs->absorbed.items);
+    sd3i_free(runs->kept_span.items);
 }
 
 struct search {
@@ -75,12 +81,12 @@ static bool chain(void *runs, struct interval *interval)
 
 static void grow_buckets(struct runs *runs)
 {
-    struct run **grown = (struct run **)calloc(4 * bucket_count(runs), sizeof *grown);
+    struct run **grown = (struct run **)sd3i_calloc(4 * bucket_count(runs), sizeof *grown);
     if (!grown) {
         runs_out_of_memory(runs);
         return;
     }
-    free((void *)runs->buckets);
+    sd3i_free((void *)runs->buckets);
     runs->buckets = grown;
     runs->shift -= 2;
     sd3i_interval_search(runs->tree, (struct range){0, UINT64_MAX}, chain, runs);
@@ -136,7 +142,7 @@ void sd3i_runs_shorten(struct runs *runs, struct run *run, const struct stride *
 
 struct run *sd3i_runs_add(struct runs *runs, const struct stride *stride, const struct run *parent)
 {
-    struct run *run = malloc(sizeof *run);
+    struct run *run = sd3i_malloc(sizeof *run);
     if (!run) {
         runs_out_of_memory(runs);
         return NULL;

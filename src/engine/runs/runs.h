@@ -51,6 +51,9 @@ typedef void run_part_visitor(void *context, struct run *run, const struct strid
 bool sd3i_runs_init(struct runs *runs);
 void sd3i_runs_destroy(struct runs *runs);
 
+/* Leaves only the records fit for use. */
+void sd3i_runs_free_all(struct runs *runs);
+
 /* Lists in `found`, ascending, the runs whose extents overlap the range. False if there are more
    than `most`. */
 bool sd3i_runs_search(struct runs *runs, struct range range, size_t most);
@@ -131,7 +134,7 @@ static inline struct visit visit_of_piece(const struct visit *visit, const struc
 
 static inline void runs_out_of_memory(struct runs *runs)
 {
-    runs->records.status = SD3_E_MEMORY;
+    sd3i_records_fail(&runs->records, SD3_E_MEMORY);
 }
 
 #endif

@@ -15,7 +15,7 @@ static void note_dependence(struct runs *runs, unsigned type, struct visit *sour
                            min_u64(first, last), max_u64(first, last)};
     if (__builtin_mul_overflow(stride->count, stride->width, &found.bytes) ||
         __builtin_mul_overflow(found.bytes, times, &found.bytes))
-        runs->records.status = SD3_E_LIMIT;
+        sd3i_records_fail(&runs->records, SD3_E_LIMIT);
     sd3i_records_add(&runs->records, type, found);
 }
 

@@ -1,0 +1,87 @@
+/*
+ * account.h - the memory that one session holds, and its other reasons to stop.
+ *
+ * A thread that works for a session has that session's account *open*, and no thread has one open
+ * while it runs the embedder's code. Blocks come from the open account, and must go back while the
+ * same one is open. With none, they are malloc's own, and `free` may take them.
+ */
+#ifndef SD3_BASE_ACCOUNT_H
+#define SD3_BASE_ACCOUNT_H
+
+#include "base/compiler.h"
+
+#include <sd3/sd3.h>
+
+#include <stdatomic.h>
+
+enum {
+    CHUNK_BYTES = 2 << 20 /* A huge page. */
+};
+
+struct account {
+    sd3_allocator allocator;
+    uint64_t limit;
+    /* 0 until a thread is started for the session; then it tells this process from its children. */
+    unsigned threads_lineage;
+    atomic_bool is_cancelled;
+    atomic_bool has_met_limit;
+    atomic_uint late_polls; /* Since it was cancelled. */
+    _Atomic uint64_t in_use;
+};
+
+extern _Thread_local struct account *sd3i_open_account
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+static ALWAYS_INLINE struct account *exchange_account(struct account *account)
+{
+    struct account *before = sd3i_open_account;
+    sd3i_open_account = account;
+    return before;
+}
+
+static ALWAYS_INLINE void restore_account(struct account *const *before)
+{
+    sd3i_open_account = *before;
+}
+
+/* Opens an account, or none if it is NULL, until the end of the enclosing block. */
+#define WITH_ACCOUNT(opened)                                                                 \
+    struct account *const account_before __attribute__((cleanup(restore_account), unused)) = \
+        exchange_account(opened)
+
+/* Like their namesakes in libc, but they also fail at the limit. No size may be 0. */
+__attribute__((malloc)) void *sd3i_malloc(size_t size);
+__attribute__((malloc)) void *sd3i_calloc(size_t count, size_t item_size);
+__attribute__((malloc)) void *sd3i_aligned_alloc(size_t alignment, size_t size);
+__attribute__((malloc)) char *sd3i_strdup(const char *text);
+void *sd3i_reallocarray(void *block, size_t count, size_t item_size);
+void sd3i_free(void *block);
+
+/*
+ * A chunk has CHUNK_BYTES, is aligned to that, and need not be zero. The system gives a page only
+ * once it is touched, so the owner says how many bytes it has `used`. All at once gets a huge page.
+ */
+void *sd3i_take_chunk(size_t used);
+bool sd3i_use_more_of_chunk(size_t more);
+void sd3i_give_chunk(void *chunk, size_t used);
+
+static ALWAYS_INLINE bool account_is_cancelled(const struct account *account)
+{
+    return UNLIKELY(atomic_load_explicit(&account->is_cancelled, memory_order_relaxed));
+}
+
+/*
+ * Long work asks this about every 50 microseconds, or more often. Work that is abandoned loses what
+ * is under way, so the first few answers after sd3_cancel are still no.
+ */
+static inline bool must_abandon_work(void)
+{
+    enum {
+        POLLS_OF_GRACE = 1024
+    };
+    struct account *account = sd3i_open_account;
+    return account && account_is_cancelled(account) &&
+           (account->late_polls >= POLLS_OF_GRACE || ++account->late_polls == POLLS_OF_GRACE);
+}
+
+#endif
