@@ -211,6 +211,9 @@ SD3_API sd3_status sd3_apply(sd3_session *session, const sd3_message *message);
  */
 SD3_API sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile);
 
+/** How many accesses, `iter`, `begin` and `end` events it has taken, to show progress. */
+SD3_API uint64_t sd3_events_so_far(const sd3_session *session);
+
 /** Analyzes the current thread's events so far, then says how. */
 SD3_API sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics);
 

@@ -165,3 +165,20 @@ bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread)
     }
     return true;
 }
+
+static uint64_t events_of_thread(const struct thread_tally *thread)
+{
+    return thread->accesses + thread->open_iterations + thread->stack.count;
+}
+
+uint64_t sd3i_tally_events(const struct tally *tally)
+{
+    uint64_t events = events_of_thread(&tally->thread);
+    for (size_t id = 0; id < tally->threads.capacity; id++)
+        events += events_of_thread(&tally->threads.items[id]);
+    for (size_t id = 0; id < tally->loops.capacity; id++) {
+        const sd3_loop *totals = &tally->loops.items[id].totals;
+        events += totals->iterations + 2 * totals->invocations;
+    }
+    return events;
+}

@@ -118,6 +118,9 @@ sd3_status sd3i_tally_watched(struct tally *tally, uint32_t site, sd3_ref object
                               uint32_t *channel);
 sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, uint32_t *channel);
 
+/* Accesses and loop events so far. */
+uint64_t sd3i_tally_events(const struct tally *tally);
+
 bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread);
 bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);

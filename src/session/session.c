@@ -263,6 +263,11 @@ sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile)
     return session->error.status;
 }
 
+uint64_t sd3_events_so_far(const sd3_session *session)
+{
+    return session ? sd3i_tally_events(&session->tally) : 0;
+}
+
 sd3_status sd3_get_statistics(sd3_session *session, sd3_statistics *statistics)
 {
     if (!session)

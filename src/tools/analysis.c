@@ -1,6 +1,7 @@
 #include "tools/analysis.h"
 
 #include "tools/complain.h"
+#include "tools/progress.h"
 #include "tools/rendering.h"
 
 #include <sd3/trace.h>
@@ -152,6 +153,7 @@ static bool apply_to_survey(struct analysis *analysis, const sd3_message *messag
 
 bool analysis_apply(struct analysis *analysis, const sd3_message *message)
 {
+    progress_tick(analysis->session);
     if (analysis->survey)
         return apply_to_survey(analysis, message);
     if (analysis->session && sd3_apply(analysis->session, message) != SD3_OK) {
@@ -166,6 +168,7 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message)
 bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t count, size_t *taken,
                     size_t *depth)
 {
+    progress_tick(analysis->session);
     *taken = 0;
     /* A session does not follow the loops of threads that it passes over. */
     if (!analysis->session || analysis->only_thread)
@@ -251,6 +254,7 @@ enum outcome analysis_finish(struct analysis *analysis)
     sd3_profile *profile = NULL;
     if (analysis->session && sd3_take_profile(analysis->session, &profile) != SD3_OK)
         note_refusal(analysis);
+    progress_stop();
     finish_recording(analysis, &analysis->record);
     finish_recording(analysis, &analysis->dump);
 
@@ -272,6 +276,7 @@ void analysis_discard(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    progress_stop();
     sd3_session_destroy(analysis->session);
     sd3_survey_destroy(analysis->survey);
     output_discard(&analysis->report);

@@ -5,23 +5,22 @@
 #include "base/array.h"
 #include "tools/compiler_line.h"
 #include "tools/complain.h"
+#include "tools/help.h"
 #include "tools/support.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define ADD(...) add_arguments((const char *const[]){__VA_ARGS__, NULL})
 
-static const enum {
-    C,
-    CXX,
-    FORTRAN
-} language = SD3_LANGUAGE;
+static const enum command language = SD3_COMMAND;
 
 static ARRAY_OF(const char *) command;
 
@@ -51,7 +50,7 @@ static void add_plugin(struct compiler_line line)
 {
     static char plugin[PATH_MAX];
     static char as_pass[PATH_MAX + sizeof "-fpass-plugin="];
-    const char *to_front_end = language == FORTRAN ? "-Xflang" : "-Xclang";
+    const char *to_front_end = language == COMMAND_FC ? "-Xflang" : "-Xclang";
     require_support_file("../tracers/llvm", "sd3-plugin.so", plugin);
     snprintf(as_pass, sizeof as_pass, "-fpass-plugin=%s", plugin);
     /* Loading it early as well lets it have -mllvm options. */
@@ -122,11 +121,23 @@ static void add_runtime(struct compiler_line line)
     require_support_file("../tracers/runtime",
                          line.links_statically ? "libsd3-runtime.a" : "libsd3-runtime.so", runtime);
     ADD("-Wl,--push-state,--no-as-needed,--whole-archive");
-    if (language != FORTRAN)
+    if (language != COMMAND_FC)
         ADD("-Xlinker");
     ADD(runtime, "-Wl,--pop-state");
     if (!line.links_statically)
         ADD("-rpath", dirname(memcpy(folder, runtime, sizeof folder)));
+}
+
+/* The compiler answers first, since build systems know it by what it says. */
+static int answer_after_compiler(bool (*answer)(enum command))
+{
+    pid_t compiler;
+    int status;
+    errno = posix_spawn(&compiler, SD3_COMPILER, NULL, NULL, (char *const *)command.items, environ);
+    if (errno)
+        complain("cannot run '%s': %s", SD3_COMPILER, strerror(errno));
+    bool has_answered = !errno && waitpid(compiler, &status, 0) == compiler && status == 0;
+    return answer(language) && has_answered ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -134,30 +145,34 @@ int main(int argc, char **argv)
     char **arguments = argv + (argc > 0);
     struct compiler_line line = read_compiler_line(arguments);
     ADD(SD3_COMPILER);
-    if (language == CXX)
+    if (language == COMMAND_CXX)
         ADD("--driver-mode=g++");
-    if (language == FORTRAN) {
+    if (language == COMMAND_FC) {
         add_flang_options(arguments);
     } else {
         ADD("--start-no-unused-arguments");
         add_clang_options(arguments);
     }
     add_plugin(line);
-    if (language != FORTRAN)
+    if (language != COMMAND_FC)
         add_syntax_plugin();
-    if (line.uses_openmp && language != FORTRAN)
+    if (line.uses_openmp && language != COMMAND_FC)
         add_openmp_plugin();
     /* Flang cannot be told to say nothing of unused arguments. */
-    bool would_warn = language == FORTRAN && (line.only_compiles || line.makes_no_object);
+    bool would_warn = language == COMMAND_FC && (line.only_compiles || line.makes_no_object);
     if (line.has_linkable_input && !line.links_partially && !would_warn)
         add_runtime(line);
-    if (language != FORTRAN)
+    if (language != COMMAND_FC)
         ADD("--end-no-unused-arguments");
     add_arguments((const char *const *)arguments);
     /* Bitcode objects need an archiver and a linker of the compiler's own version, which build
        systems seldom find. The profile is the same without them. */
-    if (line.only_compiles && line.wants_lto && !line.needs_lto && language != FORTRAN)
+    if (line.only_compiles && line.wants_lto && !line.needs_lto && language != COMMAND_FC)
         ADD("-fno-lto");
+    if (argc == 2 && strcmp(*arguments, "--help") == 0)
+        return answer_after_compiler(print_help);
+    if (argc == 2 && strcmp(*arguments, "--version") == 0)
+        return answer_after_compiler(print_version);
     execv(SD3_COMPILER, (char *const *)command.items);
     fail("run", SD3_COMPILER);
 }

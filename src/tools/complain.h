@@ -7,4 +7,7 @@
 /* Prints "command: message" and a newline. Returns false, for `return complain(...)`. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
+/* If it is set, `complain` calls it first. */
+extern void (*before_complaint)(void);
+
 #endif

@@ -19,6 +19,7 @@ command_library = static_library(
     'option_values.c',
     'options.c',
     'output.c',
+    'progress.c',
     'rendering.c',
     'saved_json.c',
     'support.c',
@@ -67,16 +68,16 @@ if have_tracer
   flang = run_command(llvm_config, '--bindir', check: true).stdout().strip() / 'flang-new'
   wrappers = []
   foreach wrapper : [
-    ['sd3-cc', 'C', clang.full_path()],
-    ['sd3-c++', 'CXX', clang.full_path()],
-    ['sd3-fc', 'FORTRAN', flang],
+    ['sd3-cc', 'COMMAND_CC', clang.full_path()],
+    ['sd3-c++', 'COMMAND_CXX', clang.full_path()],
+    ['sd3-fc', 'COMMAND_FC', flang],
   ]
     wrappers += executable(
       wrapper[0],
       ['cc.c', 'compiler_line.c'],
       c_args: [
         strict_warnings,
-        '-DSD3_LANGUAGE=' + wrapper[1],
+        '-DSD3_COMMAND=' + wrapper[1],
         '-DSD3_COMPILER="@0@"'.format(wrapper[2]),
       ],
       dependencies: command_dep,
@@ -92,3 +93,23 @@ if have_tracer
   endforeach
   sd3_cc = wrappers[0]
 endif
+
+manual = executable(
+  'manual',
+  'manual.c',
+  c_args: [strict_warnings, '-DSD3_VERSION="@0@"'.format(meson.project_version())],
+  link_with: command_library,
+  include_directories: private_include,
+)
+documented = ['sd3-replay', 'sd3-report']
+documented += have_tracer or have_binary_tracer ? ['sd3-run'] : []
+documented += have_tracer ? ['sd3-ir', 'sd3-cc', 'sd3-c++', 'sd3-fc'] : []
+foreach name : documented
+  custom_target(
+    output: name + '.1',
+    command: [manual, name],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endforeach

@@ -1,5 +1,6 @@
 /* replay.c - sd3-replay: analyzes, converts or prints a trace. */
 #include "tools/complain.h"
+#include "tools/progress.h"
 #include "tools/sieve.h"
 
 #include <sd3/trace.h>
@@ -29,6 +30,7 @@ static int replay(sd3_reader *reader, struct analysis *analysis, struct focus *f
            (is_focused ? sieve_apply(&sieve, &message) : analysis_apply(analysis, &message)))
         read_any = true;
     sieve_free(&sieve);
+    progress_erase();
 
     if (status < SD3_OK) {
         /* It starts with the place, as editors expect. */
@@ -67,8 +69,11 @@ static bool find_hottest(struct focus *focus, FILE *input, const char *name)
     sd3_status status = sd3_survey_create(&survey);
     if (!status)
         status = sd3_reader_create(input, name, &reader);
-    for (sd3_message message; !status && sd3_reader_next(reader, &message) == SD3_OK;)
+    progress_follow(input);
+    for (sd3_message message; !status && sd3_reader_next(reader, &message) == SD3_OK;) {
         status = sd3_survey_apply(survey, &message);
+        progress_tick(NULL);
+    }
     sd3_reader_destroy(reader);
     bool found =
         status ? complain("%s", sd3_status_text(status)) : focus_take_hottest(focus, survey);
@@ -87,6 +92,9 @@ static int replay_path(const struct options *options, const char *path)
         return EXIT_FAILURE;
     }
 
+    /* A dump that is not for a file may be on its way to the terminal. */
+    if (!options->hides_progress && (!options->dump || options->output))
+        progress_start(false);
     struct focus focus = {&options->focus};
     sd3_reader *reader = NULL;
     sd3_status status = !options->focus.hottest || find_hottest(&focus, input, name)
@@ -95,6 +103,7 @@ static int replay_path(const struct options *options, const char *path)
     if (status != SD3_OK)
         complain("%s", sd3_status_text(status));
     struct analysis *analysis = reader ? analysis_open(options, path, stdout) : NULL;
+    progress_follow(input);
     int exit_status = analysis ? replay(reader, analysis, &focus, name) : EXIT_FAILURE;
     focus_free(&focus);
     sd3_reader_destroy(reader);

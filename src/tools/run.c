@@ -5,6 +5,7 @@
 #include "tools/focus.h"
 #include "tools/launch.h"
 #include "tools/program.h"
+#include "tools/progress.h"
 #include "tools/rerun.h"
 #include "tools/sieve.h"
 #include "tracers/binary/machine.h"
@@ -269,6 +270,8 @@ static int analyze(const struct options *options, const char *path, struct focus
     struct analysis *analysis = analysis_open(options, path, stderr);
     if (!analysis)
         return EXIT_OWN_FAILURE;
+    if (!options->hides_progress)
+        progress_start(true);
     struct launch launch;
     const struct focus_options *wanted = &options->focus;
     struct rerun rerun;
