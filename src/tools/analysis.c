@@ -1,12 +1,14 @@
 #include "tools/analysis.h"
 
 #include "tools/complain.h"
+#include "tools/memory_limit.h"
 #include "tools/progress.h"
 #include "tools/rendering.h"
 
 #include <sd3/trace.h>
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,7 +20,9 @@ struct recording {
 };
 
 struct analysis {
-    sd3_session *session; /* NULL with --dump and --survey. */
+    sd3_session *session; /* NULL with --dump and --survey, and once memory has run out. */
+    sd3_profile *profile; /* What it had then, and later what it has at the end. */
+    struct memory_watch memory;
     sd3_survey *survey;
     const struct gate *gate;
     sd3_ref only_thread;
@@ -90,6 +94,7 @@ struct analysis *analysis_open(const struct options *options, const char *input,
         return NULL;
     }
     analysis->options = options;
+    analysis->memory.limit = options->session.memory_limit;
     if (open_parts(analysis, options, input, standard))
         return analysis;
     analysis_discard(analysis);
@@ -134,6 +139,56 @@ static void note_refusal(struct analysis *analysis)
     analysis->refused = analysis->failed = true;
 }
 
+static bool is_live(const struct analysis *analysis)
+{
+    return analysis->options->command == COMMAND_RUN;
+}
+
+static void complain_of_memory(const struct analysis *analysis, sd3_status status)
+{
+    const char *remedy = "raise --memory-limit, or replay a file, which can take several passes";
+    if (is_live(analysis))
+        remedy =
+            analysis->record.writer
+                ? "the recording goes on, and sd3-replay will give the whole profile"
+                : "use --record and sd3-replay, choose loops with --loop, or allow more memory";
+    if (status == SD3_E_MEMORY)
+        complain("the profile is incomplete: the analysis ran out of memory: %s", remedy);
+    else
+        complain(
+            "the profile is incomplete: the analysis reached its --memory-limit of %.4g MiB: %s",
+            (double)analysis->memory.limit / (1 << 20), remedy);
+}
+
+/* Takes a status of the session's. False if it is a refusal, which ends the recording too. Running
+   out of memory ends only the session, and gives its memory back to a program that still runs. */
+static bool check_session(struct analysis *analysis, sd3_status status)
+{
+    if (status != SD3_E_MEMORY && status != SD3_E_MEMORY_LIMIT) {
+        if (status)
+            note_refusal(analysis);
+        return !status;
+    }
+    complain_of_memory(analysis, status);
+    if (!analysis->profile) {
+        sd3_cancel(analysis->session);
+        sd3_take_profile(analysis->session, &analysis->profile);
+    }
+    sd3_session_destroy(analysis->session);
+    analysis->session = NULL;
+    malloc_trim(0);
+    analysis->failed |= !analysis->profile || !is_live(analysis);
+    return true;
+}
+
+/* What reads the program's events counts against the limit too. */
+static void watch_memory(struct analysis *analysis)
+{
+    if (analysis->session && !analysis->refused && is_live(analysis) &&
+        memory_watch_is_over(&analysis->memory))
+        check_session(analysis, SD3_E_MEMORY_LIMIT);
+}
+
 sd3_survey *analysis_survey(const struct analysis *analysis)
 {
     return analysis->survey;
@@ -156,10 +211,9 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message)
     progress_tick(analysis->session);
     if (analysis->survey)
         return apply_to_survey(analysis, message);
-    if (analysis->session && sd3_apply(analysis->session, message) != SD3_OK) {
-        note_refusal(analysis);
+    watch_memory(analysis);
+    if (analysis->session && !check_session(analysis, sd3_apply(analysis->session, message)))
         return false;
-    }
     put(analysis, &analysis->record, message);
     put(analysis, &analysis->dump, message);
     return analysis->session || analysis->record.writer || analysis->dump.writer;
@@ -170,16 +224,19 @@ bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t cou
 {
     progress_tick(analysis->session);
     *taken = 0;
+    watch_memory(analysis);
     /* A session does not follow the loops of threads that it passes over. */
     if (!analysis->session || analysis->only_thread)
         return true;
-    bool accepted = sd3_submit_packed(analysis->session, words, count, taken) == SD3_OK;
+    sd3_status status = sd3_submit_packed(analysis->session, words, count, taken);
     *depth = sd3_open_loops(analysis->session);
+    if (status) {
+        *taken = 0;
+        return check_session(analysis, status);
+    }
     put(analysis, &analysis->record,
-        &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, accepted ? *taken : 0}});
-    if (!accepted)
-        note_refusal(analysis);
-    return accepted;
+        &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, *taken}});
+    return true;
 }
 
 void analysis_cut_short(struct analysis *analysis)
@@ -217,8 +274,10 @@ bool analysis_restart(struct analysis *analysis, const struct options *options)
     if (analysis->record.writer && !restart_record(analysis, options->record))
         analysis->failed = true;
     sd3_session_destroy(analysis->session);
+    sd3_profile_destroy(analysis->profile);
     sd3_survey_destroy(analysis->survey);
     analysis->session = NULL;
+    analysis->profile = NULL;
     analysis->survey = NULL;
     return start_analyzing(analysis, options);
 }
@@ -251,9 +310,9 @@ static void warn_of_idle_options(const struct analysis *analysis, const sd3_prof
 
 enum outcome analysis_finish(struct analysis *analysis)
 {
-    sd3_profile *profile = NULL;
-    if (analysis->session && sd3_take_profile(analysis->session, &profile) != SD3_OK)
-        note_refusal(analysis);
+    if (analysis->session)
+        check_session(analysis, sd3_take_profile(analysis->session, &analysis->profile));
+    sd3_profile *profile = analysis->profile;
     progress_stop();
     finish_recording(analysis, &analysis->record);
     finish_recording(analysis, &analysis->dump);
@@ -267,7 +326,6 @@ enum outcome analysis_finish(struct analysis *analysis)
         outcome = OUTCOME_REJECTED;
     if (profile)
         warn_of_idle_options(analysis, profile);
-    sd3_profile_destroy(profile);
     analysis_discard(analysis);
     return outcome;
 }
@@ -278,6 +336,7 @@ void analysis_discard(struct analysis *analysis)
         return;
     progress_stop();
     sd3_session_destroy(analysis->session);
+    sd3_profile_destroy(analysis->profile);
     sd3_survey_destroy(analysis->survey);
     output_discard(&analysis->report);
     drop_recording(&analysis->dump);

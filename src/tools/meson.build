@@ -16,6 +16,7 @@ command_library = static_library(
     'help.c',
     'hottest.c',
     'loop_place.c',
+    'memory_limit.c',
     'option_values.c',
     'options.c',
     'output.c',

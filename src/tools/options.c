@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "tools/complain.h"
 #include "tools/help.h"
+#include "tools/memory_limit.h"
 #include "tools/option_values.h"
 
 #include <getopt.h>
@@ -277,7 +278,7 @@ static bool is_own_option(enum command command, enum option_code code)
 enum parse_result parse_options(enum command command, int argc, char **argv,
                                 struct options *options)
 {
-    *options = (struct options){.ir.limit = DEFAULT_LIMIT};
+    *options = (struct options){command, .ir.limit = DEFAULT_LIMIT};
     struct option known[MOST_OPTIONS] = {0};
     list_options(command, known);
     /* A leading + stops at the first operand. */
@@ -298,6 +299,8 @@ enum parse_result parse_options(enum command command, int argc, char **argv,
     }
     if (options->session.jobs == 0)
         options->session.jobs = default_jobs();
+    if (options->session.memory_limit == 0)
+        options->session.memory_limit = default_memory_limit(command == COMMAND_RUN);
     if (options->ir.slice.line && !has_direction(&options->ir))
         options->ir.directions[SD3_IR_BACKWARD] = options->ir.directions[SD3_IR_FORWARD] = true;
     return PARSE_PROCEED;

@@ -59,11 +59,12 @@ struct ir_options {
 };
 
 struct options {
+    enum command command;
     const char *output; /* -o, or NULL. */
     const char *record; /* --record, or NULL. */
     sd3_report_options report;
     struct view_options view;
-    sd3_options session; /* Its memory limit is 0 if none was given. */
+    sd3_options session;
     sd3_assumption assumptions[MOST_ASSUMPTIONS];
     size_t assumption_count;
     struct gate gate;

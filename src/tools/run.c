@@ -120,6 +120,7 @@ static void read_program(struct run *run)
     static struct sweeper sweeper;
     memset(&sweeper, 0, sizeof sweeper);
     sweeper.reader = &run->reader;
+    sweeper.hold.memory_limit = run->options->session.memory_limit;
     sweeper.decoder.catalog.has_openers = run->analysis && analysis_wants_repeats(run->analysis);
     sweeper.decoder.catalog.has_details = run->mode & RUN_DETAILED;
     sweeper.decoder.sink = (struct sink){apply_message, run, offer_records};
@@ -233,7 +234,8 @@ static int run_program(struct run *run)
 /* Returns 0, or an exit status. */
 static int find_hottest(const struct run *second)
 {
-    struct run run = {.launch = second->launch, .mode = RUN_SURVEY, .rerun = second->rerun};
+    struct run run = {second->options, .launch = second->launch, .mode = RUN_SURVEY,
+                      .rerun = second->rerun};
     if (!rerun_open(run.rerun) || sd3_survey_create(&run.survey) != SD3_OK)
         return EXIT_OWN_FAILURE;
     complain("running the program twice, first to find its hottest loops (see --from-survey)");

@@ -1,6 +1,7 @@
 #include "tracers/reader/hold.h"
 
-#include <stdio.h>
+#include "base/process_memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@ enum {
     /* and, if it looks promising, the more of this and so many times the analyzer's memory. */
     MODEST_WORDS = 1 << 20,
     SHARE_OF_MEMORY = 2,
+    PARTS_OF_LIMIT = 4, /* It never has more than one. */
     /* A repeat costs a little. It must spare so many words, of which a nest is worth some. */
     FEWEST_SPARED_WORDS = 8192,
     WORDS_IN_NEST = 256
@@ -20,22 +22,12 @@ static struct cadence *cadence_of(const struct hold *hold, uint64_t opener)
     return &hold->cadences.items[opener - FIRST_SEGMENT];
 }
 
-static size_t resident_words(void)
-{
-    char line[128] = "", *rest;
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (file) {
-        (void)!fgets(line, sizeof line, file);
-        (void)fclose(file);
-    }
-    (void)!strtoull(line, &rest, 10);
-    size_t pages = strtoul(rest, NULL, 10);
-    return pages * (size_t)getpagesize() / sizeof(uint64_t);
-}
-
 static bool can_afford(const struct hold *hold, uint64_t words)
 {
-    return words <= MODEST_WORDS || words / SHARE_OF_MEMORY + hold->block.count <= resident_words();
+    if (words > hold->memory_limit / sizeof(uint64_t) / PARTS_OF_LIMIT)
+        return false;
+    return words <= MODEST_WORDS || words / SHARE_OF_MEMORY + hold->block.count <=
+                                        measure_process_memory().resident / sizeof(uint64_t);
 }
 
 static struct stretch held_words(const struct hold *hold)

@@ -10,8 +10,9 @@
 #include "tracers/reader/block.h"
 #include "tracers/reader/cadence.h"
 
-/* All zero holds nothing. */
+/* Set `memory_limit`, and leave the rest zero. */
 struct hold {
+    uint64_t memory_limit;
     struct position *position; /* Whose words it has, or NULL. */
     uint64_t opener;           /* The block's first word. */
     struct held_block block;

@@ -1,0 +1,146 @@
+#include "tools/memory_limit.h"
+
+#include "base/compiler.h"
+#include "base/process_memory.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum {
+    PERCENT_ALONE = 80,
+    PERCENT_BESIDE_PROGRAM = 60,
+    CALLS_BETWEEN_CLOCKS = 16,
+    NANOSECONDS_BETWEEN_LOOKS = 10000000
+};
+
+/* UINT64_MAX if the file is missing, or says "max". */
+static uint64_t read_limit(const char *folder, const char *name)
+{
+    char path[PATH_MAX], line[32] = "", *end;
+    FILE *file = snprintf(path, sizeof path, "%s/%s", folder, name) < (int)sizeof path
+                     ? fopen(path, "re")
+                     : NULL;
+    if (file) {
+        (void)!fgets(line, sizeof line, file);
+        (void)fclose(file);
+    }
+    uint64_t limit = strtoull(line, &end, 10);
+    return end > line ? limit : UINT64_MAX;
+}
+
+/* The mount shows the hierarchy from `root` down. In a container, the group may be named from
+   outside that; then the mount's own folder is the best guess. */
+static uint64_t least_limit_above(const char *group, const char *root, const char *mount)
+{
+    size_t root_length = strcmp(root, "/") == 0 ? 0 : strlen(root);
+    bool is_inside = strncmp(group, root, root_length) == 0 && group[root_length] == '/';
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%s%s", mount, is_inside ? group + root_length : "") >=
+        (int)sizeof folder)
+        return UINT64_MAX;
+    static const char *const names[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
+    uint64_t least = UINT64_MAX;
+    for (char *end = strchr(folder, '\0'); end; end = strrchr(folder + strlen(mount), '/')) {
+        *end = '\0';
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            least = min_u64(least, read_limit(folder, names[i]));
+    }
+    return least;
+}
+
+static bool lists_memory(char *controllers)
+{
+    for (const char *name; (name = strsep(&controllers, ",\n"));)
+        if (strcmp(name, "memory") == 0)
+            return true;
+    return false;
+}
+
+/* A line of mountinfo is "ID PARENT DEVICE ROOT MOUNT ... - TYPE SOURCE OPTIONS". */
+static uint64_t limit_of_group(const char *group, bool is_v2, const char *mounts_path)
+{
+    FILE *mounts = fopen(mounts_path, "re");
+    if (!mounts)
+        return UINT64_MAX;
+    uint64_t least = UINT64_MAX;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, mounts) > 0;) {
+        if (!strstr(line, is_v2 ? " - cgroup2 " : " - cgroup ") ||
+            (!is_v2 && !lists_memory(strrchr(line, ' ') + 1)))
+            continue;
+        char *rest = line, *fields[5];
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            fields[i] = strsep(&rest, " ");
+        if (rest)
+            least = min_u64(least, least_limit_above(group, fields[3], fields[4]));
+    }
+    free(line);
+    (void)fclose(mounts);
+    return least;
+}
+
+/* A line of the groups is "ID:CONTROLLERS:GROUP", and v2 lists no controller. */
+uint64_t cgroup_memory_limit(const char *groups_path, const char *mounts_path)
+{
+    FILE *groups = fopen(groups_path, "re");
+    if (!groups)
+        return UINT64_MAX;
+    uint64_t least = UINT64_MAX;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, groups) > 0;) {
+        char *rest = line;
+        strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":");
+        const char *group = strsep(&rest, "\n");
+        bool is_v2 = group && !*controllers;
+        if (is_v2 || (group && lists_memory(controllers)))
+            least = min_u64(least, limit_of_group(group, is_v2, mounts_path));
+    }
+    free(line);
+    (void)fclose(groups);
+    return least;
+}
+
+static uint64_t room_under(int resource, uint64_t used)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return UINT64_MAX;
+    return limit.rlim_cur - min_u64(limit.rlim_cur, used);
+}
+
+/* MPICH says how many ranks share this machine. */
+static uint64_t local_ranks(void)
+{
+    const char *ranks = getenv("MPI_LOCALNRANKS");
+    return max_u64(ranks ? strtoull(ranks, NULL, 10) : 1, 1);
+}
+
+uint64_t default_memory_limit(bool is_live)
+{
+    long pages = sysconf(_SC_PHYS_PAGES);
+    uint64_t shared = min_u64(pages > 0 ? (uint64_t)pages * (uint64_t)getpagesize() : UINT64_MAX,
+                              cgroup_memory_limit("/proc/self/cgroup", "/proc/self/mountinfo"));
+    struct process_memory used = measure_process_memory();
+    uint64_t own =
+        min_u64(room_under(RLIMIT_AS, used.address_space), room_under(RLIMIT_DATA, used.data));
+    uint64_t share =
+        shared / local_ranks() / 100 * (is_live ? PERCENT_BESIDE_PROGRAM : PERCENT_ALONE);
+    /* To a session, 0 would be no limit. */
+    return max_u64(min_u64(share, own / 100 * PERCENT_ALONE), 1);
+}
+
+bool memory_watch_is_over(struct memory_watch *watch)
+{
+    struct timespec time;
+    if (++watch->calls % CALLS_BETWEEN_CLOCKS || clock_gettime(CLOCK_MONOTONIC_COARSE, &time) != 0)
+        return false;
+    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    if (now < watch->next_look)
+        return false;
+    watch->next_look = now + NANOSECONDS_BETWEEN_LOOKS;
+    struct process_memory used = measure_process_memory();
+    return used.resident - used.shared > watch->limit;
+}
