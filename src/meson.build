@@ -61,7 +61,7 @@ subdir('engine')
 zstd = dependency('libzstd')
 library_dependencies = [zstd, dependency('hwloc'), dependency('threads')]
 
-libsd3 = both_libraries(
+libsd3 = shared_library(
   'sd3',
   library_sources,
   objects: library_objects,
@@ -70,18 +70,18 @@ libsd3 = both_libraries(
   include_directories: [public_include, private_include],
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: abi_version,
   install: true,
 )
-import('pkgconfig').generate(libsd3, description: 'An exact data-dependence profiler')
+libsd3_internal = static_library('sd3-internal', objects: libsd3.extract_all_objects(recursive: true))
 
 sd3_dep = declare_dependency(
-  link_with: libsd3.get_shared_lib(),
+  link_with: libsd3,
   include_directories: public_include,
 )
 # The commands link this, so that they run wherever they are installed.
 sd3_static_dep = declare_dependency(
-  link_with: libsd3.get_static_lib(),
+  link_with: libsd3_internal,
   include_directories: public_include,
   dependencies: library_dependencies,
 )

@@ -45,24 +45,17 @@ libsd3_report = shared_library(
   include_directories: private_include,
   dependencies: [sd3_dep, json_c, libmd],
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: abi_version,
   install_rpath: '$ORIGIN',
   install: true,
 )
-libsd3_report_static = static_library(
-  'sd3-report',
+libsd3_report_internal = static_library(
+  'sd3-report-internal',
   objects: libsd3_report.extract_all_objects(recursive: false),
-  install: true,
-)
-import('pkgconfig').generate(
-  libsd3_report,
-  description: 'Text and JSON reports of libsd3 profiles',
-  requires: 'sd3',
-  requires_private: ['json-c', 'libmd'],
 )
 
 sd3_report_dep = declare_dependency(link_with: libsd3_report, dependencies: sd3_dep)
 sd3_report_static_dep = declare_dependency(
-  link_with: libsd3_report_static,
+  link_with: libsd3_report_internal,
   dependencies: [sd3_static_dep, json_c, libmd],
 )

@@ -29,24 +29,17 @@ libsd3_ir = shared_library(
   dependencies: [solve_dep, llvm_c],
   link_args: '-Wl,--exclude-libs,ALL',
   gnu_symbol_visibility: 'hidden',
-  version: meson.project_version(),
+  version: abi_version,
+  install_rpath: '$ORIGIN',
   install: true,
 )
-libsd3_ir_static = static_library(
-  'sd3-ir',
+libsd3_ir_internal = static_library(
+  'sd3-ir-internal',
   objects: [libsd3_ir.extract_all_objects(recursive: false), solve_library.extract_all_objects(recursive: true)],
-  install: true,
-)
-import('pkgconfig').generate(
-  name: 'sd3-ir',
-  description: 'Static dependences of LLVM IR',
-  libraries: ['-L${libdir}', '-lsd3-ir'],
-  libraries_private: [llvm_c, gpu_dependencies],
-  requires: 'sd3',
 )
 
 sd3_ir_dep = declare_dependency(link_with: libsd3_ir, dependencies: sd3_dep)
 sd3_ir_static_dep = declare_dependency(
-  link_with: libsd3_ir_static,
+  link_with: libsd3_ir_internal,
   dependencies: [sd3_static_dep, llvm_c.partial_dependency(link_args: true), gpu_dependencies],
 )

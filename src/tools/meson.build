@@ -1,7 +1,6 @@
 installed_support = run_command(
-  'realpath',
-  '--canonicalize-missing',
-  '--relative-to', get_option('prefix') / get_option('bindir'),
+  relative_path,
+  get_option('prefix') / get_option('bindir'),
   get_option('prefix') / support_dir,
   check: true,
 )

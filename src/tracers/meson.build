@@ -14,12 +14,12 @@ reader_sources = files(
 
 support_dir = get_option('libdir') / 'sd3'
 
-llvm_config = find_program('llvm-config-19', required: get_option('llvm'))
-clang = find_program('clang-19', required: get_option('llvm'))
+llvm_config = find_program('llvm-config-19', required: wanted['llvm'])
+clang = find_program('clang-19', required: wanted['llvm'])
 have_tracer = (
   llvm_config.found()
   and clang.found()
-  and add_languages('cpp', native: false, required: get_option('llvm'))
+  and add_languages('cpp', native: false, required: wanted['llvm'])
 )
 if have_tracer
   llvm_include = run_command(llvm_config, '--includedir', check: true).stdout().strip()
@@ -27,7 +27,7 @@ if have_tracer
     have_tracer = have_tracer and meson.get_compiler('cpp').has_header(
       header,
       args: ['-isystem', llvm_include],
-      required: get_option('llvm'),
+      required: wanted['llvm'],
     )
   endforeach
 endif
@@ -40,7 +40,7 @@ if have_tracer
   subdir('include/sd3')
 endif
 
-wants_valgrind = get_option('valgrind').require(
+wants_valgrind = wanted['valgrind'].require(
   host_machine.cpu_family() == 'x86_64',
   error_message: 'the binary tracer is for x86-64',
 )

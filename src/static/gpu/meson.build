@@ -3,11 +3,11 @@ gpu_dependencies = []
 
 # Compute capability 7.5, with PTX for the driver to compile for anything newer.
 nvcc_arguments = ['-std=c++17', '-arch=sm_75']
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: wanted['cuda'])
 have_cuda = nvcc.found()
 if have_cuda
   # An nvcc refuses a host compiler newer than itself.
-  have_cuda = run_command(nvcc, nvcc_arguments, '-E', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: get_option('cuda').enabled()).returncode() == 0
+  have_cuda = run_command(nvcc, nvcc_arguments, '-E', '-x', 'cu', '/dev/null', '-o', '/dev/null', check: wanted['cuda'].enabled()).returncode() == 0
 endif
 if have_cuda
   # The command may be a link or a wrapper, so it is asked where its libraries are.
@@ -18,7 +18,7 @@ if have_cuda
     endif
   endforeach
   # The static runtime looks for the driver at its first call, so programs start without one.
-  cuda_runtime = cc.find_library('cudart_static', dirs: cuda_directories, required: get_option('cuda'))
+  cuda_runtime = cc.find_library('cudart_static', dirs: cuda_directories, required: wanted['cuda'])
   have_cuda = cuda_runtime.found()
 endif
 

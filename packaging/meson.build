@@ -1,0 +1,80 @@
+# What other projects use: headers, static libraries, and descriptions for pkg-config, CMake and Meson.
+install_subdir('../include/sd3', install_dir: get_option('includedir'))
+doc_dir = get_option('datadir') / 'doc/libsd3'
+install_subdir('../docs', install_dir: doc_dir)
+install_data('../README.md', '../CHANGELOG.md', '../LICENSE', install_dir: doc_dir)
+
+# `needs` is what a static link takes besides.
+packages = {
+  'sd3': {
+    'description': 'An exact data-dependence profiler',
+    'shared': sd3_dep,
+    'internal': [libsd3_internal],
+    'needs': library_dependencies,
+  },
+}
+if json_c.found()
+  packages += {
+    'sd3-report': {
+      'description': 'Reports and saved profiles of libsd3',
+      'shared': sd3_report_dep,
+      'internal': [libsd3_report_internal],
+      'needs': [json_c, libmd],
+    },
+  }
+endif
+if json_c.found() and have_tracer
+  packages += {
+    'sd3-ir': {
+      'description': 'Static dependences of LLVM IR',
+      'shared': sd3_ir_dep,
+      'internal': [libsd3_ir_internal, libsd3_internal],
+      'prefix': 'sd3_ir_',
+      'needs': [llvm_c.partial_dependency(link_args: true), gpu_dependencies],
+    },
+  }
+endif
+
+seal = find_program('seal.sh')
+binary_tools = {'CC': ' '.join(cc.cmd_array()), 'OBJCOPY': find_program('objcopy').full_path()}
+archives = {}
+foreach name, package : packages
+  sealed = custom_target(
+    input: package['internal'],
+    output: name + '.o',
+    command: [seal, '@OUTPUT@', package.get('prefix', 'sd3_'), '@INPUT@'],
+    env: binary_tools,
+  )
+  archives += {
+    name: declare_dependency(
+      link_with: static_library(name, sealed, install: true),
+      include_directories: public_include,
+      dependencies: [package['needs'], archives.get('sd3', [])],
+    ),
+  }
+  meson.override_dependency(name, package['shared'], static: false)
+  meson.override_dependency(name, archives[name], static: true)
+  import('pkgconfig').generate(
+    name: name,
+    description: package['description'],
+    libraries: ['-L${libdir}', '-l' + name],
+    libraries_private: package['needs'],
+    requires: name == 'sd3' ? [] : ['sd3'],
+  )
+endforeach
+
+headers_from_libraries = run_command(
+  relative_path,
+  get_option('prefix') / get_option('libdir'),
+  get_option('prefix') / get_option('includedir'),
+  check: true,
+)
+foreach name : ['sd3Config.cmake', 'sd3ConfigVersion.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    format: 'cmake@',
+    configuration: {'VERSION': meson.project_version(), 'HEADERS_FROM_LIBRARIES': headers_from_libraries.stdout().strip()},
+    install_dir: get_option('libdir') / 'cmake/sd3',
+  )
+endforeach

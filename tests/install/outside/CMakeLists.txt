@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.13)
+project(outside C)
+find_package(sd3 0.1 REQUIRED COMPONENTS report)
+add_executable(shared main.c)
+target_link_libraries(shared sd3::report)
+add_executable(static main.c)
+target_link_libraries(static sd3::report_static)
