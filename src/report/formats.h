@@ -17,6 +17,7 @@ struct report {
 };
 
 /* All return false if memory ran out. */
+bool sd3i_write_html(const struct report *report);
 bool sd3i_write_json(const struct report *report);
 bool sd3i_write_text(const struct report *report);
 

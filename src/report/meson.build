@@ -37,6 +37,7 @@ report_sources = files(
   'text.c',
   'witnesses.c',
 )
+subdir('html')
 
 libsd3_report = shared_library(
   'sd3-report',
