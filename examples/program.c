@@ -1,9 +1,9 @@
 /* A program to profile: four loops over a signal, each of a different kind. */
 #include <stdio.h>
 
-enum {
-    SAMPLES = 100000
-};
+#ifndef SAMPLES
+#define SAMPLES 100000
+#endif
 
 static long level[SAMPLES];
 

@@ -18,6 +18,9 @@ struct report {
 
 /* All return false if memory ran out. */
 bool sd3i_write_html(const struct report *report);
+bool sd3i_write_dot(const struct report *report);
+bool sd3i_write_patch(const struct report *report);
+bool sd3i_write_sarif(const struct report *report);
 bool sd3i_write_json(const struct report *report);
 bool sd3i_write_text(const struct report *report);
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 static bool (*const writers[SD3_REPORT_PATCH + 1])(const struct report *) = {
-    [SD3_REPORT_TEXT] = sd3i_write_text,
-    [SD3_REPORT_JSON] = sd3i_write_json,
-    [SD3_REPORT_HTML] = sd3i_write_html,
+    [SD3_REPORT_TEXT] = sd3i_write_text,   [SD3_REPORT_JSON] = sd3i_write_json,
+    [SD3_REPORT_DOT] = sd3i_write_dot,     [SD3_REPORT_SARIF] = sd3i_write_sarif,
+    [SD3_REPORT_PATCH] = sd3i_write_patch, [SD3_REPORT_HTML] = sd3i_write_html,
 };
 
 static bool passes(const sd3_report_options *options, const sd3_prospect *prospect)

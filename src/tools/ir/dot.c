@@ -1,5 +1,5 @@
 /* dot.c - dependences of IR, for Graphviz. An instruction is an ellipse: "writes = reads". */
-#include "base/utf8.h"
+#include "report/export/dot_text.h"
 #include "tools/ir/listing.h"
 
 #include <inttypes.h>
@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Graphviz refuses a string of 16 KiB, and a byte may take five. */
+/* Graphviz limits the size of a label. */
 enum {
-    LONGEST_NAME = 160,
     LARGEST_SET = 6
 };
 
@@ -33,29 +32,11 @@ __attribute__((format(printf, 2, 3))) static void draw(struct drawing *drawing, 
     va_end(arguments);
 }
 
-/* Within a quoted label, where Graphviz reads both escapes and entities. */
-static void draw_name(struct drawing *drawing, const char *name)
-{
-    const char *next = name;
-    while (*next && next - name < LONGEST_NAME) {
-        size_t length = printable_length(next);
-        if (!length)
-            draw(drawing, "\\\\x%02x", (unsigned char)*next);
-        else if (*next == '&')
-            draw(drawing, "&amp;");
-        else
-            draw(drawing, "%s%.*s", *next == '"' || *next == '\\' ? "\\" : "", (int)length, next);
-        next += length ? length : 1;
-    }
-    if (*next)
-        draw(drawing, "...");
-}
-
 static void draw_set(struct drawing *drawing, const sd3_ir_location *set, size_t count)
 {
     for (size_t i = 0; i < count && i < LARGEST_SET; i++) {
         draw(drawing, "%s", i ? ", " : "");
-        draw_name(drawing, set[i].name);
+        sd3i_draw_text(drawing->output, set[i].name);
     }
     if (count > LARGEST_SET)
         draw(drawing, " and %zu more", count - LARGEST_SET);
@@ -74,13 +55,13 @@ static void draw_instruction(struct drawing *drawing, uint32_t id)
     draw_set(drawing, sets.reads, sets.read_count);
     if (has_place(instruction)) {
         draw(drawing, "\\n");
-        draw_name(drawing, instruction->file);
+        sd3i_draw_text(drawing->output, instruction->file);
         draw(drawing, ":%" PRIu32, instruction->line);
     }
     const char *quote = listing_quote(listing, instruction);
     if (quote) {
         draw(drawing, "\\n");
-        draw_name(drawing, quote);
+        sd3i_draw_text(drawing->output, quote);
     }
     draw(drawing, "\"];\n");
     if (!(drawing->roles[id] & IS_FED))
@@ -138,7 +119,7 @@ static void draw_body(struct drawing *drawing)
 static void draw_function(struct drawing *drawing, const struct entry *entry)
 {
     draw(drawing, "  subgraph cluster_%" PRIu32 " {\n    label=\"", entry->function);
-    draw_name(drawing, drawing->listing->body.function.source_name);
+    sd3i_draw_text(drawing->output, drawing->listing->body.function.source_name);
     draw(drawing, "\";\n    f%" PRIu32 " [label=\"%s\"];\n", entry->function,
          entry->is_listed ? "Entry" : "Not listed");
     if (entry->is_listed)
