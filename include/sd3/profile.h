@@ -308,6 +308,7 @@ typedef struct sd3_profile {
     const sd3_similarity *similarity; /**< Between those. */
     const sd3_shards *shards;     /**< NULL unless some are missing. Then no loop is parallel. */
     const sd3_evidence *evidence; /**< What merging needs besides. A saved profile may lack it. */
+    unsigned cores; /**< If it was loaded, those it was saved for: the default of its reports. */
 } sd3_profile;
 
 /** Whether it has all of its runs: it is complete, and lacks no shard. */
@@ -368,6 +369,8 @@ SD3_API const char *sd3_no_pragma_reason(sd3_no_pragma cause);
 
 /** Likewise for the flag `1 << bit`. */
 SD3_API const char *sd3_site_flag_name(unsigned bit);
+SD3_API const char *sd3_loop_flag_name(unsigned bit);
+SD3_API const char *sd3_clause_name(unsigned bit);
 SD3_API const char *sd3_variable_flag_name(unsigned bit);
 SD3_API const char *sd3_caution_name(unsigned bit);
 SD3_API const char *sd3_openmp_flag_name(unsigned bit);

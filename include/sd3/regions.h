@@ -213,6 +213,9 @@ SD3_API const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id);
 SD3_API const char *sd3_pair_verdict_name(sd3_pair_verdict verdict);
 SD3_API const char *sd3_conflict_name(sd3_conflict_kind kind);
 
+/** Likewise for the SD3_RAN_ bit `1 << bit`. */
+SD3_API const char *sd3_ran_name(unsigned bit);
+
 #ifdef __cplusplus
 }
 #endif

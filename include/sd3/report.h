@@ -33,8 +33,10 @@ SD3_API sd3_status sd3_write_report(const sd3_profile *profile, sd3_report_forma
 /** All zero gives what sd3_write_report gives as text. */
 typedef struct sd3_report_options {
     sd3_report_format format;
-    unsigned cores; /**< For estimates of speed-up, up to SD3_MAX_CORES. 0 is SD3_DEFAULT_CORES. */
-    bool color;     /**< Text may use a terminal's colours. */
+    /** For estimates of speed-up, up to SD3_MAX_CORES. 0 is the profile's, else SD3_DEFAULT_CORES.
+     */
+    unsigned cores;
+    bool color; /**< Text may use a terminal's colours. */
     /** Where to look for source files before the places that the profile names, or NULL. */
     const char *source_directory;
 
@@ -54,7 +56,8 @@ SD3_API sd3_status sd3_write_report_with(const sd3_profile *profile,
 SD3_API sd3_status sd3_save_profile(const sd3_profile *profile, FILE *output);
 
 /**
- * Reads a saved profile, to the end of @p input.
+ * Reads and validates a saved profile, to the end of @p input. Its reports are those of the profile
+ * that was saved, but its sites and loops have their indexes as ids.
  *
  * @param name     What messages call the input.
  * @param profile  Receives a profile for sd3_profile_destroy, or NULL.

@@ -115,6 +115,33 @@ const char *sd3_site_flag_name(unsigned bit)
     return WORD(words, bit);
 }
 
+const char *sd3_loop_flag_name(unsigned bit)
+{
+    static const char *const words[] = {"read",          "whole-body",  "unconditional",
+                                        "machine-code",  "irreducible", "unsteady-start",
+                                        "declared-apart"};
+    _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_LOOP_ALL_FLAGS, "each flag needs a word");
+    return WORD(words, bit);
+}
+
+const char *sd3_clause_name(unsigned bit)
+{
+    static const char *const words[] = {"private", "firstprivate", "lastprivate", "linear",
+                                        "reduction"};
+    return WORD(words, bit);
+}
+
+const char *sd3_ran_name(unsigned bit)
+{
+    static const char *const words[] = {
+        "unindexed",    "upward",        "downward",      "varied-step",  "varied-start",
+        "varied-trips", "several-inner", "inner-twice",   "inner-never",  "own-reads",
+        "own-writes",   "own-calls",     "several-outer", "receding-end", "heading-overwritten"};
+    _Static_assert(1 << (COUNT_OF(words) - 1) == SD3_RAN_HEADING_OVERWRITTEN,
+                   "each bit needs a word");
+    return WORD(words, bit);
+}
+
 const char *sd3_variable_flag_name(unsigned bit)
 {
     static const char *const words[] = {"live-after", "conditional", "floating",

@@ -103,20 +103,6 @@ const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)
                : NULL;
 }
 
-int sd3i_compare_dependences(const void *a, const void *b)
-{
-    const sd3_dependence *x = a, *y = b;
-    if (x->loop != y->loop)
-        return compare_u64(x->loop, y->loop);
-    if (x->carried != y->carried)
-        return x->carried ? -1 : 1;
-    if (x->type != y->type)
-        return compare_u64(x->type, y->type);
-    if (x->source != y->source)
-        return compare_u64(x->source, y->source);
-    return compare_u64(x->sink, y->sink);
-}
-
 static const sd3_dependence *find_dependence(const sd3_profile *profile, sd3_dependence key)
 {
     return profile ? bsearch(&key, profile->dependences, profile->dependence_count, sizeof key,

@@ -2,6 +2,7 @@
 #ifndef SD3_PROFILE_PROFILE_H
 #define SD3_PROFILE_PROFILE_H
 
+#include "base/dependence_order.h"
 #include "engine/records.h"
 #include "profile/tally.h"
 
@@ -42,8 +43,5 @@ bool sd3i_profile_own_text(sd3_profile *profile, const char **text);
 /* A text that the profile owns, or NULL. */
 __attribute__((format(printf, 2, 3))) const char *sd3i_profile_format(sd3_profile *profile,
                                                                       const char *pattern, ...);
-
-/* The order of sd3_profile.dependences. */
-int sd3i_compare_dependences(const void *a, const void *b);
 
 #endif

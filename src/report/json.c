@@ -13,12 +13,8 @@
 /* A boolean for each flag, under its word with underscores for hyphens. */
 static void emit_flags(struct json *json, uint32_t flags, const char *(*word_for)(unsigned))
 {
-    for (unsigned bit = 0; word_for(bit); bit++) {
-        sd3i_emit(json, ", \"");
-        for (const char *letter = word_for(bit); *letter; letter++)
-            sd3i_emit(json, "%c", *letter == '-' ? '_' : *letter);
-        sd3i_emit(json, "\": %s", boolean(flags >> bit & 1));
-    }
+    for (unsigned bit = 0; word_for(bit); bit++)
+        sd3i_emit(json, ", \"%s\": %s", sd3i_key_of(word_for(bit)).text, boolean(flags >> bit & 1));
 }
 
 static void emit_object_if_any(struct json *json, sd3_ref object)
@@ -26,13 +22,6 @@ static void emit_object_if_any(struct json *json, sd3_ref object)
     const sd3_site *found = sd3_find_object(json->profile, object);
     if (found)
         sd3i_emit(json, ", \"object\": %td", found - json->profile->objects);
-}
-
-static void emit_loop_if_it_ran(struct json *json, const char *key, sd3_ref loop)
-{
-    const sd3_loop *found = sd3_find_loop(json->profile, SD3_REF_ID(loop));
-    if (found)
-        sd3i_emit(json, ", \"%s\": %td", key, found - json->profile->loops);
 }
 
 static void emit_remedy_if_any(struct json *json, sd3_remedy remedy, sd3_ref assumption)
@@ -50,8 +39,10 @@ static void emit_site(struct json *json, size_t index)
     sd3i_start_record(json, index, sd3i_place_of_site(site));
     sd3i_emit_text_if_known(json, "variable", info->variable);
     emit_object_if_any(json, info->object);
-    emit_loop_if_it_ran(json, "loop", info->loop);
+    sd3i_emit_loop_if_it_ran(json, "loop", info->loop);
     sd3i_emit_text_if_known(json, "update", info->update ? sd3_operator_name(info->update) : NULL);
+    sd3i_emit_words_if_any(json, "flags", info->flags, sd3_site_flag_name);
+    sd3i_emit_number_if_known(json, "needed_by", info->needed_by);
     sd3i_emit_site_classes(json, index);
     sd3i_emit(json, ", \"narrowest\": %" PRIu64 "}", site->narrowest);
 }
@@ -68,17 +59,17 @@ static void emit_object(struct json *json, size_t index)
 static void emit_assumption(struct json *json, size_t index)
 {
     const sd3_assumption *assumption = &json->profile->assumptions[index];
-    sd3i_emit(json, "%s{\"kind\": \"%s\", \"name\": ", new_line(index),
+    sd3i_emit(json, "%s{\"kind\": \"%s\", ", new_line(index),
               sd3_assumption_name(assumption->kind));
-    sd3i_emit_string(json, assumption->name);
+    sd3i_emit_text(json, "name", assumption->name);
     sd3i_emit(json, ", \"used\": %s}", boolean(assumption->used));
 }
 
 static void emit_variable(struct json *json, const sd3_variable *variable)
 {
     const sd3_variable_info *info = &variable->info;
-    sd3i_emit(json, "{\"name\": ");
-    sd3i_emit_string(json, info->name);
+    sd3i_emit(json, "{");
+    sd3i_emit_text(json, "name", info->name);
     sd3i_emit(json, ", \"role\": \"%s\", \"verdict\": \"%s\"", sd3_role_name(info->role),
               sd3_verdict_name(variable->verdict));
     sd3i_emit_text_if_known(json, "operator", info->op ? sd3_operator_name(info->op) : NULL);
@@ -92,6 +83,7 @@ static void emit_variable(struct json *json, const sd3_variable *variable)
     if (variable->obstacle)
         sd3i_emit_text_if_known(json, "obstacle", sd3_obstacle_name(variable->obstacle));
     sd3i_emit_words(json, "cautions", variable->cautions, sd3_caution_name);
+    sd3i_emit_words_if_any(json, "clauses", variable->clauses, sd3_clause_name);
     emit_flags(json, info->flags, sd3_variable_flag_name);
     sd3i_emit(json, "}");
 }
@@ -106,14 +98,13 @@ static void emit_hazard(struct json *json, const sd3_hazard *hazard)
 
 static void emit_footprint(struct json *json, const sd3_footprint *footprint)
 {
-    static const char *const keys[] = {"no_access", "read_only", "write_first", "read_write"};
-    sd3i_emit(json, "{\"name\": ");
-    sd3i_emit_string(json, sd3i_footprint_name(json->profile, footprint));
+    sd3i_emit(json, "{");
+    sd3i_emit_text(json, "name", sd3i_footprint_name(json->profile, footprint));
     emit_object_if_any(json, footprint->object);
     sd3i_emit(json, ", \"site\": %td, \"blocks\": %" PRIu64, site_index(json, footprint->site),
               footprint->blocks);
     for (size_t state = 0; state < SD3_BYTE_STATES; state++)
-        sd3i_emit(json, ", \"%s\": %" PRIu64, keys[state], footprint->bytes[state]);
+        sd3i_emit(json, ", \"%s\": %" PRIu64, key_of_state(state), footprint->bytes[state]);
     sd3i_emit(json, "}");
 }
 
@@ -121,15 +112,21 @@ static void emit_loop(struct json *json, size_t index)
 {
     const sd3_loop *loop = &json->profile->loops[index];
     sd3i_start_record(json, index, sd3i_place_of_loop(loop));
-    emit_loop_if_it_ran(json, "parent", loop->info.parent);
+    sd3i_emit_loop_if_it_ran(json, "parent", loop->info.parent);
     sd3i_emit(json,
               ", \"form\": \"%s\", \"invocations\": %" PRIu64 ", \"iterations\": %" PRIu64
               ", \"most_iterations\": %" PRIu64 ", \"work\": %" PRIu64 ", \"accesses\": %" PRIu64,
               sd3_form_name(loop->info.form), loop->invocations, loop->iterations,
               loop->most_iterations, loop->work, loop->accesses);
-    sd3i_emit(json, ", \"threads\": %" PRIu32, loop->threads);
+    sd3i_emit(json, ", \"threads\": %" PRIu32 ", \"fewest_iterations\": %" PRIu64, loop->threads,
+              loop->fewest_iterations);
+    if (loop->empty_invocations)
+        sd3i_emit(json, ", \"empty_invocations\": %" PRIu64, loop->empty_invocations);
+    sd3i_emit_words_if_any(json, "flags", loop->info.flags, sd3_loop_flag_name);
+    sd3i_emit_number_if_known(json, "fixed_levels", loop->info.fixed_levels);
+    sd3i_emit_number_if_known(json, "affine_levels", loop->info.affine_levels);
     sd3i_emit_prospect(json, &json->ranking->loops[index]);
-    if (json->profile->has_gaps)
+    if (json->profile->has_gaps || loop->coverage)
         sd3i_emit_text_if_known(json, "coverage", sd3_coverage_name(loop->coverage));
     sd3i_emit_advice(json, loop);
     sd3i_emit_loop_contexts(json, loop);
@@ -218,6 +215,8 @@ bool sd3i_write_json(const struct report *report)
     sd3i_emit_run_classes(&json);
     if (profile->has_gaps)
         sd3i_emit(&json, ", \"gaps\": true");
+    if (profile->has_states && !profile->loop_count)
+        sd3i_emit(&json, ", \"states\": true");
     sd3i_emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);
     sd3i_emit_array(&json, "sites", profile->site_count, emit_site);
     sd3i_emit_array(&json, "objects", profile->object_count, emit_object);

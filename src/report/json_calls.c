@@ -76,7 +76,11 @@ void sd3i_emit_loop_contexts(struct json *json, const sd3_loop *loop)
 {
     if (!loop->detail)
         return;
-    sd3i_emit(json, ", \"contexts\": [");
+    sd3i_emit(json, ", \"ran\": {\"step\": %" PRId64, loop->detail->step);
+    sd3i_emit_words_if_any(json, "facts", loop->detail->ran, sd3_ran_name);
+    sd3i_emit_loop_if_it_ran(json, "outer", loop->detail->outer);
+    sd3i_emit_loop_if_it_ran(json, "inner", loop->detail->inner);
+    sd3i_emit(json, "}, \"contexts\": [");
     for (size_t i = 0; i < loop->detail->context_count; i++) {
         sd3i_emit(json, "%s", comma(i));
         emit_loop_context(json, loop, &loop->detail->contexts[i]);

@@ -11,6 +11,8 @@ static void emit_classes(struct json *json, const sd3_access_classes *classes)
               ", \"access_classes\": {\"fixed\": %" PRIu64 ", \"strided\": %" PRIu64
               ", \"point\": %" PRIu64 "}",
               classes->fixed, classes->strided, classes->point);
+    if (classes->lines > 0)
+        sd3i_emit_fraction(json, "access_lines", classes->lines);
 }
 
 void sd3i_emit_site_classes(struct json *json, size_t index)

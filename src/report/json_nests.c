@@ -3,11 +3,14 @@
 #include "report/surroundings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void emit_component(struct json *json, size_t index, sd3_component component)
 {
     sd3i_emit(json, "%s{\"loop\": %td, \"direction\": \"%s\", ", comma(index),
               loop_index(json, component.loop), sd3_direction_name(component.directions));
+    if (component.directions == (SD3_DIRECTION_LATER | SD3_DIRECTION_EARLIER))
+        sd3i_emit(json, "\"never_same\": true, ");
     if (component.least == component.greatest)
         sd3i_emit(json, "\"distance\": %" PRId64 "}", component.least);
     else
@@ -47,6 +50,17 @@ void sd3i_emit_vectors(struct json *json, const sd3_dependence *dependence)
     sd3i_emit(json, "]");
 }
 
+/* The variables with the same name, or the hazards of the same kind, before the refusal's. */
+static uint32_t count_namesakes(const sd3_loop *loop, const sd3_refusal *refusal)
+{
+    uint32_t count = 0;
+    for (const sd3_variable *at = refusal->variable; at && at > loop->variables; at--)
+        count += strcmp(at[-1].info.name, refusal->variable->info.name) == 0;
+    for (const sd3_hazard *at = refusal->hazard; at && at > loop->hazards; at--)
+        count += at[-1].kind == refusal->hazard->kind;
+    return count;
+}
+
 static void emit_refusal_if_any(struct json *json, const sd3_refusal *refusal)
 {
     if (!refusal->kind)
@@ -63,6 +77,8 @@ static void emit_refusal_if_any(struct json *json, const sd3_refusal *refusal)
         sd3i_emit_text_if_known(json, "variable", refusal->variable->info.name);
     if (refusal->hazard)
         sd3i_emit_text_if_known(json, "hazard", sd3_hazard_name(refusal->hazard->kind));
+    sd3i_emit_number_if_known(
+        json, "skip", count_namesakes(sd3_find_loop(json->profile, refusal->loop), refusal));
     sd3i_emit(json, "}");
 }
 
@@ -145,6 +161,7 @@ void sd3i_emit_legality(struct json *json, const sd3_loop *loop)
               legality->inner ? boolean(legality->interchange.legal) : "null");
     emit_loops(json, legality, &legality->orders[0]);
     sd3i_emit_text_if_known(json, "label", legality->label);
+    sd3i_emit_loop_if_it_ran(json, "outer", legality->outer);
     if (legality->inner) {
         start_ruling(json, "swap", &legality->interchange);
         sd3i_emit(json, ", \"with\": %td}", loop_index(json, SD3_REF_ID(legality->inner)));

@@ -17,8 +17,7 @@ void sd3i_emit(struct json *json, const char *format, ...)
     va_end(arguments);
 }
 
-/* A copy with U+FFFD for each byte that is not part of a UTF-8 character. */
-static char *as_utf8(const char *text)
+char *sd3i_as_utf8(const char *text)
 {
     char *copy = malloc(3 * strlen(text) + 1);
     if (!copy)
@@ -26,7 +25,7 @@ static char *as_utf8(const char *text)
     char *out = copy;
     while (*text) {
         size_t length = utf8_length(text);
-        out = length ? mempcpy(out, text, length) : stpcpy(out, "\xEF\xBF\xBD");
+        out = length ? mempcpy(out, text, length) : stpcpy(out, REPLACEMENT_CHARACTER);
         text += length ? length : 1;
     }
     *out = '\0';
@@ -35,7 +34,7 @@ static char *as_utf8(const char *text)
 
 void sd3i_emit_string(struct json *json, const char *text)
 {
-    char *valid = text ? as_utf8(text) : NULL;
+    char *valid = text ? sd3i_as_utf8(text) : NULL;
     json_object *string = valid ? json_object_new_string(valid) : NULL;
     const char *quoted =
         string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
@@ -47,11 +46,54 @@ void sd3i_emit_string(struct json *json, const char *text)
     free(valid);
 }
 
+static bool is_utf8(const char *text)
+{
+    while (*text && utf8_length(text))
+        text += utf8_length(text);
+    return !*text;
+}
+
+static void emit_hex(struct json *json, const char *text)
+{
+    sd3i_emit(json, "\"");
+    for (; *text; text++)
+        sd3i_emit(json, "%02x", (unsigned char)*text);
+    sd3i_emit(json, "\"");
+}
+
+void sd3i_emit_text(struct json *json, const char *key, const char *text)
+{
+    sd3i_emit(json, "\"%s\": ", key);
+    sd3i_emit_string(json, text);
+    if (text && !is_utf8(text)) {
+        sd3i_emit(json, ", \"%s" HEX_SUFFIX "\": ", key);
+        emit_hex(json, text);
+    }
+}
+
+void sd3i_emit_texts(struct json *json, const char *key, const char *const *texts, size_t count)
+{
+    bool are_utf8 = true;
+    sd3i_emit(json, ", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
+        sd3i_emit(json, "%s", comma(i));
+        sd3i_emit_string(json, texts[i]);
+        are_utf8 &= is_utf8(texts[i]);
+    }
+    if (!are_utf8)
+        sd3i_emit(json, "], \"%s" HEX_SUFFIX "\": [", key);
+    for (size_t i = 0; i < count && !are_utf8; i++) {
+        sd3i_emit(json, "%s", comma(i));
+        emit_hex(json, texts[i]);
+    }
+    sd3i_emit(json, "]");
+}
+
 void sd3i_emit_text_if_known(struct json *json, const char *key, const char *text)
 {
     if (is_known(text)) {
-        sd3i_emit(json, ", \"%s\": ", key);
-        sd3i_emit_string(json, text);
+        sd3i_emit(json, ", ");
+        sd3i_emit_text(json, key, text);
     }
 }
 
@@ -63,9 +105,11 @@ void sd3i_emit_number_if_known(struct json *json, const char *key, uint32_t numb
 
 void sd3i_emit_fraction(struct json *json, const char *key, double number)
 {
-    const uint64_t million = 1000000, halves = (uint64_t)(number * 2 * (double)million);
-    uint64_t millionths = (halves + 1) / 2;
-    sd3i_emit(json, ", \"%s\": %" PRIu64 ".%06" PRIu64, key, millionths / million,
+    const uint64_t million = 1000000;
+    number = number < GREATEST_FRACTION ? number : GREATEST_FRACTION;
+    uint64_t whole = (uint64_t)number;
+    uint64_t millionths = ((uint64_t)((number - (double)whole) * 2 * (double)million) + 1) / 2;
+    sd3i_emit(json, ", \"%s\": %" PRIu64 ".%06" PRIu64, key, whole + millionths / million,
               millionths % million);
 }
 
@@ -80,11 +124,33 @@ void sd3i_emit_words(struct json *json, const char *key, uint32_t flags,
     sd3i_emit(json, "]");
 }
 
+void sd3i_emit_words_if_any(struct json *json, const char *key, uint32_t flags,
+                            const char *(*word_for)(unsigned))
+{
+    if (flags)
+        sd3i_emit_words(json, key, flags, word_for);
+}
+
+struct key sd3i_key_of(const char *word)
+{
+    struct key key = {""};
+    for (size_t i = 0; word[i] && i + 1 < sizeof key.text; i++)
+        key.text[i] = (char)(word[i] == '-' ? '_' : word[i]);
+    return key;
+}
+
+void sd3i_emit_loop_if_it_ran(struct json *json, const char *key, sd3_ref loop)
+{
+    const sd3_loop *found = sd3_find_loop(json->profile, SD3_REF_ID(loop));
+    if (found)
+        sd3i_emit(json, ", \"%s\": %td", key, found - json->profile->loops);
+}
+
 void sd3i_start_record(struct json *json, size_t index, struct place place)
 {
     char *location = is_known(place.name) ? NULL : sd3i_locate(&place);
-    sd3i_emit(json, "%s{\"id\": %zu, \"name\": ", new_line(index), index);
-    sd3i_emit_string(json, is_known(place.name) ? place.name : location);
+    sd3i_emit(json, "%s{\"id\": %zu, ", new_line(index), index);
+    sd3i_emit_text(json, "name", is_known(place.name) ? place.name : location);
     free(location);
     sd3i_emit_text_if_known(json, "file", place.file);
     sd3i_emit_number_if_known(json, "line", place.line);
@@ -98,17 +164,13 @@ void sd3i_emit_advice(struct json *json, const sd3_loop *loop)
         sd3i_emit(json, ", \"machine_code\": true");
     if (loop->info.flags & SD3_LOOP_IRREDUCIBLE)
         sd3i_emit(json, ", \"irreducible\": true");
-    sd3i_emit(json, ", \"verdict\": \"%s\", \"conditional\": %s, \"clauses\": [",
-              sd3_verdict_name(loop->verdict), boolean(loop->conditional));
-    for (size_t i = 0; i < loop->clause_count; i++) {
-        sd3i_emit(json, "%s", comma(i));
-        sd3i_emit_string(json, loop->clauses[i]);
-    }
-    sd3i_emit(json, "], \"pragma\": ");
+    sd3i_emit(json, ", \"verdict\": \"%s\", \"conditional\": %s", sd3_verdict_name(loop->verdict),
+              boolean(loop->conditional));
+    sd3i_emit_texts(json, "clauses", loop->clauses, loop->clause_count);
     if (loop->pragma)
-        sd3i_emit_string(json, loop->pragma);
+        sd3i_emit_text_if_known(json, "pragma", loop->pragma);
     else
-        sd3i_emit(json, "null");
+        sd3i_emit(json, ", \"pragma\": null");
     if (loop->no_pragma)
         sd3i_emit_text_if_known(json, "no_pragma", sd3_no_pragma_name(loop->no_pragma));
 }

@@ -29,7 +29,9 @@ char *sd3i_locate(const struct place *place)
 {
     char *text;
     int length;
-    if (!is_known(place->file))
+    if (!is_known(place->file) && is_known(place->name))
+        length = asprintf(&text, "%s", place->name);
+    else if (!is_known(place->file))
         length = asprintf(&text, "%s%" PRIu32, place->kind, place->id);
     else if (!place->line)
         length = asprintf(&text, "%s", place->file);

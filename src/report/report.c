@@ -66,8 +66,8 @@ sd3_status sd3_write_report_with(const sd3_profile *profile, const sd3_report_op
         !writers[options->format] || !(options->least_share >= 0 && options->least_share <= 1))
         return SD3_E_ARGUMENT;
     sd3_ranking *ranking;
-    sd3_status status =
-        sd3_rank_loops(profile, options->cores ? options->cores : SD3_DEFAULT_CORES, &ranking);
+    unsigned cores = options->cores || !profile ? options->cores : profile->cores;
+    sd3_status status = sd3_rank_loops(profile, cores ? cores : SD3_DEFAULT_CORES, &ranking);
     if (status)
         return status;
     struct sources sources = {profile, options->source_directory};

@@ -22,6 +22,7 @@ command_library = static_library(
     'progress.c',
     'rendering.c',
     'saved_json.c',
+    'saved_profile.c',
     'support.c',
   ),
   dependencies: json_c,
@@ -38,6 +39,14 @@ command_dep = declare_dependency(
 sd3_replay = executable(
   'sd3-replay',
   ['replay.c', 'sieve.c'],
+  c_args: strict_warnings,
+  dependencies: command_dep,
+  install: true,
+)
+
+sd3_report = executable(
+  'sd3-report',
+  'report.c',
   c_args: strict_warnings,
   dependencies: command_dep,
   install: true,

@@ -72,15 +72,6 @@ const struct field *sd3i_fields_of(sd3_message_kind kind)
     return kind == SD3_MESSAGE_SITE ? site_fields : loop_fields;
 }
 
-static const char *loop_flag_word(uint32_t bit)
-{
-    static const char *const words[] = {"read",          "whole-body",  "unconditional",
-                                        "machine-code",  "irreducible", "unsteady-start",
-                                        "declared-apart"};
-    _Static_assert((1 << COUNT_OF(words)) - 1 == SD3_LOOP_ALL_FLAGS, "each flag needs a word");
-    return bit < COUNT_OF(words) ? words[bit] : NULL;
-}
-
 const char *sd3i_field_word(enum field_type type, uint32_t value)
 {
     switch (type) {
@@ -93,7 +84,7 @@ const char *sd3i_field_word(enum field_type type, uint32_t value)
     case FIELD_SITE_FLAGS:
         return sd3_site_flag_name(value);
     case FIELD_LOOP_FLAGS:
-        return loop_flag_word(value);
+        return sd3_loop_flag_name(value);
     case FIELD_VARIABLE_FLAGS:
         return sd3_variable_flag_name(value);
     case FIELD_OPENMP_KIND:
