@@ -21,6 +21,7 @@ struct settings settings;
 static const char *const matrix_names[] = {"matrix", NULL};
 static const char *const events_names[] = {"events", NULL};
 static const char *const ir_names[] = {"ir", NULL};
+static const char *const report_names[] = {"report", NULL};
 #define NAMES_OF(program)                                                                 \
     ((const char *const[]){(program)->name, (program)->regular ? "regular" : "irregular", \
                            (program)->held_out ? "held-out" : "tuning", NULL})
@@ -39,7 +40,7 @@ static bool matches_a_case(const char *pattern)
         if (matches(pattern, NAMES_OF(&programs->items[i])))
             return true;
     return matches(pattern, matrix_names) || matches(pattern, events_names) ||
-           matches(pattern, ir_names);
+           matches(pattern, ir_names) || matches(pattern, report_names);
 }
 
 static bool chosen(char *const *patterns, const char *const *names, bool by_default)
@@ -82,6 +83,7 @@ static void print_usage(void)
          "A CASE is one of these, or a pattern such as 's*':\n"
          "  matrix, events    The library's cost for each regular and irregular access.\n"
          "  ir                Static dependences: the CPU path against the baseline.\n"
+         "  report            sd3-report on a large profile, in every format.\n"
          "  regular, irregular, tuning, held-out\n"
          "                    Those of the programs below.");
     const program_list *programs = listed_programs();
@@ -165,6 +167,8 @@ int main(int argc, char **argv)
         bench_events();
     if (chosen(patterns, ir_names, settings.subject == SUBJECT_ALL))
         bench_ir();
+    if (chosen(patterns, report_names, settings.subject == SUBJECT_ALL))
+        bench_report();
     if (!settings.smoke)
         print_targets_met();
     return 0;

@@ -1,4 +1,5 @@
-/* library_cases.h - the libraries alone: the cost of an event, and of the dependences of IR. */
+/* library_cases.h - the libraries alone: the cost of an event, of the dependences of IR, and of
+ * reports. */
 #ifndef SD3_BENCH_LIBRARY_CASES_H
 #define SD3_BENCH_LIBRARY_CASES_H
 
@@ -6,5 +7,6 @@
 void bench_matrix(void);
 void bench_events(void);
 void bench_ir(void);
+void bench_report(void);
 
 #endif

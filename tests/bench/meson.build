@@ -6,12 +6,14 @@ if json_c.found() and have_tracer
       'bench.c',
       'events_case.c',
       'ir_case.c',
+      'large_profile.c',
       'matrix_case.c',
       'measure.c',
       'process.c',
       'program_list.c',
       'program_runs.c',
       'program_tables.c',
+      'report_case.c',
       'scratch.c',
       'table.c',
       'workloads.c',
@@ -21,15 +23,23 @@ if json_c.found() and have_tracer
       '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
       '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
     ],
-    dependencies: [support_dep, sd3_dep, sd3_ir_dep, json_c, meson.get_compiler('c').find_library('m')],
+    dependencies: [support_dep, sd3_report_dep, sd3_ir_dep, json_c, meson.get_compiler('c').find_library('m')],
   )
   test(
     'every interface gives the same profile',
     bench,
     args: ['--smoke'],
-    depends: [wrappers, sd3_run, sd3_replay],
+    depends: [wrappers, sd3_run, sd3_replay, sd3_report],
     suite: 'bench',
     timeout: 600,
+  )
+endif
+
+if json_c.found()
+  executable(
+    'large_profile',
+    files('large_profile.c', 'large_profile_main.c'),
+    dependencies: [support_dep, sd3_report_dep],
   )
 endif
 

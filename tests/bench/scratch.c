@@ -8,6 +8,7 @@
 
 const char sd3_run[] = TOOLS_DIRECTORY "/sd3-run";
 const char sd3_replay[] = TOOLS_DIRECTORY "/sd3-replay";
+const char sd3_report[] = TOOLS_DIRECTORY "/sd3-report";
 
 static char *scratch;
 

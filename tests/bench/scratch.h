@@ -9,7 +9,7 @@
 #define TRACE "trace.zst"
 #define DISCARD "/dev/null"
 
-extern const char sd3_run[], sd3_replay[];
+extern const char sd3_run[], sd3_replay[], sd3_report[];
 
 /* Makes a directory the current one. It is removed at exit. */
 void enter_scratch(void);
