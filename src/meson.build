@@ -40,6 +40,7 @@ library_sources = files(
   'session/bare_loops.c',
   'session/binding.c',
   'session/dispatch.c',
+  'session/fingerprint.c',
   'session/gaps.c',
   'session/lane.c',
   'session/nests.c',

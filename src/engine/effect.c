@@ -48,7 +48,8 @@ static void close_precedent(struct runs *runs, struct precedent *precedent,
 {
     struct run all = {.stride = stride_of(0, 0, 1, precedent->bytes),
                       .writer = precedent->writer,
-                      .readers = precedent->readers};
+                      .readers = precedent->readers,
+                      .stands_in = true};
     if (precedent->bytes > 0)
         meet_past_in_run(runs, &all, effect);
     readers_release(all.readers);
@@ -82,7 +83,7 @@ static void apply_to_run(struct runs *runs, struct run *run, const struct effect
             precedent->writer.node != run->writer.node ||
             precedent->writer.iteration != run->writer.iteration)
             continue;
-        precedent->bytes += run->stride.count * run->stride.width;
+        precedent->bytes += runs_owned_bytes(runs, &run->stride);
         readers_release(run->readers);
         run->readers = readers_share(precedent->new_readers);
         leave_writer(runs, run, effect);
@@ -181,7 +182,7 @@ static bool send_held_elements(struct points *points, const struct stride *strid
     if (!is_one_access(effect) || stride_at(stride, k) < rest->first)
         return false;
     uint32_t site = effect->ending == SD3_READ ? effect->probes->site : effect->first_writer;
-    while (k < stride->count &&
+    while (k < stride->count && !is_foreign(&points->share, stride_at(stride, k)) &&
            points_try_access(points, effect->ending, site, stride_at(stride, k), stride->width))
         k++;
     if (k > first)
@@ -189,14 +190,16 @@ static bool send_held_elements(struct points *points, const struct stride *strid
     return k == stride->count;
 }
 
-/* The range is not held, but one piece may claim lines of the next. */
+/* The range is not held, but one piece may claim lines of the next. Foreign pieces are dropped:
+   among held lines they would never join up. */
 static void apply_within(struct fitter *fitter, struct router *router, const struct stride *stride,
                          struct range range, const struct effect *effect)
 {
     struct stride pieces[MOST_CLIPPED];
     size_t count = sd3i_stride_clip(stride, range, pieces);
     for (size_t i = 0; i < count && !router_status(router); i++)
-        (i == 0 ? apply_to_unheld : apply_wherever)(fitter, router, &pieces[i], effect);
+        if (!is_foreign_stride(&router->runs.share, &pieces[i]))
+            (i == 0 ? apply_to_unheld : apply_wherever)(fitter, router, &pieces[i], effect);
 }
 
 static void apply_wherever(struct fitter *fitter, struct router *router,
@@ -250,6 +253,8 @@ static void take_back_lines(struct router *router, const struct stride *stride,
 void sd3i_apply_effect(struct fitter *fitter, struct router *router, const struct stride *stride,
                        const struct effect *effect)
 {
+    if (runs_pass_over(&router->runs, stride))
+        return;
     if (effect->ending != SD3_READ && stride->width >= WIDE_BYTES &&
         stride->count * stride->width >= BYTES_TO_TAKE_BACK && credit_is_good(&router->credit))
         take_back_lines(router, stride, effect);

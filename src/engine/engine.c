@@ -1,13 +1,13 @@
 #include "engine/engine.h"
 
-sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs)
+sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs, struct share share)
 {
     engine->gatherer.detector = &engine->detector;
     engine->gatherer.affine.router = &engine->router;
     engine->gatherer.affine.segmenter = &engine->detector.segmenter;
     if (!sd3i_detector_init(&engine->detector))
         return SD3_E_MEMORY;
-    return sd3i_router_init(&engine->router, jobs);
+    return sd3i_router_init(&engine->router, jobs, share);
 }
 
 void sd3i_engine_destroy(struct engine *engine)

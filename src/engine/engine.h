@@ -23,7 +23,7 @@ struct engine {
 };
 
 /* The engine must be all zero before, and may be destroyed before or after, whatever the result. */
-sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs);
+sd3_status sd3i_engine_init(struct engine *engine, unsigned jobs, struct share share);
 void sd3i_engine_destroy(struct engine *engine);
 
 /* Takes a read, write, iter, begin, end, alloc or free. */

@@ -35,6 +35,7 @@ library_sources += files(
   'runs/runs.c',
   'runs/settle.c',
   'segment.c',
+  'share.c',
   'stride.c',
 )
 

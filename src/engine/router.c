@@ -14,10 +14,10 @@ enum {
     BYTES_TO_RELEASE = 16 << 10
 };
 
-sd3_status sd3i_router_init(struct router *router, unsigned jobs)
+sd3_status sd3i_router_init(struct router *router, unsigned jobs, struct share share)
 {
-    return sd3i_runs_init(&router->runs)
-               ? sd3i_points_init(&router->points, jobs, &router->runs.records)
+    return sd3i_runs_init(&router->runs, share)
+               ? sd3i_points_init(&router->points, jobs, &router->runs.records, share)
                : SD3_E_MEMORY;
 }
 
@@ -66,6 +66,18 @@ static bool hold_lines(struct points *points, struct range range)
     return true;
 }
 
+/* False if memory ran out. */
+static bool plant(struct points *points, enum op_kind kind, uint32_t site, struct range range,
+                  const struct op *arguments)
+{
+    for (struct owned_walk walk = {.rest = range}; next_owned(&points->share, &walk);) {
+        if (!hold_lines(points, walk.owned))
+            return false;
+        send_by_line(points, kind, site, walk.owned, arguments);
+    }
+    return true;
+}
+
 /* How many elements from `k` on lie wholly in its line, or 1 if none does. */
 static uint64_t elements_in_line(const struct stride *stride, uint64_t k)
 {
@@ -89,15 +101,14 @@ static void plant_part(void *context, struct run *run, const struct stride *part
         for (uint64_t k = 0, count; k < part->count; k += count) {
             count = visit.slope ? 1 : elements_in_line(part, k);
             struct range range = {stride_at(part, k), stride_element(part, k + count - 1).last};
-            if (!hold_lines(&router->points, range))
+            const struct op arguments = {.value = visit_iteration(&visit, k),
+                                         .id = level,
+                                         .kind = OP_ARGUMENTS,
+                                         .offset = (uint8_t)(count > 1 ? part->step : 0),
+                                         .size = (uint8_t)part->width};
+            if (!plant(&router->points, i == 0 ? OP_PLANT_WRITER : OP_PLANT_READER, visit.site,
+                       range, &arguments))
                 return;
-            send_by_line(&router->points, i == 0 ? OP_PLANT_WRITER : OP_PLANT_READER, visit.site,
-                         range,
-                         &(struct op){.value = visit_iteration(&visit, k),
-                                      .id = level,
-                                      .kind = OP_ARGUMENTS,
-                                      .offset = (uint8_t)(count > 1 ? part->step : 0),
-                                      .size = (uint8_t)part->width});
         }
     }
 }
@@ -143,7 +154,7 @@ static void take_line_from_runs(struct router *router, uint64_t address)
     sd3i_runs_remove(&router->runs, aligned(line, bytes), plant_part, router);
 }
 
-void sd3i_router_claim(struct router *router, struct range range)
+static void claim_owned(struct router *router, struct range range)
 {
     for (uint64_t line = range.first / LINE_BYTES;
          line <= range.last / LINE_BYTES && !router_status(router); line++) {
@@ -152,6 +163,13 @@ void sd3i_router_claim(struct router *router, struct range range)
         take_line_from_runs(router, line * LINE_BYTES);
         sd3i_points_hold(&router->points, line * LINE_BYTES);
     }
+}
+
+void sd3i_router_claim(struct router *router, struct range range)
+{
+    for (struct owned_walk walk = {.rest = range};
+         !router_status(router) && next_owned(&router->points.share, &walk);)
+        claim_owned(router, walk.owned);
 }
 
 /* Steps through the held stretches of `rest`. */
@@ -186,10 +204,10 @@ void sd3i_router_plant_now(struct router *router, enum op_kind kind, uint32_t si
 {
     const struct nest *nest = &router->runs.nest;
     router_close_rereads(router, held);
-    send_by_line(&router->points, kind, site, held,
-                 &(struct op){.value = nest->top->iteration,
-                              .id = (uint32_t)nest_depth(nest),
-                              .kind = OP_ARGUMENTS});
+    const struct op arguments = {
+        .value = nest->top->iteration, .id = (uint32_t)nest_depth(nest), .kind = OP_ARGUMENTS};
+    for (struct owned_walk walk = {.rest = held}; next_owned(&router->points.share, &walk);)
+        send_by_line(&router->points, kind, site, walk.owned, &arguments);
 }
 
 bool sd3i_router_first_held_of(const struct router *router, const struct stride *stride,

@@ -30,13 +30,14 @@ struct router {
 };
 
 /* sd3i_router_destroy is needed whatever this returns. */
-sd3_status sd3i_router_init(struct router *router, unsigned jobs);
+sd3_status sd3i_router_init(struct router *router, unsigned jobs, struct share share);
 void sd3i_router_destroy(struct router *router);
 
 /* Must precede any use of a site at or above the last limit. */
 void sd3i_router_admit_sites(struct router *router, uint32_t limit);
 
-/* Makes the point table hold every line of the range, with the past that runs had for them. */
+/* Makes the point table hold every line of the range that is not foreign, with the past that runs
+   had for them. */
 void sd3i_router_claim(struct router *router, struct range range);
 
 /* Sends an op for each line of the range that the table holds. If `argument` is not 0, it precedes
@@ -44,7 +45,7 @@ void sd3i_router_claim(struct router *router, struct range range);
 void sd3i_router_send_held(struct router *router, enum op_kind kind, uint32_t site,
                            struct range range, uint64_t argument);
 
-/* Gives the held bytes of the range a past access, dated at the present. */
+/* Gives bytes that are held, unless they are foreign, a past access dated at the present. */
 void sd3i_router_plant_now(struct router *router, enum op_kind kind, uint32_t site,
                            struct range held);
 

@@ -169,7 +169,12 @@ static void add_sweeps(struct segment *segment, const struct stream_plan *plan, 
 
     struct stride pieces[MOST_CLIPPED];
     size_t count = sd3i_stride_clip(&plan->stride, range, pieces);
+    const struct runs *runs = &segment->router->runs;
     for (size_t i = 0; i < count; i++) {
+        /* Among held lines, foreign pieces would never join up. */
+        if (strides_equal(&pieces[i], &plan->stride) ? runs_pass_over(runs, &pieces[i])
+                                                     : is_foreign_stride(&runs->share, &pieces[i]))
+            continue;
         struct embedding embedding = {0};
         sd3i_stride_embed(&pieces[i], &plan->stride, &embedding);
         struct sweep sweep = {pieces[i],

@@ -67,6 +67,8 @@ sd3_status sd3i_submit_bare_loop(sd3_session *session, const sd3_strided_loop *l
                 !sd3i_submit_whole_stream(session, &loop->streams[i], loop->iterations))
                 submit_in_order(session, &loop->streams[i], 1, loop->iterations);
     sd3i_submit_fields(session, 0, SD3_WORK, 0, loop->work);
+    if (session_fingerprint(session))
+        sd3i_fingerprint_bare_loop(&session->fingerprint, loop);
     if (session_relay(session))
         sd3i_relay_bare_loop(session->relay, loop);
     return session_result(session);

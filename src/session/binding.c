@@ -70,13 +70,19 @@ void sd3i_consider_binding(sd3_session *session, struct step *step, uint64_t add
     sd3i_steps_unbind(&session->steps, step);
     step->seen = address;
     step->patience = stays ? PATIENCE : ROAMING_PATIENCE;
-    struct range held, stretch;
+    struct range held = range_of(address - address % PAGE_BYTES, PAGE_BYTES), stretch;
+    bool is_dropped = is_foreign(&points->share, address);
     uint32_t channel = 0;
     if (!stays || engine_expects_stride(engine) ||
-        !sd3i_points_held_around(points, address, &held) ||
+        !(is_dropped || sd3i_points_held_around(points, address, &held)) ||
         !find_channel(session, step, address, &stretch, &channel))
         return;
     stretch = (struct range){max_u64(held.first, stretch.first), min_u64(held.last, stretch.last)};
+    if (is_dropped) {
+        step->shortcut = (struct shortcut){.outbox = &points->nowhere};
+        sd3i_steps_bind(&session->steps, step, stretch, session->tally.thread.context);
+        return;
+    }
     struct range bytes = range_of(address, step->width);
     if (step->kind == SD3_READ && is_fixed && step->credit > 0 && bytes.last <= stretch.last &&
         address % LINE_BYTES <= step->last_offset && start_rereading(session, step, channel, bytes))

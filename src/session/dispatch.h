@@ -63,6 +63,14 @@ static inline struct relay *session_relay(const sd3_session *session)
                : NULL;
 }
 
+/* Likewise the fingerprint. */
+static inline struct fingerprint *session_fingerprint(sd3_session *session)
+{
+    return session->is_shard && !session->error.status && !session_passes_over(session)
+               ? &session->fingerprint
+               : NULL;
+}
+
 /* A call's result, once the relay has had its events. */
 static inline sd3_status session_result(sd3_session *session)
 {

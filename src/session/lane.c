@@ -2,17 +2,18 @@
 
 #include "base/account.h"
 
-sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct lane **lane)
+sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct share share,
+                            struct lane **lane)
 {
     *lane = sd3i_calloc(1, sizeof **lane);
     if (!*lane)
         return SD3_E_MEMORY;
     sd3_status status;
     if (engine == SD3_ENGINE_PAIRWISE) {
-        (*lane)->pairwise = sd3i_pairwise_create();
+        (*lane)->pairwise = sd3i_pairwise_create(share);
         status = (*lane)->pairwise ? SD3_OK : SD3_E_MEMORY;
     } else {
-        status = sd3i_engine_init(&(*lane)->engine, jobs ? jobs : 1);
+        status = sd3i_engine_init(&(*lane)->engine, jobs ? jobs : 1, share);
     }
     if (status) {
         sd3i_lane_destroy(*lane);

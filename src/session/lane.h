@@ -26,7 +26,8 @@ _Static_assert(WATCH_MARGIN - WIDE_BYTES >= 0,
                "the filter answers for all that a quick path takes");
 
 /* `*lane` is NULL after an error. */
-sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct lane **lane);
+sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct share share,
+                            struct lane **lane);
 void sd3i_lane_destroy(struct lane *lane);
 
 /* As in engine.h. */

@@ -189,6 +189,8 @@ sd3_status sd3i_submit_nest(sd3_session *session, const sd3_nest *nest)
     walk.level = 0;
     if (!submit_whole(session, &walk))
         submit_trip_by_trip(session, &walk);
+    if (session_fingerprint(session))
+        sd3i_fingerprint_nest(&session->fingerprint, nest);
     if (session_relay(session))
         sd3i_relay_nest(session->relay, nest);
     return session_result(session);

@@ -269,6 +269,9 @@ static struct stop run(sd3_session *session, const uint64_t *record, const uint6
 const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, const uint64_t *end)
 {
     struct stop stop = run(session, record, end);
+    if (session->is_shard && !session_passes_over(session))
+        sd3i_fingerprint_packed(&session->fingerprint, &session->steps.patterns, record,
+                                stop.record);
     if (session->relay && !session_passes_over(session)) {
         sd3i_relay_packed(session->relay, &session->steps.patterns, record, stop.record);
         if (stop.refused)

@@ -111,6 +111,7 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
         before[i] = tally->loops.items[loops->items[i]].totals;
     uint64_t work = tally->thread.work, accesses = tally->thread.accesses;
     uint64_t unplayed = repeat->times - PLAYS, outer_unplayed = tally->unplayed;
+    struct digest digest = session->fingerprint.current;
 
     tally->unplayed += unplayed * (outer_unplayed + 1);
     sd3_status status =
@@ -121,6 +122,8 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
         count_again(&tally->loops.items[loops->items[i]].totals, &before[i], unplayed);
     tally->thread.accesses += (tally->thread.accesses - accesses) * unplayed;
     tally->thread.work = more_work(tally->thread.work, work, unplayed);
+    if (session_fingerprint(session))
+        sd3i_fingerprint_repeat(&session->fingerprint, digest, unplayed);
     sd3i_free(before);
     return status;
 }

@@ -19,6 +19,19 @@ static sd3_status with_true_cause(const struct account *account, sd3_status stat
     return status == SD3_E_MEMORY && account->has_met_limit ? SD3_E_MEMORY_LIMIT : status;
 }
 
+static bool wants_followers(const sd3_options *options)
+{
+    return options->states || options->nests;
+}
+
+/* Followers need every access, so with them the first shard takes all and the others nothing. */
+static struct share share_for(const sd3_options *options)
+{
+    if (!wants_followers(options))
+        return sd3i_share_of(options->shard, options->shard_count);
+    return options->shard == 0 ? (struct share){0} : sd3i_share_of_nothing();
+}
+
 sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
 {
     if (!session)
@@ -27,7 +40,9 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     sd3_options chosen = options ? *options : (sd3_options){0};
     if (chosen.engine != SD3_ENGINE_SD3 && chosen.engine != SD3_ENGINE_PAIRWISE)
         return SD3_E_ARGUMENT;
-    if (chosen.jobs > SD3_MAX_JOBS)
+    if (chosen.shard >= max_u64(chosen.shard_count, 1))
+        return SD3_E_ARGUMENT;
+    if (chosen.jobs > SD3_MAX_JOBS || chosen.shard_count > SD3_MAX_SHARDS)
         return SD3_E_LIMIT;
 
     if (!chosen.allocator.allocate != !chosen.allocator.release)
@@ -42,8 +57,12 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     made->account = first;
     exchange_account(&made->account);
     made->options = chosen;
+    made->share = share_for(&chosen);
+    made->is_shard = chosen.shard_count > 1;
+    made->has_listeners = made->is_shard || wants_followers(&chosen);
+    made->fingerprint.only_thread = chosen.only_thread;
     sd3_status status = sd3i_records_init(&made->ended) ? SD3_OK : SD3_E_MEMORY;
-    if (!status && (chosen.states || chosen.nests))
+    if (!status && wants_followers(&chosen) && chosen.shard == 0)
         status = sd3i_relay_create(&chosen, &made->relay);
     if (!status && chosen.only_thread <= SD3_REF(0))
         status = sd3i_session_open_lane(made);
@@ -67,6 +86,7 @@ void sd3_session_destroy(sd3_session *session)
     sd3i_records_destroy(&session->ended);
     sd3i_relay_destroy(session->relay);
     sd3i_tally_destroy(&session->tally);
+    sd3i_fingerprint_destroy(&session->fingerprint);
     sd3i_steps_destroy(&session->steps);
     struct account last = session->account;
     exchange_account(&last);
@@ -94,7 +114,7 @@ sd3_status sd3i_session_open_lane(sd3_session *session)
     unsigned jobs = session->options.jobs - (session->relay ? session->relay->runner_count : 0);
     sd3_status status = SD3_OK;
     if (!session->lanes.items[thread])
-        status = sd3i_lane_create(session->options.engine, has_workers ? jobs : 1,
+        status = sd3i_lane_create(session->options.engine, has_workers ? jobs : 1, session->share,
                                   &session->lanes.items[thread]);
     session->lane = session->lanes.items[thread];
     return status;
@@ -158,13 +178,32 @@ sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
     return sd3i_session_refuse(session, (struct refusal){status, cause});
 }
 
+/* False if memory ran out. Shards that divide the space differently get different fingerprints. */
+static bool name_shard(const sd3_session *session, sd3_profile *profile)
+{
+    if (!session->is_shard)
+        return true;
+    const sd3_options *options = &session->options;
+    sd3_shards *shards = sd3_profile_allocate(profile, 1, sizeof *shards);
+    uint32_t *present = sd3_profile_allocate(profile, 1, sizeof *present);
+    if (!shards || !present)
+        return false;
+    *present = options->shard;
+    *shards = (sd3_shards){options->shard_count, present, 1,
+                           sd3i_fingerprint_value(&session->fingerprint, &session->tally) +
+                               options->states + 2U * options->nests};
+    profile->shards = shards;
+    return true;
+}
+
 /* Adds the followers' results and the advice. False if memory ran out. */
 static bool complete_profile(const sd3_session *session, struct evidence *evidence)
 {
     const struct relay *relay = session->relay;
     bool has_nests = relay && session->options.nests, has_states = relay && session->options.states;
     sd3_profile *profile = evidence->profile;
-    return (!has_nests || sd3i_add_regions(evidence, relay->followers[FOLLOWS_REGIONS].results)) &&
+    return name_shard(session, profile) &&
+           (!has_nests || sd3i_add_regions(evidence, relay->followers[FOLLOWS_REGIONS].results)) &&
            sd3i_judge_loops(evidence) &&
            (!has_nests ||
             (sd3i_judge_calls(profile) &&

@@ -1,5 +1,5 @@
 /* session.h - what a session holds. Events pass validation, then the tally, then their thread's
- * lane. What a public call has had accepted then goes to the relay. */
+ * lane. What a public call has had accepted then goes to the relay and the fingerprint. */
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 
@@ -7,6 +7,7 @@
 #include "base/validate.h"
 #include "followers/relay.h"
 #include "profile/tally.h"
+#include "session/fingerprint.h"
 #include "session/lane.h"
 #include "session/steps.h"
 
@@ -22,10 +23,14 @@ struct sd3_session {
     struct lane *lane; /* The current thread's. NULL if it has none yet, or is passed over. */
     /* NULL without followers, and while the engine plays a block that they get from a tape. */
     struct relay *relay;
+    bool is_shard;      /* Then it keeps the fingerprint. */
+    bool has_listeners; /* It is a shard, or has followers. */
     struct tally tally;
     struct steps steps;
 
     sd3_options options;
+    struct share share;
+    struct fingerprint fingerprint;
     ARRAY_OF(struct lane *) lanes; /* By thread. */
     struct records ended;          /* Of the lanes that are gone. */
 

@@ -9,6 +9,12 @@ enum {
     EVENTS_AHEAD = 96
 };
 
+static void add_to_fingerprint(sd3_session *session, const sd3_event *events, size_t count)
+{
+    if (session->is_shard && !sd3i_fingerprint_events(&session->fingerprint, events, count))
+        sd3i_session_fail(session, SD3_E_MEMORY);
+}
+
 static sd3_status submit_events(sd3_session *session, const sd3_event *events, size_t count)
 {
     size_t taken = 0;
@@ -17,6 +23,7 @@ static sd3_status submit_events(sd3_session *session, const sd3_event *events, s
         if (UNLIKELY(submit_any(session, &events[taken])))
             break;
     }
+    add_to_fingerprint(session, events, taken);
     if (session->relay)
         sd3i_relay_put_all(session->relay, events, taken);
     return session_result(session);
@@ -30,16 +37,18 @@ static NOINLINE sd3_status submit_fields(sd3_session *session, uint32_t id, uint
         return SD3_E_ARGUMENT;
     WITH_ACCOUNT(&session->account);
     const sd3_event event = {kind, id, address, size};
-    if (session_check(session) || submit_any(session, &event) || !session->relay)
+    if (session_check(session) || submit_any(session, &event) || !session->has_listeners)
         return session->error.status;
-    relay_put(session->relay, event);
+    add_to_fingerprint(session, &event, 1);
+    if (session->relay)
+        relay_put(session->relay, event);
     return session_result(session);
 }
 
 /* Whether the engine and the tally are all that an event must reach. */
 static ALWAYS_INLINE bool is_unfollowed(const sd3_session *session)
 {
-    return LIKELY(session && !session->relay);
+    return LIKELY(session && !session->has_listeners);
 }
 
 /* An event that the quick paths, which need no account, have declined. */
@@ -173,7 +182,12 @@ static sd3_status declare_pattern(sd3_session *session, uint32_t id, const sd3_p
     struct refusal refusal = sd3i_steps_declare(&session->steps, id, pattern);
     if (refusal.status == SD3_E_MEMORY)
         return sd3i_session_fail(session, refusal.status);
-    return refusal.status ? sd3i_session_refuse(session, refusal) : SD3_OK;
+    if (refusal.status)
+        return sd3i_session_refuse(session, refusal);
+    if (session->is_shard &&
+        !sd3i_fingerprint_declare(&session->fingerprint, &session->steps.patterns, id))
+        return sd3i_session_fail(session, SD3_E_MEMORY);
+    return SD3_OK;
 }
 
 static sd3_status declare(sd3_session *session, const sd3_message *message)

@@ -63,7 +63,7 @@ test(
   timeout: 120,
 )
 
-foreach name : ['bare_loops', 'graph', 'interval_tree', 'locality', 'nests', 'placement', 'ranking', 'records', 'repeats', 'scale', 'shard', 'states', 'stride', 'table', 'threads', 'timeline', 'upkeep']
+foreach name : ['bare_loops', 'graph', 'interval_tree', 'locality', 'nests', 'placement', 'ranking', 'records', 'repeats', 'scale', 'shard', 'share', 'states', 'stride', 'table', 'threads', 'timeline', 'upkeep']
   test(
     name.replace('_', ' '),
     executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),

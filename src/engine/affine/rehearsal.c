@@ -143,6 +143,7 @@ static void rehearse_writes(struct rehearsal *rehearsal, uint64_t bytes, struct 
     struct run *run = &rehearsal->run;
     size_t node_count = runs->nest.nodes.count;
     run->stride = stride_of(0, 0, 1, bytes);
+    run->stands_in = true;
     run->writer = NO_WRITER;
     readers_clear(&run->readers);
     rehearse_loop(rehearsal, boxes, count, rehearsal->grid->level, 1);

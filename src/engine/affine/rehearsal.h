@@ -25,7 +25,8 @@ struct rehearsal {
 
 void sd3i_rehearsal_destroy(struct rehearsal *rehearsal);
 
-/* Rehearses `bytes` bytes, of which `corner` has the coordinates of one. Reorders the boxes. */
+/* Rehearses a tile that has `bytes` owned bytes, perhaps none. `corner` has the coordinates of one
+   of its bytes. Reorders the boxes. */
 void sd3i_rehearse(struct rehearsal *rehearsal, struct runs *runs, const struct grid *grid,
                    const uint64_t *corner, uint64_t bytes, struct keyed *boxes, size_t count);
 

@@ -52,6 +52,19 @@ static void apply_to_copies(const struct tiling *tiling, struct stride stride,
     }
 }
 
+static uint64_t owned_in_copies(const struct runs *runs, struct stride stride,
+                                const struct spacing *spacings, unsigned count)
+{
+    if (count == 0)
+        return runs_owned_bytes(runs, &stride);
+    uint64_t bytes = 0;
+    for (uint64_t k = 0; k < spacings[count - 1].count; k++) {
+        bytes += owned_in_copies(runs, stride, spacings, count - 1);
+        stride.base += spacings[count - 1].step;
+    }
+    return bytes;
+}
+
 static struct stride stride_along(uint64_t base, struct spacing along, uint64_t width)
 {
     return stride_of(base, along.step, along.count, width);
@@ -99,12 +112,15 @@ static void analyze_tile(struct tiling *tiling, keyed_list *boxes)
         along = spacings[chosen];
         spacings[chosen].count = 1;
     }
+    struct stride stride = stride_along(base, along, spacings[0].count);
+    if (UNLIKELY(share_is_partial(&tiling->router->runs.share)))
+        bytes = owned_in_copies(&tiling->router->runs, stride, spacings + 1, last);
     sd3i_rehearse(&tiling->tiler->rehearsal, &tiling->router->runs, grid, tiling->first, bytes,
                   boxes->items, boxes->count);
     struct effect *effect = &tiling->tiler->rehearsal.effect;
     effect->precedents = last > 1 ? &tiling->tiler->precedents : NULL;
     if (!router_status(tiling->router))
-        apply_to_copies(tiling, stride_along(base, along, spacings[0].count), spacings + 1, last);
+        apply_to_copies(tiling, stride, spacings + 1, last);
     sd3i_close_precedents(&tiling->router->runs, effect);
 }
 

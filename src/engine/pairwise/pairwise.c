@@ -27,14 +27,10 @@ struct stretch {
 struct pairwise {
     ARRAY_OF(struct stretch) stretches; /* Those past the count keep empty tables for reuse. */
     struct records records;
+    struct share share; /* Foreign bytes enter no table. */
 };
 
-struct byte_range {
-    uint64_t first;
-    uint64_t last;
-};
-
-static uint8_t bytes_in_word(struct byte_range range, uint64_t word)
+static uint8_t bytes_in_word(struct range range, uint64_t word)
 {
     unsigned bytes = WHOLE_WORD;
     if (word == range.first / WORD_SIZE)
@@ -58,11 +54,13 @@ static bool push_stretch(struct pairwise *engine, uint32_t loop, bool carried)
     return true;
 }
 
-struct pairwise *sd3i_pairwise_create(void)
+struct pairwise *sd3i_pairwise_create(struct share share)
 {
     struct pairwise *engine = sd3i_calloc(1, sizeof *engine);
-    if (engine && sd3i_records_init(&engine->records) && push_stretch(engine, SD3_NO_LOOP, false))
+    if (engine && sd3i_records_init(&engine->records) && push_stretch(engine, SD3_NO_LOOP, false)) {
+        engine->share = share;
         return engine;
+    }
     sd3i_pairwise_destroy(engine);
     return NULL;
 }
@@ -83,8 +81,7 @@ void sd3i_pairwise_destroy(struct pairwise *engine)
     sd3i_free(engine);
 }
 
-static bool access_range(struct stretch *pending, uint32_t site, bool writes,
-                         struct byte_range range)
+static bool access_range(struct stretch *pending, uint32_t site, bool writes, struct range range)
 {
     uint64_t first = range.first / WORD_SIZE;
     uint64_t last = range.last / WORD_SIZE;
@@ -196,7 +193,7 @@ static bool forget_word(struct pairwise *engine, size_t count, uint64_t word, ui
 }
 
 /* Each word is dealt with at the newest table that has it. */
-static bool forget_range(struct pairwise *engine, struct byte_range range, bool frees)
+static bool forget_range(struct pairwise *engine, struct range range, bool frees)
 {
     uint64_t first = range.first / WORD_SIZE;
     uint64_t last = range.last / WORD_SIZE;
@@ -216,11 +213,14 @@ static bool forget_range(struct pairwise *engine, struct byte_range range, bool 
 
 static bool apply(struct pairwise *engine, const sd3_event *event)
 {
-    struct byte_range range = {event->address, event->address + (event->size - 1)};
+    struct range range = {event->address, event->address + (event->size - 1)};
     switch (event->kind) {
     case SD3_READ:
     case SD3_WRITE:
-        return access_range(newest(engine), event->id, event->kind == SD3_WRITE, range);
+        for (struct owned_walk walk = {.rest = range}; next_owned(&engine->share, &walk);)
+            if (!access_range(newest(engine), event->id, event->kind == SD3_WRITE, walk.owned))
+                return false;
+        return true;
     case SD3_ITER:
         return next_iteration(engine);
     case SD3_BEGIN:

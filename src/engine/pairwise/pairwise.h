@@ -8,11 +8,12 @@
 #define SD3_ENGINE_PAIRWISE_H
 
 #include "engine/records.h"
+#include "engine/share.h"
 
 struct pairwise;
 
 /* NULL if memory ran out. */
-struct pairwise *sd3i_pairwise_create(void);
+struct pairwise *sd3i_pairwise_create(struct share share);
 void sd3i_pairwise_destroy(struct pairwise *engine);
 
 /* Takes a read, write, iter, begin, end, alloc or free. */

@@ -26,10 +26,13 @@ static void start_batch(struct points *points, unsigned shard)
     points->outboxes[shard].end = points->outboxes[shard].next + BATCH_OPS;
 }
 
-sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records)
+sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records,
+                            struct share share)
 {
-    *points = (struct points){
-        .shift = FIRST_SHIFT, .shard_count = jobs, .router_records = router_records};
+    *points = (struct points){.shift = FIRST_SHIFT,
+                              .shard_count = jobs,
+                              .router_records = router_records,
+                              .share = share};
     points->directory = sd3i_calloc(slot_count(points), sizeof *points->directory);
     points->outboxes = sd3i_calloc(jobs, sizeof *points->outboxes);
     if (!points->directory || !points->outboxes)
@@ -113,7 +116,7 @@ static struct page_store *take_store(struct points *points, uint8_t shard)
 static struct page *add_page(struct points *points, uint64_t address)
 {
     uint64_t first = address - address % PAGE_BYTES;
-    uint8_t shard = (uint8_t)(address / PAGE_BYTES % points->shard_count);
+    uint8_t shard = (uint8_t)(share_page_number(&points->share, address) % points->shard_count);
     if (points->page_count >= slot_count(points) / 2 && !grow_directory(points))
         return NULL;
     struct page_store *store = take_store(points, shard);

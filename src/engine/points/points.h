@@ -10,6 +10,7 @@
 
 #include "engine/interval_tree.h"
 #include "engine/points/pool.h"
+#include "engine/share.h"
 
 #include <string.h>
 
@@ -18,6 +19,8 @@ struct page_store;
 enum {
     GUARDED_LINES = 1024
 };
+
+_Static_assert(SHARE_PAGE_BYTES % PAGE_BYTES == 0, "a page is wholly foreign or not at all");
 
 /* A slot of the directory. A vacant one is all zero, and a used one holds at least one line. */
 struct page {
@@ -60,13 +63,16 @@ struct points {
     struct pool *pool;
     unsigned shard_count;
     struct records *router_records; /* They fail together. No later op leaves then. */
+    struct share share;
+    struct outbox nowhere; /* Always full. Shortcuts to foreign pages lead here. */
 
     /* A filter, one bit a byte: reads of these are held back, so no quick path may change them. */
     uint64_t guarded[GUARDED_LINES];
 };
 
 /* sd3i_points_destroy is needed whatever this returns. */
-sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records);
+sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records *router_records,
+                            struct share share);
 void sd3i_points_destroy(struct points *points);
 
 /* Hands the ops so far to the pool. */
@@ -74,7 +80,7 @@ void sd3i_points_flush(struct points *points);
 
 void sd3i_points_send(struct points *points, unsigned shard, struct op op);
 
-/* Makes the table hold the line at `address`. NULL, with the status set, if memory ran out. */
+/* Makes the table hold a line that is not foreign. NULL, with the status set, if memory ran out. */
 struct page *sd3i_points_hold(struct points *points, uint64_t address);
 
 /* Lets go of the lines that lie wholly in the range. They must have no past. */
@@ -211,13 +217,20 @@ static ALWAYS_INLINE struct shortcut points_shortcut(const struct points *points
 }
 
 /* Like points_try_send, for an access within one held line. */
-static ALWAYS_INLINE bool points_try_shortcut(struct points *points, const struct shortcut *way,
-                                              uint64_t address)
+static ALWAYS_INLINE bool points_try_line(struct points *points, const struct shortcut *way,
+                                          uint64_t address)
 {
     return points_try_send_parts(
         points, way->outbox,
         (struct op){.line = &way->lines[address / LINE_BYTES % PAGE_LINES]}.value,
         way->fields + address % LINE_BYTES * op_fields((struct op){.offset = 1}));
+}
+
+/* The same, or within one foreign line. */
+static ALWAYS_INLINE bool points_try_shortcut(struct points *points, const struct shortcut *way,
+                                              uint64_t address)
+{
+    return LIKELY(points_try_line(points, way, address)) || way->outbox == &points->nowhere;
 }
 
 /* Likewise, for any access that is not empty. `changed` is its guard_mask, or 0 for a read. */
@@ -228,9 +241,9 @@ static ALWAYS_INLINE bool points_try_fields(struct points *points, uint64_t fiel
     if (UNLIKELY((points->guarded[guard_index(address)] >> address % LINE_BYTES & changed) ||
                  !(page->held >> (address / LINE_BYTES % PAGE_LINES) & 1) ||
                  size > LINE_BYTES - address % LINE_BYTES))
-        return false;
+        return is_in_foreign_page(&points->share, address, size);
     struct shortcut way = points_shortcut(points, page, fields);
-    return points_try_shortcut(points, &way, address);
+    return points_try_line(points, &way, address);
 }
 
 static ALWAYS_INLINE bool points_try_access(struct points *points, unsigned kind, uint32_t site,

@@ -11,9 +11,9 @@ static size_t bucket_count(const struct runs *runs)
     return (UINT64_MAX >> runs->shift) + 1;
 }
 
-bool sd3i_runs_init(struct runs *runs)
+bool sd3i_runs_init(struct runs *runs, struct share share)
 {
-    *runs = (struct runs){.shift = FIRST_SHIFT};
+    *runs = (struct runs){.shift = FIRST_SHIFT, .share = share};
     runs->buckets = (struct run **)sd3i_calloc(bucket_count(runs), sizeof *runs->buckets);
     return runs->buckets && sd3i_records_init(&runs->records) && sd3i_nest_init(&runs->nest);
 }

@@ -10,8 +10,13 @@
 
 #include "engine/interval_tree.h"
 #include "engine/runs/readers.h"
+#include "engine/share.h"
 
 #define NO_WRITER ((struct visit){.site = SITE_MASK})
+
+enum {
+    MOST_RUNS_KEPT_WHOLE = 1 << 14
+};
 
 struct run {
     struct interval interval;
@@ -20,6 +25,7 @@ struct run {
     struct readers *readers;
     struct run *next_in_bucket;
     uint32_t crossings; /* By sweeps that met many runs, since one met few. */
+    bool stands_in;     /* It has no place, and its width counts owned bytes that lie elsewhere. */
 };
 
 typedef ARRAY_OF(struct run *) run_list;
@@ -42,13 +48,17 @@ struct runs {
     uint64_t regrets;             /* Runs that have since been made there again. */
     run_list found;               /* What the last search found. */
     ARRAY_OF(uint32_t) kept_span; /* By site, while readers are thinned. Otherwise 0. */
+
+    struct share share;
+    struct stride measured; /* The last whose portion was needed. */
+    struct portion portion;
 };
 
 /* Shown a part of a run that is about to be forgotten. */
 typedef void run_part_visitor(void *context, struct run *run, const struct stride *part);
 
 /* False if memory ran out; sd3i_runs_destroy is needed either way. */
-bool sd3i_runs_init(struct runs *runs);
+bool sd3i_runs_init(struct runs *runs, struct share share);
 void sd3i_runs_destroy(struct runs *runs);
 
 /* Leaves only the records fit for use. */
@@ -130,6 +140,20 @@ static inline struct visit visit_of_piece(const struct visit *visit, const struc
 {
     return (struct visit){visit->site, visit->node, visit_iteration(visit, embedding.first),
                           piece->count > 1 ? visit->slope * embedding.slope : 0};
+}
+
+/* The stride's bytes that are not foreign, modulo 2^64. */
+static inline uint64_t runs_owned_bytes(const struct runs *runs, const struct stride *stride)
+{
+    return UNLIKELY(share_is_partial(&runs->share)) ? sd3i_share_bytes(&runs->share, stride)
+                                                    : stride->count * stride->width;
+}
+
+/* Whether the stride is foreign, and not worth keeping. While runs are few, they are kept whole so
+   that they merge and are cut as those of a regular program should be. */
+static inline bool runs_pass_over(const struct runs *runs, const struct stride *stride)
+{
+    return runs->count > MOST_RUNS_KEPT_WHOLE && is_foreign_stride(&runs->share, stride);
 }
 
 static inline void runs_out_of_memory(struct runs *runs)

@@ -2,19 +2,38 @@
 
 #include <stdlib.h>
 
-static void note_dependence(struct runs *runs, unsigned type, struct visit *source,
-                            const struct visit *visit, const struct stride *stride, uint64_t times)
+/* Of a partial share. */
+static NOINLINE struct portion portion_of(struct runs *runs, const struct run *run)
 {
+    if (run->stands_in)
+        return (struct portion){run->stride.width};
+    if (!strides_equal(&runs->measured, &run->stride)) {
+        runs->measured = run->stride;
+        runs->portion = sd3i_share_portion(&runs->share, &run->stride);
+    }
+    return runs->portion;
+}
+
+static void note_dependence(struct runs *runs, unsigned type, struct visit *source,
+                            const struct visit *visit, const struct run *run, uint64_t times)
+{
+    struct portion owned = {.last = run->stride.count - 1};
+    if (UNLIKELY(share_is_partial(&runs->share))) {
+        owned = portion_of(runs, run);
+        if (owned.bytes == 0)
+            return;
+    } else if (__builtin_mul_overflow(run->stride.count, run->stride.width, &owned.bytes)) {
+        sd3i_records_fail(&runs->records, SD3_E_LIMIT);
+    }
     const struct level *level = &runs->nest.levels.items[nest_resolve(&runs->nest, source)];
     struct visit sink =
         level == runs->nest.top ? *visit : (struct visit){.iteration = level->iteration};
     /* The distance is affine in the element, so the two ends have the extremes. */
-    uint64_t first = sink.iteration - source->iteration;
-    uint64_t last = first + (stride->count - 1) * (sink.slope - source->slope);
+    uint64_t first = visit_iteration(&sink, owned.first) - visit_iteration(source, owned.first);
+    uint64_t last = visit_iteration(&sink, owned.last) - visit_iteration(source, owned.last);
     struct record found = {record_key(source->site, visit->site, scope_of(level->loop, first)), 0,
                            min_u64(first, last), max_u64(first, last)};
-    if (__builtin_mul_overflow(stride->count, stride->width, &found.bytes) ||
-        __builtin_mul_overflow(found.bytes, times, &found.bytes))
+    if (__builtin_mul_overflow(owned.bytes, times, &found.bytes))
         sd3i_records_fail(&runs->records, SD3_E_LIMIT);
     sd3i_records_add(&runs->records, type, found);
 }
@@ -22,7 +41,7 @@ static void note_dependence(struct runs *runs, unsigned type, struct visit *sour
 void sd3i_run_probe(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times)
 {
     if (run_has_writer(run))
-        note_dependence(runs, SD3_RAW, &run->writer, visit, &run->stride, times);
+        note_dependence(runs, SD3_RAW, &run->writer, visit, run, times);
 }
 
 bool sd3i_run_make_room(struct runs *runs, struct run *run, size_t more, uint64_t present)
@@ -47,11 +66,11 @@ void sd3i_run_add_reader(struct runs *runs, struct run *run, const struct visit 
 void sd3i_run_write(struct runs *runs, struct run *run, const struct visit *visit, uint64_t times)
 {
     if (run_has_writer(run))
-        note_dependence(runs, SD3_WAW, &run->writer, visit, &run->stride, times);
+        note_dependence(runs, SD3_WAW, &run->writer, visit, run, times);
     if (readers_count(run->readers) > 1)
         run_thin_readers(runs, run, visit->iteration);
     for (size_t i = 0; i < readers_count(run->readers); i++)
-        note_dependence(runs, SD3_WAR, &run->readers->visits[i], visit, &run->stride, times);
+        note_dependence(runs, SD3_WAR, &run->readers->visits[i], visit, run, times);
     readers_clear(&run->readers);
     run->writer = *visit;
 }
@@ -153,7 +172,8 @@ void sd3i_settle_touches(struct runs *runs, struct touch *touches, size_t count)
 void sd3i_note_freed_part(void *context, struct run *run, const struct stride *part)
 {
     struct runs *runs = context;
-    (void)part;
+    if (run->stands_in ? run->stride.width == 0 : is_foreign_stride(&runs->share, part))
+        return;
     for (size_t i = !run_has_writer(run); i < run_visit_count(run); i++) {
         struct visit *visit = run_visit(run, i);
         const struct level *level = &runs->nest.levels.items[nest_resolve(&runs->nest, visit)];

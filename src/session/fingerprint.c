@@ -1,0 +1,273 @@
+#include "session/fingerprint.h"
+
+#include "base/account.h"
+
+/* Odd and patternless. The base is 5 modulo 8, so that its powers repeat as late as any can. */
+#define BASE UINT64_C(0xd1342543de82ef95)
+#define WEIGHT_OF_ID UINT64_C(0xbf58476d1ce4e5b9)
+#define WEIGHT_OF_SIZE UINT64_C(0x94d049bb133111eb)
+
+enum {
+    KIND_BITS = 8
+};
+
+/* A pattern's records turn a hash h into h * power + constant + each operand times its weight. */
+struct record_form {
+    uint64_t power;
+    uint64_t constant;
+    uint32_t length;
+    bool is_linear; /* Otherwise an operand picks a site or a size, and records are written out. */
+};
+
+/* The hash of a part of a nest is `hash + slopes[level] * trip`, summed over the loops around it.
+ */
+struct nest_form {
+    uint64_t hash;
+    uint64_t length;
+    uint64_t power; /* BASE to the length. */
+    uint64_t slopes[SD3_MAX_NEST_DEPTH];
+};
+
+void sd3i_fingerprint_destroy(struct fingerprint *fingerprint)
+{
+    sd3i_free(fingerprint->others.items);
+    sd3i_free(fingerprint->forms.items);
+    sd3i_free(fingerprint->weights.items);
+}
+
+static bool has_range(uint32_t kind)
+{
+    return kind <= SD3_WRITE || kind == SD3_ALLOC || kind == SD3_FREE;
+}
+
+/* False if the event is left out. Fields that its kind does not use make no difference. */
+static ALWAYS_INLINE bool find_coefficient(sd3_event event, uint64_t *coefficient)
+{
+    const unsigned with_id = 1U << SD3_READ | 1U << SD3_WRITE | 1U << SD3_BEGIN | 1U << SD3_ALLOC;
+    const unsigned with_range = 1U << SD3_READ | 1U << SD3_WRITE | 1U << SD3_ALLOC | 1U << SD3_FREE;
+    const unsigned with_none = 1U << SD3_ITER | 1U << SD3_BEGIN | 1U << SD3_END_LOOP |
+                               1U << SD3_THREAD_END | 1U << SD3_GAP | 1U << SD3_ACCESS_GAP;
+    unsigned kind = event.kind % (8 * sizeof kind); /* A thread passed over may send anything. */
+    uint64_t id = event.id & -(uint64_t)(with_id >> kind & 1);
+    uint64_t ranged = -(uint64_t)(with_range >> kind & 1);
+    *coefficient = (id << KIND_BITS | kind) * WEIGHT_OF_ID +
+                   ((event.size * WEIGHT_OF_SIZE + event.address) & ranged);
+    return (event.size & ranged) | (with_none >> kind & 1);
+}
+
+static ALWAYS_INLINE void add_event(struct digest *digest, sd3_event event)
+{
+    uint64_t coefficient;
+    if (find_coefficient(event, &coefficient))
+        *digest = (struct digest){digest->hash * BASE + coefficient, digest->length + 1};
+}
+
+static bool switch_thread(struct fingerprint *fingerprint, uint32_t thread)
+{
+    if (!ARRAY_RESERVE(fingerprint->others, max_u64(thread, fingerprint->thread) + 1))
+        return false;
+    fingerprint->others.items[fingerprint->thread] = fingerprint->current;
+    fingerprint->current = fingerprint->others.items[thread];
+    fingerprint->others.items[thread] = (struct digest){0};
+    fingerprint->thread = thread;
+    return true;
+}
+
+bool sd3i_fingerprint_events(struct fingerprint *fingerprint, const sd3_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct digest digest = fingerprint->current;
+        for (; i < count && events[i].kind != SD3_THREAD; i++)
+            add_event(&digest, events[i]);
+        if (!fingerprint->only_thread || fingerprint->only_thread == SD3_REF(fingerprint->thread))
+            fingerprint->current = digest;
+        if (i < count && !switch_thread(fingerprint, events[i].id))
+            return false;
+    }
+    return true;
+}
+
+bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patterns *patterns,
+                              uint32_t id)
+{
+    if (!ARRAY_RESERVE(fingerprint->forms, (size_t)id + 1) ||
+        !ARRAY_RESERVE(fingerprint->weights, patterns->operand_count + 1))
+        return false;
+    const struct pattern *pattern = &patterns->by_id.items[id];
+    uint64_t *weights = &fingerprint->weights.items[pattern->first_operand];
+    struct record_form form = {.power = 1, .is_linear = !pattern->site_operand};
+    for (size_t i = pattern->event_count; i-- > 0;) {
+        const sd3_pattern_event *e = &patterns->events.items[pattern->first_event + i];
+        uint64_t coefficient;
+        form.is_linear &= !has_range(e->kind) || !e->size_operand;
+        if (!find_coefficient((sd3_event){e->kind, e->id, e->address, e->size}, &coefficient))
+            continue;
+        if (has_range(e->kind) && e->address_operand)
+            weights[e->address_operand - 1] += form.power;
+        form.constant += coefficient * form.power;
+        form.power *= BASE;
+        form.length++;
+    }
+    fingerprint->forms.items[id] = form;
+    return true;
+}
+
+static NOINLINE struct digest with_record_written_out(struct digest digest,
+                                                      const struct patterns *patterns,
+                                                      const uint64_t *record)
+{
+    sd3_event events[SD3_MAX_PATTERN_EVENTS];
+    for (size_t i = 0, count = sd3i_patterns_expand(patterns, record, events); i < count; i++)
+        add_event(&digest, events[i]);
+    return digest;
+}
+
+void sd3i_fingerprint_packed(struct fingerprint *fingerprint, const struct patterns *patterns,
+                             const uint64_t *record, const uint64_t *end)
+{
+    struct digest digest = fingerprint->current;
+    for (const struct pattern *pattern; record < end; record += pattern->words) {
+        pattern = &patterns->by_id.items[record[0]];
+        const struct record_form *form = &fingerprint->forms.items[record[0]];
+        if (UNLIKELY(!form->is_linear)) {
+            digest = with_record_written_out(digest, patterns, record);
+            continue;
+        }
+        const uint64_t *weights = &fingerprint->weights.items[pattern->first_operand];
+        uint64_t sum = form->constant;
+        for (size_t i = 1; i < pattern->words; i++)
+            sum += record[i] * weights[i - 1];
+        digest = (struct digest){digest.hash * form->power + sum, digest.length + form->length};
+    }
+    fingerprint->current = digest;
+}
+
+/* For n trips of a body whose power is p: p^n, and the sums of p^(n-1-k) and of k times that. */
+struct series {
+    uint64_t power;
+    uint64_t plain;
+    uint64_t weighted;
+};
+
+static struct series sum_series(uint64_t power, uint64_t trips)
+{
+    struct series sum = {.power = 1};
+    uint64_t done = 0;
+    for (int bit = 63 - __builtin_clzll(trips | 1); bit >= 0; bit--) {
+        sum = (struct series){sum.power * sum.power, sum.plain * (sum.power + 1),
+                              sum.weighted * (sum.power + 1) + done * sum.plain};
+        done *= 2;
+        if (trips >> bit & 1)
+            sum = (struct series){sum.power * power, sum.plain * power + 1,
+                                  sum.weighted * power + done++};
+    }
+    return sum;
+}
+
+static void append(struct nest_form *form, const struct nest_form *next, unsigned levels)
+{
+    form->hash = form->hash * next->power + next->hash;
+    form->length += next->length;
+    form->power *= next->power;
+    for (unsigned level = 0; level < levels; level++)
+        form->slopes[level] = form->slopes[level] * next->power + next->slopes[level];
+}
+
+/* `steps` has `levels` items if the event is an access. */
+static void append_event(struct nest_form *form, sd3_event event, const int64_t *steps,
+                         unsigned levels)
+{
+    struct nest_form next = {.length = 1, .power = BASE};
+    for (unsigned level = 0; level < levels && event.kind <= SD3_WRITE; level++)
+        next.slopes[level] = (uint64_t)steps[level];
+    if (find_coefficient(event, &next.hash))
+        append(form, &next, levels);
+}
+
+/* Turns the form of one trip of the loop at `level` into that of all. */
+static void run_trips(struct nest_form *form, unsigned level, uint64_t trips)
+{
+    struct series series = sum_series(form->power, trips);
+    form->hash = form->hash * series.plain + form->slopes[level] * series.weighted;
+    form->length *= trips;
+    form->power = series.power;
+    for (unsigned outer = 0; outer < level; outer++)
+        form->slopes[outer] *= series.plain;
+}
+
+static void add_form(struct digest *digest, const struct nest_form *form)
+{
+    *digest =
+        (struct digest){digest->hash * form->power + form->hash, digest->length + form->length};
+}
+
+void sd3i_fingerprint_nest(struct fingerprint *fingerprint, const sd3_nest *nest)
+{
+    /* The whole nest, and one trip of each loop whose SD3_ITER has come. */
+    struct nest_form open[SD3_MAX_NEST_DEPTH + 1];
+    uint64_t trips[SD3_MAX_NEST_DEPTH] = {0};
+    struct nest_form *form = open;
+    *form = (struct nest_form){.power = 1};
+    unsigned depth = 0;
+    for (const sd3_nest_event *e = nest->events; e < nest->events + nest->count; e++) {
+        if (e->kind == SD3_BEGIN) {
+            depth++;
+        } else if (e->kind == SD3_ITER) {
+            trips[form - open] = e->size;
+            *++form = (struct nest_form){.power = 1};
+        } else if (e->kind == SD3_END_LOOP) {
+            form--;
+            run_trips(form + 1, --depth, trips[form - open]);
+            append(form, form + 1, depth);
+        }
+        append_event(form, (sd3_event){e->kind, e->id, e->address, e->size}, e->steps, depth);
+    }
+    add_form(&fingerprint->current, open);
+}
+
+void sd3i_fingerprint_bare_loop(struct fingerprint *fingerprint, const sd3_strided_loop *loop)
+{
+    struct nest_form form = {.power = 1};
+    for (const sd3_stream *s = loop->streams; s < loop->streams + loop->stream_count; s++)
+        append_event(&form, (sd3_event){s->kind, s->site, s->address, s->size}, &s->step, 1);
+    run_trips(&form, 0, loop->iterations);
+    add_form(&fingerprint->current, &form);
+}
+
+void sd3i_fingerprint_repeat(struct fingerprint *fingerprint, struct digest before, uint64_t times)
+{
+    struct nest_form block = {.length = fingerprint->current.length - before.length};
+    block.power = sum_series(BASE, block.length).power;
+    block.hash = fingerprint->current.hash - before.hash * block.power;
+    run_trips(&block, 0, times);
+    add_form(&fingerprint->current, &block);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash + value + 1) * WEIGHT_OF_ID;
+    return (hash ^ hash >> 31) * WEIGHT_OF_SIZE;
+}
+
+static uint64_t of_thread(size_t thread, struct digest digest)
+{
+    return digest.length ? mix(mix(mix(0, thread), digest.length), digest.hash) : 0;
+}
+
+/* Sums do not depend on which thread is the current one, nor on the room in an array. */
+uint64_t sd3i_fingerprint_value(const struct fingerprint *fingerprint, const struct tally *tally)
+{
+    uint64_t events = of_thread(fingerprint->thread, fingerprint->current);
+    for (size_t thread = 0; thread < fingerprint->others.capacity; thread++)
+        events += of_thread(thread, fingerprint->others.items[thread]);
+    uint64_t work = tally->thread.work, marks = 0;
+    for (size_t thread = 0; thread < tally->threads.capacity; thread++)
+        work += tally->threads.items[thread].work;
+    for (size_t id = 0; id < tally->loops.capacity; id++) {
+        const struct loop_tally *loop = &tally->loops.items[id];
+        marks += mix(0, id) * (loop->totals.coverage != SD3_WATCHED);
+        for (size_t i = 0; i < loop->hazards.count; i++)
+            marks += mix(mix(0, id), loop->hazards.items[i]);
+    }
+    return mix(mix(events, work), marks);
+}

@@ -1,0 +1,54 @@
+/*
+ * fingerprint.h - a hash of each thread's accesses, lifetimes and loop events, in order.
+ *
+ * It is a polynomial modulo 2^64, with a coefficient for each event that is linear in the address.
+ * So strides, nests and repeats have closed forms, and the result is the same however the events
+ * were submitted. Threads are hashed apart, since their interleaving changes no profile.
+ *
+ * It tells runs apart that differ by accident. It is no defence against a forger.
+ */
+#ifndef SD3_SESSION_FINGERPRINT_H
+#define SD3_SESSION_FINGERPRINT_H
+
+#include "base/patterns.h"
+#include "profile/tally.h"
+
+/* Of a sequence of events. All zero is the empty one's. */
+struct digest {
+    uint64_t hash;
+    uint64_t length;
+};
+
+struct record_form;
+
+/* All zero but for `only_thread` is ready for use. */
+struct fingerprint {
+    sd3_ref only_thread;
+    uint32_t thread;
+    struct digest current;
+    ARRAY_OF(struct digest) others;     /* By thread. */
+    ARRAY_OF(struct record_form) forms; /* By pattern. */
+    ARRAY_OF(uint64_t) weights;         /* By a pattern's first_operand and on. */
+};
+
+void sd3i_fingerprint_destroy(struct fingerprint *fingerprint);
+
+/* These take what the session has accepted. Those that return false have run out of memory. */
+bool sd3i_fingerprint_events(struct fingerprint *fingerprint, const sd3_event *events,
+                             size_t count);
+bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patterns *patterns,
+                              uint32_t id);
+
+/* These are for a thread that is not passed over. */
+void sd3i_fingerprint_packed(struct fingerprint *fingerprint, const struct patterns *patterns,
+                             const uint64_t *record, const uint64_t *end);
+void sd3i_fingerprint_nest(struct fingerprint *fingerprint, const sd3_nest *nest);
+void sd3i_fingerprint_bare_loop(struct fingerprint *fingerprint, const sd3_strided_loop *loop);
+
+/* The events since `current` was `before` come so many times more. */
+void sd3i_fingerprint_repeat(struct fingerprint *fingerprint, struct digest before, uint64_t times);
+
+/* Also covers what only the tally knows: work, hazards and gaps. */
+uint64_t sd3i_fingerprint_value(const struct fingerprint *fingerprint, const struct tally *tally);
+
+#endif
