@@ -5,7 +5,6 @@
 #include "report/evidence.h"
 #include "report/explanation.h"
 #include "report/paths.h"
-#include "report/quote.h"
 
 #include <stdlib.h>
 
@@ -139,8 +138,7 @@ static void say_group(struct page *page, const struct group *group)
     struct phrases phrases = {0};
     sd3i_say(page, "%s",
              sd3i_phrase_path(&phrases, page->profile, group->worst->context, group->length));
-    page->out_of_memory |= phrases.out_of_memory;
-    sd3i_forget_phrases(&phrases);
+    sd3i_release_phrases(page, &phrases);
     sd3i_say(page, "%s (", group->whole && group->length ? " as the whole path" : "");
     sd3i_say_count(page, group->iterations, "iteration", "iterations");
     sd3i_say(page, ")");
@@ -149,9 +147,9 @@ static void say_group(struct page *page, const struct group *group)
     uint32_t outermost = group->worst->context;
     for (size_t level = 1; level < group->length; level++)
         outermost = page->profile->regions->contexts[outermost].parent;
-    if (group->length && !page->is_bare) {
+    if (group->length) {
         struct place place = sd3i_place_of_site(sd3i_last_call(page->profile, outermost));
-        sd3i_quote_source(page, &place, QUOTE_INDENT);
+        (void)sd3i_quote_mark(page, (struct mark){place});
     }
 }
 
@@ -164,7 +162,7 @@ static void say_kind(struct page *page, const sd3_loop *loop, const struct group
     if (groups->worst->verdict == SD3_PARALLEL) {
         sd3_loop part = sd3i_loop_in_context(loop, groups->worst);
         sd3i_say_line(page, "only a copy of the function for those callers may run in parallel");
-        sd3i_explain_loop(page, &part);
+        sd3i_say_advice(page, &part);
     }
 }
 

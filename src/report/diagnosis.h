@@ -29,6 +29,7 @@ struct reason {
     const char *message; /* As in "RAW on a: an iteration reads what an earlier one wrote". */
     const char *gist;    /* A few words for a table, as in "RAW on a". NULL for a remark. */
     const char *extent;  /* As in "3,997 times, distance 1 to 2", or NULL. */
+    sd3_verdict verdict; /* The best that it leaves the loop. */
     /* Of a dependence: its source, its sink, then any calls that lead to them. With none, the
        reason is about the loop as a whole. */
     struct mark marks[MOST_MARKS];
@@ -90,6 +91,17 @@ static inline const char *source_verb(sd3_dependence_type type)
 static inline const char *sink_verb(sd3_dependence_type type)
 {
     return type == SD3_RAW ? "read" : "write";
+}
+
+/* As marks have them. */
+static inline const char *source_label(sd3_dependence_type type)
+{
+    return type == SD3_WAW ? "earlier write" : source_verb(type);
+}
+
+static inline const char *sink_label(sd3_dependence_type type)
+{
+    return type == SD3_WAW ? "later write" : sink_verb(type);
 }
 
 #endif

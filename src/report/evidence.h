@@ -1,23 +1,34 @@
-/* evidence.h - the lines under a reason, which point into the source. */
+/* evidence.h - the lines under a heading that point into the source. */
 #ifndef SD3_REPORT_EVIDENCE_H
 #define SD3_REPORT_EVIDENCE_H
 
 #include "report/diagnosis.h"
 #include "report/page.h"
 
-enum {
-    DETAIL_INDENT = LOOP_INDENT + 2,
-    QUOTE_INDENT = DETAIL_INDENT + 6
-};
+/* The mark's line with its caret if it has a label. False, and nothing, if the source cannot be
+ * shown. */
+bool sd3i_quote_mark(struct page *page, struct mark mark);
 
-/* Starts a line below a reason. */
-void sd3i_say_detail(struct page *page, const char *text);
+/*
+ * Up to MOST_MARKS places: quoted where they can be, and else named. A file other than the last
+ * heading's gets a heading of its own.
+ */
+void sd3i_say_marks(struct page *page, const struct mark *marks, size_t count);
 
-/* Such a line for a place, and its source. */
-void sd3i_say_evidence(struct page *page, const char *what, struct place place);
-
-/* The two ends of a dependence. */
+/* The two ends of a dependence, likewise. */
 void sd3i_say_accesses(struct page *page, sd3_dependence_type type, struct place source,
                        struct place sink);
+
+/* Lines to add beside that of `place`. */
+void sd3i_say_insertion(struct page *page, const struct place *place, const char *lines);
+
+/* The column at which the place's line has this name, if it has it just once. Otherwise 0. */
+uint32_t sd3i_find_column(struct page *page, const struct place *place, const char *name);
+
+/* The column at which the text of the place's line starts, or 0 if it cannot be shown. */
+uint32_t sd3i_first_column(struct page *page, const struct place *place);
+
+/* A line on why the place's file is not quoted, unless it is or that has been said. */
+void sd3i_excuse_source(struct page *page, const struct place *place);
 
 #endif

@@ -9,8 +9,7 @@
 #include <string.h>
 
 enum {
-    MOST_NAMES = 4,
-    DETAIL_INDENT = LOOP_INDENT + 2
+    MOST_NAMES = 4
 };
 
 /* The sites with the most accesses, in that order. No two would read the same. */
@@ -148,7 +147,7 @@ static const char *objection_to(sd3_refusal_kind kind)
 
 static void say_reordering(struct page *page, const sd3_reordering *reordering)
 {
-    sd3i_new_line(page, LOOP_INDENT);
+    sd3i_say_line(page, "");
     say_order(page, reordering);
     if (!reordering->ruling.legal) {
         sd3i_say(page, " would help");
@@ -201,10 +200,8 @@ void sd3i_say_access_classes(struct page *page)
         return;
     const sd3_access_classes *run = &page->profile->locality->run;
     double percent = (double)page->profile->accesses / 100;
-    sd3i_say(page,
-             "Of the accesses, %.1f%% follow a stride, %.1f%% stay at one address and %.1f%% do "
-             "neither.",
-             (double)run->strided / percent, (double)run->fixed / percent,
-             (double)run->point / percent);
+    sd3i_say(
+        page, "Of the accesses, %.1f%% follow a stride, %.1f%% stay put and %.1f%% do neither.",
+        (double)run->strided / percent, (double)run->fixed / percent, (double)run->point / percent);
     sd3i_new_line(page, 0);
 }

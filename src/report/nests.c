@@ -1,7 +1,6 @@
 #include "report/nests.h"
 
 #include "base/compiler.h"
-#include "report/evidence.h"
 #include "report/surroundings.h"
 
 #include <inttypes.h>

@@ -1,29 +1,12 @@
 #include "report/pragmas.h"
 
+#include "report/evidence.h"
+
 enum {
-    PRAGMA_INDENT = 11,
     MOST_FINDINGS = 5
 };
 
-static void say_pragma(struct page *page, const sd3_pragma *pragma)
-{
-    sd3i_new_line(page, 0);
-    sd3i_say(page, "%-9s  %s:%u  %s", sd3_outcome_name(pragma->outcome),
-             pragma->file ? pragma->file : "", pragma->line, pragma->text);
-    for (size_t i = 0; i < pragma->finding_count && i < MOST_FINDINGS; i++) {
-        const sd3_finding *finding = &pragma->findings[i];
-        sd3i_new_line(page, PRAGMA_INDENT);
-        sd3i_say(page, "%s", finding->reason);
-        if (finding->clause)
-            sd3i_say(page, ": use %s", finding->clause);
-    }
-    if (pragma->finding_count > MOST_FINDINGS) {
-        sd3i_new_line(page, PRAGMA_INDENT);
-        sd3i_say(page, "... and %zu more", pragma->finding_count - MOST_FINDINGS);
-    }
-}
-
-void sd3i_say_pragmas(struct page *page)
+void sd3i_say_pragma_counts(struct page *page)
 {
     const sd3_profile *profile = page->profile;
     if (profile->pragma_count == 0)
@@ -32,14 +15,62 @@ void sd3i_say_pragmas(struct page *page)
     for (size_t i = 0; i < profile->pragma_count; i++)
         counts[profile->pragmas[i].outcome]++;
     sd3i_say_count(page, profile->pragma_count, "OpenMP loop pragma", "OpenMP loop pragmas");
-    sd3i_say(page, ": %zu refuted, %zu undecided, %zu confirmed.", counts[SD3_REFUTED],
-             counts[SD3_UNDECIDED], counts[SD3_CONFIRMED]);
+    sd3i_say(page, ": ");
+    sd3i_set_style(page, counts[SD3_REFUTED] ? STYLE_BAD : STYLE_PLAIN);
+    sd3i_say(page, "%zu refuted", counts[SD3_REFUTED]);
+    sd3i_set_style(page, STYLE_PLAIN);
+    sd3i_say(page, ", %zu undecided, %zu confirmed.", counts[SD3_UNDECIDED], counts[SD3_CONFIRMED]);
+    sd3i_new_line(page, 0);
+}
+
+static void say_finding(struct page *page, const sd3_finding *finding)
+{
+    const sd3_dependence *dependence = finding->dependence;
+    if (dependence)
+        sd3i_say_accesses(page, dependence->type,
+                          sd3i_place_of_site(sd3_find_site(page->profile, dependence->source)),
+                          sd3i_place_of_site(sd3_find_site(page->profile, dependence->sink)));
+    sd3i_say_line(page, finding->reason);
+    if (finding->clause) {
+        sd3i_say(page, ": use ");
+        sd3i_say_styled(page, STYLE_GOOD, finding->clause);
+    }
+}
+
+static void say_pragma(struct page *page, const sd3_pragma *pragma)
+{
+    static const enum style styles[] = {
+        [SD3_CONFIRMED] = STYLE_GOOD, [SD3_UNDECIDED] = STYLE_DOUBTFUL, [SD3_REFUTED] = STYLE_BAD};
+    struct place place = {
+        .kind = "pragma", .id = pragma->id, .file = pragma->file, .line = pragma->line};
+    place.column = sd3i_first_column(page, &place);
+    sd3i_start_heading(page, &place, styles[pragma->outcome], sd3_outcome_name(pragma->outcome));
+    sd3i_say_styled(page, STYLE_STRONG, pragma->text);
+    for (size_t i = 0; i < pragma->finding_count && i < MOST_FINDINGS; i++)
+        say_finding(page, &pragma->findings[i]);
+    sd3i_say_left_out(page, pragma->finding_count, MOST_FINDINGS, "more", "more");
+}
+
+static bool is_chosen(const struct report *report, const sd3_pragma *pragma)
+{
+    for (size_t i = 0; report->is_filtered && pragma->loop && i < report->chosen_count; i++)
+        if (report->chosen[i]->loop->id == SD3_REF_ID(pragma->loop))
+            return true;
+    return !report->is_filtered;
+}
+
+void sd3i_say_pragmas(struct page *page, const struct report *report)
+{
+    const sd3_profile *profile = page->profile;
+    size_t first_line = page->line;
     for (int outcome = SD3_REFUTED; outcome >= SD3_CONFIRMED; outcome--)
         for (size_t i = 0; i < profile->pragma_count; i++)
-            if (profile->pragmas[i].outcome == (sd3_outcome)outcome)
+            if (profile->pragmas[i].outcome == (sd3_outcome)outcome &&
+                is_chosen(report, &profile->pragmas[i]))
                 say_pragma(page, &profile->pragmas[i]);
+    if (page->line == first_line)
+        return;
     sd3i_new_line(page, 0);
-    sd3i_say(page, "Not checked: races between different constructs, nowait, tasks and sections.");
-    sd3i_new_line(page, 0);
-    sd3i_new_line(page, 0);
+    sd3i_say_paragraph(
+        page, "Not checked: races between different constructs, nowait, tasks and sections.");
 }

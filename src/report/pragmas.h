@@ -1,10 +1,14 @@
-/* pragmas.h - the text report's part on the pragmas that the program has. */
+/* pragmas.h - what the run shows of the program's own OpenMP pragmas. Without any, nothing. */
 #ifndef SD3_REPORT_PRAGMAS_H
 #define SD3_REPORT_PRAGMAS_H
 
+#include "report/formats.h"
 #include "report/page.h"
 
-/* Says nothing if there are none. Starts and ends at the start of a line. */
-void sd3i_say_pragmas(struct page *page);
+/* A whole line. */
+void sd3i_say_pragma_counts(struct page *page);
+
+/* A diagnostic for each that the filters keep, the worst first. */
+void sd3i_say_pragmas(struct page *page, const struct report *report);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -30,14 +30,4 @@ char *sd3i_read_quote(const struct source_file *file, uint32_t number)
     for (char *tab = strchr(quote, '\t'); tab; tab = strchr(tab, '\t'))
         *tab = ' ';
     return quote;
-}
-
-void sd3i_quote_source(struct page *page, const struct place *place, int indent)
-{
-    char *quote = sd3i_read_quote(sd3i_find_source(page->sources, place->file), place->line);
-    if (quote) {
-        sd3i_new_line(page, indent);
-        sd3i_say(page, "| %s", quote);
-    }
-    free(quote);
 }

@@ -1,4 +1,4 @@
-/* quote.h - lines of the program's source, as text reports show them. */
+/* quote.h - lines of the program's source, as listings and graphs show them. */
 #ifndef SD3_REPORT_QUOTE_H
 #define SD3_REPORT_QUOTE_H
 
@@ -7,8 +7,5 @@
 
 /* A line, trimmed and shortened, to be freed. NULL if it is blank or cannot be shown. */
 char *sd3i_read_quote(const struct source_file *file, uint32_t number);
-
-/* On a line of its own, if the file can be shown. */
-void sd3i_quote_source(struct page *page, const struct place *place, int indent);
 
 #endif

@@ -4,18 +4,27 @@
 #include "report/conflicts.h"
 #include "report/formats.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The reasons for the worst verdict come first, so that the first one alone explains it. */
 static void add_reason(const struct inquiry *inquiry, const struct reason *reason)
 {
-    inquiry->phrases->out_of_memory |= !ARRAY_PUSH(inquiry->diagnosis->reasons, *reason);
+    struct diagnosis *diagnosis = inquiry->diagnosis;
+    if (!ARRAY_PUSH(diagnosis->reasons, *reason)) {
+        inquiry->phrases->out_of_memory = true;
+        return;
+    }
+    struct reason *at = &diagnosis->reasons.items[diagnosis->reasons.count - 1];
+    for (; at > diagnosis->reasons.items && at[-1].verdict < reason->verdict; at--)
+        *at = at[-1];
+    *at = *reason;
 }
 
 static struct reason plain_reason(enum rule rule)
 {
-    return (struct reason){rule, sd3i_rule(rule)->description, sd3i_rule(rule)->gist};
+    const struct rule_text *text = sd3i_rule(rule);
+    return (struct reason){rule, text->description, text->gist, .verdict = text->verdict};
 }
 
 static const sd3_input *find_input(const sd3_profile *profile, sd3_ref input)
@@ -89,12 +98,11 @@ static const char *name_of_storage(const sd3_profile *profile, const struct conf
 
 static const char *phrase_extent(struct phrases *phrases, const struct conflict *conflict)
 {
-    const char *extent =
-        sd3i_phrase(phrases, "%s %s, distance %" PRIu64, sd3i_group(conflict->count).text,
-                    conflict->count == 1 ? "time" : "times", conflict->min_distance);
-    if (conflict->max_distance == conflict->min_distance)
-        return extent;
-    return sd3i_phrase(phrases, "%s to %" PRIu64, extent, conflict->max_distance);
+    bool is_range = conflict->max_distance != conflict->min_distance;
+    return sd3i_phrase(phrases, "%s %s, distance %s%s%s", sd3i_group(conflict->count).text,
+                       conflict->count == 1 ? "time" : "times",
+                       sd3i_group(conflict->min_distance).text, is_range ? " to " : "",
+                       is_range ? sd3i_group(conflict->max_distance).text : "");
 }
 
 static void add_conflict(const struct inquiry *inquiry, const struct conflict *conflict)
@@ -116,11 +124,9 @@ static void add_conflict(const struct inquiry *inquiry, const struct conflict *c
     reason.input = find_input(inquiry->profile, conflict->first->input);
     reason.remedy =
         phrase_remedy(phrases, conflict->remedy, name_of_storage(inquiry->profile, conflict));
-    add_mark(&reason, sd3i_place_of_site(conflict->source),
-             conflict->type == SD3_WAW ? "earlier write" : source_verb(conflict->type));
+    add_mark(&reason, sd3i_place_of_site(conflict->source), source_label(conflict->type));
     reason.main_mark = reason.mark_count;
-    add_mark(&reason, sd3i_place_of_site(conflict->sink),
-             conflict->type == SD3_WAW ? "later write" : sink_verb(conflict->type));
+    add_mark(&reason, sd3i_place_of_site(conflict->sink), sink_label(conflict->type));
     sd3i_add_witness(inquiry, &reason);
     note_why_no_clause(inquiry, conflict, &reason);
     add_reason(inquiry, &reason);
@@ -258,6 +264,7 @@ static void add_variable(const struct inquiry *inquiry, const sd3_variable *vari
         add_mark(&reason, (struct place){.file = file, .line = info->read_line}, "read");
     }
     reason.variable = variable;
+    reason.verdict = variable->verdict;
     sd3i_add_register_witness(inquiry, &reason);
     reason.remedy = phrase_remedy(inquiry->phrases, variable->remedy, info->name);
     add_reason(inquiry, &reason);

@@ -40,6 +40,7 @@ struct rule_text {
     const char *id;          /* Such as "carried-raw". Other tools store these: never change one. */
     const char *gist;        /* A few words. */
     const char *description; /* A clause about a loop, as in "it does input or output". */
+    sd3_verdict verdict;     /* The best that it leaves a loop, unless a variable says otherwise. */
 };
 
 const struct rule_text *sd3i_rule(enum rule rule);

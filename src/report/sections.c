@@ -1,7 +1,7 @@
-/* sections.c - what --nests and --states add to a loop, in the text report or by itself. */
+#include "report/sections.h"
+
 #include "report/callers.h"
 #include "report/diagnosis.h"
-#include "report/explanation.h"
 #include "report/footprints.h"
 #include "report/locality.h"
 #include "report/nests.h"
@@ -18,7 +18,7 @@ bool sd3i_write_loop_sections(const sd3_profile *profile, const sd3_loop *loop, 
 {
     struct page page = {.profile = profile, .output = output, .is_bare = true};
     sd3i_say_sections(&page, loop);
-    if (page.has_begun)
+    if (page.line)
         (void)fputc('\n', output);
     return !page.out_of_memory;
 }

@@ -3,7 +3,6 @@
 #include "base/compiler.h"
 #include "report/evidence.h"
 #include "report/formats.h"
-#include "report/quote.h"
 #include "report/task_groups.h"
 
 #include <inttypes.h>
@@ -21,47 +20,56 @@ static bool is_fortran(const sd3_site *call)
     return false;
 }
 
-static void say_heading(struct page *page, const struct task_group *group, uint64_t total)
+static void say_heading(struct page *page, const struct task_group *group, uint64_t total,
+                        bool by_work)
 {
     static const char *const verdicts[] = {[SD3_PAIR_UNKNOWN] = "unknown",
                                            [SD3_PAIR_INDEPENDENT] = "tasks",
                                            [SD3_PAIR_INDEPENDENT_WHERE_WATCHED] = "tasks",
                                            [SD3_PAIR_CONFLICTING] = "ordered",
                                            [SD3_PAIR_RESULT_NEEDED] = "ordered"};
-    sd3i_new_line(page, 0);
-    sd3i_say(page, "%5.1f%%  %-9s  %zu %s%scalls", 100 * (double)group->weight / (double)total,
-             verdicts[group->pair->verdict], group->count,
-             may_overlap(group->pair) ? "independent " : "", group->recursive ? "recursive " : "");
+    struct place place = sd3i_place_of_site(group->calls[0]);
+    enum style blocked = group->pair->verdict == SD3_PAIR_UNKNOWN ? STYLE_DOUBTFUL : STYLE_BAD;
+    sd3i_start_heading(page, &place, may_overlap(group->pair) ? STYLE_GOOD : blocked,
+                       verdicts[group->pair->verdict]);
+    sd3i_set_style(page, STYLE_STRONG);
+    sd3i_say(page, "%zu %s%scalls", group->count, may_overlap(group->pair) ? "independent " : "",
+             group->recursive ? "recursive " : "");
     if (is_known(group->calls[0]->info.function))
         sd3i_say(page, " in %s", group->calls[0]->info.function);
     sd3i_say(page, ", run ");
     sd3i_say_count(page, group->pair->runs, "time", "times");
+    sd3i_say(page, ", with %.1f%% of the %s", 100 * (double)group->weight / (double)total,
+             by_work ? "work" : "accesses");
+    sd3i_set_style(page, STYLE_PLAIN);
 }
 
 static void say_call(struct page *page, const sd3_site *call)
 {
-    struct place place = sd3i_place_of_site(call);
-    sd3i_say_line(page, "");
-    sd3i_say(page, "call  ");
-    sd3i_say_place(page, &place);
+    struct phrases phrases = {0};
+    struct mark mark = {sd3i_place_of_site(call), "call"};
     if (is_known(call->info.variable))
-        sd3i_say(page, " to %s", call->info.variable);
-    sd3i_quote_source(page, &place, LOOP_INDENT + 6);
+        mark.label = sd3i_phrase(&phrases, "call to %s", call->info.variable);
+    sd3i_say_marks(page, &mark, 1);
+    sd3i_release_phrases(page, &phrases);
 }
 
 static void say_directives(struct page *page, const struct task_group *group)
 {
     bool fortran = is_fortran(group->calls[0]), has_result = false;
     for (size_t i = 0; i + 1 < group->count; i++) {
-        sd3i_say_line(page, fortran ? "!$omp" : "#pragma omp");
-        sd3i_say(page, " task default(shared)");
+        struct place place = sd3i_place_of_site(group->calls[i]);
+        sd3i_say_insertion(page, &place,
+                           fortran ? "!$omp task default(shared)"
+                                   : "#pragma omp task default(shared)");
         say_call(page, group->calls[i]);
         if (fortran)
-            sd3i_say_line(page, "!$omp end task");
+            sd3i_say_insertion(page, &place, "!$omp end task");
         has_result |= group->calls[i]->info.needed_by > 0;
     }
+    struct place last = sd3i_place_of_site(group->calls[group->count - 1]);
     say_call(page, group->calls[group->count - 1]);
-    sd3i_say_line(page, fortran ? "!$omp taskwait" : "#pragma omp taskwait");
+    sd3i_say_insertion(page, &last, fortran ? "!$omp taskwait" : "#pragma omp taskwait");
     if (has_result)
         sd3i_say_line(page, "note: a task must be a statement of its own; for a result, write "
                             "`x = f(...)` with x declared above it");
@@ -136,13 +144,19 @@ static void say_conflict(struct page *page, const sd3_call_pair *pair)
         sd3i_say_accesses(page, conflict->type, place_in_conflict(profile, conflict->source),
                           place_in_conflict(profile, conflict->sink));
     } else if (conflict->source) {
-        sd3i_say_evidence(page, conflict->kind == SD3_CONFLICT_FREE ? "used" : "at",
-                          place_in_conflict(profile, conflict->source));
+        bool is_free = conflict->kind == SD3_CONFLICT_FREE;
+        struct mark marks[2] = {
+            {place_in_conflict(profile, conflict->source), is_free ? "use" : "earlier effect"}};
+        size_t count = 1;
         if (conflict->sink && conflict->sink != conflict->source)
-            sd3i_say_evidence(page, "and", place_in_conflict(profile, conflict->sink));
+            marks[count++] = (struct mark){place_in_conflict(profile, conflict->sink),
+                                           is_free ? "free" : "later effect"};
+        else if (!is_free)
+            marks[0].label = "effect";
+        sd3i_say_marks(page, marks, count);
     }
     if (conflict->kind == SD3_CONFLICT_DEPENDENCE || conflict->kind == SD3_CONFLICT_FREE) {
-        sd3i_say_detail(page, "witness: ");
+        sd3i_say_line(page, "witness: ");
         sd3i_say(page, "address 0x%" PRIx64, conflict->address);
     }
 }
@@ -156,6 +170,7 @@ static void say_blocked(struct page *page, const struct task_group *group)
                             "the second's statement ends");
         sd3i_say_line(page, "it may help to give each argument and result a local of its own");
     } else if (group->pair->conflicts) {
+
         say_conflict(page, group->pair);
     } else if (group->pair->unfinished) {
         sd3i_say_line(page, "a call once did not return, or was only partly watched");
@@ -166,14 +181,11 @@ static void say_blocked(struct page *page, const struct task_group *group)
 
 static void say_how(struct page *page)
 {
-    static const char *const lines[] = {
-        "Tasks need a team: make the outermost call under `omp parallel` and then `omp single`.",
-        "Calls are independent for the inputs that were run; others may show conflicts."};
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        sd3i_new_line(page, 0);
-        sd3i_say(page, "%s", lines[i]);
-    }
     sd3i_new_line(page, 0);
+    sd3i_say_paragraph(
+        page, "Tasks need a team: make the outermost call under `omp parallel`, `omp single`.");
+    sd3i_say_paragraph(
+        page, "Calls are independent for the inputs that were run; others may show conflicts.");
 }
 
 void sd3i_say_tasks(struct page *page, bool by_work)
@@ -185,11 +197,9 @@ void sd3i_say_tasks(struct page *page, bool by_work)
     if (!groups.count)
         return;
     sd3i_new_line(page, 0);
-    sd3i_say(page, "Calls that could overlap, or why not, with their share of the %s:",
-             by_work ? "work" : "accesses");
-    sd3i_new_line(page, 0);
+    sd3i_say_paragraph(page, "Calls that could overlap, or why not:");
     for (size_t i = 0; i < groups.count; i++) {
-        say_heading(page, &groups.items[i], groups.total);
+        say_heading(page, &groups.items[i], groups.total, by_work);
         if (i < groups.independent)
             say_independent(page, &groups.items[i]);
         else

@@ -70,13 +70,13 @@ Test(calls, variables_in_registers_count_in_every_context)
                     "serial unknown");
     expect_part(report_of(FROM("a", APART) "variable l name=x role=recurrence\n"),
                 "witness: the loop's text, as a register has no address\n"
-                "            it ran 10 iterations, called from a\n");
+                "          it ran 10 iterations, called from a\n");
     expect_part(report_of("loop l form=for\nvariable l name=s role=reduction op=+\n" FROM(
                     "a", APART) FROM("b", IN_PLACE)),
-                "        parallel when called from a (10 iterations)\n"
-                "        only a copy of the function for those callers may run in parallel\n"
-                "        #pragma omp parallel for reduction(+:s)\n"
-                "        serial when called from b (10 iterations)\n");
+                "      = parallel when called from a (10 iterations)\n"
+                "      = only a copy of the function for those callers may run in parallel\n"
+                "          #pragma omp parallel for reduction(+:s)\n"
+                "      = serial when called from b (10 iterations)\n");
 }
 
 #define SCRATCH                                                                     \
@@ -107,9 +107,9 @@ Test(calls, callers_are_told_apart_by_the_shortest_suffix)
     const char *text = report_of(FROM("x", FROM("a", APART) FROM("m", FROM("b", APART))) FROM(
         "y", FROM("a", APART) FROM("n", FROM("b", IN_PLACE))) IN_PLACE);
     expect_part(text, "parallel when called from a (20 iterations)\n"
-                      "        parallel when called from m > b (10 iterations)\n");
+                      "      = parallel when called from m > b (10 iterations)\n");
     expect_part(text, "serial outside every call (10 iterations)\n"
-                      "        serial when called from n > b (10 iterations)\n");
+                      "      = serial when called from n > b (10 iterations)\n");
 }
 
 /* The serial invocation also ends in `a > b`, but recursion files it under `b`. */
@@ -172,13 +172,14 @@ Test(calls, a_dependence_is_shown_at_the_calls_and_with_its_witness)
         "call put\ncall f\ncall f\nwrite w 0x140 8 steps=-8\nreturn f\nreturn f\nreturn put\nend\n";
     write_file("a.c", "x = get(i + 1);\nput(i, x);\n");
     expect_part(report_of(trace),
-                "          call  a.c:2, in the loop, leads to the earlier write\n"
-                "                | put(i, x);\n"
-                "          call  a.c:1, in the loop, leads to the later read\n"
-                "                | x = get(i + 1);\n"
-                "          witness: address 0x140\n"
-                "            write at i = 9, called from top > a.c:2 > f (recursive)\n"
-                "            read  at i = 8, called from top > a.c:1\n");
+                "    1 | x = get(i + 1);\n"
+                "      | ~~~~~~~~~~~~~~~ call that leads to the later read\n"
+                "    2 | put(i, x);\n"
+                "      | ~~~~~~~~~~ call that leads to the earlier write\n"
+                "      = 4 times, distance 1\n"
+                "      = witness: address 0x140\n"
+                "          write at i = 9, called from top > a.c:2 > f (recursive)\n"
+                "          read  at i = 8, called from top > a.c:1\n");
     expect_json("", trace,
                 ". as $p | .dependences[0] | [$p.calls[.passages[0][]].line, .witness.address, "
                 ".witness.source.index, $p.calls[$p.contexts[.witness.source.context].call].name]",
@@ -214,7 +215,8 @@ Test(calls, a_focus_judges_the_pairs_that_it_watched_whole)
             FILL("b", "800") "end\n";
     expect_pairs("--loop a.c:1", trace, "independent-where-watched");
     expect_part(expect_success("sd3-replay --nests --loop a.c:1 t"),
-                "#pragma omp taskwait\n        note: only where they were watched");
+                "#pragma omp taskwait\n"
+                "      = note: only where they were watched");
     expect_pairs("--loop a.c:1",
                  "loop l file=a.c line=1\nsite a needed-by=2\n" FROM("a", ONCE) FROM("empty", "")
                      FROM("b", ONCE),
@@ -225,16 +227,16 @@ Test(calls, independent_calls_form_a_group_and_trivial_ones_are_left_out)
 {
     const char *text = report_of("site c needed-by=9\n" FILL("b", "0") FROM("tiny", "")
                                      FILL("c", "800") FILL("a", "1600") FILL("late", "1600"));
-    expect_part(text, " 75.0%  tasks      3 independent calls, run 1 time\n"
-                      "        #pragma omp task default(shared)\n"
-                      "        call  b\n"
-                      "        #pragma omp task default(shared)\n"
-                      "        call  c\n"
-                      "        call  a\n"
-                      "        #pragma omp taskwait\n"
-                      "        note: a task must be a statement of its own");
-    expect_part(text, "        call  late\n"
-                      "        WAW: what the first call wrote is overwritten before the second");
+    expect_part(text, "b: tasks: 3 independent calls, run 1 time, with 75.0% of the accesses\n"
+                      "  +++ | #pragma omp task default(shared)\n"
+                      "      = call at b\n"
+                      "  +++ | #pragma omp task default(shared)\n"
+                      "      = call at c\n"
+                      "      = call at a\n"
+                      "  +++ | #pragma omp taskwait\n"
+                      "      = note: a task must be a statement of its own");
+    expect_part(text, "      = call at late\n"
+                      "      = WAW: what the first call wrote is overwritten before the second");
     cr_expect(!strstr(text, "tiny") && !strstr(text, "sometimes not made"));
 }
 
@@ -242,8 +244,10 @@ Test(calls, a_path_without_the_second_call_is_noted_and_fortran_has_its_own_form
 {
     const char *text = report_of("site a file=m.F90 line=1\n" FROM(
         "f", FILL("a", "0") FILL("b", "800")) FROM("f", FILL("a", "0")));
-    expect_part(text,
-                "!$omp task default(shared)\n        call  m.F90:1 (a)\n        !$omp end task\n");
+    expect_part(text, "!$omp task default(shared)\n"
+                      "      = call at m.F90:1 (a)\n"
+                      "      = source not shown: m.F90 is missing\n"
+                      "  +++ | !$omp end task\n");
     expect_part(text, "a later call was sometimes not made");
 }
 

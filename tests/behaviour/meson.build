@@ -12,7 +12,7 @@ if json_c.found()
     'replay',
     executable(
       'replay_test',
-      files('calls_test.c', 'replay_test.c', 'report_test.c', 'shell.c', 'terminal_test.c'),
+      files('calls_test.c', 'replay_test.c', 'report_test.c', 'shell.c', 'terminal_test.c', 'text_test.c'),
       c_args: [
         '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
         '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),

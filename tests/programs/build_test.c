@@ -159,5 +159,6 @@ Test(build, a_library_function_can_be_passed_to_another_module)
                           "}\n");
     const char *report = succeed("sd3-cc -O2 giver.c taker.c && sd3-run ./a.out 2>&1");
     expect_part(report, "serial");
-    expect_part(report, "write taker.c:4:9");
+    expect_part(report,
+                "    4 |         put(rows[i + 1], rows[i]);\n      |         ^~~ write and read\n");
 }

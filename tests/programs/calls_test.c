@@ -10,11 +10,10 @@ SCRATCH_SUITE(calls);
 /* Puts the directives that report.txt has for a function into its source, as a reader would. */
 static const char paste_tasks[] =
     "FILENAME == \"report.txt\" {\n"
-    "    if (/%  [a-z]+ /) wanted = index($0, \"calls in \" name \",\")\n"
-    "    else if (wanted && $1 == \"call\") { split($2, place, \":\"); line = place[2]\n"
-    "                                         above[line] = task; task = \"\" }\n"
-    "    else if (wanted && /#pragma omp task /) task = $0\n"
-    "    else if (wanted && /#pragma omp taskwait/) below[line] = $0\n"
+    "    if (/^[^ ]/) wanted = index($0, \"calls in \" name \",\")\n"
+    "    else if (wanted && $1 ~ /^[0-9]+$/) { line = $1; above[line] = task; task = \"\" }\n"
+    "    else if (wanted && /#pragma omp task /) task = substr($0, 9)\n"
+    "    else if (wanted && /#pragma omp taskwait/) below[line] = substr($0, 9)\n"
     "    next\n"
     "}\n"
     "/team/ { print \"#pragma omp parallel\\n#pragma omp single\" }\n"
@@ -87,7 +86,7 @@ Test(calls, spoiled_tasks_are_refused_with_the_reason)
         {"printing", "printing", "printing", "conflicting", "whose order matters: printf"},
         {"drawing", "drawing", "drawing", "conflicting", "keeps state between calls: rand"},
         {"freeing", "sum_into", "fill", "conflicting", "the first call used is freed"},
-        {"between", "fill", "fill", "conflicting", "| total = b[5];"},
+        {"between", "fill", "fill", "conflicting", " total = b[5];\n"},
         {"passing", "sum", "fill", "result-needed", "result may be used"},
         {"storing", "sum", "sum", "result-needed", "result may be used"},
         {"after_a_loop", "sum", "fill", "result-needed", "result may be used"},
@@ -144,8 +143,8 @@ Test(calls, a_helper_is_judged_by_caller_and_a_dependence_is_shown_at_its_calls)
     expect_part(report, "parallel when called from helper.c:34:21 > helper.c:19:12 (200 iter");
     expect_part(report, "#pragma omp parallel for reduction(+:sum)\n");
     expect_part(report, "serial when called from helper.c:35:21 > helper.c:19:12 (200 iter");
-    expect_part(report, "helper.c:38:9, in the loop, leads to the earlier write\n"
-                        "                | put(k, value + 1);\n");
+    expect_part(report, "   38 |         put(k, value + 1);\n"
+                        "      |         ^~~ call that leads to the earlier write\n");
     expect_part(report, "write at k = 10, called from helper.c:38:9\n");
     expect_part(report, "read  at k = 9, called from helper.c:37:22\n");
 }

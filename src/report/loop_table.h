@@ -1,0 +1,20 @@
+/* loop_table.h - loops a line each: share, verdict, place, and the gain or what blocks it. */
+#ifndef SD3_REPORT_LOOP_TABLE_H
+#define SD3_REPORT_LOOP_TABLE_H
+
+#include "report/page.h"
+
+#include <sd3/ranking.h>
+
+/* Whole lines, none wider than the screen: the titles, and one for each loop. */
+void sd3i_say_loop_table(struct page *page, const sd3_ranking *ranking,
+                         const sd3_prospect *const *rows, size_t count);
+
+/* Whether the loop would save enough of the time to have its speed-up named. */
+bool sd3i_is_worthwhile(const sd3_ranking *ranking, const sd3_prospect *prospect);
+
+/* As in "2 parallel (1 conditional), 1 serial". */
+const char *sd3i_phrase_verdicts(struct phrases *phrases, const sd3_prospect *const *loops,
+                                 size_t count);
+
+#endif
