@@ -25,6 +25,24 @@ if json_c.found()
   )
 endif
 
+if json_c.found()
+  test(
+    'exports',
+    executable(
+      'exports_test',
+      files('dot_test.c', 'patch_test.c', 'sarif_test.c', 'shell.c'),
+      c_args: [
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      ],
+      dependencies: [support_dep, criterion],
+    ),
+    depends: sd3_replay,
+    suite: 'behaviour',
+    timeout: 120,
+  )
+endif
+
 if json_c.found() and have_tracer
   test(
     'ir_command',

@@ -44,3 +44,6 @@ if json_c.found()
 endif
 
 run_target('long-run', command: executable('long_run', 'long_run.c', dependencies: [support_dep, sd3_static_dep]))
+if json_c.found() and have_tracer
+  run_target('patch-speedup', command: [find_program('patch_speedup.sh'), sd3_cc, sd3_run])
+endif

@@ -18,6 +18,7 @@ if json_c.found() and have_tracer
       'nest_generator.c',
       'nests_test.c',
       'openmp_test.c',
+      'patch_test.c',
       'plain_runs_test.c',
       'plain_source_test.c',
       'profiles.c',
@@ -39,7 +40,7 @@ if json_c.found() and have_tracer
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
   binary_suites = have_binary_tracer ? ['flow', 'plain_runs', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'repeats', 'run', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'patch', 'repeats', 'run', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

@@ -23,7 +23,6 @@ struct scope {
     /* The rest is inherited. */
     bool in_openmp;
     bool is_threaded;
-    bool is_constexpr;
 };
 
 struct scanner {
@@ -36,7 +35,6 @@ struct scanner {
     bool starts_statement; /* The next token does, for certain. */
     bool may_end;          /* The open statements end here, unless the next token goes on. */
     bool has_directive;    /* One for a loop has come since the last token. */
-    bool says_constexpr;   /* The declaration so far. */
     bool out_of_memory;
 };
 
@@ -209,16 +207,22 @@ static void read_directive(struct scanner *scanner)
         continue;
 }
 
-static bool follows_splice(const struct scanner *scanner, const char *keyword)
+static const char *before_blanks(const char *start, const char *at)
 {
-    const char *start = scanner->file->bytes, *at = keyword;
-    while (at > start && strchr(" \t\r", at[-1]))
+    while (at > start && (at[-1] == ' ' || at[-1] == '\t' || at[-1] == '\r'))
         at--;
-    if (at == start || *--at != '\n')
-        return false;
-    while (at > start && strchr(" \t\r", at[-1]))
-        at--;
-    return at > start && at[-1] == '\\';
+    return at;
+}
+
+static const char *refusal_of_position(const char *start, const char *keyword)
+{
+    const char *at = before_blanks(start, keyword);
+    if (at == start)
+        return NULL;
+    if (at[-1] != '\n')
+        return NOT_FIRST;
+    at = before_blanks(start, at - 1);
+    return at > start && at[-1] == '\\' ? AFTER_CONTINUATION : NULL;
 }
 
 static const char *refusal_of(const struct scanner *scanner, const char *keyword)
@@ -228,11 +232,9 @@ static const char *refusal_of(const struct scanner *scanner, const char *keyword
         return HAS_DIRECTIVE;
     if (scope->in_openmp)
         return IN_OPENMP;
-    if (scope->is_constexpr)
-        return "it is in a constexpr function";
     if (!scanner->starts_statement || scope->kind == PARENTHESES)
         return "it follows a macro or an attribute, which may be a directive";
-    return follows_splice(scanner, keyword) ? AFTER_CONTINUATION : NULL;
+    return refusal_of_position(scanner->file->bytes, keyword);
 }
 
 static void note_loop(struct scanner *scanner, const char *keyword)
@@ -256,16 +258,11 @@ static void note_token(struct scanner *scanner, struct token token)
         bool is_condition = IS_ANY(scanner->previous, "if", "for", "while", "switch", "constexpr");
         open_scope(scanner, is_condition ? CONDITION : PARENTHESES);
     } else if (is(token, "{")) {
-        open_scope(scanner, BRACES)->is_constexpr |= scanner->says_constexpr;
+        open_scope(scanner, BRACES);
     } else if (IS_ANY(token, ")", "}")) {
         starts_statement |= close_brackets(scanner) == CONDITION;
-    } else if (IS_ANY(token, "constexpr", "consteval")) {
-        scanner->says_constexpr |= !is(scanner->previous, "if");
     }
     scanner->may_end = IS_ANY(token, ";", "}");
-    /* Braces before a function's body may be those of a default argument or an initializer. */
-    if (is(token, ";"))
-        scanner->says_constexpr = false;
     scanner->starts_statement = starts_statement;
     scanner->has_directive = false;
     scanner->previous = token;

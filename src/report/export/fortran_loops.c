@@ -18,18 +18,15 @@ struct open_loop {
     /* The rest is inherited. */
     bool in_openmp;
     bool is_threaded;
-    bool is_concurrent;
 };
 
 struct scanner {
     const struct source_file *file;
     struct loop_heads *heads;
     ARRAY_OF(struct open_loop) loops;
-    ARRAY_OF(bool) procedures; /* Whether each open one is pure. */
-    uint32_t regions;          /* Open `parallel`, `target` and `teams` blocks. */
-    struct open_loop next;     /* What directives have said of the next statement. */
+    uint32_t regions;      /* Open `parallel`, `target` and `teams` blocks. */
+    struct open_loop next; /* What directives have said of the next statement. */
     bool has_directive;
-    bool says_pure;    /* The statement so far. */
     bool is_continued; /* By the next line, in free form. */
     bool out_of_memory;
 };
@@ -100,7 +97,7 @@ static uint32_t take_label(struct cursor *cursor)
     return label;
 }
 
-/* The first of `marks` outside strings, or the end. */
+/* The first `mark` outside strings, or the end. */
 static const char *find_mark(struct cursor cursor, char mark)
 {
     char quote = 0;
@@ -153,10 +150,8 @@ static void note_openmp(struct scanner *scanner, struct cursor rest)
                 !starts_with(rest, "distribute") && !starts_with(rest, "simd");
     if (is_block)
         scanner->regions = ends ? scanner->regions - (scanner->regions > 0) : scanner->regions + 1;
-    if (!ends) {
-        scanner->has_directive = scanner->next.in_openmp = true;
-        scanner->next.is_threaded |= is_threaded;
-    }
+    scanner->has_directive = scanner->next.in_openmp = !ends;
+    scanner->next.is_threaded = !ends && (is_threaded || scanner->next.is_threaded);
 }
 
 static void note_comment(struct scanner *scanner, struct cursor rest)
@@ -174,19 +169,13 @@ static void note_loop(struct scanner *scanner, const char *start, struct cursor 
     if (scanner->loops.count)
         outer = scanner->loops.items[scanner->loops.count - 1];
     struct open_loop loop = {scanner->heads->list.count, take_label(&rest)};
-    take(&rest, ",");
     loop.in_openmp = outer.in_openmp || scanner->next.in_openmp || scanner->regions;
     loop.is_threaded = outer.is_threaded || scanner->next.is_threaded || scanner->regions;
-    loop.is_concurrent = outer.is_concurrent || take_word(&rest, "concurrent");
 
     if (scanner->has_directive)
         refusal = HAS_DIRECTIVE;
     else if (loop.in_openmp)
         refusal = IN_OPENMP;
-    else if (loop.is_concurrent)
-        refusal = "it is in a `do concurrent`";
-    else if (scanner->procedures.count && scanner->procedures.items[scanner->procedures.count - 1])
-        refusal = "it is in a pure procedure";
     else if (loop.label && loop.label == outer.label)
         refusal = "it shares its last statement with the loop around it";
     struct loop_head head = {(uint32_t)(start - scanner->file->bytes), refusal, loop.is_threaded};
@@ -203,26 +192,11 @@ static bool is_loop(const struct scanner *scanner, struct cursor rest)
     return peek(&rest) != '=' && peek(&rest) != '(' && peek(&rest) != '%';
 }
 
-/* A heading may go over several lines, so this sees them all. */
-static void note_heading(struct scanner *scanner, struct cursor rest)
-{
-    while (peek(&rest) && *rest.at != '"' && *rest.at != '\'') {
-        if (take_word(&rest, "pure") || take_word(&rest, "elemental") || take_word(&rest, "simple"))
-            scanner->says_pure = true;
-        else if (take_word(&rest, "function") || take_word(&rest, "subroutine"))
-            scanner->out_of_memory |= (is_letter(peek(&rest)) || peek(&rest) == '&') &&
-                                      !ARRAY_PUSH(scanner->procedures, scanner->says_pure);
-        else if (!take_name(&rest))
-            rest.at++;
-    }
-}
-
 static void note_end(struct scanner *scanner, struct cursor rest)
 {
     if (take_word(&rest, "do")) {
         scanner->loops.count -= scanner->loops.count > 0;
     } else if (!peek(&rest) || take_word(&rest, "function") || take_word(&rest, "subroutine")) {
-        scanner->procedures.count -= scanner->procedures.count > 0;
         scanner->loops.count = scanner->regions = 0;
     }
 }
@@ -241,13 +215,10 @@ static void note_statement(struct scanner *scanner, struct cursor rest, const ch
     while (label && scanner->loops.count &&
            scanner->loops.items[scanner->loops.count - 1].label == label)
         scanner->loops.count--;
-    scanner->says_pure = false;
     struct cursor after = rest;
     if (take(&after, "do") && is_loop(scanner, after))
         note_loop(scanner, start, after, label ? "it has a label, which a jump may use" : refusal);
-    else if (!take(&rest, "end"))
-        note_heading(scanner, rest);
-    else if (scanner->loops.count == open)
+    else if (take(&rest, "end") && scanner->loops.count == open)
         note_end(scanner, rest);
     scanner->has_directive = false;
     scanner->next = (struct open_loop){0};
@@ -280,14 +251,14 @@ static void note_line(struct scanner *scanner, struct source_line line, bool fol
     scanner->is_continued = rest.end > rest.at && rest.end[-1] == '&';
 
     const char *refusal = follows_backslash ? AFTER_CONTINUATION : NULL;
+    if (line.text == scanner->file->bytes + scanner->file->mark_size && scanner->file->mark_size)
+        refusal = NOT_FIRST;
     while (rest.at < rest.end && !scanner->out_of_memory) {
         struct cursor statement = {rest.at, find_mark(rest, ';')};
-        if (continues)
-            note_heading(scanner, statement);
-        else
+        if (!continues)
             note_statement(scanner, statement, refusal);
         continues = false;
-        refusal = "it does not start its line";
+        refusal = NOT_FIRST;
         rest.at = statement.end + (statement.end < rest.end);
     }
 }
@@ -303,6 +274,5 @@ bool sd3i_find_fortran_loops(const struct source_file *file, struct loop_heads *
         follows_backslash = line.length && line.text[line.length - 1] == '\\';
     }
     free(scanner.loops.items);
-    free(scanner.procedures.items);
     return !scanner.out_of_memory;
 }

@@ -2,7 +2,8 @@
  * loop_heads.h - the `for` and `do` statements in a file's text, and whether a directive may go
  * above each.
  *
- * The profile vouches for a loop's form and clauses. This adds what only the text around it shows.
+ * The profile vouches for a loop's form and clauses. This adds what a tracer may not have seen,
+ * such as directives that the traced build ignored, and checks that there is a line to insert at.
  * Nothing is preprocessed or parsed, so whatever looks unfamiliar is refused.
  */
 #ifndef SD3_REPORT_EXPORT_LOOP_HEADS_H
@@ -30,6 +31,7 @@ bool sd3i_find_fortran_loops(const struct source_file *file, struct loop_heads *
 #define HAS_DIRECTIVE "it already has a directive"
 #define IN_OPENMP "it is in an OpenMP construct"
 #define HOLDS_OPENMP "it holds an OpenMP construct"
+#define NOT_FIRST "it does not start its line"
 #define AFTER_CONTINUATION "its line continues the one before"
 
 #endif

@@ -18,7 +18,7 @@ enum {
     MOST_REMARKS = 4
 };
 
-/* Some of a plan's loops, by file, line and column. */
+/* Some of a plan's loops, by file and line. */
 struct selection {
     const struct planned_loop **loops;
     size_t count;
@@ -59,10 +59,6 @@ static void say_inserted(struct page *page, const struct planned_loop *planned)
         sd3i_say(page, "... and %s", diagnosis.omissions.items[i].message);
     }
     sd3i_forget_diagnosis(&diagnosis);
-    if (planned->source->state == SOURCE_UNCHECKED) {
-        start_note(page, 1 + LOOP_INDENT);
-        sd3i_say(page, "the profile cannot show whether this file has changed");
-    }
 }
 
 static void say_passed_over(struct page *page, const struct planned_loop *planned)
@@ -109,6 +105,13 @@ static void say_passed_over_loops(struct page *page, const struct report *report
 static void say_troubled_files(struct page *page, const struct plan *plan)
 {
     size_t count = 0;
+    for (size_t i = 0; i < plan->loop_count && !count; i++)
+        count += plan->loops[i].lines && plan->loops[i].source->state == SOURCE_UNCHECKED;
+    if (count) {
+        start_note(page, 0);
+        start_note(page, 1);
+        sd3i_say(page, "The profile lacks digests, so it cannot show whether files have changed.");
+    }
     for (size_t i = 0; i < plan->files.count; i++) {
         const struct source_file *file = plan->files.items[i].source;
         if (!sd3i_source_trouble(file))
@@ -171,30 +174,17 @@ static void write_name(FILE *output, const char *start, char side, const char *p
     (void)fputs(is_plain ? "\n" : "\"\n", output);
 }
 
-/* Puts a sign before each line of the bytes that it is given. */
-struct signer {
-    FILE *output;
-    char sign;
-    bool is_in_line;
-};
-
-static void write_signed(struct signer *signer, const char *from, const char *to)
+static void write_signed(FILE *output, char sign, const char *from, const char *to)
 {
     while (from < to) {
         const char *line_end = memchr(from, '\n', (size_t)(to - from));
         const char *next = line_end ? line_end + 1 : to;
-        if (!signer->is_in_line)
-            (void)fputc(signer->sign, signer->output);
-        (void)fwrite(from, 1, (size_t)(next - from), signer->output);
-        signer->is_in_line = !line_end;
+        (void)fputc(sign, output);
+        (void)fwrite(from, 1, (size_t)(next - from), output);
+        if (!line_end)
+            (void)fputs("\n\\ No newline at end of file\n", output);
         from = next;
     }
-}
-
-static void end_signed(const struct signer *signer)
-{
-    if (signer->is_in_line)
-        (void)fputs("\n\\ No newline at end of file\n", signer->output);
 }
 
 /* For a patch, the byte order mark is part of the first line. `number` may be one past the last. */
@@ -203,59 +193,32 @@ static const char *line_start(const struct source_file *file, uint32_t number)
     return file->bytes + (number > 1 ? file->starts[number - 1] : 0);
 }
 
-static void write_lines(FILE *output, char sign, const struct source_file *file, uint32_t first,
-                        uint32_t end)
+static uint32_t line_of(const struct planned_loop *planned)
 {
-    struct signer signer = {output, sign};
-    write_signed(&signer, line_start(file, first), line_start(file, end));
-    end_signed(&signer);
-}
-
-/* All of `edits` are of one line. */
-static void write_edited_line(FILE *output, const struct source_file *file, struct selection edits)
-{
-    const struct edit *first = &edits.loops[0]->edit;
-    uint32_t number = first->line;
-    const char *text = sd3i_source_line(file, number).text, *done = line_start(file, number);
-    bool keeps_line = edits.count == 1 && first->end == 0 && done == text;
-    if (!keeps_line)
-        write_lines(output, '-', file, number, number + 1);
-    struct signer signer = {output, '+'};
-    for (size_t i = 0; i < edits.count; i++) {
-        const struct edit *edit = &edits.loops[i]->edit;
-        write_signed(&signer, done, text + edit->start);
-        write_signed(&signer, edit->text, strchr(edit->text, '\0'));
-        done = text + edit->end;
-    }
-    if (keeps_line)
-        signer.sign = ' ';
-    write_signed(&signer, done, line_start(file, number + 1));
-    end_signed(&signer);
+    return planned->loop->info.line;
 }
 
 /* `shift` is how many lines the file's earlier hunks have added. */
 static void write_hunk(FILE *output, const struct source_file *file, struct selection edits,
                        size_t *shift)
 {
-    uint32_t first = edits.loops[0]->edit.line, last = edits.loops[edits.count - 1]->edit.line;
+    uint32_t first = line_of(edits.loops[0]), last = line_of(edits.loops[edits.count - 1]);
     first = first > CONTEXT_LINES ? first - CONTEXT_LINES : 1;
     uint32_t end = (uint32_t)min_u64(last + CONTEXT_LINES, file->line_count) + 1;
     size_t added = 0;
     for (size_t i = 0; i < edits.count; i++)
-        for (const char *at = edits.loops[i]->edit.text; *at; at++)
+        for (const char *at = edits.loops[i]->lines; *at; at++)
             added += *at == '\n';
     (void)fprintf(output, "@@ -%" PRIu32 ",%" PRIu32 " +%zu,%zu @@\n", first, end - first,
                   first + *shift, end - first + added);
     *shift += added;
-    for (size_t i = 0, next = 1; i < edits.count; i = next++) {
-        uint32_t line = edits.loops[i]->edit.line;
-        while (next < edits.count && edits.loops[next]->edit.line == line)
-            next++;
-        write_lines(output, ' ', file, first, line);
-        write_edited_line(output, file, (struct selection){edits.loops + i, next - i});
-        first = line + 1;
+    for (size_t i = 0; i < edits.count; i++) {
+        const struct planned_loop *planned = edits.loops[i];
+        write_signed(output, ' ', line_start(file, first), line_start(file, line_of(planned)));
+        write_signed(output, '+', planned->lines, strchr(planned->lines, '\0'));
+        first = line_of(planned);
     }
-    write_lines(output, ' ', file, first, end);
+    write_signed(output, ' ', line_start(file, first), line_start(file, end));
 }
 
 static void write_file(FILE *output, struct selection edits)
@@ -266,7 +229,7 @@ static void write_file(FILE *output, struct selection edits)
     size_t shift = 0;
     for (size_t i = 0, end = 1; i < edits.count; i = end++) {
         while (end < edits.count &&
-               loops[end]->edit.line - loops[end - 1]->edit.line <= 2 * CONTEXT_LINES + 1)
+               line_of(loops[end]) - line_of(loops[end - 1]) <= 2 * CONTEXT_LINES + 1)
             end++;
         write_hunk(output, loops[0]->source, (struct selection){loops + i, end - i}, &shift);
     }

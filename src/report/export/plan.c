@@ -160,8 +160,8 @@ static const char *refusal_of_copy(const struct planned_loop *copy, const sd3_lo
 static void pass_over(struct planned_loop *planned, enum decision decision, const char *reason,
                       const sd3_loop *rival)
 {
-    free(planned->edit.text);
-    planned->edit.text = NULL;
+    free(planned->lines);
+    planned->lines = NULL;
     planned->decision = decision;
     planned->reason = reason;
     planned->rival = rival;
@@ -221,9 +221,10 @@ static bool examine(struct planner *planner, struct candidate candidate)
         refusal = head ? head->refusal : "no single loop starts at its place: it may be a macro's";
     pass_over(first, refusal ? REFUSED : INSERTED, refusal, NULL);
     weigh(planner, &candidate);
-    return ARRAY_PUSH(planner->candidates, candidate) &&
-           (first->decision != INSERTED || sd3i_make_edit(first->source, &planner->scanned.heads,
-                                                          head, first->loop, &first->edit));
+    if (first->decision == INSERTED)
+        first->lines = sd3i_lay_out_pragma(first->source, &planner->scanned.heads, first->loop);
+    return (first->decision != INSERTED || first->lines) &&
+           ARRAY_PUSH(planner->candidates, candidate);
 }
 
 /* Where a column is unknown or means little, all loops of the line count as copies of one. */
@@ -332,7 +333,7 @@ bool sd3i_make_plan(const struct report *report, struct plan *plan)
 void sd3i_destroy_plan(struct plan *plan)
 {
     for (size_t i = 0; i < plan->loop_count; i++)
-        free(plan->loops[i].edit.text);
+        free(plan->loops[i].lines);
     for (size_t i = 0; i < plan->files.count; i++)
         free(plan->files.items[i].path);
     free(plan->files.items);

@@ -8,7 +8,7 @@
 #ifndef SD3_REPORT_EXPORT_PLAN_H
 #define SD3_REPORT_EXPORT_PLAN_H
 
-#include "report/export/edit.h"
+#include "report/export/insertion.h"
 #include "report/export/root.h"
 #include "report/formats.h"
 
@@ -30,7 +30,7 @@ struct planned_loop {
     enum decision decision;
     const char *reason;    /* Why it is passed over: a phrase about the loop. */
     const sd3_loop *rival; /* The loop that the reason ends by naming, or NULL. */
-    struct edit edit;      /* If it is inserted. */
+    char *lines;           /* To go above its line, if it is inserted. */
     double share;          /* This and the next are of all copies of the loop. */
     double gain;
 };

@@ -148,16 +148,14 @@ static void emit_places(struct sarif *sarif, const struct place *place, struct a
 static void emit_fix(struct sarif *sarif, const struct planned_loop *planned)
 {
     struct json *json = &sarif->json;
-    const struct edit *edit = &planned->edit;
-    struct source_line line = sd3i_source_line(planned->source, edit->line);
     sd3i_emit(json, ", \"fixes\": [{\"description\": {\"text\": \"Insert the OpenMP pragma.\"}, "
                     "\"artifactChanges\": [{");
     sd3i_emit_artifact(sarif, planned->source);
     sd3i_emit(json,
               ", \"replacements\": [{\"deletedRegion\": {\"startLine\": %" PRIu32
-              ", \"startColumn\": %zu, \"endColumn\": %zu}, \"insertedContent\": {\"text\": ",
-              edit->line, sd3i_utf16_column(line, edit->start), sd3i_utf16_column(line, edit->end));
-    sd3i_emit_string(json, edit->text);
+              ", \"startColumn\": 1, \"endColumn\": 1}, \"insertedContent\": {\"text\": ",
+              planned->loop->info.line);
+    sd3i_emit_string(json, planned->lines);
     sd3i_emit(json, "}}]}]}]");
 }
 

@@ -85,7 +85,8 @@ void sd3i_emit_artifact(struct sarif *sarif, const struct source_file *file)
     free(made);
 }
 
-size_t sd3i_utf16_column(struct source_line line, size_t offset)
+/* From 1, of the byte at `offset`. */
+static size_t utf16_column(struct source_line line, size_t offset)
 {
     size_t column = 1;
     for (size_t at = 0; at < offset && at < line.length;) {
@@ -110,7 +111,7 @@ static void emit_physical(struct sarif *sarif, const struct place *place)
         struct source_line line = sd3i_source_line(file, place->line);
         size_t offset = place->column - (size_t)1 - (place->line == 1 ? file->mark_size : 0);
         if (place->column && offset < line.length)
-            sd3i_emit(json, ", \"startColumn\": %zu", sd3i_utf16_column(line, offset));
+            sd3i_emit(json, ", \"startColumn\": %zu", utf16_column(line, offset));
         sd3i_emit(json, "}");
     }
     sd3i_emit(json, "}");

@@ -12,7 +12,7 @@ struct sarif {
     ARRAY_OF(const struct source_file *) troubled; /* Files that locations named. With repeats. */
 };
 
-/* These four make a message from parts: SARIF's own text, and the user's, which stays text. */
+/* The field `message`, in parts. `before` is JSON, and is left out if `text` is not known. */
 void sd3i_open_message(struct sarif *sarif);
 void sd3i_add_text(struct sarif *sarif, const char *before, const char *text);
 void sd3i_close_message(struct sarif *sarif);
@@ -26,8 +26,5 @@ void sd3i_emit_artifact(struct sarif *sarif, const struct source_file *file);
 
 /* The fields that say where a location is. */
 void sd3i_emit_place(struct sarif *sarif, const struct place *place);
-
-/* The column, in UTF-16 code units from 1, of the byte at `offset` in the line. */
-size_t sd3i_utf16_column(struct source_line line, size_t offset);
 
 #endif

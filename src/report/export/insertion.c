@@ -1,4 +1,4 @@
-#include "report/export/edit.h"
+#include "report/export/insertion.h"
 
 #include "base/utf8.h"
 
@@ -107,31 +107,24 @@ static const char *line_end_at(const struct source_file *file, uint32_t number)
     return (length ? length : sd3i_source_line(file, 1).end_length) == 2 ? "\r\n" : "\n";
 }
 
-bool sd3i_make_edit(const struct source_file *file, const struct loop_heads *heads,
-                    const struct loop_head *head, const sd3_loop *loop, struct edit *edit)
+char *sd3i_lay_out_pragma(const struct source_file *file, const struct loop_heads *heads,
+                          const sd3_loop *loop)
 {
-    struct source_line line = sd3i_source_line(file, loop->info.line);
-    size_t column = (size_t)(file->bytes + head->offset - line.text);
-    struct layout layout = {line.text, (int)strspn(line.text, " \t"),
-                            line_end_at(file, loop->info.line)};
-    bool splits = column > (size_t)layout.indent_length;
-    *edit = (struct edit){loop->info.line, splits ? column : 0, splits ? column : 0};
-    while (edit->start && (line.text[edit->start - 1] == ' ' || line.text[edit->start - 1] == '\t'))
-        edit->start--;
-
+    const char *line = sd3i_source_line(file, loop->info.line).text;
+    struct layout layout = {line, (int)strspn(line, " \t"), line_end_at(file, loop->info.line)};
     size_t size;
-    char *pragma = strdup(loop->pragma);
-    FILE *text = pragma ? open_memstream(&edit->text, &size) : NULL;
+    char *pragma = strdup(loop->pragma), *lines = NULL;
+    FILE *text = pragma ? open_memstream(&lines, &size) : NULL;
     if (text && loop->info.form == SD3_FORM_FORTRAN_DO) {
         join_lines(pragma);
         write_fortran(text, pragma, layout, heads->is_fixed_form);
     } else if (text) {
-        const char *deeper = !splits ? "" : *line.text == '\t' ? "\t" : "    ";
-        (void)fprintf(text, "%s%.*s%s%s%s", splits ? layout.line_end : "", layout.indent_length,
-                      layout.indent, deeper, pragma, layout.line_end);
-        (void)fprintf(text, "%.*s%s", splits ? layout.indent_length : 0, layout.indent, deeper);
+        (void)fprintf(text, "%.*s%s%s", layout.indent_length, line, pragma, layout.line_end);
     }
     free(pragma);
-    bool failed = !text || ferror(text);
-    return text && fclose(text) == 0 && !failed && edit->text;
+    bool failed = text && ferror(text);
+    if (text && fclose(text) == 0 && !failed)
+        return lines;
+    free(lines);
+    return NULL;
 }
