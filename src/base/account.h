@@ -25,7 +25,7 @@ struct account {
     unsigned threads_lineage;
     atomic_bool is_cancelled;
     atomic_bool has_met_limit;
-    atomic_uint late_polls; /* Since it was cancelled. */
+    _Atomic uint64_t late_effort; /* Since it was cancelled. */
     _Atomic uint64_t in_use;
 };
 
@@ -71,17 +71,16 @@ static ALWAYS_INLINE bool account_is_cancelled(const struct account *account)
 }
 
 /*
- * Long work asks this about every 50 microseconds, or more often. Work that is abandoned loses what
- * is under way, so the first few answers after sd3_cancel are still no.
+ * Long work asks this as it goes, and says what it has done since, in accesses to the point table.
+ * Abandoning loses what is under way, so sd3_cancel still allows some hundredths of a second.
  */
-static inline bool must_abandon_work(void)
+static inline bool must_abandon_work(uint64_t effort)
 {
     enum {
-        POLLS_OF_GRACE = 1024
+        GRACE = 1 << 21
     };
     struct account *account = sd3i_open_account;
-    return account && account_is_cancelled(account) &&
-           (account->late_polls >= POLLS_OF_GRACE || ++account->late_polls == POLLS_OF_GRACE);
+    return account && account_is_cancelled(account) && (account->late_effort += effort) > GRACE;
 }
 
 #endif

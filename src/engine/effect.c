@@ -149,7 +149,7 @@ static void apply_to_unheld(struct fitter *fitter, struct router *router,
     if (!ARRAY_PUSH(fitter->sweeps, (struct sweep){.stride = *stride}))
         runs_out_of_memory(runs);
     bool is_costly = sd3i_fit_sweeps(fitter, runs, &router->credit);
-    for (uint64_t k = 0; is_costly && k < stride->count && !router_status(router); k++) {
+    for (uint64_t k = 0; is_costly && k < stride->count && router_goes_on(router); k++) {
         sd3i_router_claim(router, stride_element(stride, k));
         if (!router_status(router))
             apply_to_cells(router, stride_element(stride, k), effect);

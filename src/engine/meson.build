@@ -16,6 +16,7 @@ library_sources += files(
   'points/pack.c',
   'points/points.c',
   'points/pool.c',
+  'points/reclaim.c',
   'points/shard.c',
   'points/slab.c',
   'points/table.c',

@@ -1,5 +1,6 @@
 #include "engine/router.h"
 
+#include "engine/points/reclaim.h"
 #include "engine/runs/settle.h"
 
 enum {
@@ -157,7 +158,7 @@ static void take_line_from_runs(struct router *router, uint64_t address)
 static void claim_owned(struct router *router, struct range range)
 {
     for (uint64_t line = range.first / LINE_BYTES;
-         line <= range.last / LINE_BYTES && !router_status(router); line++) {
+         line <= range.last / LINE_BYTES && router_goes_on(router); line++) {
         if (points_hold(&router->points, line * LINE_BYTES))
             continue;
         take_line_from_runs(router, line * LINE_BYTES);
@@ -224,6 +225,7 @@ bool sd3i_router_first_held_of(const struct router *router, const struct stride 
 void sd3i_router_free(struct router *router, enum op_kind kind, struct range range)
 {
     uint64_t size = range.last - range.first + 1;
+    points_reclaim_if_due(&router->points);
     if (size < WIDE_BYTES) {
         router_point(router, kind, 0, range.first, size);
         return;

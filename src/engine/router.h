@@ -8,6 +8,7 @@
 #ifndef SD3_ENGINE_ROUTER_H
 #define SD3_ENGINE_ROUTER_H
 
+#include "base/account.h"
 #include "engine/credit.h"
 #include "engine/points/points.h"
 #include "engine/rereads.h"
@@ -65,6 +66,17 @@ static inline enum op_kind op_for_lifetime(uint32_t kind)
 static inline sd3_status router_status(const struct router *router)
 {
     return router->runs.records.status;
+}
+
+/* The condition of a loop that may be long: false after an error, or once sd3_cancel says so. */
+static inline bool router_goes_on(struct router *router)
+{
+    enum {
+        EFFORT_OF_TURN = 16
+    };
+    if (must_abandon_work(EFFORT_OF_TURN))
+        sd3i_records_fail(&router->runs.records, SD3_E_CANCELLED);
+    return !router_status(router);
 }
 
 /* Must precede any op but a read on the range, and the collection of records. */

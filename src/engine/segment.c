@@ -117,7 +117,7 @@ static void claim_stream(const struct segment *segment, const struct stream_plan
         sd3i_router_claim(segment->router, stride_extent(&plan->stride));
         return;
     }
-    for (uint64_t k = 0; k < segment->iterations && !router_status(segment->router); k++) {
+    for (uint64_t k = 0; k < segment->iterations && router_goes_on(segment->router); k++) {
         struct range range = range_of(address_in(stream, k), stream->access.size);
         if ((range.first ^ range.last) >= LINE_BYTES ||
             !points_hold(&segment->router->points, range.first))
@@ -366,7 +366,7 @@ static void send_points(struct segment *segment)
         segment->memory->points_sent += (change - k) * segment->memory->active.count;
         router_iterate(segment->router, k - reached);
         send_iteration(segment, k);
-        while (++k < change) {
+        while (++k < change && !router_status(segment->router)) {
             router_iterate(segment->router, 1);
             if (k == 1 || k == segment->iterations - 1)
                 send_iteration(segment, k);
@@ -413,7 +413,7 @@ static bool analyze_together(struct segmenter *memory, struct router *router,
 void sd3i_analyze_one_by_one(struct segmenter *segmenter, struct router *router,
                              const struct stream *streams, size_t count, uint64_t iterations)
 {
-    for (uint64_t k = 0; k < iterations && !router_status(router); k++) {
+    for (uint64_t k = 0; k < iterations && router_goes_on(router); k++) {
         if (k > 0)
             router_iterate(router, 1);
         for (size_t i = 0; i < count; i++) {
@@ -456,7 +456,7 @@ void sd3i_analyze_segment(struct segmenter *segmenter, struct router *router,
         sd3i_analyze_one_by_one(segmenter, router, streams, count, iterations);
         return;
     }
-    if (router_status(router) || analyze_together(segmenter, router, streams, count, iterations))
+    if (!router_goes_on(router) || analyze_together(segmenter, router, streams, count, iterations))
         return;
 
     uint64_t half = iterations / 2;

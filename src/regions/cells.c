@@ -5,7 +5,8 @@
 enum {
     ADDRESS_BITS = 64,
     FAN_BITS = 4, /* Small, so that scattered addresses cost little. */
-    WORD_BITS = 3
+    WORD_BITS = 3,
+    FEW_PAGES = 512
 };
 
 struct walk {
@@ -48,6 +49,25 @@ void sd3i_cells_destroy(struct cells *cells, struct lineage *lineage)
     erase(cells, lineage, &cells->root, 0, ADDRESS_BITS);
 }
 
+/* Small frees leave their pages split, and the program may never come back to them. This joins
+   those that have no past. Returns whether the cell has any. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool prune(struct cells *cells, struct lineage *lineage, struct cell *cell, uint64_t first,
+                  unsigned bits)
+{
+    if (!cell->is_split)
+        return cell->node || cell->readers.count;
+    bool has_past = false;
+    for (uint64_t i = 0; i >> (bits - cell->part_bits) == 0 && (!has_past || bits > CELL_PAGE_BITS);
+         i++)
+        has_past |=
+            prune(cells, lineage, &cell->parts[i], first + (i << cell->part_bits), cell->part_bits);
+    if (!has_past && bits >= CELL_PAGE_BITS)
+        erase(cells, lineage, cell, first, bits);
+    cells->pages_after_pruning += has_past && bits == CELL_PAGE_BITS;
+    return has_past;
+}
+
 /* A line is cut as its first access suggests, but one narrow field does not cut it into bytes. */
 static unsigned part_bits_for(unsigned bits, struct range range)
 {
@@ -65,6 +85,7 @@ static bool split(const struct walk *walk, struct cell *cell, unsigned bits)
     if (!parts)
         return false;
     *cell = (struct cell){.is_split = true, .part_bits = (uint16_t)part_bits, .parts = parts};
+    walk->cells->new_pages += bits == CELL_PAGE_BITS;
     bool copied = true;
     for (size_t i = 0; copied && i < count && (whole.node || whole.readers.count); i++) {
         parts[i] = (struct cell){whole.stamp, whole.node};
@@ -109,6 +130,10 @@ static bool visit_block(const struct walk *walk, struct cell *cell, uint64_t fir
 bool sd3i_cells_visit(struct cells *cells, struct lineage *lineage, struct range range,
                       sd3_event_kind kind, cell_visitor *visit, void *context)
 {
+    if (kind > SD3_WRITE && cells->new_pages >= FEW_PAGES + cells->pages_after_pruning) {
+        cells->new_pages = cells->pages_after_pruning = 0;
+        prune(cells, lineage, &cells->root, 0, ADDRESS_BITS);
+    }
     struct walk walk = {cells, lineage, range, kind, visit, context};
     struct cell *line =
         (range.first ^ range.last) >> CELL_LINE_BITS ? NULL : line_at_hand(cells, range.first);

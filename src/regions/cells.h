@@ -33,6 +33,8 @@ struct cell {
 /* All zero has no past. */
 struct cells {
     struct cell root;
+    size_t pages_after_pruning;
+    size_t new_pages; /* Split since then. */
     struct recent_page {
         uint64_t number;
         struct cell *lines; /* NULL in an empty slot. */

@@ -130,6 +130,9 @@ static sd3_status apply_event(sd3_session *session, const sd3_event *event)
         steps_unbind_all(&session->steps);
         for (; tally->thread.stack.count > 0; tally_end(tally))
             tally->cut_short = true;
+        sd3i_free(tally->thread.stack.items);
+        tally->thread.stack.items = NULL;
+        tally->thread.stack.capacity = 0;
         return sd3i_session_close_lane(session);
     default: {
         sd3_status status = session->lane ? SD3_OK : sd3i_session_open_lane(session);

@@ -8,7 +8,8 @@
 enum {
     PAGE_BITS = 10,
     PAGE_BYTES = 1 << PAGE_BITS,
-    LEAST_RECENT = 256
+    LEAST_RECENT = 256,
+    FEW_SPANS = 1024
 };
 
 struct span {
@@ -168,9 +169,32 @@ bool sd3i_shadow_front(struct shadow *shadow, struct range range, struct stretch
     return true;
 }
 
+static bool is_blank(const struct span *span)
+{
+    static const struct past blank;
+    for (size_t i = 0; i < (size_t)PAGE_BYTES >> span->grain_bits; i++)
+        if (memcmp(&span->cells[i], &blank, sizeof blank) != 0)
+            return false;
+    return true;
+}
+
+/* Small frees leave their pages behind, and the program may never come back to them. */
+static void prune(struct shadow *shadow)
+{
+    for (struct span *span = span_from(shadow, 0); span;) {
+        uint64_t last = last_of(span);
+        if (is_blank(span))
+            remove_span(shadow, span);
+        span = last == UINT64_MAX ? NULL : span_from(shadow, last + 1);
+    }
+    shadow->spans_after_pruning = shadow->span_count;
+}
+
 bool sd3i_shadow_erase(struct shadow *shadow, struct range range, stretch_visitor *visit,
                        void *context)
 {
+    if (shadow->span_count >= FEW_SPANS + 2 * shadow->spans_after_pruning)
+        prune(shadow);
     for (struct span *span; (span = span_from(shadow, range.first)) && span->first <= range.last;) {
         struct stretch stretch;
         range.first = max_u64(range.first, span->first);

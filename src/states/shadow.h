@@ -20,6 +20,7 @@ struct past {
 struct shadow {
     struct interval *spans;
     size_t span_count;
+    size_t spans_after_pruning;
     struct span **recent; /* Spans of one page, by a hash of its number. */
     size_t recent_count;  /* 0 or a power of two. */
 };

@@ -12,3 +12,4 @@ churn_dep = declare_dependency(sources: files('churn.c'), link_args: '-Wl,--wrap
 regions_oracle_dep = declare_dependency(
   sources: files('history.c', 'regions_oracle_dependences.c', 'regions_oracle_loops.c', 'regions_oracle_pairs.c'),
 )
+churning_heap_dep = declare_dependency(sources: files('churning_heap.c'))

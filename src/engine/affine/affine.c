@@ -223,7 +223,7 @@ static void run_trips(struct affine *affine, const struct keyed *members, size_t
                                  affine->streams.count, iterations);
         return;
     }
-    for (uint64_t k = 0; k < iterations && !router_status(affine->router); k++) {
+    for (uint64_t k = 0; k < iterations && router_goes_on(affine->router); k++) {
         affine->position.trips[level] = k / period;
         router_iterate(affine->router, 1);
         if (k % period == 0)

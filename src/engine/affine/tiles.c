@@ -46,7 +46,7 @@ static void apply_to_copies(const struct tiling *tiling, struct stride stride,
                           &tiling->tiler->rehearsal.effect);
         return;
     }
-    for (uint64_t k = 0; k < spacings[count - 1].count && !router_status(tiling->router); k++) {
+    for (uint64_t k = 0; k < spacings[count - 1].count && router_goes_on(tiling->router); k++) {
         apply_to_copies(tiling, stride, spacings, count - 1);
         stride.base += spacings[count - 1].step;
     }

@@ -49,7 +49,7 @@ bool sd3i_analyze_triangle(struct fitter *fitter, struct router *router,
                             .probe_count = 1,
                             .readers = &event->id,
                             .reader_count = 1};
-    for (int64_t row = drop < 0 ? -last_column : 0; row < end_row && !router_status(router);
+    for (int64_t row = drop < 0 ? -last_column : 0; row < end_row && router_goes_on(router);
          row++) {
         struct columns columns = {0, last_column};
         restrict_to(&columns, row, -drop);

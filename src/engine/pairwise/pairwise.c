@@ -16,7 +16,8 @@
 
 enum {
     WORD_SIZE = 8,
-    WHOLE_WORD = 0xff
+    WHOLE_WORD = 0xff,
+    EFFORT_OF_WORD = 8
 };
 
 struct stretch {
@@ -93,7 +94,8 @@ static bool access_range(struct stretch *pending, uint32_t site, bool writes, st
             {.role = writes ? SINK_WRITE : SINK_READ, .site = site, .bytes = bytes, .value = 1},
             {.role = writes ? SOURCE_WRITE : SOURCE_READ, .site = site, .bytes = bytes}};
         struct word_entry *entry = sd3i_word_table_enter(&pending->table, word);
-        if (!sd3i_word_cell_extend(&entry->cell, access, COUNT_OF(access), &pending->seam))
+        if (must_abandon_work(EFFORT_OF_WORD) ||
+            !sd3i_word_cell_extend(&entry->cell, access, COUNT_OF(access), &pending->seam))
             return false;
     }
     return true;
@@ -102,7 +104,7 @@ static bool access_range(struct stretch *pending, uint32_t site, bool writes, st
 /* Moves the cell where it can, so `from` may be left empty. */
 static bool merge_entry(struct stretch *into, struct word_entry *from)
 {
-    if (!sd3i_word_table_reserve(&into->table, 1))
+    if (must_abandon_work(EFFORT_OF_WORD) || !sd3i_word_table_reserve(&into->table, 1))
         return false;
     struct word_cell **cell = &sd3i_word_table_enter(&into->table, from->word)->cell;
     if (*cell)
@@ -158,7 +160,7 @@ static bool settle_word(const struct pairwise *engine, size_t count, uint64_t wo
     struct word_cell *merged = NULL;
     const struct mark *later = ending;
     size_t later_count = ending ? 1 : 0;
-    bool ok = true;
+    bool ok = !must_abandon_work(EFFORT_OF_WORD);
     while (ok && count--) {
         const struct stretch *stretch = &engine->stretches.items[count];
         const struct word_entry *entry = sd3i_word_table_find(&stretch->table, word);
@@ -238,7 +240,7 @@ static bool apply(struct pairwise *engine, const sd3_event *event)
 sd3_status sd3i_pairwise_apply(struct pairwise *engine, const sd3_event *event)
 {
     if (!apply(engine, event))
-        sd3i_records_fail(&engine->records, SD3_E_MEMORY);
+        sd3i_records_fail(&engine->records, must_abandon_work(0) ? SD3_E_CANCELLED : SD3_E_MEMORY);
     return engine->records.status;
 }
 

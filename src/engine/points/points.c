@@ -54,7 +54,7 @@ void sd3i_points_destroy(struct points *points)
 static void submit_batch(struct points *points, unsigned shard)
 {
     size_t count = (size_t)(points->outboxes[shard].next - sd3i_pool_batch(points->pool, shard));
-    sd3_status status = must_abandon_work() ? SD3_E_CANCELLED : points->router_records->status;
+    sd3_status status = must_abandon_work(count) ? SD3_E_CANCELLED : points->router_records->status;
     if (!status)
         status = sd3i_pool_submit(points->pool, shard, count);
     if (status)
@@ -151,6 +151,7 @@ static void remove_page(struct points *points, struct page *page)
     page->store->next_spare = points->outboxes[page_shard(page)].spare_stores;
     points->outboxes[page_shard(page)].spare_stores = page->store;
     points->page_count--;
+    points->pages_after_reclaim = min_u64(points->pages_after_reclaim, points->page_count);
     *page = (struct page){0};
 
     /* Pages that had probed past this slot find their places again. */

@@ -57,6 +57,7 @@ struct points {
     bool has_released;
 
     size_t page_count;
+    size_t pages_after_reclaim;
     uint64_t line_count;
     struct interval *page_order;
     struct slab slab;

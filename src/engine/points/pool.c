@@ -152,6 +152,11 @@ sd3_status sd3i_pool_finish(struct pool *pool)
     return status;
 }
 
+struct shard *sd3i_pool_shard(struct pool *pool, unsigned shard)
+{
+    return &pool->jobs[shard].shard;
+}
+
 void sd3i_pool_salvage(struct pool *pool)
 {
     sd3i_pool_finish(pool);

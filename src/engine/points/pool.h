@@ -26,6 +26,9 @@ sd3_status sd3i_pool_submit(struct pool *pool, unsigned shard, size_t count);
 /* Waits until every batch has run. Returns any error that a shard has met. */
 sd3_status sd3i_pool_finish(struct pool *pool);
 
+/* The caller may use it from sd3i_pool_finish until the next batch. */
+struct shard *sd3i_pool_shard(struct pool *pool, unsigned shard);
+
 /* Finishes, frees the cells, and leaves the records that are right. No batch may follow. */
 void sd3i_pool_salvage(struct pool *pool);
 
