@@ -48,4 +48,4 @@ if json_c.found() and have_tracer
   run_target('patch-speedup', command: [find_program('patch_speedup.sh'), sd3_cc, sd3_run])
 endif
 
-soak = executable('soak', 'soak.c', dependencies: [support_dep, churning_heap_dep, sd3_static_dep])
+soak = executable('soak', files('churning_heap.c', 'soak.c'), dependencies: [support_dep, sd3_static_dep])

@@ -8,7 +8,7 @@
  */
 #include "base/compiler.h"
 #include "base/process_memory.h"
-#include "support/churning_heap.h"
+#include "churning_heap.h"
 
 #include <sd3/sd3.h>
 

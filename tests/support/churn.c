@@ -44,6 +44,6 @@ void wrapped_run(struct shard *shard, struct op *ops, size_t count)
         real_run(shard, piece, size);
         churned_unpackings += shard->packer.effort > effort;
         if (!shard->records.status && !churn(shard, &random))
-            shard->records.status = SD3_E_MEMORY;
+            sd3i_records_fail(&shard->records, SD3_E_MEMORY);
     }
 }

@@ -2,7 +2,7 @@ test_include = [public_include, private_include, include_directories('..')]
 
 support_library = static_library(
   'sd3-test-support',
-  files('feed.c', 'model_nest.c', 'oracle.c', 'pack.c', 'probe.c', 'profile_text.c', 'scenario.c', 'states_oracle.c', '../../src/base/account.c', '../../src/base/array.c'),
+  files('feed.c', 'lender.c', 'model_nest.c', 'oracle.c', 'pack.c', 'probe.c', 'profile_text.c', 'scenario.c', 'states_oracle.c', '../../src/base/account.c', '../../src/base/array.c'),
   include_directories: test_include,
 )
 # Goes before sd3_dep or sd3_static_dep.
@@ -12,4 +12,10 @@ churn_dep = declare_dependency(sources: files('churn.c'), link_args: '-Wl,--wrap
 regions_oracle_dep = declare_dependency(
   sources: files('history.c', 'regions_oracle_dependences.c', 'regions_oracle_loops.c', 'regions_oracle_pairs.c'),
 )
-churning_heap_dep = declare_dependency(sources: files('churning_heap.c'))
+
+wrapped_calls = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'strndup', 'vasprintf', 'open_memstream', 'mmap64', 'ZSTD_createCCtx', 'ZSTD_createDCtx', 'pthread_create']
+  wrapped_calls += '-Wl,--wrap=' + name
+endforeach
+# Goes with the static libraries.
+faults_dep = declare_dependency(sources: files('faults.c'), link_args: wrapped_calls)

@@ -5,7 +5,7 @@ test(
   timeout: 300,
 )
 
-foreach name : ['mixture', 'packed']
+foreach name : ['mixture', 'packed', 'reclaim']
   test(
     name,
     executable(name + '_test', name + '_test.c', dependencies: [support_dep, churn_dep, sd3_static_dep, cmocka]),
@@ -32,17 +32,12 @@ if json_c.found()
     timeout: 120,
   )
 
-  wrapped_allocators = []
-  foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'mmap']
-    wrapped_allocators += '-Wl,--wrap=' + name
-  endforeach
   test(
     'out of memory',
     executable(
       'out_of_memory_test',
       'out_of_memory_test.c',
-      link_args: wrapped_allocators,
-      dependencies: [support_dep, churn_dep, sd3_report_static_dep, cmocka],
+      dependencies: [support_dep, churn_dep, faults_dep, sd3_report_static_dep, cmocka],
     ),
     suite: 'unit',
     timeout: 120,
@@ -63,7 +58,7 @@ test(
   timeout: 120,
 )
 
-foreach name : ['bare_loops', 'graph', 'interval_tree', 'locality', 'nests', 'placement', 'ranking', 'records', 'repeats', 'scale', 'shard', 'share', 'states', 'stride', 'table', 'threads', 'timeline', 'upkeep']
+foreach name : ['bare_loops', 'graph', 'interval_tree', 'locality', 'memory', 'nests', 'placement', 'ranking', 'records', 'repeats', 'scale', 'shard', 'share', 'states', 'stopping', 'stride', 'table', 'threads', 'timeline', 'upkeep']
   test(
     name.replace('_', ' '),
     executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_static_dep, cmocka]),

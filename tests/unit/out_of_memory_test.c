@@ -1,52 +1,46 @@
 /*
- * Whichever allocation fails, a session gives SD3_E_MEMORY or the right profile, and never a wrong
- * one. The linker's --wrap sends the library's allocations here.
+ * Whichever allocation or thread creation fails, a session gives the right profile or an error.
+ * After running out of memory it gives a profile in which every dependence is true.
  */
+#include "base/compiler.h"
 #include "support/churn.h"
+#include "support/faults.h"
 #include "support/feed.h"
+#include "support/lender.h"
+#include "support/partial.h"
 #include "support/profile_text.h"
 #include "support/scenario.h"
 
 #include <sd3/report.h>
 
+#include <limits.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include <cmocka.h>
 
 enum {
     SCENARIOS = 3,
-    /* Every allocation up to this one is failed in turn; after that, ever fewer. */
+    /* In a long run, every allocation up to this one is failed in turn; after that, ever fewer. */
     EVERY_ONE_UP_TO = 40
 };
 
-static atomic_long allocations_until_failure; /* Only the one that brings it to zero fails. */
+enum way {
+    MALLOC_FAILS_ONCE,
+    HOOK_FAILS_ONCE,
+    HOOK_FAILS_FOR_GOOD,
+    THREAD_FAILS
+};
 
-static bool fails_now(void)
-{
-    return atomic_fetch_sub(&allocations_until_failure, 1) == 1;
-}
-
-#define WRAP(type, name, failure, parameters, arguments)        \
-    type real_##name parameters __asm__("__real_" #name);       \
-    type wrapped_##name parameters __asm__("__wrap_" #name);    \
-    type wrapped_##name parameters                              \
-    {                                                           \
-        return fails_now() ? (failure) : real_##name arguments; \
-    }
-
-WRAP(void *, malloc, NULL, (size_t size), (size))
-WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(void *, realloc, NULL, (void *old, size_t size), (old, size))
-WRAP(void *, reallocarray, NULL, (void *old, size_t count, size_t size), (old, count, size))
-WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t size), (alignment, size))
-WRAP(char *, strdup, NULL, (const char *text), (text))
-WRAP(void *, mmap, MAP_FAILED,
-     (void *at, size_t size, int access, int flags, int file, off_t offset),
-     (at, size, access, flags, file, offset))
+struct trial {
+    sd3_options options;
+    event_list events;
+    bool repeats; /* The events are the step of a time loop. */
+    enum way way;
+    long turn; /* That fails. */
+    bool has_failed;
+};
 
 /* A second thread has a private array, an untraced call and a recurrence, and assumptions match. */
 static void run_advised_loop(sd3_session *session)
@@ -122,67 +116,109 @@ static char *whole_text(const sd3_profile *profile)
     return text;
 }
 
-/* The profile's text, or NULL if memory ran out. `*reached` says whether an allocation failed. */
-static char *analyze(const event_list *events, sd3_options options, long failing, bool *reached)
+static sd3_status play_events(void *context, sd3_receiver *receive, void *target)
 {
+    const event_list *events = context;
+    sd3_status status = receive(target, &(sd3_message){.as.events = {&(sd3_event){SD3_ITER}, 1}});
+    return status ? status
+                  : receive(target, &(sd3_message){.as.events = {events->items, events->count}});
+}
+
+static void run_program(sd3_session *session, struct trial *trial)
+{
+    sd3_name_site(session, 0, &(sd3_site_info){.name = "load", .file = "a.c"});
+    sd3_name_loop(session, 0, &(sd3_loop_info){.name = "rows", .form = SD3_FORM_C_FOR});
+    sd3_declare_variable(
+        session, 0,
+        &(sd3_variable_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
+    scenario_name_variables(session);
+    declare_pragma(session);
+    run_advised_loop(session);
+    run_repeat(session);
+    if (trial->repeats) {
+        sd3_begin_loop(session, 600);
+        sd3_access(session, 1, SD3_WRITE, 0, 4096);
+        sd3_submit_repeat(session, &(sd3_repeat){4, play_events, &trial->events});
+        sd3_end_loop(session);
+    } else {
+        /* The later feeds call malloc themselves. */
+        long feeds = trial->way == MALLOC_FAILS_ONCE ? FEED_STRIDED : FEED_COUNT;
+        feed_events(session, trial->turn % feeds, trial->events.items, trial->events.count);
+    }
+}
+
+static sd3_status analyze(struct trial *trial, sd3_profile **profile)
+{
+    bool has_hook = trial->way == HOOK_FAILS_ONCE || trial->way == HOOK_FAILS_FOR_GOOD;
+    struct lender lender = {trial->turn, trial->way == HOOK_FAILS_ONCE ? trial->turn : LONG_MAX};
+    sd3_options options = trial->options;
+    if (has_hook)
+        options.allocator = allocator_of(&lender);
+    else
+        fail_in_turn(trial->way == THREAD_FAILS ? FAULT_THREAD : FAULT_MEMORY, trial->turn);
+
     sd3_session *session;
-    sd3_profile *profile = NULL;
-    allocations_until_failure = failing;
     sd3_status status = sd3_session_create(&options, &session);
+    *profile = NULL;
     if (status == SD3_OK) {
-        sd3_name_site(session, 0, &(sd3_site_info){.name = "load", .file = "a.c"});
-        sd3_name_loop(session, 0, &(sd3_loop_info){.name = "rows", .form = SD3_FORM_C_FOR});
-        sd3_declare_variable(
-            session, 0,
-            &(sd3_variable_info){.name = "sum", .role = SD3_ROLE_REDUCTION, .op = SD3_OP_ADD});
-        scenario_name_variables(session);
-        declare_pragma(session);
-        run_advised_loop(session);
-        run_repeat(session);
-        feed_events(session, failing % 2 ? FEED_CALLS : FEED_BATCHES, events->items, events->count);
-        status = sd3_take_profile(session, &profile);
+        run_program(session, trial);
+        status = sd3_take_profile(session, profile);
+        assert_non_null(*profile);
+        assert_true(status == SD3_OK || *sd3_session_error(session));
     }
     sd3_session_destroy(session);
-    *reached = atomic_exchange(&allocations_until_failure, 0) <= 0;
-
-    if (status != SD3_OK) {
-        assert_int_equal(status, SD3_E_MEMORY);
-        assert_true(!profile || !profile->complete);
-    }
-    char *text = status == SD3_OK ? whole_text(profile) : NULL;
-    sd3_profile_destroy(profile);
-    return text;
+    trial->has_failed = has_hook ? lender.requests >= trial->turn : stop_failing();
+    assert_int_equal(lender.lent, 0);
+    return status;
 }
 
-static void fail_allocations_in_turn(const event_list *events, sd3_options options)
+/* Returns the number of dependences in the partial profiles. */
+static size_t fail_turn_by_turn(struct trial trial)
 {
-    bool reached;
-    char *expected = analyze(events, options, 0, &reached);
-    assert_non_null(strstr(expected ? expected : "", " private(t)"));
-    long refusals = 0;
-    for (long failing = 1; reached;
-         failing += 1 + (events->count ? failing / EVERY_ONE_UP_TO * 8 : 0)) {
-        char *text = analyze(events, options, failing, &reached);
-        if (text)
+    sd3_profile *whole, *profile;
+    assert_int_equal(analyze(&(struct trial){trial.options, trial.events, trial.repeats}, &whole),
+                     SD3_OK);
+    char *expected = whole_text(whole);
+    assert_non_null(strstr(expected, " private(t)"));
+    long spacing = trial.events.count ? (long)number_from_environment("SD3_TEST_SPACING", 8) : 0;
+    size_t errors = 0, salvaged = 0;
+    trial.has_failed = true;
+    for (trial.turn = 1; trial.has_failed;
+         trial.turn += 1 + trial.turn / EVERY_ONE_UP_TO * spacing) {
+        sd3_status status = analyze(&trial, &profile);
+        if (status == SD3_OK) {
+            char *text = whole_text(profile);
             assert_string_equal(text, expected);
-        refusals += !text;
-        free(text);
+            free(text);
+        } else {
+            assert_int_equal(status, trial.way == THREAD_FAILS ? SD3_E_THREAD : SD3_E_MEMORY);
+            errors++;
+        }
+        if (status && profile) {
+            require_true_part(profile, whole);
+            salvaged += profile->dependence_count;
+        }
+        sd3_profile_destroy(profile);
     }
-    assert_true(refusals > 0);
+    assert_true(errors > 0);
     free(expected);
+    sd3_profile_destroy(whole);
+    return salvaged;
 }
 
-static void exhausted_memory_is_an_error(void **state)
+static void exhausted_memory_leaves_only_true_dependences(void **state)
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
-        event_list events = scenario_generate(seed % (STYLE_MIXED + 1), seed);
-        scenario_add_variables(&events, seed);
-        if (((const sd3_options *)*state)->nests)
-            scenario_add_annotations(&events, seed);
+        struct trial trial = {*(const sd3_options *)*state,
+                              scenario_generate(seed % (STYLE_POINTS + 1), seed), seed % 5 == 2};
+        scenario_add_variables(&trial.events, seed);
+        if (trial.options.nests)
+            scenario_add_annotations(&trial.events, seed);
         churns = seed == first;
-        fail_allocations_in_turn(&events, *(const sd3_options *)*state);
-        free(events.items);
+        for (trial.way = MALLOC_FAILS_ONCE; trial.way <= HOOK_FAILS_FOR_GOOD; trial.way++)
+            assert_true(fail_turn_by_turn(trial) > 0);
+        free(trial.events.items);
     }
 }
 
@@ -190,20 +226,54 @@ static void exhausted_memory_is_an_error(void **state)
 static void exhausted_memory_spoils_no_advice(void **state)
 {
     sd3_event none = {0};
-    fail_allocations_in_turn(&(event_list){&none, 0}, *(const sd3_options *)*state);
+    for (enum way way = MALLOC_FAILS_ONCE; way <= HOOK_FAILS_FOR_GOOD; way++)
+        fail_turn_by_turn((struct trial){*(const sd3_options *)*state, {&none, 0}, .way = way});
+}
+
+static void a_thread_that_cannot_start_is_an_error(void **state)
+{
+    (void)state;
+    sd3_event none = {0};
+    const sd3_options options[] = {{.jobs = 4}, {.jobs = 6, .states = true, .nests = true}};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        fail_turn_by_turn((struct trial){options[i], {&none, 0}, .way = THREAD_FAILS});
+}
+
+/* The workers of a thread other than 0 start with its first event. */
+static void a_thread_that_cannot_start_later_is_an_error(void **state)
+{
+    (void)state;
+    sd3_session *session;
+    sd3_profile *profile;
+    assert_int_equal(
+        sd3_session_create(&(sd3_options){.jobs = 3, .only_thread = SD3_REF(1)}, &session), SD3_OK);
+    fail_in_turn(FAULT_THREAD, 2);
+    sd3_switch_thread(session, 1);
+    assert_int_equal(sd3_access(session, 0, SD3_READ, 0, 8), SD3_E_THREAD);
+    assert_true(stop_failing());
+    assert_int_equal(sd3_take_profile(session, &profile), SD3_E_THREAD);
+    assert_null(profile);
+    sd3_session_destroy(session);
 }
 
 int main(void)
 {
     sd3_options pairwise = {SD3_ENGINE_PAIRWISE, 0}, alone = {SD3_ENGINE_SD3, 0},
                 with_workers = {SD3_ENGINE_SD3, 2}, with_states = {.states = true},
-                with_nests = {.jobs = 2, .nests = true}, with_all = {.states = true, .nests = true};
+                with_nests = {.jobs = 2, .nests = true}, with_all = {.states = true, .nests = true},
+                with_all_threads = {.jobs = 5, .states = true, .nests = true};
     const struct CMUnitTest tests[] = {
-        {"pairwise", exhausted_memory_is_an_error, NULL, NULL, &pairwise},
-        {"sd3", exhausted_memory_is_an_error, NULL, NULL, &alone},
-        {"sd3 with workers", exhausted_memory_is_an_error, NULL, NULL, &with_workers},
-        {"sd3 with states", exhausted_memory_is_an_error, NULL, NULL, &with_states},
-        {"sd3 with nests", exhausted_memory_is_an_error, NULL, NULL, &with_nests},
-        {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all}};
+        {"pairwise", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &pairwise},
+        {"sd3", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &alone},
+        {"sd3 with workers", exhausted_memory_leaves_only_true_dependences, NULL, NULL,
+         &with_workers},
+        {"sd3 with states", exhausted_memory_leaves_only_true_dependences, NULL, NULL,
+         &with_states},
+        {"sd3 with nests", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &with_nests},
+        {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all},
+        {"advice with threads", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all_threads},
+        {"advice by pairwise", exhausted_memory_spoils_no_advice, NULL, NULL, &pairwise},
+        cmocka_unit_test(a_thread_that_cannot_start_is_an_error),
+        cmocka_unit_test(a_thread_that_cannot_start_later_is_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "support/churning_heap.h"
+#include "churning_heap.h"
 
 enum {
     REQUESTS_A_TURN = 32,
