@@ -199,6 +199,15 @@ void sd3i_free(void *block)
     free(block);
 }
 
+bool sd3i_fits_limit(uint64_t bytes)
+{
+    struct account *account = sd3i_open_account;
+    if (!account || in_use(account) + bytes <= account->limit)
+        return true;
+    account->has_met_limit = true;
+    return false;
+}
+
 static void *map_chunk(bool is_huge)
 {
     char *mapped = mmap(NULL, (size_t)2 * CHUNK_BYTES, PROT_READ | PROT_WRITE,

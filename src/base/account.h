@@ -57,6 +57,9 @@ __attribute__((malloc)) char *sd3i_strdup(const char *text);
 void *sd3i_reallocarray(void *block, size_t count, size_t item_size);
 void sd3i_free(void *block);
 
+/* Whether the limit leaves room for so many more bytes. If not, it has been met. */
+bool sd3i_fits_limit(uint64_t bytes);
+
 /*
  * A chunk has CHUNK_BYTES, is aligned to that, and need not be zero. The system gives a page only
  * once it is touched, so the owner says how many bytes it has `used`. All at once gets a huge page.

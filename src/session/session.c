@@ -237,6 +237,7 @@ static void salvage(sd3_session *session)
         if (session->lanes.items[i])
             sd3i_lane_salvage(session->lanes.items[i]);
     sd3i_records_thaw(&session->ended);
+    session->tally.tree_is_lost = false; /* It is merely cut. */
     session->is_salvaged = true;
 }
 

@@ -2,6 +2,7 @@
 #include "base/compiler.h"
 #include "support/churn.h"
 #include "support/feed.h"
+#include "support/harness.h"
 #include "support/profile_text.h"
 #include "support/random.h"
 

@@ -85,7 +85,8 @@ bool sd3i_word_table_reserve(struct word_table *table, uint64_t more)
     uint64_t capacity = max_u64(table->capacity, LEAST_CAPACITY);
     while (capacity < in_use + in_use / 4 + more)
         capacity *= 2;
-    return capacity <= GREATEST_CAPACITY && rebuild(table, (uint32_t)capacity);
+    return sd3i_fits_limit(more * sizeof *table->entries) && capacity <= GREATEST_CAPACITY &&
+           rebuild(table, (uint32_t)capacity);
 }
 
 struct word_entry *sd3i_word_table_enter(struct word_table *table, uint64_t word)
