@@ -212,7 +212,8 @@ static void draw_contents(struct drawing *drawing, const struct box *box)
         if (drawing->note_count == notes_before && !inner->first_access && !inner->first_box) {
             open_note(drawing, "shape=plaintext, style=solid");
             draw(drawing, "%s\"];\n",
-                 loop->dependence_count ? "its accesses are drawn elsewhere" : "no dependences");
+                 loop->dependence_count ? "its accesses are drawn elsewhere"
+                                        : "no dependences of its own");
         }
         draw(drawing, "  }\n");
     }
@@ -282,7 +283,8 @@ bool sd3i_write_dot(const struct report *report)
     if (made) {
         draw(&drawing,
              "digraph dependences {\n"
-             "  graph [fontname=\"Helvetica\", fontsize=11, labeljust=l, newrank=true];\n"
+             "  graph [fontname=\"Helvetica\", fontsize=11, labeljust=l, newrank=true, "
+             "rankdir=LR];\n"
              "  node [fontname=\"Helvetica\", fontsize=10, shape=box, style=\"rounded,filled\", "
              "fillcolor=white];\n"
              "  edge [fontname=\"Helvetica\", fontsize=9];\n");

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "report/export/nesting.h"
+#include "report/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,6 +66,10 @@ static bool is_wanted(const struct report *report, const struct figure *figure,
            is_in(profile, dependence->sink, options->function);
 }
 
+enum {
+    URGENCIES = 3
+};
+
 /* 0 for those that stand in a loop's way, which an abridged figure takes first. */
 static int urgency_of(const sd3_dependence *dependence)
 {
@@ -81,7 +86,7 @@ static void abridge(const struct report *report, struct figure *figure)
     for (size_t i = 0; i < kept; i++) {
         const sd3_loop *loop = report->chosen[i]->loop;
         size_t before = figure->edges.count, end = before + (MOST_EDGES - before) / (kept - i);
-        for (int urgency = 0; urgency <= 2; urgency++)
+        for (int urgency = 0; urgency < URGENCIES; urgency++)
             for (size_t k = 0; k < loop->dependence_count && figure->edges.count < end; k++)
                 if (urgency_of(&loop->dependences[k]) == urgency)
                     figure->edges.items[figure->edges.count++] = &loop->dependences[k];
@@ -125,35 +130,123 @@ static bool place_boxes(const sd3_profile *profile, struct box *boxes)
     return true;
 }
 
+static bool is_drawn(const struct access *access)
+{
+    return access->is_read || access->is_written;
+}
+
+/* Only into a box that lies inside its present one. */
 static void move_inward(const struct figure *figure, struct access *access, uint32_t box)
 {
-    if (figure->boxes[box].depth > figure->boxes[access->box].depth)
+    uint32_t around = box;
+    while (around && around != access->box)
+        around = figure->boxes[around].parent;
+    if (around == access->box && figure->boxes[box].is_drawn)
         access->box = box;
 }
 
-/* An access goes in the loop whose text holds it or, if that is not known, in the innermost that
-   one of its dependences belongs to. */
-static void place_accesses(const sd3_profile *profile, struct figure *figure)
+/* The last line that is indented under a loop's, or that one if the text is not at hand. */
+static uint32_t last_line_of(const struct source_file *file, uint32_t first)
 {
-    for (size_t i = 0; i < figure->edges.count; i++) {
-        const sd3_dependence *edge = figure->edges.items[i];
-        struct access *source = &figure->accesses[access_of(profile, edge->source)];
-        struct access *sink = &figure->accesses[access_of(profile, edge->sink)];
-        *(edge->type == SD3_WAR ? &source->is_read : &source->is_written) = true;
-        *(edge->type == SD3_RAW ? &sink->is_read : &sink->is_written) = true;
-        move_inward(figure, source, box_of(profile, edge->loop));
-        move_inward(figure, sink, box_of(profile, edge->loop));
+    const char *head = sd3i_source_line(file, first).text;
+    uint32_t last = first;
+    for (size_t depth = head ? strspn(head, " \t") : 0; head && last < file->line_count; last++) {
+        struct source_line line = sd3i_source_line(file, last + 1);
+        size_t indent = strspn(line.text, " \t");
+        if (indent <= depth && indent < line.length && line.text[indent] != '#' &&
+            !(last == first && line.text[indent] == '{'))
+            break;
     }
+    return last;
+}
+
+static int compare_to_place(const sd3_site *site, const char *file, uint32_t line, uint32_t column)
+{
+    int order = strcmp(site->info.file, file);
+    order = order ? order : compare_u64(site->info.line, line);
+    return order ? order : compare_u64(site->info.column, column);
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const sd3_site_info *other = &(*(const sd3_site *const *)second)->info;
+    return compare_to_place(*(const sd3_site *const *)first, other->file, other->line,
+                            other->column);
+}
+
+/* `sites` are by place. */
+static void gather_text(const struct report *report, struct figure *figure, uint32_t box,
+                        const sd3_site *const *sites, size_t count)
+{
+    const sd3_loop_info *loop = &report->profile->loops[box - 1].info;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_to_place(sites[middle], loop->file, loop->line, loop->column) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint32_t last = last_line_of(sd3i_find_source(report->sources, loop->file), loop->line);
+    for (; low < count && compare_to_place(sites[low], loop->file, last, UINT32_MAX) <= 0; low++)
+        move_inward(figure, &figure->accesses[sites[low] - report->profile->sites + 1], box);
+}
+
+/* A profile does not say which loop a pointer's access is in, but the indentation does. */
+static bool place_by_text(const struct report *report, struct figure *figure)
+{
+    const sd3_profile *profile = report->profile;
+    const sd3_site **sites = (const sd3_site **)calloc(profile->site_count + 1, sizeof *sites);
+    if (!sites)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->site_count; i++)
+        if (is_drawn(&figure->accesses[i + 1]) && is_known(profile->sites[i].info.file))
+            sites[count++] = &profile->sites[i];
+    qsort((void *)sites, count, sizeof *sites, by_place);
+    for (uint32_t box = 1; box <= profile->loop_count; box++) {
+        const sd3_loop_info *loop = &profile->loops[box - 1].info;
+        if (figure->boxes[box].is_drawn && is_known(loop->file) && loop->line)
+            gather_text(report, figure, box, sites, count);
+    }
+    free((void *)sites);
+    return true;
+}
+
+static void place_ends(const sd3_profile *profile, struct figure *figure,
+                       const sd3_dependence *edge)
+{
+    struct access *source = &figure->accesses[access_of(profile, edge->source)];
+    struct access *sink = &figure->accesses[access_of(profile, edge->sink)];
+    *(edge->type == SD3_WAR ? &source->is_read : &source->is_written) = true;
+    *(edge->type == SD3_RAW ? &sink->is_read : &sink->is_written) = true;
+    uint32_t box = box_of(profile, edge->loop);
+    move_inward(figure, source, box);
+    move_inward(figure, sink, box);
+}
+
+/* An access goes in the innermost loop known to hold it. Of loops side by side that call it, one
+   that it blocks has the first claim. */
+static bool place_accesses(const struct report *report, struct figure *figure)
+{
+    const sd3_profile *profile = report->profile;
+    for (int urgency = 0; urgency < URGENCIES; urgency++)
+        for (size_t i = 0; i < figure->edges.count; i++)
+            if (urgency_of(figure->edges.items[i]) == urgency)
+                place_ends(profile, figure, figure->edges.items[i]);
+    if (!place_by_text(report, figure))
+        return false;
     for (uint32_t i = (uint32_t)profile->site_count; i > 0; i--) {
         struct access *access = &figure->accesses[i];
         sd3_ref loop = profile->sites[i - 1].info.loop;
-        if (!access->is_read && !access->is_written)
+        if (!is_drawn(access))
             continue;
         if (loop)
             move_inward(figure, access, box_of(profile, SD3_REF_ID(loop)));
         access->next = figure->boxes[access->box].first_access;
         figure->boxes[access->box].first_access = i;
     }
+    return true;
 }
 
 bool sd3i_make_figure(const struct report *report, struct figure *figure)
@@ -171,10 +264,7 @@ bool sd3i_make_figure(const struct report *report, struct figure *figure)
     if (!is_one && !report->options->function &&
         (report->chosen_count > MOST_LOOPS || figure->edges.count > MOST_EDGES))
         abridge(report, figure);
-    if (!place_boxes(profile, figure->boxes))
-        return false;
-    place_accesses(profile, figure);
-    return true;
+    return place_boxes(profile, figure->boxes) && place_accesses(report, figure);
 }
 
 void sd3i_destroy_figure(struct figure *figure)
