@@ -64,8 +64,9 @@ Test(dot, a_loop_has_its_inner_loops_and_a_function_what_is_outside_loops)
 Test(dot, an_access_with_no_dependence_in_its_loop_is_placed_by_its_indentation)
 {
     write_file("a.c", "for (;;)\n{\n\n  *p = 1;\n}\nx = *p;\n");
-    write_file("t", "loop l file=a.c line=1\nsite w file=a.c line=4\nsite r file=a.c line=6\n"
-                    "strided l 2\nwrite w 0 8 step=8\nend\nread r 0 8\n");
+    write_file("t",
+               "loop l form=for file=a.c line=1\nsite w file=a.c line=4\nsite r file=a.c line=6\n"
+               "strided l 2\nwrite w 0 8 step=8\nend\nread r 0 8\n");
     drawn("");
     cr_expect_str_eq(expect_success("jq -r '.objects | .[.[0].nodes[]].name' g"), "s0\n");
 }
