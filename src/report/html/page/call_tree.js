@@ -38,7 +38,23 @@ function buildCallTree() {
         frame.share = share;
         frameOfNode.push(frame);
     }
-    for (const frame of frames)
+    for (const frame of frames) {
+        absorbSoleCallees(frame);
         frame.children.sort((a, b) => b.share - a.share);
+    }
     return frames;
+}
+
+/**
+ * A chain of calls with no fork takes one row. The frames that it absorbs are left with no children.
+ * @param {Frame} frame
+ */
+function absorbSoleCallees(frame) {
+    while (!frame.loop && frame.children.length === 1 && !frame.children[0].loop) {
+        const [callee] = frame.children;
+        frame.name += ` › ${callee.name}`;
+        frame.children = callee.children.splice(0);
+    }
+    for (const child of frame.children)
+        child.parent = frame;
 }

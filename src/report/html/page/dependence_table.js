@@ -16,7 +16,8 @@ function endColumn(title, end) {
     return {title, kind: 'wide', order: (a, b) => byPlace(siteAt(a[end]), siteAt(b[end])), cell: dependence => {
         const site = siteAt(dependence[end]);
         return [
-            link(briefly(site), () => selectDependence(dependence, end), {title: fully(site), class: `link ${end}`}),
+            link(briefly(site) + columnOf(site), () => selectDependence(dependence, end),
+                 {title: fully(site), class: `link ${end}`}),
             quiet(` ${accessAt(dependence.type, end)} `),
             site.variable && html('code', {}, site.variable),
         ];
@@ -54,5 +55,6 @@ function dependenceCard(dependences) {
             'aria-current': String(row === selection.dependence),
             click: () => selectDependence(row, 'sink'),
         }));
-    return dependences.length > 0 && card('dependences', 'Dependences', table.show(dependences).element);
+    return card('dependences', 'Dependences', dependences.length ? table.show(dependences).element :
+        note('None through memory belongs to this loop, so it has no graph. Inner loops have their own.'));
 }

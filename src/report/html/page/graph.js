@@ -99,21 +99,21 @@ function drawEdge({dependence, side, start, end, lane}, wall, labelWidth) {
     svg('path', {class: 'halo', d}),
     svg('path', {class: 'stroke', d}),
     svg('path', {class: 'head', d: `M${wall} ${end}l${8 * outward} -3.5v7z`}),
-    svg('text', {x: wall + 11 * outward, y: start - 3, 'text-anchor': side ? 'start' : 'end'}, edgeLabel(dependence)));
+    svg('text', {x: wall + 11 * outward, y: start - 3, 'text-anchor': side ? 'start' : 'end'},
+        edgeLabel(dependence)));
 }
 
 /** @param {GraphNode} node @param {number} x */
 function drawNode({site, accesses, top, height}, x) {
     const action = `${[...accesses].sort().join(', ')} ${site.variable || ''}`, middle = top + height / 2;
     const description = `${action} at ${fully(site)}${inFunction(site)}`;
-    const column = site.line && site.column ? `:${site.column}` : '';
     const place = site.file === selection.loop?.file && site.line ? `line ${site.line}` : briefly(site);
     return svg('g', {class: `node ${accesses.has('write') ? 'write' : ''}`,
                      ...actingAsButton(description, () => showSource(site, true))},
         svg('title', {}, description),
         svg('rect', {x, y: top, width: NODE_WIDTH, height, rx: 5}),
         svg('text', {x: x + 8, y: middle - 3, 'font-weight': 600}, clipped(action, 19)),
-        svg('text', {x: x + 8, y: middle + 11, class: 'quiet'}, clipped(place + column, 22)));
+        svg('text', {x: x + 8, y: middle + 11, class: 'quiet'}, clipped(place + columnOf(site), 22)));
 }
 
 function typeLegend() {
@@ -121,11 +121,13 @@ function typeLegend() {
         svg('svg', {width: 26, height: 8, 'aria-hidden': 'true'}, svg('path', {class: 'stroke', d: 'M0 4h26'})), type)));
 }
 
-/** @param {Dependence[]} dependences The most important first. */
-function graphCard(dependences) {
-    if (!dependences.length)
-        return card('graph', 'Dependence graph', note('No dependence through memory belongs to this loop.'));
-    const {nodes, edges} = collectGraph(dependences.slice(0, MOST_EDGES));
+/**
+ * Where not all fit, it has those that the reasons cite, and then the first of the rest.
+ * @param {Dependence[]} dependences @param {Reason[]} reasons
+ */
+function graphCard(dependences, reasons) {
+    const cited = dependences.filter(({id}) => reasons.some(reason => reason.dependence === id));
+    const {nodes, edges} = collectGraph([...new Set([...cited, ...dependences])].slice(0, MOST_EDGES));
     const height = placeGraph(nodes, edges);
     const [left, right] = [0, 1].map(side => {
         const own = edges.filter(edge => edge.side === side);
@@ -144,5 +146,5 @@ function graphCard(dependences) {
         edges.some(({dependence}) => dependence.carried && !dependence.blocks) &&
             note('A clause or an assumption removes those in brackets.'),
         dependences.length > MOST_EDGES &&
-            note(`These are the first ${MOST_EDGES} of ${grouped(dependences.length)} dependences. The list below has all.`));
+            note(`This has ${MOST_EDGES} of ${grouped(dependences.length)} dependences. The list below has all.`));
 }

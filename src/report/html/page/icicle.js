@@ -1,6 +1,18 @@
 // icicle.js - the call tree as a chart. Only cells wide enough to see are made.
 
-const ROW_HEIGHT = 24, MOST_ROWS = 48, NARROWEST_CELL = 3, NARROWEST_LABEL = 16;
+const ROW_HEIGHT = 24, MOST_ROWS = 48, NARROWEST_CELL = 3, CELL_LETTER = 7.2;
+
+/**
+ * The fullest that fits.
+ * @param {Frame} frame @param {number} pixels
+ */
+function cellText({loop, name, share}, pixels) {
+    const room = (pixels - 5) / CELL_LETTER, sign = loop && SIGNS[loop.verdict];
+    if (!loop)
+        return name.length <= room ? name : room >= 4 && name.replace(/.* › /, '… › ');
+    return [`${sign} ${name} · ${percent(share)}`, `${sign} ${name}`, loop.line && `${sign} :${loop.line}`, sign]
+        .flatMap(text => text && text.length <= room ? [text] : [])[0];
+}
 
 class Icicle {
     constructor() {
@@ -20,7 +32,7 @@ class Icicle {
         byId('zoom-out').addEventListener('click', () => this.zoomTo(this.top.parent));
         byId('zoom-reset').addEventListener('click', () => this.zoomTo(this.frames[0]));
         this.element.addEventListener('keydown', event => this.press(event));
-        addEventListener('resize', () => this.width !== this.element.clientWidth && this.draw());
+        addEventListener('resize', () => this.draw());
         this.draw();
     }
 
@@ -77,14 +89,15 @@ class Icicle {
     /** @param {Frame} frame @param {number} row @param {number} left @param {number} width */
     addCell(frame, row, left, width) {
         const {loop, name} = frame;
-        const label = `${loop ? `${loop.verdict} loop ${fully(loop)}${inFunction(loop)}` : name}, ${percent(frame.share)}`;
+        const label = `${loop ? `${loop.verdict} loop ${fully(loop)}${inFunction(loop)}` : name}, ` +
+                      percent(frame.share);
         const element = html('div', {
             class: `cell ${loop?.verdict || ''} ${loop && !chosenSet.has(loop) ? 'left-out' : ''}`,
             role: 'treeitem', tabindex: -1, title: label, 'aria-label': label, 'aria-level': row + 1,
-            click: () => this.activate(frame),
-            dblclick: () => loop && this.zoomTo(frame),
-        }, width * this.width >= NARROWEST_LABEL &&
-           (loop ? `${SIGNS[loop.verdict]} ${name} · ${percent(frame.share)}` : name));
+            /* After a zoom, the second click of two would land on another cell. */
+            click: event => event instanceof MouseEvent && event.detail < 2 && this.activate(frame),
+            dblclick: () => loop && loop === selection.loop && this.zoomTo(frame),
+        }, cellText(frame, width * this.width));
         Object.assign(element.style, {top: `${row * ROW_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%`});
         this.cells.set(frame, {element, row});
     }
@@ -123,6 +136,7 @@ class Icicle {
             Enter: () => this.activate(cursor),
             ' ': () => this.activate(cursor),
             '+': () => this.zoomTo(cursor),
+            '=': () => this.zoomTo(cursor),
             '-': () => this.zoomTo(this.top.parent),
             Escape: () => this.zoomTo(this.frames[0]),
         };
@@ -136,6 +150,9 @@ class Icicle {
     markSelection() {
         for (const [frame, {element}] of this.cells)
             element.setAttribute('aria-selected', String(!!frame.loop && frame.loop === selection.loop));
-        enable(byId('zoom-in'), !!this.selectedFrame());
+        const frame = this.selectedFrame(), cell = frame && this.cells.get(frame), view = byId('icicle-window');
+        const bottom = cell ? (cell.row + 1) * ROW_HEIGHT : view.scrollTop + ROW_HEIGHT;
+        view.scrollTop = Math.min(bottom - ROW_HEIGHT, Math.max(view.scrollTop, bottom - view.clientHeight));
+        enable(byId('zoom-in'), !!frame);
     }
 }

@@ -9,17 +9,26 @@ function byPlace(a, b) {
     return compare(where(a), where(b)) || (a.line || 0) - (b.line || 0) || (a.column || 0) - (b.column || 0);
 }
 
+/**
+ * Where room is short, the file's name gives way and the line stays.
+ * @param {Loop} loop
+ */
+function loopLink(loop) {
+    const [name, line] = briefly(loop).split(/(?=:\d+$)/);
+    return furnish(link('', () => selectLoop(loop)), {title: fully(loop)}, [html('span', {}, name), line]);
+}
+
 /** @type {Column<Loop>[]} */
 const LOOP_COLUMNS = [
     {title: 'Loop', kind: 'wide', order: byPlace, cell: loop => [
-        link(briefly(loop), () => selectLoop(loop), {title: fully(loop)}),
-        html('small', {class: 'quiet'}, clipped(loop.function || '', 60)),
+        loopLink(loop),
+        html('small', {class: 'quiet', title: loop.function}, loop.function),
     ]},
     {title: 'Verdict', kind: 'short', order: orderBy(loop => VERDICTS.indexOf(loop.verdict)),
-     cell: loop => [
-         badge(loop.verdict),
-         html('small', {class: 'quiet', title: loop.gist}, clipped(loop.conditional ? 'conditional' : loop.gist || '', 20)),
-     ]},
+     cell: loop => {
+         const remark = loop.gist || (loop.conditional ? 'conditional' : '');
+         return [badge(loop.verdict), html('small', {class: 'quiet', title: remark}, clipped(remark, 15))];
+     }},
     {title: 'Share', kind: 'number', order: orderBy(loop => loop.share), cell: loop => [percent(loop.share)]},
     {title: 'Iterations', kind: 'number', order: orderBy(loop => Number(loop.iterations)),
      cell: loop => [abbreviated(loop.iterations)]},

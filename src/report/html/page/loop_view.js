@@ -11,14 +11,16 @@ function reasonItem(reason) {
         const text = mark.file !== undefined && mark.line && sourceOf(mark.file).lines[mark.line - 1];
         return html('p', {class: 'evidence'}, quiet(mark.label),
             mark.line ? link(briefly(mark), follow, {title: fully(mark)}) : html('span', {}, briefly(mark)),
-            text ? html('code', {}, clipped(text.trim(), 120)) : null);
+            text ? html('code', {}, clipped(text.trim(), 200)) : null);
     });
     return html('li', {},
         html('p', {}, html('b', {}, reason.message), reason.extent && quiet(` (${reason.extent})`)),
         ...marks,
-        ...[...reason.notes, ...reason.witness, ...reason.input ? [`first seen with input ${reason.input}`] : []]
+        ...[...reason.notes, ...reason.input ? [`first seen with input ${reason.input}`] : []]
             .map(text => html('p', {class: 'evidence quiet'}, text)),
-        reason.remedy && html('p', {class: 'remedy'}, html('b', {}, 'Remedy: '), reason.remedy));
+        reason.remedy && html('p', {class: 'aside'}, html('b', {}, 'Remedy: '), reason.remedy),
+        reason.witness.length > 0 && html('details', {class: 'aside quiet'},
+            html('summary', {}, 'Witness'), ...reason.witness.map(text => note(text))));
 }
 
 /** @param {Detail} detail */
@@ -28,7 +30,7 @@ function reasonList({reasons, remarks, omissions}) {
     const omitted = omissions.length > 0 && note(`Not explained here: ${omissions.join('; ')}.`);
     return [
         items.length > 0 && html('ul', {class: 'stack'}, ...items.slice(0, REASONS_AT_FIRST)),
-        later.length ? html('details', {}, html('summary', {}, `${later.length} more`),
+        later.length ? html('details', {}, html('summary', {}, counted(later.length, 'more finding')),
                             html('ul', {class: 'stack'}, ...later), omitted) : omitted,
     ];
 }
@@ -62,23 +64,27 @@ function runCard({runs}) {
     /** @type {PagedTable<Detail['runs'][number]>} */
     const table = new PagedTable('Verdict by input', [
         {title: 'Input', kind: 'wide', order: orderBy(nameOf), cell: run => [nameOf(run)]},
-        {title: 'Verdict', kind: 'short', order: orderBy(run => VERDICTS.indexOf(run.verdict)), cell: run => [badge(run.verdict)]},
-        {title: 'Iterations', kind: 'number', order: orderBy(run => Number(run.iterations)), cell: run => [grouped(run.iterations)]},
+        {title: 'Verdict', kind: 'short', order: orderBy(run => VERDICTS.indexOf(run.verdict)),
+         cell: run => [badge(run.verdict)]},
+        {title: 'Iterations', kind: 'number', order: orderBy(run => Number(run.iterations)),
+         cell: run => [grouped(run.iterations)]},
     ], 8);
     return runs.length > 0 && card('runs', 'Under each input alone', table.show(runs).element,
-        runs.length < profile.inputs.length && note(`It did not run with ${counted(profile.inputs.length - runs.length, 'other input')}.`));
+        runs.length < profile.inputs.length &&
+            note(`It did not run with ${counted(profile.inputs.length - runs.length, 'other input')}.`));
 }
 
 /** @param {Loop} loop */
 function showLoop(loop) {
-    const detail = detailOf(loop.id);
+    const detail = detailOf(loop.id), {dependences} = selection, source = card('source', 'Source');
     const sections = detail.sections && card('sections', 'Reorderings and use of memory',
         html('pre', {class: 'preformatted', tabindex: 0}, detail.sections.join('\n')));
     fill(byId('loop'),
         verdictCard(loop, detail),
-        html('div', {class: 'pair'}, card('source', 'Source'), graphCard(selection.dependences)),
         runCard(detail),
-        dependenceCard(selection.dependences),
-        html('div', {class: sections ? 'pair' : ''}, sections, vectorCard(detail.nest)));
+        dependences.length ? html('div', {class: 'pair'}, source, graphCard(dependences, detail.reasons)) : source,
+        dependenceCard(dependences),
+        vectorCard(detail.nest),
+        sections);
     showSource(loop, false);
 }

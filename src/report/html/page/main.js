@@ -70,4 +70,3 @@ byId('skip').addEventListener('click', () => byId('loop').focus());
 byId('theme').addEventListener('change', ({target}) => {
     document.documentElement.dataset.theme = /** @type {HTMLSelectElement} */ (target).value;
 });
-performance.mark('ready');

@@ -1,7 +1,9 @@
 // source.js - a stretch of a source file, with the selected loop and its dependences marked.
 
-const LINES_AROUND = 150;
-const TOKENS = /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*!.*|^\s*\*(?: .*|\/|$))|"(?:\\.|[^"\\])*"|\b(for|while|do|if|else|return|break|continue|goto|switch|case)\b/g;
+const LINES_AROUND = 150, LONGEST_LINE = 2000;
+const COMMENT = /\/\/.*|\/\*.*?(?:\*\/|$)|^\s*![ $!].*|^\s*\*(?: .*|\/|$)/, STRING = /"(?:\\.|[^"\\])*"?/;
+const KEYWORD = /\b(?:for|while|do|if|else|return|break|continue|goto|switch|case)\b/;
+const TOKENS = new RegExp(`(${COMMENT.source})|${STRING.source}|(${KEYWORD.source})`, 'g');
 
 /** @typedef {{tags: Map<string, Node>, tokens: Map<number, string>, loops: Loop[], unexecuted: boolean}} Marks */
 
@@ -65,7 +67,7 @@ function highlighted(text) {
             done = index + token.length;
         }
     }
-    return [html('span', {}, ...parts, text.slice(done))];
+    return [...parts, text.slice(done)];
 }
 
 /** @param {string} text @param {Map<number, string>} tokens Types of dependence, by column. */
@@ -111,7 +113,8 @@ function listing(file, lines, middle) {
     const more = (label, line) => link(label, () => showSource({file, line}, true));
     return html('div', {id: 'listing', tabindex: 0, role: 'region', 'aria-label': profile.files[file]},
         first > 1 && more('Earlier lines', first - 1),
-        ...lines.slice(first - 1, last).map((text, i) => sourceLine(text, first + i, marks.get(first + i))),
+        ...lines.slice(first - 1, last)
+            .map((text, i) => sourceLine(clipped(text, LONGEST_LINE), first + i, marks.get(first + i))),
         last < lines.length && more('Later lines', last + 1));
 }
 
@@ -129,7 +132,8 @@ function showSource(place, follows) {
         body = notice(`The file has no line ${line}, so it is not the one that was profiled.`);
     else
         body = listing(file, source.lines, line);
-    const doubt = source?.state === 'unchecked' && ' (as it is now: the profile has no digest to check it by)';
+    const doubt = source?.state === 'unchecked' &&
+        html('span', {title: 'The profile has no digest to tell whether the file has changed.'}, ' (unchecked)');
     fill(byId('source'), html('h3', {}, 'Source ', quiet(fully(place), doubt)), body);
 
     const row = body.querySelector(`[data-line="${line}"]`);

@@ -33,9 +33,10 @@ function showBanners() {
     fill(byId('banners'),
         !profile.complete && banner('Incomplete', 'the run or its trace was cut short, so no loop is called parallel.'),
         profile.missingShards && banner('Partial', `${profile.missingShards}, so no loop is called parallel.`),
-        profile.hasGaps && banner('Focused', 'counts, shares and verdicts are of the part of the run that was watched.'),
-        profile.isFiltered && banner('Filtered',
-            `the report has ${grouped(chosenLoops.length)} of ${counted(profile.loops.length, 'loop')}. Others are faint in the chart.`),
+        profile.hasGaps &&
+            banner('Focused', 'counts, shares and verdicts are of the part of the run that was watched.'),
+        profile.isFiltered && banner('Filtered', `the report has ${grouped(chosenLoops.length)} of ` +
+            `${counted(profile.loops.length, 'loop')}. Others are faint in the chart.`),
         !profile.loops.length && banner('No loops', 'none began in this run.'));
 }
 
@@ -48,24 +49,26 @@ function prospectRow({loop: id, share, speedup, trips, isShort}) {
         trips < profile.ranking.cores && `only ${Number(trips.toPrecision(3))} iterations at a time`,
         isShort && 'invocations too short for threads to pay',
     ].filter(Boolean).join('; ');
-    return html('button', {type: 'button', class: 'prospect', 'data-loop': id, title: fully(loop), click: () => selectLoop(loop)},
+    const title = fully(loop) + inFunction(loop);
+    return html('button', {type: 'button', class: 'prospect', 'data-loop': id, title, click: () => selectLoop(loop)},
         html('b', {}, times(speedup)), quiet(percent(share)),
-        html('span', {}, briefly(loop), quiet(clipped(inFunction(loop), 60))), badge(loop.verdict),
+        html('span', {}, briefly(loop), quiet(inFunction(loop))), badge(loop.verdict),
         remarks && html('small', {class: 'quiet'}, remarks));
 }
 
 function showWhereToStart() {
     const {ranking} = profile, start = byId('start');
     start.hidden = !worthyParallel.length && !worthyBlocked.length;
-    fill(start, html('h2', {}, 'Where to start ',
-                     quiet(`estimated speed-up on ${counted(ranking.cores, 'core')}, and share of the ${profile.measure}`)),
+    fill(start, html('h2', {}, 'Where to start'),
         worthyParallel.length > 0 && html('div', {}, note('Outermost loops that can run as they are'),
             ...worthyParallel.map(prospectRow),
             ranking.parallel.length > 1 && html('p', {class: 'prospect'}, html('b', {}, times(ranking.speedup)),
-                quiet(percent(ranking.share)), quiet(`all ${grouped(ranking.parallel.length)} such loops together`))),
+                quiet(percent(ranking.share)), quiet(`together, ${counted(ranking.parallel.length, 'loop')}`))),
         worthyBlocked.length > 0 && html('div', {},
             note(`If one of these were freed of what blocks it${ranking.parallel.length ? ', too' : ''}`),
-            ...worthyBlocked.map(prospectRow)));
+            ...worthyBlocked.map(prospectRow)),
+        html('small', {class: 'quiet'},
+             `Estimated speed-up on ${counted(ranking.cores, 'core')}, and share of the ${profile.measure}.`));
 }
 
 /** @param {Pragma} pragma */

@@ -76,6 +76,7 @@ class PagedTable {
         this.position.textContent = !total ? 'Nothing matches.' :
             `${grouped(start + 1)}–${grouped(start + shown.length)} of ${grouped(total)}`;
         this.previous.hidden = this.next.hidden = last === 0;
+        this.position.parentElement?.classList.toggle('unseen', total > 0 && last === 0);
         enable(this.previous, this.page > 0);
         enable(this.next, this.page < last);
     }

@@ -31,7 +31,10 @@ function gridPosition(ticks, distance) {
     return GRID_MARGIN + GRID_STEP * (index + 0.5);
 }
 
-/** @param {number} x0 @param {number} y0 @param {number} x @param {number} y @param {number} bow Keeps arrows on one line apart. */
+/**
+ * The bow keeps arrows that share a line apart.
+ * @param {number} x0 @param {number} y0 @param {number} x @param {number} y @param {number} bow
+ */
 function curvedArrow(x0, y0, x, y, bow) {
     const length = Math.hypot(x - x0, y - y0);
     const cx = (x0 + x) / 2 + bow * (y - y0) / length, cy = (y0 + y) / 2 - bow * (x - x0) / length;
@@ -66,7 +69,8 @@ function vectorPicture(vectors, down, across) {
         return svg('g', {class: `vector ${vector.type} ${vector.removed ? 'harmless' : ''}`},
             svg('title', {}, `${vector.type} ${vector.text}`),
             ...left < right || top < bottom || !reach ? ['range', 'stroke'].map(part => svg('rect', {
-                class: part, x: left - pad, y: top - pad, width: right - left + 2 * pad, height: bottom - top + 2 * pad, rx: pad,
+                class: part, x: left - pad, y: top - pad, rx: pad,
+                width: right - left + 2 * pad, height: bottom - top + 2 * pad,
             })) : [],
             ...reach ? curvedArrow(x0, y0, x, y, bow) : []);
     });
@@ -75,11 +79,14 @@ function vectorPicture(vectors, down, across) {
     const middle = {'text-anchor': 'middle'};
     return svg('svg', {class: 'picture', width: 1.15 * width, viewBox: `0 0 ${width} ${height}`, role: 'img',
                        'aria-label': 'The vectors that are listed beside it, as arrows from one iteration'},
-        svg('text', {x: (GRID_MARGIN + width) / 2, y: 14, 'font-weight': 600, ...middle}, `${clipped(columnAxis.label, 16)} →`),
+        svg('text', {x: (GRID_MARGIN + width) / 2, y: 14, 'font-weight': 600, ...middle},
+            `${clipped(columnAxis.label, 16)} →`),
         rowAxis && svg('text', {x: 0, y: GRID_MARGIN - 4, 'font-weight': 600}, `${clipped(rowAxis.label, 6)} ↓`),
-        ...columns.map(each => svg('text', {class: 'quiet', x: gridPosition(columns, each), y: 36, ...middle}, signed(each))),
-        ...rows.map(each => rowAxis &&
-            svg('text', {class: 'quiet', x: GRID_MARGIN - 4, y: gridPosition(rows, each) + 4, 'text-anchor': 'end'}, signed(each))),
+        ...columns.map(each =>
+            svg('text', {class: 'quiet', x: gridPosition(columns, each), y: 36, ...middle}, signed(each))),
+        ...rows.map(each => rowAxis && svg('text',
+            {class: 'quiet', x: GRID_MARGIN - 4, y: gridPosition(rows, each) + 4, 'text-anchor': 'end'},
+            signed(each))),
         ...rows.flatMap(row => columns.map(column =>
             svg('circle', {class: 'iteration', cx: gridPosition(columns, column), cy: gridPosition(rows, row), r: 3}))),
         ...drawn,
@@ -97,7 +104,8 @@ function vectorCard(nest) {
 
     const vectors = nest.vectors.slice(0, MOST_DRAWN_VECTORS), frame = html('div');
     const reached = vectors.flatMap(vector => vector.components.map(([loop]) => loop));
-    const axes = [...new Set([...nest.loops, ...reached])].map(loop => ({loop, label: profile.loops[loop].label || ''}));
+    const axes = [...new Set([...nest.loops, ...reached])]
+        .map(loop => ({loop, label: profile.loops[loop].label || ''}));
     const pickers = ['Down', 'Across'].map((label, place) => /** @type {HTMLSelectElement} */ (
         html('select', {'aria-label': label, change: () => draw(place)},
              ...axes.map((axis, index) => html('option', {selected: index === place && ''}, axis.label)))));
@@ -110,13 +118,14 @@ function vectorCard(nest) {
         fill(frame, vectorPicture(vectors, down, axes.length > 1 ? across : undefined));
     };
     draw(0);
-    return card('vectors', title,
+    const list = html('ul', {}, ...vectors.map(vector => html('li', {},
+        html('span', {class: `type ${vector.type}`}, vector.type), ` ${vector.text}`,
+        vector.removed > 0 && quiet(' removed'))));
+    return card('vectors', title, html('div', {class: 'bar'}, frame, html('div', {class: 'stack'},
         axes.length > 2 && html('div', {class: 'bar'}, quiet('Down'), pickers[0], quiet('Across'), pickers[1]),
-        html('div', {class: 'bar'}, frame, html('ul', {}, ...vectors.map(vector => html('li', {},
-            html('span', {class: `type ${vector.type}`}, vector.type), ` ${vector.text}`, vector.removed > 0 && quiet(' removed'))))),
-        typeLegend(),
-        note('Dots are iterations. An arrow leads from the large one to one that depends on it; a box is a range ' +
-             'of distances. Long axes show only the distances in use.'),
-        nest.vectors.length > vectors.length &&
-            note(`These are the first ${vectors.length} of ${grouped(nest.vectors.length)}. Each loop's list of dependences has its own.`));
+        html('p', {}, `Over (${axes.map(axis => axis.label).join(', ')}):`), list, typeLegend(),
+        note('Dots are iterations. An arrow leads from the large one to one that depends on it, and a box is a ' +
+             'range of distances. A long axis has only the distances in use.'),
+        nest.vectors.length > vectors.length && note(`The first ${vectors.length} of ` +
+            `${grouped(nest.vectors.length)} vectors. Each loop’s list of dependences has all of its own.`))));
 }

@@ -19,7 +19,7 @@ function grouped(count) {
  */
 function abbreviated(count) {
     const power = Math.floor((String(count).length - 1) / 3);
-    return Number(count) < 1e5 ? grouped(count) :
+    return Number(count) < 1e6 ? grouped(count) :
         `${Number((Number(count) / 1000 ** power).toPrecision(3))}${' kMGTPE'[power]}`;
 }
 
@@ -40,7 +40,7 @@ function times(speedup) {
 
 /** @param {string} text @param {number} length */
 function clipped(text, length) {
-    const characters = [...text];
+    const characters = [...text.slice(0, 2 * length + 1)];
     return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text;
 }
 
@@ -79,6 +79,11 @@ function fully(place) {
         return place.name || '';
     return [profile.files[place.file], place.line, place.line && place.column].filter(Boolean).join(':') +
            (place.name ? ` (${place.name})` : '');
+}
+
+/** @param {Place} place */
+function columnOf(place) {
+    return place.file !== undefined && place.line && place.column ? `:${place.column}` : '';
 }
 
 /** @param {Place} place */
