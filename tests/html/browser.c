@@ -110,6 +110,7 @@ void start_browser(const char *directory)
                                "--disable-sync",
                                "--remote-debugging-pipe",
                                "--no-startup-window",
+                               "--log-level=3",
                                data,
                                geteuid() == 0 ? "--no-sandbox" : NULL,
                                NULL};

@@ -253,6 +253,16 @@ static void pages_through_long_lists_and_files(void)
     expect_at_line("789");
 }
 
+static void zooms_into_loops_too_small_to_draw(void)
+{
+    open_report("{ echo 'strided large 2 work=100000\nend';"
+                "  seq -f 'strided small%g 2 work=100@end' 100 | tr @ '\\n'; } | sd3-replay -");
+    expect_text("#icicle [aria-level='2']", "✓ large · 90.9%|100 smaller");
+    click("#icicle .group");
+    click("#icicle .cell:last-child");
+    expect_text("#loop-title", "small100");
+}
+
 static void says_what_it_lacks(void)
 {
     open_report("sd3-replay --verdict renamable grid.trace");
@@ -293,6 +303,7 @@ Test(browser, a_reader_uses_the_page, .init = start, .fini = stop)
     draws_vectors();
     keeps_hostile_text_as_text();
     pages_through_long_lists_and_files();
+    zooms_into_loops_too_small_to_draw();
     says_what_it_lacks();
     cr_expect(!*complaints(), "%s", complaints());
 }

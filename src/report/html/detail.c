@@ -90,22 +90,28 @@ static void put_sections(struct html *html, const sd3_loop *loop)
     free(text);
 }
 
-static size_t use_site(struct html *html, uint32_t id)
+static ptrdiff_t use_site(struct html *html, uint32_t id)
 {
-    size_t index = (size_t)(sd3_find_site(html->profile, id) - html->profile->sites);
+    ptrdiff_t index = sd3_find_site(html->profile, id) - html->profile->sites;
     html->uses_site[index] = true;
     return index;
 }
 
-/* These are most of a large page, so each is a list, and leaves out trailing zeros. */
-static void put_dependence(struct html *html, const sd3_dependence *dependence)
+/* These are most of a large page, so they are short: see PackedDependence. */
+static void put_dependence(struct html *html, const sd3_dependence *dependence,
+                           ptrdiff_t *last_source)
 {
     const sd3_dependence_detail *detail = dependence->detail;
-    sd3i_html_put(html, "[%d,%zu,%zu,%d", dependence->type, use_site(html, dependence->source),
-                  use_site(html, dependence->sink), dependence->carried);
+    ptrdiff_t source = use_site(html, dependence->source);
+    sd3i_html_put(html, "[%d,%td,%td", dependence->type, source - *last_source,
+                  use_site(html, dependence->sink) - source);
+    *last_source = source;
     sd3i_html_count(html, NULL, dependence->count);
-    sd3i_html_count(html, NULL, dependence->min_distance);
-    sd3i_html_count(html, NULL, dependence->max_distance);
+    if (dependence->carried || dependence->input) {
+        sd3i_html_count(html, NULL, dependence->carried);
+        sd3i_html_count(html, NULL, dependence->min_distance);
+        sd3i_html_count(html, NULL, dependence->max_distance);
+    }
     if (dependence->remedy || dependence->input || detail)
         sd3i_html_put(html, ",%d,%u", dependence->remedy, dependence->input);
     for (size_t i = 0; detail && i < detail->vector_count; i++)
@@ -149,10 +155,11 @@ void sd3i_html_detail(struct html *html, const sd3_loop *loop)
 {
     if (is_known(loop->info.file))
         sd3i_html_file_number(html, loop->info.file);
+    ptrdiff_t last_source = 0;
     sd3i_html_put(html, "{\"dependences\":[");
     for (size_t i = 0; i < loop->dependence_count; i++) {
         sd3i_html_put(html, "%s", separator(i));
-        put_dependence(html, &loop->dependences[i]);
+        put_dependence(html, &loop->dependences[i], &last_source);
     }
     sd3i_html_put(html, "]");
     put_diagnosis(html, loop);

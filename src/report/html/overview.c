@@ -3,6 +3,7 @@
 #include "report/html/writer.h"
 
 #include "report/diagnosis.h"
+#include "report/loop_table.h"
 #include "report/surroundings.h"
 
 static void put_list(struct html *html, const char *key, size_t count,
@@ -48,7 +49,7 @@ static void put_prospect(struct html *html, const sd3_prospect *prospect)
 {
     sd3i_html_put(html, "{\"loop\":%td", prospect->loop - html->profile->loops);
     sd3i_html_fraction(html, "share", prospect->outer_share);
-    sd3i_html_fraction(html, "gain", prospect->gain);
+    put_flag(html, "isWorthwhile", sd3i_is_worthwhile(html->report->ranking, prospect));
     sd3i_html_fraction(html, "speedup", prospect->outer_speedup);
     sd3i_html_fraction(html, "trips", prospect->outer_trips);
     put_flag(html, "isShort", prospect->is_short);

@@ -7,6 +7,7 @@
  * @property {Frame} [parent]
  * @property {Frame[]} children Heaviest first.
  * @property {number} share Of the run.
+ * @property {boolean} [isGroup] It stands for siblings that are too narrow to draw.
  */
 
 /** @returns {Frame[]} Parents come before their children, so the root is first. */
@@ -57,4 +58,20 @@ function absorbSoleCallees(frame) {
     }
     for (const child of frame.children)
         child.parent = frame;
+}
+
+/**
+ * The children with at least that share, then the rest as a group, if together they have it.
+ * @param {Frame} parent @param {number} least @returns {Frame[]}
+ */
+function childrenToDraw(parent, least) {
+    const wide = parent.children.filter(child => child.share > 0 && child.share >= least);
+    const narrow = parent.children.slice(wide.length).filter(child => child.share > 0);
+    /* A group of all would look the same when zoomed to, so there are two. */
+    const half = wide.length ? 0 : narrow.length >> 1;
+    const groups = [narrow.slice(0, half), narrow.slice(half)].map(children => ({
+        name: `${grouped(children.length)} smaller`, parent, children, isGroup: true,
+        share: children.reduce((sum, child) => sum + child.share, 0),
+    }));
+    return [...wide, ...groups.filter(group => group.share > 0 && group.share >= least)];
 }

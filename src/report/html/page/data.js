@@ -39,16 +39,21 @@ const DEPENDENCE_TYPES = ['RAW', 'WAR', 'WAW'];
  * @param {Loop} loop
  */
 function dependencesOf(loop) {
+    let source = 0;
     /** @type {Dependence[]} */
-    const dependences = detailOf(loop.id).dependences.map(
-        ([type, source, sink, carried, count, least, greatest, remedy = 0, input = 0, ...vectors], id) => ({
-            id, source, sink, count, least, greatest, vectors,
+    const dependences = detailOf(loop.id).dependences.map((packed, id) => {
+        const [type, step, reach, count, carried, least = 0, greatest = 0, remedy = 0, input = 0, ...vectors] = packed;
+        source += step;
+        return {
+            id, source, count, least, greatest, vectors,
+            sink: source + reach,
             type: DEPENDENCE_TYPES[type],
             carried: carried === 1,
             blocks: carried === 1 && !profile.remedies[remedy].removes,
             remedy: profile.remedies[remedy].name,
             input: profile.inputs[input - 1]?.name,
-        }));
+        };
+    });
     return dependences.sort((a, b) => weightOf(b) - weightOf(a) || compare(a.type, b.type) ||
                                       Number(b.count) - Number(a.count));
 }

@@ -118,7 +118,8 @@ function drawNode({site, accesses, top, height}, x) {
 
 function typeLegend() {
     return html('ul', {class: 'legend quiet'}, ...DEPENDENCE_TYPES.map(type => html('li', {class: type},
-        svg('svg', {width: 26, height: 8, 'aria-hidden': 'true'}, svg('path', {class: 'stroke', d: 'M0 4h26'})), type)));
+        svg('svg', {width: 26, height: 8, 'aria-hidden': 'true'}, svg('path', {class: 'stroke', d: 'M0 4h26'})),
+        type)));
 }
 
 /**

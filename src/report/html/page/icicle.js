@@ -77,10 +77,10 @@ class Icicle {
      */
     addSubtree(frame, row, left, width) {
         this.addCell(frame, row, left, width);
-        for (const child of row < MOST_ROWS ? frame.children : []) {
+        if (row === MOST_ROWS || (frame.isGroup && frame !== this.top))
+            return;
+        for (const child of childrenToDraw(frame, frame.share * NARROWEST_CELL / (width * this.width))) {
             const part = width * child.share / frame.share;
-            if (!(part * this.width >= NARROWEST_CELL))
-                break;
             this.addSubtree(child, row + 1, left, part);
             left += part;
         }
@@ -92,7 +92,8 @@ class Icicle {
         const label = `${loop ? `${loop.verdict} loop ${fully(loop)}${inFunction(loop)}` : name}, ` +
                       percent(frame.share);
         const element = html('div', {
-            class: `cell ${loop?.verdict || ''} ${loop && !chosenSet.has(loop) ? 'left-out' : ''}`,
+            class: `cell ${frame.isGroup ? 'group' : loop?.verdict || ''} ` +
+                   `${loop && !chosenSet.has(loop) ? 'left-out' : ''}`,
             role: 'treeitem', tabindex: -1, title: label, 'aria-label': label, 'aria-level': row + 1,
             /* After a zoom, the second click of two would land on another cell. */
             click: event => event instanceof MouseEvent && event.detail < 2 && this.activate(frame),
@@ -125,12 +126,13 @@ class Icicle {
 
     /** @param {KeyboardEvent} event */
     press(event) {
-        const cursor = this.cursor, row = this.cells.get(cursor)?.row;
-        const inRow = [...this.cells].filter(([, cell]) => cell.row === row).map(([frame]) => frame);
+        const cursor = this.cursor, row = this.cells.get(cursor)?.row || 0;
+        const drawn = [...this.cells.keys()], inRow = drawn.filter(frame => this.cells.get(frame)?.row === row);
+        const next = drawn[drawn.indexOf(cursor) + 1];
         /** @type {Record<string, (() => void) | undefined>} */
         const actions = {
             ArrowUp: () => this.moveCursor(cursor.parent, true),
-            ArrowDown: () => this.moveCursor(cursor.children.find(child => this.cells.has(child)), true),
+            ArrowDown: () => this.cells.get(next)?.row === row + 1 && this.moveCursor(next, true),
             ArrowLeft: () => this.moveCursor(inRow[inRow.indexOf(cursor) - 1], true),
             ArrowRight: () => this.moveCursor(inRow[inRow.indexOf(cursor) + 1], true),
             Enter: () => this.activate(cursor),

@@ -1,14 +1,15 @@
 // summary.js - what is said of the whole run: totals, warnings, where to start, pragmas and inputs.
 
-const MOST_PARALLEL = 4, MOST_BLOCKED = 3, LEAST_GAIN = 0.01;
+const MOST_PARALLEL = 4, MOST_BLOCKED = 3;
 
-/** @param {Prospect[]} prospects @param {number} most @param {number} least */
-function worthwhile(prospects, most, least) {
-    return prospects.filter(({loop, gain}) => gain >= least && chosenSet.has(profile.loops[loop])).slice(0, most);
+/** @param {Prospect[]} prospects @param {number} most */
+function worthwhile(prospects, most) {
+    return prospects.filter(({loop, isWorthwhile}) => isWorthwhile && chosenSet.has(profile.loops[loop]))
+        .slice(0, most);
 }
 
-const worthyParallel = worthwhile(profile.ranking.parallel, MOST_PARALLEL, LEAST_GAIN);
-const worthyBlocked = worthwhile(profile.ranking.blocked, MOST_BLOCKED, LEAST_GAIN / profile.ranking.speedup);
+const worthyParallel = worthwhile(profile.ranking.parallel, MOST_PARALLEL);
+const worthyBlocked = worthwhile(profile.ranking.blocked, MOST_BLOCKED);
 
 /** A refuted pragma is a race, so it comes before any gain. @returns {Loop | undefined} */
 function mostWorthwhileLoop() {

@@ -39,7 +39,7 @@ interface Loop extends Place {
 interface Prospect {
     loop: number;
     share: number;
-    gain: number;
+    isWorthwhile?: boolean;
     speedup: number;
     trips: number;
     isShort?: boolean;
@@ -74,9 +74,12 @@ interface Profile {
     files: string[];
 }
 
-/** `input` counts from 1. */
-type PackedDependence = [type: number, source: number, sink: number, carried: number, count: Count,
-                         least: Count, greatest: Count, remedy?: number, input?: number, ...vectors: string[]];
+/**
+ * `source` counts from that of the one before, `sink` from `source`, and `input` from 1. What is left
+ * out at the end is 0.
+ */
+type PackedDependence = [type: number, source: number, sink: number, count: Count, carried?: number,
+                         least?: Count, greatest?: Count, remedy?: number, input?: number, ...vectors: string[]];
 
 interface Dependence {
     /** Its index in Detail.dependences. */
