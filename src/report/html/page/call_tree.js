@@ -61,7 +61,7 @@ function absorbSoleCallees(frame) {
 }
 
 /**
- * The children with at least that share, then the rest as a group, if together they have it.
+ * The children with at least that share, then the rest as a group, if that would be wide enough for a label.
  * @param {Frame} parent @param {number} least @returns {Frame[]}
  */
 function childrenToDraw(parent, least) {
@@ -73,5 +73,5 @@ function childrenToDraw(parent, least) {
         name: `${grouped(children.length)} smaller`, parent, children, isGroup: true,
         share: children.reduce((sum, child) => sum + child.share, 0),
     }));
-    return [...wide, ...groups.filter(group => group.share > 0 && group.share >= least)];
+    return [...wide, ...groups.filter(group => group.share > 0 && group.share >= 8 * least)];
 }

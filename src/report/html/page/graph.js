@@ -132,7 +132,7 @@ function graphCard(dependences, reasons) {
     const height = placeGraph(nodes, edges);
     const [left, right] = [0, 1].map(side => {
         const own = edges.filter(edge => edge.side === side);
-        const labels = 18 + LETTER_WIDTH * Math.max(0, ...own.map(edge => edgeLabel(edge.dependence).length));
+        const labels = 24 + LETTER_WIDTH * Math.max(0, ...own.map(edge => edgeLabel(edge.dependence).length));
         const lanes = LANE_WIDTH * Math.max(0, ...own.map(edge => edge.lane));
         return {labels, width: own.length ? labels + lanes + 6 : 2, used: own.length > 0};
     });

@@ -14,7 +14,8 @@ function reasonItem(reason) {
             text ? html('code', {}, clipped(text.trim(), 200)) : null);
     });
     return html('li', {},
-        html('p', {}, html('b', {}, reason.message), reason.extent && quiet(` (${reason.extent})`)),
+        html('p', {}, html('b', {}, reason.message), ' ',
+             reason.extent && html('span', {class: 'quiet extent'}, `(${reason.extent})`)),
         ...marks,
         ...[...reason.notes, ...reason.input ? [`first seen with input ${reason.input}`] : []]
             .map(text => html('p', {class: 'evidence quiet'}, text)),
