@@ -71,6 +71,7 @@ report_sources = files(
   'task_groups.c',
   'tasks.c',
   'text.c',
+  'warnings.c',
   'witnesses.c',
 )
 subdir('html')

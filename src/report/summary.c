@@ -1,9 +1,9 @@
 #include "report/summary.h"
 
 #include "base/compiler.h"
-#include "report/diagnosis.h"
 #include "report/loop_table.h"
 #include "report/pragmas.h"
+#include "report/warnings.h"
 
 enum {
     SCREEN_HEIGHT = 23,
@@ -22,26 +22,14 @@ bool sd3i_is_trivial(const struct report *report, const sd3_prospect *prospect)
            is_known(prospect->loop->info.file) && prospect->share < least_share;
 }
 
-static void say_warning(struct page *page, const char *word, const char *text)
-{
-    sd3i_say_styled(page, STYLE_BAD, word);
-    sd3i_say(page, " ");
-    sd3i_say_paragraph(page, text);
-}
-
 static void say_warnings(struct page *page, struct phrases *phrases)
 {
-    const sd3_profile *profile = page->profile;
-    if (!profile->complete)
-        say_warning(page, "INCOMPLETE:",
-                    "the run or its trace was cut short, so no loop is called parallel.");
-    if (profile->shards)
-        say_warning(page, "PARTIAL:",
-                    sd3i_phrase(phrases, "%s, so no loop is called parallel.",
-                                sd3i_phrase_missing_shards(phrases, profile->shards)));
-    if (profile->has_gaps)
-        say_warning(page,
-                    "FOCUSED:", "counts, shares and verdicts are of the watched part of the run.");
+    struct warnings warnings = sd3i_find_warnings(page->profile, phrases);
+    for (size_t i = 0; i < warnings.count; i++) {
+        sd3i_say_styled(page, STYLE_BAD, warnings.items[i].word);
+        sd3i_say(page, " ");
+        sd3i_say_paragraph(page, warnings.items[i].text);
+    }
 }
 
 static void say_counts(struct page *page, struct phrases *phrases, const struct report *report)

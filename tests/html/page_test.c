@@ -271,12 +271,12 @@ static void says_what_it_lacks(void)
     expect_text("#loop-title", "gone.c:4 (shift) in shift");
 
     open_report("printf 'begin open\\niter\\nwrite w 0 8\\n' | sd3-replay -");
-    expect_text("#banners b", "Incomplete: ");
+    expect_text("#banners b", "INCOMPLETE: ");
     expect_text("#loop-title", "open");
     expect_part(text_of("#source"), "no source line");
 
     open_report("echo 'work 1' | sd3-replay -");
-    expect_text("#banners b", "No loops: ");
+    expect_text("#banners b", "NO LOOPS: ");
 }
 
 static void start(void)

@@ -2,9 +2,9 @@
  */
 #include "report/html/writer.h"
 
-#include "report/diagnosis.h"
 #include "report/loop_table.h"
 #include "report/surroundings.h"
+#include "report/warnings.h"
 
 static void put_list(struct html *html, const char *key, size_t count,
                      void (*put_item)(struct html *, size_t))
@@ -119,18 +119,26 @@ static void put_file(struct html *html, size_t index)
     sd3i_html_text(html, html->files.items[index]);
 }
 
+static void put_warnings(struct html *html)
+{
+    struct warnings warnings = sd3i_find_warnings(html->profile, &html->phrases);
+    sd3i_html_put(html, ",\"warnings\":[");
+    for (size_t i = 0; i < warnings.count; i++) {
+        sd3i_html_put(html, "%s{\"word\":\"%s\"", separator(i), warnings.items[i].word);
+        sd3i_html_field(html, "text", warnings.items[i].text);
+        sd3i_html_put(html, "}");
+    }
+    sd3i_html_put(html, "]");
+}
+
 void sd3i_html_overview(struct html *html)
 {
     const struct report *report = html->report;
     const sd3_profile *profile = html->profile;
     sd3i_html_put(html, "{\"measure\":\"%s\"", report->ranking->by_work ? "work" : "accesses");
-    put_flag(html, "complete", profile->complete);
-    put_flag(html, "hasGaps", profile->has_gaps);
+    put_warnings(html);
     put_flag(html, "hasNests", profile->regions != NULL);
     put_flag(html, "isFiltered", report->is_filtered);
-    if (profile->shards)
-        sd3i_html_field(html, "missingShards",
-                        sd3i_phrase_missing_shards(&html->phrases, profile->shards));
     sd3i_html_count(html, "accesses", profile->accesses);
     sd3i_html_count(html, "sites", profile->site_count);
     sd3i_html_count(html, "threads", profile->threads);

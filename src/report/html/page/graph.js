@@ -4,7 +4,7 @@
 // the others on the left. Each end of an edge has a row of its own beside its node, and labels sit
 // between the nodes and the first lane, so no label is ever crossed.
 
-const MOST_EDGES = 12, PORT_HEIGHT = 15, NODE_WIDTH = 150, NODE_GAP = 10, LANE_WIDTH = 10, LETTER_WIDTH = 7.4;
+const MOST_EDGES = 12, PORT_HEIGHT = 15, NODE_WIDTH = 170, NODE_GAP = 10, LANE_WIDTH = 10, LETTER_WIDTH = 7.4;
 
 /** @typedef {{site: Site, accesses: Set<string>, ports: [number, number], top: number, height: number}} GraphNode */
 /**
@@ -105,15 +105,16 @@ function drawEdge({dependence, side, start, end, lane}, wall, labelWidth) {
 
 /** @param {GraphNode} node @param {number} x */
 function drawNode({site, accesses, top, height}, x) {
-    const action = `${[...accesses].sort().join(', ')} ${site.variable || ''}`, middle = top + height / 2;
-    const description = `${action} at ${fully(site)}${inFunction(site)}`;
+    const action = [...accesses].sort().join(', '), middle = top + height / 2;
+    const description = `${action} ${site.variable || ''} at ${fully(site)}${inFunction(site)}`;
     const place = site.file === selection.loop?.file && site.line ? `line ${site.line}` : briefly(site);
     return svg('g', {class: `node ${accesses.has('write') ? 'write' : ''}`,
                      ...actingAsButton(description, () => showSource(site, true))},
         svg('title', {}, description),
         svg('rect', {x, y: top, width: NODE_WIDTH, height, rx: 5}),
-        svg('text', {x: x + 8, y: middle - 3, 'font-weight': 600}, clipped(action, 19)),
-        svg('text', {x: x + 8, y: middle + 11, class: 'quiet'}, clipped(place + columnOf(site), 22)));
+        svg('text', {x: x + 8, y: middle - 3, 'font-weight': 600}, clipped(site.variable || action, 21)),
+        svg('text', {x: x + 8, y: middle + 11, class: 'quiet'},
+            clipped(`${place}${columnOf(site)}${site.variable ? ` ${action}` : ''}`, 27)));
 }
 
 function typeLegend() {

@@ -30,15 +30,12 @@ function showTotals() {
 
 function showBanners() {
     /** @param {string} title @param {string} text */
-    const banner = (title, text) => html('p', {class: 'banner', role: 'note'}, html('b', {}, `${title}: `), text);
+    const banner = (title, text) => html('p', {class: 'banner', role: 'note'}, html('b', {}, `${title} `), text);
     fill(byId('banners'),
-        !profile.complete && banner('Incomplete', 'the run or its trace was cut short, so no loop is called parallel.'),
-        profile.missingShards && banner('Partial', `${profile.missingShards}, so no loop is called parallel.`),
-        profile.hasGaps &&
-            banner('Focused', 'counts, shares and verdicts are of the part of the run that was watched.'),
-        profile.isFiltered && banner('Filtered', `the report has ${grouped(chosenLoops.length)} of ` +
+        ...profile.warnings.map(({word, text}) => banner(word, text)),
+        profile.isFiltered && banner('FILTERED:', `the report has ${grouped(chosenLoops.length)} of ` +
             `${counted(profile.loops.length, 'loop')}. Others are faint in the chart.`),
-        !profile.loops.length && banner('No loops', 'none began in this run.'));
+        !profile.loops.length && banner('NO LOOPS:', 'none began in this run.'));
 }
 
 /** @param {Prospect} prospect */

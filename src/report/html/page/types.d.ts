@@ -54,11 +54,9 @@ interface Pragma extends Place {
 
 interface Profile {
     measure: 'work' | 'accesses';
-    complete?: boolean;
-    hasGaps?: boolean;
+    warnings: {word: string, text: string}[];
     hasNests?: boolean;
     isFiltered?: boolean;
-    missingShards?: string;
     accesses: Count;
     sites: number;
     threads: number;

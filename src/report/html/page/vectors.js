@@ -120,10 +120,11 @@ function vectorCard(nest) {
     draw(0);
     const list = html('ul', {}, ...vectors.map(vector => html('li', {},
         html('span', {class: `type ${vector.type}`}, vector.type), ` ${vector.text}`,
-        vector.removed > 0 && quiet(' removed'))));
+        quiet(` over ${vector.components.map(([loop]) => profile.loops[loop].label).join(', ')}`,
+              vector.removed > 0 && '; removed'))));
     return card('vectors', title, html('div', {class: 'bar'}, frame, html('div', {class: 'stack'},
         axes.length > 2 && html('div', {class: 'bar'}, quiet('Down'), pickers[0], quiet('Across'), pickers[1]),
-        html('p', {}, `Over (${axes.map(axis => axis.label).join(', ')}):`), list, typeLegend(),
+        list, typeLegend(),
         note('Dots are iterations. An arrow leads from the large one to one that depends on it, and a box is a ' +
              'range of distances. A long axis has only the distances in use.'),
         nest.vectors.length > vectors.length && note(`The first ${vectors.length} of ` +
