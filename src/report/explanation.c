@@ -3,6 +3,7 @@
 #include "report/evidence.h"
 #include "report/formats.h"
 #include "report/loop_table.h"
+#include "report/pragmas.h"
 #include "report/sections.h"
 
 #include <string.h>
@@ -39,13 +40,19 @@ static void say_loop_line(struct page *page, const sd3_loop *loop,
                           const struct diagnosis *diagnosis)
 {
     struct place place = sd3i_place_of_loop(loop);
-    sd3i_say_insertion(page, &place, diagnosis->pragma);
+    const sd3_pragma *own = sd3i_pragma_of(page->profile, loop);
+    const char *pragma = own && own->outcome == SD3_CONFIRMED ? NULL : diagnosis->pragma;
+    sd3i_say_insertion(page, &place, pragma);
     if (!sd3i_quote_mark(page, (struct mark){place, diagnosis->trips})) {
         sd3i_say_line(page, diagnosis->trips);
         sd3i_excuse_source(page, &place);
     }
     uint32_t start = sd3i_first_column(page, &place);
-    if (diagnosis->pragma && *diagnosis->pragma == '#' && start && start < place.column)
+    if (own) {
+        sd3i_say_line(page, "it has a pragma already, which is ");
+        sd3i_say(page, "%s", sd3_outcome_name(own->outcome));
+    }
+    if (pragma && *pragma == '#' && start && start < place.column)
         sd3i_say_line(page,
                       "note: the pragma must be on a line of its own, directly before the loop");
 }

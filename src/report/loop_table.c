@@ -4,6 +4,7 @@
 #include "report/diagnosis.h"
 #include "report/formats.h"
 #include "report/glyphs.h"
+#include "report/pragmas.h"
 
 #include <string.h>
 
@@ -81,10 +82,13 @@ static size_t widest_place(struct phrases *phrases, const sd3_prospect *const *r
     return widest;
 }
 
-static const char *phrase_gain(struct phrases *phrases, const sd3_ranking *ranking,
-                               const sd3_prospect *prospect)
+static const char *phrase_gain(struct phrases *phrases, const sd3_profile *profile,
+                               const sd3_ranking *ranking, const sd3_prospect *prospect)
 {
     const sd3_loop *loop = prospect->loop;
+    const sd3_pragma *own = sd3i_pragma_of(profile, loop);
+    if (own)
+        return sd3i_phrase(phrases, "its pragma is %s", sd3_outcome_name(own->outcome));
     if (prospect->outer_share <= 0 && prospect->share > 0)
         return "inside a parallel loop";
     const char *caveat = "";
@@ -138,7 +142,7 @@ void sd3i_say_loop_table(struct page *page, const sd3_ranking *ranking,
         sd3i_move_to(page, PLACE_COLUMN + width + GAP);
         const char *outlook =
             loop->verdict == SD3_PARALLEL
-                ? phrase_gain(&phrases, ranking, rows[i])
+                ? phrase_gain(&phrases, page->profile, ranking, rows[i])
                 : phrase_blocker(&phrases, page->profile, ranking, rows[i], SHARED_WIDTH - width);
         sd3i_say(page, "%s", clip_end(&phrases, outlook, SHARED_WIDTH - width));
         sd3i_new_line(page, 0);

@@ -6,6 +6,17 @@ enum {
     MOST_FINDINGS = 5
 };
 
+const sd3_pragma *sd3i_pragma_of(const sd3_profile *profile, const sd3_loop *loop)
+{
+    const sd3_pragma *worst = NULL;
+    for (size_t i = 0; i < profile->pragma_count; i++) {
+        const sd3_pragma *pragma = &profile->pragmas[i];
+        if (pragma->loop == SD3_REF(loop->id) && (!worst || pragma->outcome > worst->outcome))
+            worst = pragma;
+    }
+    return worst;
+}
+
 void sd3i_say_pragma_counts(struct page *page)
 {
     const sd3_profile *profile = page->profile;

@@ -5,6 +5,9 @@
 #include "report/formats.h"
 #include "report/page.h"
 
+/* The one with the worst outcome of those that divide the loop, or NULL. */
+const sd3_pragma *sd3i_pragma_of(const sd3_profile *profile, const sd3_loop *loop);
+
 /* A whole line. */
 void sd3i_say_pragma_counts(struct page *page);
 

@@ -71,7 +71,9 @@ Test(openmp, carries_facts_through_both_forms_of_trace)
             "sd3-run --record run.zst --format json -o live.json ./serial everything && "
             "sd3-replay --format json run.zst | diff live.json - && "
             "sd3-replay --dump run.zst | sd3-replay --format json - | diff live.json -");
-    expect_part(succeed("sd3-replay run.zst"), ": use reduction(+:sum)");
+    const char *report = succeed("sd3-replay --min-share 0.0001 run.zst");
+    expect_part(report, ": use reduction(+:sum)");
+    expect_part(report, "it has a pragma already, which is confirmed\n");
 }
 
 Test(openmp, refuses_a_fact_that_makes_no_sense)
