@@ -107,12 +107,12 @@ typedef struct sd3_regions sd3_regions;
 typedef struct sd3_loop_tree sd3_loop_tree;   /**< See <sd3/ranking.h>. */
 typedef struct sd3_locality sd3_locality;     /**< See <sd3/locality.h>. */
 typedef struct sd3_evidence sd3_evidence;     /**< See <sd3/evidence.h>. */
-typedef struct sd3_similarity sd3_similarity; /**< See <sd3/compare.h>. */
 
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
     uint64_t narrowest; /**< Its narrowest access in bytes, or 0 if it only made hazards. */
+    uint32_t ordinal; /**< How many sites were declared before it that are described alike. */
 } sd3_site;
 
 typedef struct sd3_dependence {
@@ -129,6 +129,7 @@ typedef struct sd3_dependence {
     sd3_ref assumption; /**< With SD3_REMEDY_ASSUMED: its place in sd3_profile.assumptions. */
     const sd3_dependence_detail *detail; /**< With sd3_options.nests, if it is carried. */
     sd3_ref input; /**< The first of sd3_profile.inputs that showed it, if there are any. */
+    uint32_t input_count; /**< How many of those showed it. */
 } sd3_dependence;
 
 typedef struct sd3_hazard {
@@ -179,6 +180,7 @@ typedef struct sd3_loop_run {
     sd3_verdict verdict;
     uint64_t invocations;
     uint64_t iterations;
+    uint64_t dependences; /**< How many of the loop's it showed. */
 } sd3_loop_run;
 
 typedef struct sd3_loop {
@@ -288,7 +290,7 @@ typedef struct sd3_profile {
     /** By loop (SD3_NO_LOOP last), carried first, then type, source and sink. */
     const sd3_dependence *dependences;
     size_t dependence_count;
-    const sd3_site *objects; /**< The sites that any `object` field refers to, by id. */
+    const sd3_site *objects; /**< Variables, and all that an `object` field refers to, by id. */
     size_t object_count;
     bool has_states;           /**< The loops have their footprints. */
     const sd3_pragma *pragmas; /**< By file and line. */
@@ -305,7 +307,6 @@ typedef struct sd3_profile {
     size_t unexecuted_count;
     const sd3_input *inputs; /**< None unless runs were merged. */
     size_t input_count;
-    const sd3_similarity *similarity; /**< Between those. */
     const sd3_shards *shards;     /**< NULL unless some are missing. Then no loop is parallel. */
     const sd3_evidence *evidence; /**< What merging needs besides. A saved profile may lack it. */
     unsigned cores; /**< If it was loaded, those it was saved for: the default of its reports. */

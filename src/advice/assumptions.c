@@ -28,7 +28,7 @@ static sd3_ref find_assumption(sd3_profile *profile, sd3_assumption_kind kind,
 
 static const char *variable_at(const struct evidence *evidence, uint32_t site)
 {
-    return tally_site(evidence->tally, site)->info.variable;
+    return site_info(evidence->profile, site)->variable;
 }
 
 /* Gives the two fields of a dependence, variable or hazard their values, if an assumption matches.

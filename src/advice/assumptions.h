@@ -2,7 +2,7 @@
 #ifndef SD3_ADVICE_ASSUMPTIONS_H
 #define SD3_ADVICE_ASSUMPTIONS_H
 
-#include "profile/profile.h"
+#include "advice/evidence.h"
 
 /* Gives SD3_REMEDY_ASSUMED to the loop's obstacles that an assumption names. */
 void sd3i_apply_assumptions(const struct evidence *evidence, sd3_loop *loop);

@@ -28,7 +28,7 @@ static bool judge_context(sd3_profile *profile, const sd3_loop *loop, sd3_loop_c
                      .hazard_count = context->hazard_count,
                      .variables = loop->variables,
                      .variable_count = loop->variable_count};
-    if (!sd3i_conclude_loop(profile, &part, profile->complete))
+    if (!sd3i_conclude_loop(profile, &part, SD3_PARALLEL))
         return false;
     context->verdict = part.verdict;
     context->conditional = part.conditional;
@@ -68,7 +68,7 @@ static sd3_pair_verdict judge_pair(const sd3_profile *profile, const sd3_call_pa
     if (needed_by && needed_by <= pair->widest_gap)
         return SD3_PAIR_RESULT_NEEDED;
     /* A run with a gap in it has a conflict. */
-    if (!profile->complete || pair->conflicts || pair->unfinished)
+    if (!sd3_profile_is_whole(profile) || pair->conflicts || pair->unfinished)
         return SD3_PAIR_UNKNOWN;
     return profile->has_gaps ? SD3_PAIR_INDEPENDENT_WHERE_WATCHED : SD3_PAIR_INDEPENDENT;
 }

@@ -13,23 +13,29 @@ struct mention {
     struct link *link;
 };
 
+/* One end of a link. */
+struct end {
+    uint32_t site;
+    sd3_ref hit; /* The watched variable, if any. */
+};
+
 struct inquiry {
     const struct evidence *evidence;
-    const struct tally *tally;
+    const sd3_profile *profile;
     ARRAY_OF(struct mention) mentions; /* By object. */
     bool *removed;                     /* By link. */
 
     const sd3_loop *loop;
-    const struct loop_tally *counts;
     uint32_t *encloses; /* By loop: 1 + the id of the last loop found to have run inside it. */
     ARRAY_OF(uint32_t) queue;
-    uint64_t *read_older; /* By channel: the last `round` in which it read a value from before the
+    uint64_t *read_older; /* By site: the last `round` in which it read a value from before the
                              loop. */
     uint64_t round;       /* Counts the variables. */
 
     sd3_variable *variable;
+    const sd3_variable_evidence *facts;
     uint32_t object_flags;
-    bool watched; /* Every access to it in the loop has a channel with its object. */
+    bool watched; /* Every access to it in the loop is seen to hit it. */
 };
 
 /* What the members' links show. */
@@ -49,14 +55,24 @@ struct conduct {
     uint64_t narrowest;
 };
 
-static const struct channel *channel_of(const struct inquiry *inquiry, uint32_t id)
+static struct end source_of(const struct link *link)
 {
-    return &inquiry->tally->channels.items[id];
+    return (struct end){link->is.source, link->is.source_object};
 }
 
-static const sd3_site_info *site_of(const struct inquiry *inquiry, uint32_t channel)
+static struct end sink_of(const struct link *link)
 {
-    return &tally_site(inquiry->tally, channel_of(inquiry, channel)->site)->info;
+    return (struct end){link->is.sink, link->is.sink_object};
+}
+
+static const sd3_site_info *site_of(const struct inquiry *inquiry, uint32_t site)
+{
+    return site_info(inquiry->profile, site);
+}
+
+static const sd3_loop_evidence *facts_of(const struct inquiry *inquiry, uint32_t loop)
+{
+    return evidence_of_loop(inquiry->profile, sd3_find_loop(inquiry->profile, loop));
 }
 
 static int compare_mentions(const void *a, const void *b)
@@ -68,10 +84,9 @@ static bool list_mentions(struct inquiry *inquiry)
 {
     for (size_t i = 0; i < inquiry->evidence->link_count; i++) {
         struct link *link = &inquiry->evidence->links[i];
-        const sd3_ref objects[] = {site_of(inquiry, link->source_channel)->object,
-                                   site_of(inquiry, link->sink_channel)->object,
-                                   channel_of(inquiry, link->source_channel)->object,
-                                   channel_of(inquiry, link->sink_channel)->object};
+        const sd3_ref objects[] = {link->is_birth ? 0 : site_of(inquiry, link->is.source)->object,
+                                   site_of(inquiry, link->is.sink)->object,
+                                   link->is.source_object, link->is.sink_object};
         for (size_t k = 0; k < COUNT_OF(objects); k++) {
             bool is_new = objects[k] != 0;
             for (size_t earlier = 0; earlier < k; earlier++)
@@ -109,11 +124,11 @@ static bool find_enclosing_loops(struct inquiry *inquiry)
     if (!ARRAY_PUSH(inquiry->queue, inquiry->loop->id))
         return false;
     while (inquiry->queue.count > 0) {
-        const id_set *parents =
-            &inquiry->tally->loops.items[inquiry->queue.items[--inquiry->queue.count]].parents;
-        for (size_t i = 0; i < parents->count; i++) {
-            uint32_t *mark = &inquiry->encloses[parents->items[i]];
-            if (*mark != inquiry->loop->id + 1 && !ARRAY_PUSH(inquiry->queue, parents->items[i]))
+        const sd3_loop_evidence *ran =
+            facts_of(inquiry, inquiry->queue.items[--inquiry->queue.count]);
+        for (size_t i = 0; i < ran->parent_count; i++) {
+            uint32_t *mark = &inquiry->encloses[ran->parents[i]];
+            if (*mark != inquiry->loop->id + 1 && !ARRAY_PUSH(inquiry->queue, ran->parents[i]))
                 return false;
             *mark = inquiry->loop->id + 1;
         }
@@ -130,60 +145,63 @@ static bool is_around(const struct inquiry *inquiry, uint32_t scope)
 /* Whether a loop is this one, or lies in its text. The bound guards against a cycle of parents. */
 static bool is_in_text(const struct inquiry *inquiry, sd3_ref loop)
 {
-    for (size_t steps = inquiry->tally->loops.capacity; steps > 0; steps--) {
-        if (loop == 0 || SD3_REF_ID(loop) >= inquiry->tally->loops.capacity)
-            return false;
+    for (size_t steps = inquiry->profile->loop_count; steps > 0 && loop; steps--) {
         if (loop == SD3_REF(inquiry->loop->id))
             return true;
-        loop = inquiry->tally->loops.items[SD3_REF_ID(loop)].totals.info.parent;
+        loop = facts_of(inquiry, SD3_REF_ID(loop))->around;
     }
     return false;
 }
 
-static bool is_member(const struct inquiry *inquiry, uint32_t id)
+static bool hits_in_loop(const struct inquiry *inquiry, uint32_t site)
 {
-    const sd3_variable_info *variable = &inquiry->variable->info;
-    const struct channel *channel = channel_of(inquiry, id);
-    const sd3_site_info *site = site_of(inquiry, id);
-    if (channel->is_birth)
-        return false;
-    if (site->object == variable->object)
-        return is_in_text(inquiry, site->loop);
-    return inquiry->watched && channel->object == variable->object &&
-           (variable->flags & SD3_VARIABLE_EXCLUSIVE) &&
-           sd3i_id_set_has(&inquiry->counts->channels, id);
+    const id_set hits = {(uint32_t *)inquiry->facts->hits, inquiry->facts->hit_count};
+    return sd3i_id_set_has(&hits, site);
 }
 
-static void note_member(const struct inquiry *inquiry, uint32_t channel, struct conduct *conduct)
+static bool is_member(const struct inquiry *inquiry, struct end end)
 {
-    sd3_operator update = site_of(inquiry, channel)->update;
+    const sd3_variable_info *variable = &inquiry->variable->info;
+    const sd3_site_info *site = site_of(inquiry, end.site);
+    if (site->object == variable->object)
+        return is_in_text(inquiry, site->loop);
+    return inquiry->watched && end.hit == variable->object &&
+           (variable->flags & SD3_VARIABLE_EXCLUSIVE) && hits_in_loop(inquiry, end.site);
+}
+
+static bool comes_from_member(const struct inquiry *inquiry, const struct link *link)
+{
+    return !link->is_birth && is_member(inquiry, source_of(link));
+}
+
+static void note_member(const struct inquiry *inquiry, uint32_t site, struct conduct *conduct)
+{
+    sd3_operator update = site_of(inquiry, site)->update;
     conduct->only_updates &= update != SD3_OP_NONE && (!conduct->op || conduct->op == update);
     conduct->op = update;
-    conduct->narrowest =
-        min_u64(conduct->narrowest,
-                inquiry->tally->uses.items[channel_of(inquiry, channel)->site].narrowest);
+    conduct->narrowest = min_u64(conduct->narrowest, narrowest_at(inquiry->profile, site));
 }
 
 static void note_link(const struct inquiry *inquiry, const struct link *link,
                       struct conduct *conduct)
 {
-    const sd3_dependence *dependence = &link->dependence;
-    bool from_member = is_member(inquiry, link->source_channel);
-    bool to_member = is_member(inquiry, link->sink_channel);
+    const sd3_link *dependence = &link->is;
+    bool from_member = comes_from_member(inquiry, link);
+    bool to_member = is_member(inquiry, sink_of(link));
     if (from_member)
-        note_member(inquiry, link->source_channel, conduct);
+        note_member(inquiry, dependence->source, conduct);
     if (to_member)
-        note_member(inquiry, link->sink_channel, conduct);
+        note_member(inquiry, dependence->sink, conduct);
 
     if (to_member && dependence->type != SD3_RAW)
         conduct->changed_by_address |=
-            site_of(inquiry, link->sink_channel)->object != inquiry->variable->info.object;
-    if (from_member != to_member && link->record && is_in_text(inquiry, SD3_REF(dependence->loop)))
+            site_of(inquiry, dependence->sink)->object != inquiry->variable->info.object;
+    if (from_member != to_member && !link->is_birth && is_in_text(inquiry, SD3_REF(dependence->loop)))
         conduct->meets_others = true;
-    if (is_around(inquiry, dependence->loop) || !link->record) {
+    if (is_around(inquiry, dependence->loop) || link->is_birth) {
         if (to_member && dependence->type == SD3_RAW) {
             conduct->reads_older = true;
-            inquiry->read_older[link->sink_channel] = inquiry->round;
+            inquiry->read_older[dependence->sink] = inquiry->round;
         }
         conduct->read_later |= from_member && dependence->type == SD3_RAW;
         conduct->first_writes += to_member && dependence->type == SD3_WAW ? dependence->bytes : 0;
@@ -201,9 +219,9 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
 
 static bool overwrites_older(const struct inquiry *inquiry, const struct link *link)
 {
-    const sd3_dependence *dependence = &link->dependence;
-    return dependence->type == SD3_WAR &&
-           inquiry->read_older[link->source_channel] == inquiry->round &&
+    const sd3_link *dependence = &link->is;
+    return dependence->type == SD3_WAR && !link->is_birth &&
+           inquiry->read_older[dependence->source] == inquiry->round &&
            (dependence->loop == inquiry->loop->id ? !dependence->carried
                                                   : !is_around(inquiry, dependence->loop));
 }
@@ -219,23 +237,10 @@ static struct conduct observe(const struct inquiry *inquiry)
         conduct.overwrites_older |= overwrites_older(inquiry, mentions[i].link);
 
     /* Watching also shows accesses that share no byte with a member. */
-    const id_set *channels = &inquiry->counts->channels;
-    for (size_t i = 0; i < channels->count && inquiry->watched; i++)
-        if (channel_of(inquiry, channels->items[i])->object == inquiry->variable->info.object)
-            conduct.meets_others |= !is_member(inquiry, channels->items[i]);
+    for (size_t i = 0; i < inquiry->facts->hit_count && inquiry->watched; i++)
+        conduct.meets_others |= !is_member(
+            inquiry, (struct end){inquiry->facts->hits[i], inquiry->variable->info.object});
     return conduct;
-}
-
-/* A thread may use a variable that another made: a static one, or a local from before a fork. */
-static bool has_unseen_birth(const struct inquiry *inquiry)
-{
-    const id_set *threads = &inquiry->counts->threads;
-    const id_set *makers =
-        &tally_site(inquiry->tally, SD3_REF_ID(inquiry->variable->info.object))->makers;
-    for (size_t i = 0; i < threads->count && makers->count; i++)
-        if (!sd3i_id_set_has(makers, threads->items[i]))
-            return true;
-    return false;
 }
 
 /* Whether nothing but members can have touched even the bytes that they leave alone. */
@@ -263,19 +268,19 @@ static bool always_writes_all(const struct inquiry *inquiry, const struct conduc
 static bool always_writes_the_same(const struct inquiry *inquiry, const struct conduct *conduct)
 {
     const sd3_loop *loop = inquiry->loop;
-    return !has_unseen_birth(inquiry) && loop->fewest_iterations == loop->most_iterations &&
+    return !inquiry->facts->unseen_birth && loop->fewest_iterations == loop->most_iterations &&
            conduct->rewrites == (__uint128_t)conduct->first_writes * (loop->most_iterations - 1);
 }
 
 /* The clauses for a variable that carries no value, or 0 if a copy would differ from it. */
 static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *conduct)
 {
-    bool copies_in = conduct->reads_older || has_unseen_birth(inquiry);
+    bool copies_in = conduct->reads_older || inquiry->facts->unseen_birth;
     /* A static variable is never seen to die, and the reads of another thread, of untraced code
        or in a gap are not seen at all. */
     bool may_be_read_unseen = (inquiry->object_flags & SD3_SITE_STATIC) ||
-                              inquiry->evidence->profile->threads > 1 ||
-                              inquiry->tally->ran_untraced_code || inquiry->tally->has_gaps;
+                              inquiry->profile->threads > 1 ||
+                              inquiry->profile->evidence->ran_untraced_code || inquiry->profile->has_gaps;
     bool copies_out =
         conduct->read_later ||
         (may_be_read_unseen && (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));
@@ -370,8 +375,8 @@ static void remove_carried_links(struct inquiry *inquiry)
     size_t count = find_mentions(inquiry, &mentions);
     for (size_t i = 0; i < count; i++) {
         const struct link *link = mentions[i].link;
-        if (link->dependence.loop == inquiry->loop->id && link->dependence.carried &&
-            is_member(inquiry, link->source_channel) && is_member(inquiry, link->sink_channel))
+        if (link->is.loop == inquiry->loop->id && link->is.carried &&
+            comes_from_member(inquiry, link) && is_member(inquiry, sink_of(link)))
             inquiry->removed[link - inquiry->evidence->links] = true;
     }
 }
@@ -411,41 +416,43 @@ static sd3_obstacle find_obstacle(const struct inquiry *inquiry, const struct co
     return SD3_OBSTACLE_PARTLY_ASSIGNED;
 }
 
-static void cover_variable(struct inquiry *inquiry, sd3_variable *variable)
+static void cover_variable(struct inquiry *inquiry, sd3_variable *variable,
+                           const sd3_variable_evidence *facts)
 {
-    const struct site_tally *object = tally_site(inquiry->tally, SD3_REF_ID(variable->info.object));
     bool is_pointee = variable->info.flags & SD3_VARIABLE_POINTEE;
-    variable->size = is_pointee ? 0 : object->largest;
     inquiry->variable = variable;
+    inquiry->facts = facts;
     inquiry->round++;
-    inquiry->object_flags = object->info.flags;
+    inquiry->object_flags = sd3_find_object(inquiry->profile, variable->info.object)->info.flags;
     inquiry->watched =
-        !is_pointee && (object->info.flags & SD3_SITE_WATCHED) && !has_unseen_birth(inquiry);
+        !is_pointee && (inquiry->object_flags & SD3_SITE_WATCHED) && !facts->unseen_birth;
 
     struct conduct conduct = observe(inquiry);
-    if (!conduct.meets_others && can_be_covered(inquiry) && choose_clauses(inquiry, &conduct)) {
+    if (!facts->obstacle && !conduct.meets_others && can_be_covered(inquiry) && choose_clauses(inquiry, &conduct)) {
         remove_carried_links(inquiry);
         variable->remedy = SD3_REMEDY_CLAUSE;
         variable->obstacle = SD3_OBSTACLE_NONE;
     } else {
         variable->clauses = 0;
         variable->remedy = SD3_REMEDY_NONE;
-        variable->obstacle = find_obstacle(inquiry, &conduct);
+        variable->obstacle = facts->obstacle ? facts->obstacle : find_obstacle(inquiry, &conduct);
     }
     variable->verdict = SD3_PARALLEL;
 }
 
 static bool cover_loop(struct inquiry *inquiry, const sd3_loop *loop)
 {
-    inquiry->loop = loop;
-    inquiry->counts = &inquiry->tally->loops.items[loop->id];
-    if (!inquiry->counts->has_objects)
-        return true;
-    if (!find_enclosing_loops(inquiry))
-        return false;
-    for (size_t i = 0; i < loop->variable_count; i++)
-        if (loop->variables[i].info.object)
-            cover_variable(inquiry, (sd3_variable *)&loop->variables[i]);
+    const sd3_loop_evidence *facts = evidence_of_loop(inquiry->profile, loop);
+    for (size_t i = 0; i < loop->variable_count && !facts->hearsay; i++) {
+        if (!loop->variables[i].info.object)
+            continue;
+        if (inquiry->loop != loop) {
+            inquiry->loop = loop;
+            if (!find_enclosing_loops(inquiry))
+                return false;
+        }
+        cover_variable(inquiry, (sd3_variable *)&loop->variables[i], &facts->variables[i]);
+    }
     return true;
 }
 
@@ -453,22 +460,24 @@ static bool cover_loop(struct inquiry *inquiry, const sd3_loop *loop)
 static void mark_records(const struct inquiry *inquiry)
 {
     const struct link *links = inquiry->evidence->links;
-    for (size_t i = 0; i < inquiry->evidence->link_count; i++)
-        if (inquiry->removed[i])
-            links[i].record->remedy = SD3_REMEDY_CLAUSE;
-    for (size_t i = 0; i < inquiry->evidence->link_count; i++)
-        if (!inquiry->removed[i] && links[i].record)
-            links[i].record->remedy = SD3_REMEDY_NONE;
+    for (size_t i = 0, count = inquiry->evidence->link_count; i < count && links[i].record;) {
+        sd3_dependence *record = links[i].record;
+        bool removed = true;
+        for (; i < count && links[i].record == record; i++)
+            removed &= inquiry->removed[i];
+        if (removed)
+            record->remedy = SD3_REMEDY_CLAUSE;
+    }
 }
 
 bool sd3i_cover_memory_variables(const struct evidence *evidence)
 {
     struct inquiry inquiry = {
         .evidence = evidence,
-        .tally = evidence->tally,
+        .profile = evidence->profile,
         .removed = calloc(evidence->link_count + 1, sizeof(bool)),
-        .read_older = calloc(evidence->tally->channels.count + 1, sizeof(uint64_t)),
-        .encloses = calloc(evidence->tally->loops.capacity + 1, sizeof(uint32_t))};
+        .read_older = calloc(site_id_limit(evidence->profile), sizeof(uint64_t)),
+        .encloses = calloc(loop_id_limit(evidence->profile), sizeof(uint32_t))};
     bool done =
         inquiry.removed && inquiry.read_older && inquiry.encloses && list_mentions(&inquiry);
     for (size_t i = 0; done && i < evidence->profile->loop_count; i++)

@@ -9,7 +9,7 @@
 #ifndef SD3_ADVICE_MEMORY_VARIABLES_H
 #define SD3_ADVICE_MEMORY_VARIABLES_H
 
-#include "profile/profile.h"
+#include "advice/evidence.h"
 
 /* Sets the clauses of all variables in memory, and SD3_REMEDY_CLAUSE on the dependences that those
    remove. False if memory ran out. */

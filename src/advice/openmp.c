@@ -7,23 +7,6 @@
 
 static const sd3_finding undecided = {.outcome = SD3_UNDECIDED};
 
-static bool stands_alone(const struct openmp_fact *fact)
-{
-    return fact->info.kind >= SD3_OPENMP_THREADPRIVATE;
-}
-
-/* Those that stand alone, then each pragma's own, itself first and its loops in their order. */
-static int compare_facts(const void *a, const void *b)
-{
-    const struct openmp_fact *x = a, *y = b;
-    if (stands_alone(x) != stands_alone(y))
-        return stands_alone(x) ? -1 : 1;
-    if (x->id != y->id)
-        return compare_u64(x->id, y->id);
-    return x->info.kind != y->info.kind ? compare_u64(x->info.kind, y->info.kind)
-                                        : compare_u64(x->order, y->order);
-}
-
 static int compare_pragmas(const void *a, const void *b)
 {
     const sd3_pragma *x = a, *y = b;
@@ -80,9 +63,9 @@ static void mark_inner_loops(const struct trial *trial, bool *inside)
         grew = false;
         for (size_t i = 0; i < profile->loop_count; i++) {
             uint32_t id = profile->loops[i].id;
-            const id_set *parents = &trial->evidence->tally->loops.items[id].parents;
-            for (size_t k = 0; k < parents->count && !inside[id]; k++)
-                if (inside[parents->items[k]])
+            const sd3_loop_evidence *ran = &profile->evidence->loops[i];
+            for (size_t k = 0; k < ran->parent_count && !inside[id]; k++)
+                if (inside[ran->parents[k]])
                     inside[id] = grew = true;
         }
     }
@@ -98,7 +81,7 @@ static void try_run(struct trial *trial)
             return;
         }
     }
-    if (!trial->evidence->profile->complete)
+    if (!sd3_profile_is_whole(trial->evidence->profile))
         sd3i_find(trial, undecided, "the profile is incomplete");
     if (too_short) {
         sd3i_find(trial, undecided, "its loop never had two iterations");
@@ -106,7 +89,7 @@ static void try_run(struct trial *trial)
     }
     if (trial->pragma->flags & SD3_OPENMP_OPAQUE)
         trial->doubt = "`ordered` with `depend` may allow it";
-    trial->inside = calloc(trial->evidence->tally->loops.capacity, sizeof *trial->inside);
+    trial->inside = calloc(loop_id_limit(trial->evidence->profile), sizeof *trial->inside);
     if (!trial->inside) {
         trial->out_of_memory = true;
         return;
@@ -168,20 +151,14 @@ static bool check_all(const struct evidence *evidence, struct facts all, sd3_pra
 bool sd3i_check_pragmas(const struct evidence *evidence)
 {
     sd3_profile *profile = evidence->profile;
-    size_t count = evidence->tally->openmp.count;
+    size_t count = profile->evidence->fact_count;
     if (count == 0)
         return true;
-    struct openmp_fact *facts = calloc(count, sizeof *facts);
+    const sd3_openmp_fact *facts = profile->evidence->facts;
     sd3_pragma *pragmas = sd3_profile_allocate(profile, count, sizeof *pragmas);
-    bool done = facts && pragmas;
-    if (done) {
-        memcpy(facts, evidence->tally->openmp.items, count * sizeof *facts);
-        qsort(facts, count, sizeof *facts, compare_facts);
-        profile->pragmas = pragmas;
-        done = check_all(evidence, (struct facts){facts, facts + count}, pragmas);
-    }
-    if (done)
-        qsort(pragmas, profile->pragma_count, sizeof *pragmas, compare_pragmas);
-    free(facts);
-    return done;
+    profile->pragmas = pragmas;
+    if (!pragmas || !check_all(evidence, (struct facts){facts, facts + count}, pragmas))
+        return false;
+    qsort(pragmas, profile->pragma_count, sizeof *pragmas, compare_pragmas);
+    return true;
 }

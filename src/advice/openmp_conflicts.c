@@ -27,7 +27,7 @@ static void report(struct trial *trial, const struct conflict *conflict, bool is
     static const char *const verbs[][2] = {[SD3_RAW] = {"reads", "wrote"},
                                            [SD3_WAR] = {"overwrites", "read"},
                                            [SD3_WAW] = {"overwrites", "wrote"}};
-    const sd3_dependence *dependence = &conflict->link->dependence;
+    const sd3_link *dependence = &conflict->link->is;
     sd3_finding finding = {
         .outcome = is_certain ? SD3_REFUTED : SD3_UNDECIDED,
         .variable = conflict->variable ? conflict->variable->info.name : name_of(conflict->sink),
@@ -40,11 +40,10 @@ static void report(struct trial *trial, const struct conflict *conflict, bool is
               dependence->min_distance == 1 ? "" : "s", remark ? "; " : "", remark ? remark : "");
 }
 
-static const sd3_openmp_info *copy_at(const struct trial *trial, uint32_t id)
+static const sd3_openmp_info *copy_at(const struct trial *trial, uint32_t id, sd3_ref hit)
 {
-    const struct channel *channel = &trial->evidence->tally->channels.items[id];
-    const sd3_site_info *site = site_at(trial, channel->site);
-    const sd3_openmp_info *copy = sd3i_copy_of_object(trial, channel->object);
+    const sd3_site_info *site = site_at(trial, id);
+    const sd3_openmp_info *copy = sd3i_copy_of_object(trial, hit);
     copy = copy ? copy : sd3i_copy_of_object(trial, site->object);
     return copy ? copy : sd3i_copy_by_name(trial, site);
 }
@@ -79,10 +78,10 @@ static void try_private_conflict(struct trial *trial, const struct conflict *con
         if (!conflict->variable)
             report(trial, conflict, false, "its clause is not seen to cover that");
     } else if (copy->kind == SD3_OPENMP_SECTION) {
-        if (copy_at(trial, conflict->link->source_channel) !=
-            copy_at(trial, conflict->link->sink_channel))
+        if (copy_at(trial, conflict->link->is.source, conflict->link->is.source_object) !=
+            copy_at(trial, conflict->link->is.sink, conflict->link->is.sink_object))
             report(trial, conflict, false, "only one of them names the reduction");
-    } else if (conflict->link->dependence.type == SD3_RAW) {
+    } else if (conflict->link->is.type == SD3_RAW) {
         bool is_the_loops = copy->kind == SD3_OPENMP_PRIVATE &&
                             !(copy->flags & (SD3_OPENMP_INHERITED | SD3_OPENMP_PER_THREAD));
         if (!joins_updates(conflict) || !is_merged(trial, copy))
@@ -101,7 +100,7 @@ static bool points_forward(const struct trial *trial, const struct conflict *con
 {
     uint32_t from = conflict->source->line, to = conflict->sink->line;
     return !is_site_in(trial->text, conflict->source) || !is_site_in(trial->text, conflict->sink) ||
-           from < to || (from == to && conflict->link->dependence.type == SD3_WAR);
+           from < to || (from == to && conflict->link->is.type == SD3_WAR);
 }
 
 static bool is_in_private_object(const struct trial *trial, const sd3_site_info *site)
@@ -121,8 +120,8 @@ static bool may_be_per_thread(const struct trial *trial, const struct conflict *
     const sd3_dependence *record = conflict->link->record;
     const sd3_variable *variable = conflict->variable;
     bool is_scalar =
-        variable && variable->size == trial->evidence->tally->uses.items[record->sink].narrowest;
-    bool is_reused = conflict->link->dependence.type != SD3_RAW ? record->remedy != SD3_REMEDY_COPY
+        variable && variable->size == narrowest_at(trial->evidence->profile, record->sink);
+    bool is_reused = conflict->link->is.type != SD3_RAW ? record->remedy != SD3_REMEDY_COPY
                                                                 : joins_updates(conflict);
     return is_in_private_object(trial, conflict->sink) ||
            (!is_scalar && is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD));
@@ -151,7 +150,7 @@ static bool is_beyond_safelen(const struct trial *trial, const struct conflict *
 {
     return !(trial->pragma->flags & SD3_OPENMP_THREADS) && trial->pragma->value &&
            conflict->loop == trial->loops.items[trial->loops.count - 1] &&
-           conflict->link->dependence.min_distance >= trial->pragma->value;
+           conflict->link->is.min_distance >= trial->pragma->value;
 }
 
 /* `common` is made when it is first needed. */
@@ -169,18 +168,17 @@ static void try_shared_conflict(struct trial *trial, const struct conflict *conf
     *common = *common ? *common : sd3i_common_guards(trial);
     if (!*common)
         trial->out_of_memory = true;
-    else if (!(*common)[conflict->link->dependence.sink])
+    else if (!(*common)[conflict->link->is.sink])
         report(trial, conflict, false, "both are protected, but another access in the loop is not");
 }
 
 static const sd3_variable *find_variable(const struct trial *trial, const sd3_loop *loop,
                                          const struct link *link)
 {
-    const struct channel *sink = &trial->evidence->tally->channels.items[link->sink_channel];
-    sd3_ref named = site_at(trial, sink->site)->object;
+    sd3_ref named = site_at(trial, link->is.sink)->object;
     for (size_t i = 0; i < loop->variable_count; i++) {
         sd3_ref object = loop->variables[i].info.object;
-        if (object && (object == named || object == sink->object))
+        if (object && (object == named || object == link->is.sink_object))
             return &loop->variables[i];
     }
     return NULL;
@@ -190,13 +188,13 @@ static void try_dependences(struct trial *trial, const sd3_loop *loop, uint64_t 
 {
     for (size_t i = 0; i < trial->evidence->link_count; i++) {
         const struct link *link = &trial->evidence->links[i];
-        if (link->dependence.loop != loop->id || !link->dependence.carried || !link->record)
+        if (link->is.loop != loop->id || !link->is.carried || !link->record)
             continue;
-        struct conflict conflict = {loop, link, site_at(trial, link->dependence.source),
-                                    site_at(trial, link->dependence.sink),
+        struct conflict conflict = {loop, link, site_at(trial, link->is.source),
+                                    site_at(trial, link->is.sink),
                                     find_variable(trial, loop, link)};
-        const sd3_openmp_info *copy = copy_at(trial, link->sink_channel);
-        copy = copy ? copy : copy_at(trial, link->source_channel);
+        const sd3_openmp_info *copy = copy_at(trial, link->is.sink, link->is.sink_object);
+        copy = copy ? copy : copy_at(trial, link->is.source, link->is.source_object);
         if (copy)
             try_private_conflict(trial, &conflict, copy);
         else

@@ -246,17 +246,17 @@ static void try_surroundings(struct trial *trial, const sd3_openmp_info *copy)
 /* A copy's birth stands for the value that it lacks. Wide reads may be of padding. */
 static void try_first_reads(struct trial *trial)
 {
-    const struct tally *tally = trial->evidence->tally;
+    const sd3_profile *profile = trial->evidence->profile;
     for (size_t i = 0; i < trial->evidence->link_count; i++) {
-        const sd3_dependence *link = &trial->evidence->links[i].dependence;
-        if (trial->evidence->links[i].record || link->type != SD3_RAW)
+        const sd3_link *link = &trial->evidence->links[i].is;
+        if (!trial->evidence->links[i].is_birth || link->type != SD3_RAW)
             continue;
         const sd3_openmp_info *copy = sd3i_copy_of_object(trial, SD3_REF(link->source));
         if (copy && copy->kind == SD3_OPENMP_PRIVATE &&
             !(copy->flags & (SD3_OPENMP_FIRST | SD3_OPENMP_INHERITED)))
             sd3i_find(trial,
                       wanting_clause(trial, "firstprivate(", copy->name,
-                                     tally->uses.items[link->sink].narrowest <= sizeof(uint64_t)),
+                                     narrowest_at(profile, link->sink) <= sizeof(uint64_t)),
                       "`%s` is private, so it has no value where line %u reads it", copy->name,
                       site_at(trial, link->sink)->line);
     }

@@ -88,8 +88,7 @@ static void narrow_along_dependences(const struct trial *trial, uint64_t *guards
 uint64_t *sd3i_common_guards(const struct trial *trial)
 {
     const sd3_profile *profile = trial->evidence->profile;
-    const struct tally *tally = trial->evidence->tally;
-    uint64_t *guards = calloc(tally->uses.capacity + 1, sizeof *guards);
+    uint64_t *guards = calloc(site_id_limit(profile), sizeof *guards);
     if (!guards)
         return NULL;
     for (size_t i = 0; i < profile->site_count; i++)

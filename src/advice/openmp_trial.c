@@ -79,7 +79,7 @@ const sd3_openmp_info *sd3i_copy_of_object(const struct trial *trial, sd3_ref ob
 {
     if (!object)
         return NULL;
-    const sd3_site_info *made = site_at(trial, SD3_REF_ID(object));
+    const sd3_site_info *made = &sd3_find_object(trial->evidence->profile, object)->info;
     FOR_EACH_FACT(fact, trial->own)
     {
         const sd3_openmp_info *copy = &fact->info;

@@ -7,16 +7,16 @@
 #ifndef SD3_ADVICE_OPENMP_TRIAL_H
 #define SD3_ADVICE_OPENMP_TRIAL_H
 
-#include "profile/profile.h"
+#include "advice/evidence.h"
 
 struct facts {
-    const struct openmp_fact *begin;
-    const struct openmp_fact *end;
+    const sd3_openmp_fact *begin;
+    const sd3_openmp_fact *end;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared. */
 #define FOR_EACH_FACT(each, facts) \
-    for (const struct openmp_fact *each = (facts).begin; (each) < (facts).end; (each)++)
+    for (const sd3_openmp_fact *each = (facts).begin; (each) < (facts).end; (each)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct trial {
@@ -64,7 +64,7 @@ static inline bool is_site_in(const sd3_openmp_info *range, const sd3_site_info 
 
 static inline const sd3_site_info *site_at(const struct trial *trial, uint32_t site)
 {
-    return &tally_site(trial->evidence->tally, site)->info;
+    return site_info(trial->evidence->profile, site);
 }
 
 static inline bool is_inside(const struct trial *trial, const sd3_dependence *dependence)

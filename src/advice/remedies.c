@@ -13,16 +13,16 @@ enum {
     IS_READ_FIRST = 1 << 4     /* It is the sink of a carried WAR. */
 };
 
-static bool joins_updates(const struct tally *tally, const sd3_dependence *dependence)
+static bool joins_updates(const sd3_profile *profile, const sd3_dependence *dependence)
 {
-    sd3_operator update = tally_site(tally, dependence->source)->info.update;
-    return update != SD3_OP_NONE && update == tally_site(tally, dependence->sink)->info.update;
+    sd3_operator update = site_info(profile, dependence->source)->update;
+    return update != SD3_OP_NONE && update == site_info(profile, dependence->sink)->update;
 }
 
-static void note_conduct(const struct tally *tally, const sd3_dependence *dependence,
+static void note_conduct(const sd3_profile *profile, const sd3_dependence *dependence,
                          uint8_t *conduct)
 {
-    uint8_t both = joins_updates(tally, dependence) ? 0 : MEETS_NON_UPDATE;
+    uint8_t both = joins_updates(profile, dependence) ? 0 : MEETS_NON_UPDATE;
     if (dependence->carried && dependence->type == SD3_RAW)
         both |= CARRIES_VALUE;
     conduct[dependence->source] |= both;
@@ -33,25 +33,25 @@ static void note_conduct(const struct tally *tally, const sd3_dependence *depend
         conduct[dependence->source] |= FEEDS_ITERATION;
 }
 
-static bool names_static_object(const struct tally *tally, uint32_t site)
+static bool names_static_object(const sd3_profile *profile, uint32_t site)
 {
-    sd3_ref object = tally_site(tally, site)->info.object;
-    return object && (tally_site(tally, SD3_REF_ID(object))->info.flags & SD3_SITE_STATIC);
+    sd3_ref object = site_info(profile, site)->object;
+    return object && (sd3_find_object(profile, object)->info.flags & SD3_SITE_STATIC);
 }
 
 /* Threads would not share it, so no remedy for sharing applies. */
-static bool is_thread_local(const struct tally *tally, const sd3_loop *loop, uint32_t site)
+static bool is_thread_local(const sd3_profile *profile, const sd3_loop *loop, uint32_t site)
 {
     for (size_t i = 0; i < loop->hazard_count; i++) {
-        const char *name = tally_site(tally, loop->hazards[i].site)->info.variable;
+        const char *name = site_info(profile, loop->hazards[i].site)->variable;
         if (loop->hazards[i].kind == SD3_HAZARD_THREAD_LOCAL && name &&
-            sd3i_starts_from(tally_site(tally, site)->info.variable, name))
+            sd3i_starts_from(site_info(profile, site)->variable, name))
             return true;
     }
     return false;
 }
 
-static sd3_remedy suggest(const struct tally *tally, const sd3_dependence *dependence,
+static sd3_remedy suggest(const sd3_profile *profile, const sd3_dependence *dependence,
                           const uint8_t *conduct)
 {
     unsigned either = conduct[dependence->source] | conduct[dependence->sink];
@@ -64,15 +64,15 @@ static sd3_remedy suggest(const struct tally *tally, const sd3_dependence *depen
     /* Results that overwrite each other unread are not scratch: the last must win. */
     if (!(either & (FEEDS_ITERATION | IS_READ_FIRST)))
         return SD3_REMEDY_NONE;
-    return names_static_object(tally, dependence->source) ||
-                   names_static_object(tally, dependence->sink)
+    return names_static_object(profile, dependence->source) ||
+                   names_static_object(profile, dependence->sink)
                ? SD3_REMEDY_THREADPRIVATE
                : SD3_REMEDY_BUFFER;
 }
 
 bool sd3i_suggest_remedies(const struct evidence *evidence)
 {
-    uint8_t *conduct = calloc(evidence->tally->uses.capacity + 1, sizeof *conduct);
+    uint8_t *conduct = calloc(site_id_limit(evidence->profile), sizeof *conduct);
     if (!conduct)
         return false;
     for (size_t i = 0; i < evidence->profile->loop_count; i++) {
@@ -81,11 +81,11 @@ bool sd3i_suggest_remedies(const struct evidence *evidence)
                        *end = first + loop->dependence_count;
         for (const sd3_dependence *dependence = first; dependence < end; dependence++)
             if (dependence->remedy == SD3_REMEDY_NONE)
-                note_conduct(evidence->tally, dependence, conduct);
+                note_conduct(evidence->profile, dependence, conduct);
         for (sd3_dependence *dependence = first; dependence < end; dependence++)
             if (dependence->carried && dependence->remedy == SD3_REMEDY_NONE &&
-                !is_thread_local(evidence->tally, loop, dependence->sink))
-                dependence->remedy = suggest(evidence->tally, dependence, conduct);
+                !is_thread_local(evidence->profile, loop, dependence->sink))
+                dependence->remedy = suggest(evidence->profile, dependence, conduct);
         for (const sd3_dependence *dependence = first; dependence < end; dependence++)
             conduct[dependence->source] = conduct[dependence->sink] = 0;
     }

@@ -2,7 +2,7 @@
 #ifndef SD3_ADVICE_REMEDIES_H
 #define SD3_ADVICE_REMEDIES_H
 
-#include "profile/profile.h"
+#include "advice/evidence.h"
 
 /* False if memory ran out. */
 bool sd3i_suggest_remedies(const struct evidence *evidence);

@@ -58,10 +58,12 @@ static uint32_t clauses_for(const sd3_variable_info *variable)
 }
 
 /* Takes the declared roles on trust. Those of variables in memory are checked afterwards. */
-static void judge_declared_roles(const sd3_loop *loop)
+static void judge_declared_roles(const sd3_loop *loop, bool hearsay)
 {
     for (size_t i = 0; i < loop->variable_count; i++) {
         sd3_variable *variable = (sd3_variable *)&loop->variables[i];
+        if (hearsay && variable->info.object)
+            continue;
         variable->obstacle = find_obstacle(&variable->info);
         variable->verdict = judge_variable(variable);
         if (variable->verdict == SD3_PARALLEL) {
@@ -118,11 +120,12 @@ static void weigh(struct judgement *judgement, sd3_verdict verdict, sd3_remedy r
             judgement->profile->assumptions[SD3_REF_ID(assumption)].kind == SD3_ASSUME_PURE;
 }
 
-bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, bool complete)
+bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, sd3_verdict at_best)
 {
     bool is_understood =
         loop->coverage == SD3_WATCHED && !(loop->info.flags & SD3_LOOP_IRREDUCIBLE);
-    sd3_verdict best = complete && !loop->too_short && is_understood ? SD3_PARALLEL : SD3_UNKNOWN;
+    bool is_known = sd3_profile_is_whole(profile) && !loop->too_short && is_understood;
+    sd3_verdict best = worse(at_best, is_known ? SD3_PARALLEL : SD3_UNKNOWN);
     struct judgement judgement = {profile, best, best, true};
     for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++) {
         const sd3_dependence *dependence = &loop->dependences[i];
@@ -148,7 +151,7 @@ bool sd3i_judge_loops(const struct evidence *evidence)
     sd3_loop *loops = (sd3_loop *)profile->loops, *end = loops + profile->loop_count;
     for (sd3_loop *loop = loops; loop < end; loop++) {
         loop->too_short = loop->most_iterations < 2;
-        judge_declared_roles(loop);
+        judge_declared_roles(loop, evidence_of_loop(profile, loop)->hearsay);
     }
     if (!sd3i_cover_memory_variables(evidence))
         return false;
@@ -157,7 +160,7 @@ bool sd3i_judge_loops(const struct evidence *evidence)
         keep_values_through_empty_runs(loop);
         sd3i_apply_assumptions(evidence, loop);
         sd3i_note_cautions(loop);
-        if (!sd3i_conclude_loop(profile, loop, profile->complete))
+        if (!sd3i_conclude_loop(profile, loop, evidence_of_loop(profile, loop)->at_best))
             return false;
     }
     return sd3i_suggest_remedies(evidence);

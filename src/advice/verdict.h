@@ -2,14 +2,14 @@
 #ifndef SD3_ADVICE_VERDICT_H
 #define SD3_ADVICE_VERDICT_H
 
-#include "profile/profile.h"
+#include "advice/evidence.h"
 
 /* False if memory ran out. */
 bool sd3i_judge_loops(const struct evidence *evidence);
 
 /* Sets the verdict, clauses and pragma of a loop, or of a copy that stands for some of its
    invocations, once its obstacles have their remedies. False if memory ran out. */
-bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, bool complete);
+bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, sd3_verdict at_best);
 
 /* The best verdict that a hazard leaves. */
 sd3_verdict sd3i_judge_hazard(sd3_hazard_kind kind);

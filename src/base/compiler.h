@@ -44,4 +44,11 @@ static inline int compare_u64(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+/* In a function for qsort: returns the order of two numbers unless they are equal. */
+#define ORDER_BY(x, y)                 \
+    do {                               \
+        if ((x) != (y))                \
+            return (x) < (y) ? -1 : 1; \
+    } while (0)
+
 #endif

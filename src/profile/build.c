@@ -6,7 +6,7 @@
 
 /* Functions that return false have run out of memory. */
 struct builder {
-    struct evidence *evidence;
+    struct draft *draft;
     const struct tally *tally;
     const struct records *records;
     sd3_profile *profile;
@@ -123,10 +123,10 @@ static uint64_t narrowest_of(const struct tally *tally, uint32_t site)
     return site < tally->uses.capacity ? tally->uses.items[site].narrowest : 0;
 }
 
-/* Appends the records of one type as links, and returns the new end. A birth starts a past and
-   depends on none, and it is no use that a free could come too late for. */
-static struct link *list_links(const struct builder *builder, unsigned type, struct link *end)
+/* A birth starts a past and depends on none. */
+static bool list_links(const struct builder *builder, sd3_dependence_type type)
 {
+    struct draft *draft = builder->draft;
     const struct record_table *table = &builder->records->of[type];
     const struct channel *channels = builder->tally->channels.items;
     for (size_t i = 0; i < record_table_capacity(table); i++) {
@@ -134,58 +134,48 @@ static struct link *list_links(const struct builder *builder, unsigned type, str
         if (record->key == RECORD_VACANT)
             continue;
         sd3_dependence found = record_key_fields(record->key);
-        if (channels[type == LATE_FREE ? found.source : found.sink].is_birth)
+        const struct channel *source = &channels[found.source], *sink = &channels[found.sink];
+        if (sink->is_birth)
             continue;
-        *end = (struct link){found, found.source, found.sink, NULL};
-        sd3_dependence *dependence = &end++->dependence;
-        dependence->source = channels[found.source].site;
-        if (type == LATE_FREE)
-            continue;
-        dependence->sink = channels[found.sink].site;
-        dependence->type = (sd3_dependence_type)type;
-        dependence->bytes = record->bytes;
-        if (dependence->carried) {
-            dependence->min_distance = record->min_distance;
-            dependence->max_distance = record->max_distance;
+        sd3_link link = {type,          source->site,   sink->site,   found.loop,
+                         found.carried, source->object, sink->object, record->bytes};
+        if (link.carried) {
+            link.min_distance = record->min_distance;
+            link.max_distance = record->max_distance;
         }
+        if (!(source->is_birth ? ARRAY_PUSH(draft->births, link) : ARRAY_PUSH(draft->links, link)))
+            return false;
     }
-    return end;
+    return true;
 }
 
-static void add_to_record(const struct tally *tally, sd3_dependence *record,
-                          const sd3_dependence *part)
+static void sort_links(sd3_link *links, size_t count)
 {
-    uint64_t unit = min_u64(narrowest_of(tally, part->source), narrowest_of(tally, part->sink));
-    record->bytes = saturating_sum(record->bytes, part->bytes);
-    record->count = (record->bytes - 1) / max_u64(unit, 1) + 1;
-    record->min_distance = min_u64(record->min_distance, part->min_distance);
-    record->max_distance = max_u64(record->max_distance, part->max_distance);
+    if (count)
+        qsort(links, count, sizeof *links, sd3i_compare_links);
 }
 
 static bool add_dependences(struct builder *builder)
 {
     sd3_profile *profile = builder->profile;
-    size_t most = 1;
-    for (unsigned type = SD3_RAW; type <= SD3_WAW; type++)
-        most += builder->records->of[type].count;
-    struct link *links = builder->evidence->links = calloc(most, sizeof *links), *links_end = links;
-    sd3_dependence *records = sd3_profile_allocate(profile, most, sizeof *records), *end = records;
-    if (!links || !records)
+    struct draft *draft = builder->draft;
+    if (!list_links(builder, SD3_RAW) || !list_links(builder, SD3_WAR) ||
+        !list_links(builder, SD3_WAW))
+        return false;
+    sort_links(draft->links.items, draft->links.count);
+    sort_links(draft->births.items, draft->births.count);
+    sd3_dependence *records = sd3_profile_allocate(profile, draft->links.count, sizeof *records),
+                   *end = records;
+    if (!records)
         return false;
 
-    for (unsigned type = SD3_RAW; type <= SD3_WAW; type++)
-        links_end = list_links(builder, type, links_end);
-    builder->evidence->link_count = (size_t)(links_end - links);
-    qsort(links, builder->evidence->link_count, sizeof *links, sd3i_compare_dependences);
-    for (struct link *link = links; link < links_end; link++) {
-        if (builder->tally->channels.items[link->source_channel].is_birth)
-            continue;
-        if (end == records || sd3i_compare_dependences(end - 1, &link->dependence) != 0) {
-            *end = link->dependence;
-            end++->bytes = 0;
-        }
-        link->record = end - 1;
-        add_to_record(builder->tally, link->record, &link->dependence);
+    for (size_t i = 0; i < draft->links.count; end++) {
+        sd3_link sum = draft->links.items[i++];
+        while (i < draft->links.count && are_of_one_record(&sum, &draft->links.items[i]))
+            add_to_link(&sum, &draft->links.items[i++]);
+        *end = record_of_link(&sum);
+        end->count = count_of_bytes(sum.bytes, narrowest_of(builder->tally, sum.source),
+                                    narrowest_of(builder->tally, sum.sink));
     }
     profile->dependences = records;
     profile->dependence_count = (size_t)(end - records);
@@ -199,6 +189,21 @@ static bool add_dependences(struct builder *builder)
     return true;
 }
 
+/* Returns the end of the list. A birth is no use that a free could come too late for. */
+static sd3_link *list_late_frees(const struct builder *builder, sd3_link *end)
+{
+    const struct record_table *table = &builder->records->of[LATE_FREE];
+    for (size_t i = 0; i < record_table_capacity(table); i++) {
+        if (table->slots[i].key == RECORD_VACANT)
+            continue;
+        sd3_dependence found = record_key_fields(table->slots[i].key);
+        const struct channel *source = &builder->tally->channels.items[found.source];
+        if (!source->is_birth)
+            *end++ = (sd3_link){.source = source->site, .loop = found.loop};
+    }
+    return end;
+}
+
 /* Each loop gets the hazards that were reported, then its late frees. */
 static bool add_hazards(struct builder *builder)
 {
@@ -207,34 +212,50 @@ static bool add_hazards(struct builder *builder)
     size_t count = free_count;
     for (size_t i = 0; i < profile->loop_count; i++)
         count += builder->tally->loops.items[builder->loops[i].id].hazards.count;
-    struct link *frees = sd3_profile_allocate(profile, free_count, sizeof *frees);
+    sd3_link *frees = sd3_profile_allocate(profile, free_count, sizeof *frees);
     sd3_hazard *next = sd3_profile_allocate(profile, count, sizeof *next);
     if (!frees || !next)
         return false;
 
-    const struct link *frees_end = list_links(builder, LATE_FREE, frees);
-    qsort(frees, (size_t)(frees_end - frees), sizeof *frees, sd3i_compare_dependences);
+    const sd3_link *frees_end = list_late_frees(builder, frees);
+    sort_links(frees, (size_t)(frees_end - frees));
     for (size_t i = 0; i < profile->loop_count; i++) {
         sd3_loop *loop = &builder->loops[i];
         const struct loop_tally *tally = &builder->tally->loops.items[loop->id];
         loop->hazards = next;
         for (size_t k = 0; k < tally->hazards.count; k++)
             *next++ = hazard_of_key(tally->hazards.items[k]);
-        for (const struct link *first = frees;
-             frees < frees_end && frees->dependence.loop == loop->id; frees++)
-            if (frees == first || frees->dependence.source != frees[-1].dependence.source)
+        for (const sd3_link *first = frees;
+             frees < frees_end && frees->loop == loop->id; frees++)
+            if (frees == first || frees->source != frees[-1].source)
                 *next++ =
-                    (sd3_hazard){.kind = SD3_HAZARD_LATE_FREE, .site = frees->dependence.source};
+                    (sd3_hazard){.kind = SD3_HAZARD_LATE_FREE, .site = frees->source};
         loop->hazard_count = (size_t)(next - loop->hazards);
     }
     return true;
 }
 
-bool sd3i_profile_describe_site(const struct evidence *evidence, uint32_t id, sd3_site *site)
+/* The bound guards against a cycle of parents. */
+sd3_ref sd3i_draft_begun_loop(const struct draft *draft, sd3_ref loop)
 {
-    sd3_profile *profile = evidence->profile;
+    const struct tally *tally = draft->tally;
+    for (size_t steps = tally->loops.capacity; steps > 0; steps--) {
+        if (loop == 0 || SD3_REF_ID(loop) >= tally->loops.capacity)
+            break;
+        if (has_begun(&tally->loops.items[SD3_REF_ID(loop)]))
+            return loop;
+        loop = tally->loops.items[SD3_REF_ID(loop)].totals.info.parent;
+    }
+    return 0;
+}
+
+bool sd3i_profile_describe_site(const struct draft *draft, uint32_t id, sd3_site *site)
+{
+    sd3_profile *profile = draft->profile;
     *site =
-        (sd3_site){id, tally_site(evidence->tally, id)->info, narrowest_of(evidence->tally, id)};
+        (sd3_site){id, tally_site(draft->tally, id)->info, narrowest_of(draft->tally, id)};
+    site->info.loop = sd3i_draft_begun_loop(draft, site->info.loop);
+    site->ordinal = id < draft->tally->sites.capacity ? draft->site_ordinals[id].before : 0;
     return sd3i_profile_own_text(profile, &site->info.name) &&
            sd3i_profile_own_text(profile, &site->info.file) &&
            sd3i_profile_own_text(profile, &site->info.function) &&
@@ -267,16 +288,24 @@ static bool add_sites(struct builder *builder)
     profile->sites = sites;
     for (uint32_t id = 0; id < id_limit; id++)
         if (used[id] &&
-            !sd3i_profile_describe_site(builder->evidence, id, &sites[profile->site_count++]))
+            !sd3i_profile_describe_site(builder->draft, id, &sites[profile->site_count++]))
             return false;
     return true;
 }
 
-bool sd3i_profile_build(struct evidence *evidence, const struct records *records)
+bool sd3i_profile_build(struct draft *draft, const struct records *records)
 {
-    evidence->profile = sd3_profile_create();
-    struct builder builder = {evidence, evidence->tally, records, evidence->profile, NULL};
-    return builder.profile && add_loops(&builder) && add_threads(&builder) &&
+    draft->profile = sd3_profile_create();
+    struct builder builder = {draft, draft->tally, records, draft->profile, NULL};
+    return builder.profile && sd3i_draft_ordinals(draft) && add_loops(&builder) && add_threads(&builder) &&
            add_assumptions(&builder) && add_dependences(&builder) && add_hazards(&builder) &&
-           add_sites(&builder) && sd3i_profile_add_tree(evidence);
+           add_sites(&builder) && sd3i_profile_add_tree(draft);
+}
+
+void sd3i_draft_end(struct draft *draft)
+{
+    free(draft->links.items);
+    free(draft->births.items);
+    free(draft->site_ordinals);
+    free(draft->loop_ordinals);
 }

@@ -121,7 +121,7 @@ bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_inf
 
 bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info)
 {
-    struct openmp_fact fact = {pragma, tally->openmp.count, *info};
+    sd3_openmp_fact fact = {pragma, *info};
     fact.info.name = fact.info.file = fact.info.detail = NULL;
     if (replace_openmp_texts(&fact.info, info) && ARRAY_PUSH(tally->openmp, fact))
         return true;

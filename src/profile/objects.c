@@ -16,9 +16,14 @@ static bool mark(marks *wanted, sd3_ref object)
     return true;
 }
 
-static bool mark_all(const sd3_profile *profile, marks *wanted)
+static bool mark_all(const struct draft *draft, marks *wanted)
 {
+    const sd3_profile *profile = draft->profile;
     bool done = true;
+    for (size_t i = 0; i < draft->tally->channels.count; i++) {
+        const struct channel *channel = &draft->tally->channels.items[i];
+        done &= mark(wanted, channel->is_birth ? SD3_REF(channel->site) : channel->object);
+    }
     for (size_t i = 0; i < profile->site_count; i++)
         done &= mark(wanted, profile->sites[i].info.object);
     for (size_t i = 0; i < profile->loop_count; i++) {
@@ -31,22 +36,22 @@ static bool mark_all(const sd3_profile *profile, marks *wanted)
     return done;
 }
 
-static bool list_marked(const struct evidence *evidence, const marks *wanted)
+static bool list_marked(const struct draft *draft, const marks *wanted)
 {
-    sd3_profile *profile = evidence->profile;
+    sd3_profile *profile = draft->profile;
     sd3_site *objects = sd3_profile_allocate(profile, wanted->count, sizeof *objects);
     profile->objects = objects;
     for (uint32_t id = 0; objects && id < wanted->capacity; id++)
         if (wanted->items[id] &&
-            !sd3i_profile_describe_site(evidence, id, &objects[profile->object_count++]))
+            !sd3i_profile_describe_site(draft, id, &objects[profile->object_count++]))
             return false;
     return objects;
 }
 
-bool sd3i_profile_add_objects(const struct evidence *evidence)
+bool sd3i_profile_add_objects(const struct draft *draft)
 {
     marks wanted = {0};
-    bool done = mark_all(evidence->profile, &wanted) && list_marked(evidence, &wanted);
+    bool done = mark_all(draft, &wanted) && list_marked(draft, &wanted);
     free(wanted.items);
     return done;
 }

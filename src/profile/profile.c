@@ -73,8 +73,11 @@ static int compare_ids(const void *a, const void *b)
     return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
+/* Ids are often places too. */
 const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id)
 {
+    if (profile && id < profile->site_count && profile->sites[id].id == id)
+        return &profile->sites[id];
     return profile
                ? bsearch(&id, profile->sites, profile->site_count, sizeof(sd3_site), compare_ids)
                : NULL;
@@ -98,6 +101,8 @@ const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id)
 
 const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)
 {
+    if (profile && id < profile->loop_count && profile->loops[id].id == id)
+        return &profile->loops[id];
     return profile
                ? bsearch(&id, profile->loops, profile->loop_count, sizeof(sd3_loop), compare_ids)
                : NULL;

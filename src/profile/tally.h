@@ -12,6 +12,7 @@
 #include "base/id_set.h"
 #include "base/loop_tree.h"
 
+#include <sd3/evidence.h>
 #include <sd3/ranking.h>
 
 enum {
@@ -60,12 +61,6 @@ struct loop_tally {
     ARRAY_OF(sd3_variable_info) variables;
 };
 
-struct openmp_fact {
-    uint32_t id;
-    size_t order; /* In which it was declared. */
-    sd3_openmp_info info;
-};
-
 /* An open invocation, and the tally's counters when it began. */
 struct invocation_tally {
     uint32_t loop;
@@ -100,7 +95,7 @@ struct tally {
     ARRAY_OF(struct channel) channels;
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
     ARRAY_OF(sd3_assumption) assumptions;
-    ARRAY_OF(struct openmp_fact) openmp;
+    ARRAY_OF(sd3_openmp_fact) openmp;
     struct loop_tree tree;  /* Made with its first loop. A node's counts include its children. */
     uint64_t unplayed;      /* How many more invocations each one stands for, in a repeat. */
     bool tree_is_lost;      /* Memory ran out. */

@@ -51,10 +51,10 @@ static void lay_out(const struct entry *entries, size_t count, uint32_t *starts,
     }
 }
 
-bool sd3i_profile_add_tree(const struct evidence *evidence)
+bool sd3i_profile_add_tree(const struct draft *draft)
 {
-    const struct tally *tally = evidence->tally;
-    sd3_profile *profile = evidence->profile;
+    const struct tally *tally = draft->tally;
+    sd3_profile *profile = draft->profile;
     size_t count = max_u64(tally->tree.nodes.count, FIRST_LOOP_NODE);
     sd3_loop_tree *tree = sd3_profile_allocate(profile, 1, sizeof *tree);
     sd3_loop_node *nodes = sd3_profile_allocate(profile, count, sizeof *nodes);

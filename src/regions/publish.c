@@ -194,23 +194,23 @@ static bool add_calls(struct publisher *publisher)
     sd3_site *calls = NEW_ARRAY(publisher, sd3_site, distinct);
     bool done = calls;
     for (size_t i = 0; done && i < distinct; i++)
-        done = sd3i_profile_describe_site(publisher->evidence, ids[i], &calls[i]);
+        done = sd3i_profile_describe_site(publisher->draft, ids[i], &calls[i]);
     regions->calls = calls;
     regions->call_count = distinct;
     free(ids);
     return done;
 }
 
-bool sd3i_add_regions(const struct evidence *evidence, const struct findings *findings)
+bool sd3i_add_regions(const struct draft *draft, const struct findings *findings)
 {
     struct publisher publisher = {
-        evidence,
+        draft,
         findings,
-        evidence->profile,
-        sd3_profile_allocate(evidence->profile, 1, sizeof(sd3_regions)),
+        draft->profile,
+        sd3_profile_allocate(draft->profile, 1, sizeof(sd3_regions)),
         calloc(findings->contexts.count, sizeof(uint32_t)),
         (sd3_loop_context **)calloc(findings->places.count + 1, sizeof(void *))};
-    evidence->profile->regions = publisher.regions;
+    draft->profile->regions = publisher.regions;
     bool done = publisher.regions && publisher.context_numbers && publisher.by_place &&
                 add_contexts(&publisher) && add_loop_details(&publisher) &&
                 add_hazards(&publisher) && sd3i_publish_dependences(&publisher) &&

@@ -6,7 +6,7 @@
 #include "regions/regions.h"
 
 struct publisher {
-    const struct evidence *evidence;
+    const struct draft *draft;
     const struct findings *findings;
     sd3_profile *profile;
     sd3_regions *regions;
@@ -18,12 +18,6 @@ struct publisher {
 
 #define NEW_ARRAY(publisher, type, count) \
     ((type *)sd3_profile_allocate((publisher)->profile, count, sizeof(type)))
-
-#define ORDER_BY(x, y)                 \
-    do {                               \
-        if ((x) != (y))                \
-            return (x) < (y) ? -1 : 1; \
-    } while (0)
 
 static inline const sd3_loop *loop_of_place(const struct publisher *publisher, uint32_t place)
 {

@@ -1,11 +1,7 @@
 /* session.c - a session's life, its errors and its results. */
 #include "session/session.h"
 
-#include "advice/calls.h"
-#include "advice/legality/legality.h"
-#include "advice/openmp.h"
-#include "advice/reorderings.h"
-#include "advice/verdict.h"
+#include "advice/advice.h"
 #include "base/account.h"
 #include "base/threads.h"
 #include "profile/profile.h"
@@ -196,21 +192,18 @@ static bool name_shard(const sd3_session *session, sd3_profile *profile)
     return true;
 }
 
-/* Adds the followers' results and the advice. False if memory ran out. */
-static bool complete_profile(const sd3_session *session, struct evidence *evidence)
+/* Adds the followers' results and the evidence. False if memory ran out. */
+static bool complete_profile(const sd3_session *session, struct draft *draft)
 {
     const struct relay *relay = session->relay;
     bool has_nests = relay && session->options.nests, has_states = relay && session->options.states;
-    sd3_profile *profile = evidence->profile;
+    sd3_profile *profile = draft->profile;
     return name_shard(session, profile) &&
-           (!has_nests || sd3i_add_regions(evidence, relay->followers[FOLLOWS_REGIONS].results)) &&
-           sd3i_judge_loops(evidence) &&
            (!has_nests ||
-            (sd3i_judge_calls(profile) &&
-             sd3i_add_followed_locality(&relay->followers[FOLLOWS_LOCALITY], profile) &&
-             sd3i_judge_nests(profile) && sd3i_advise_reorderings(profile))) &&
+            (sd3i_add_regions(draft, relay->followers[FOLLOWS_REGIONS].results) &&
+             sd3i_add_followed_locality(&relay->followers[FOLLOWS_LOCALITY], profile))) &&
            (!has_states || sd3i_add_followed_states(&relay->followers[FOLLOWS_STATES], profile)) &&
-           sd3i_check_pragmas(evidence) && sd3i_profile_add_objects(evidence);
+           sd3i_profile_add_objects(draft) && sd3i_profile_add_evidence(draft);
 }
 
 /* Brings the records and the followers up to date. */
@@ -251,13 +244,14 @@ static sd3_status build_profile(sd3_session *session, struct records *records,
     if (records->status)
         return records->status;
 
-    struct evidence evidence = {.tally = &session->tally};
-    bool made = sd3i_profile_build(&evidence, records) && complete_profile(session, &evidence);
-    free(evidence.links);
+    struct draft draft = {.tally = &session->tally};
+    bool made = sd3i_profile_build(&draft, records) && complete_profile(session, &draft);
+    sd3i_draft_end(&draft);
+    made = made && sd3i_advise(draft.profile);
     if (made)
-        *profile = evidence.profile;
+        *profile = draft.profile;
     else
-        sd3_profile_destroy(evidence.profile);
+        sd3_profile_destroy(draft.profile);
     return made ? SD3_OK : SD3_E_MEMORY;
 }
 

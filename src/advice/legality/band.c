@@ -59,7 +59,7 @@ sd3_ruling sd3i_check_evidence(const sd3_profile *profile, const sd3_loop *loop)
         notes = SD3_NOTE_ASSUMED;
     }
     sd3_refusal refusal = {0};
-    if (!profile->complete)
+    if (!sd3_profile_is_whole(profile))
         refusal = refuse_loop(SD3_REFUSAL_INCOMPLETE, loop,
                               "may have more dependences, as the run is incomplete");
     else if (loop->coverage != SD3_WATCHED)
