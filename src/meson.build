@@ -57,6 +57,7 @@ library_sources = files(
   'session/watch.c',
 )
 subdir('locality')
+subdir('merge')
 subdir('regions')
 subdir('advice/legality')
 subdir('states')

@@ -56,6 +56,11 @@ typedef struct sd3_openmp_fact {
     sd3_openmp_info info;
 } sd3_openmp_fact;
 
+typedef struct sd3_call_evidence {
+    uint64_t made;
+    bool unfinished; /**< One of them was unwound, or is still open. */
+} sd3_call_evidence;
+
 struct sd3_evidence {
     bool ran_untraced_code;         /**< In a loop or not. */
     const sd3_loop_evidence *loops; /**< One for each of sd3_profile.loops, in that order. */
@@ -70,6 +75,7 @@ struct sd3_evidence {
     /** Those that belong to no pragma, then each pragma's own, by kind and then as declared. */
     const sd3_openmp_fact *facts;
     size_t fact_count;
+    const sd3_call_evidence *calls; /**< If there are regions, one for each of their calls. */
 };
 
 #ifdef __cplusplus

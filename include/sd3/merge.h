@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#define SD3_MAX_INPUTS 1000000u /**< Parts of one merge, and runs in one profile. */
+
 typedef struct sd3_named_profile {
     const sd3_profile *profile;
     const char *name; /**< What reports and messages call it. */
@@ -17,7 +19,8 @@ typedef struct sd3_named_profile {
  * Joins the shards of each run, adds up the runs, and judges every loop again.
  *
  * All the shards of one run give exactly its unsharded profile. Runs are matched by the places of
- * their sites and loops, not by ids.
+ * their sites and loops, not by ids, and get new ids. With several runs, each needs all its shards.
+ * A lone part comes back unchanged, if it has its evidence.
  *
  * @param merged   Receives a profile for sd3_profile_destroy, or NULL. It borrows nothing.
  * @param problem  If not NULL, receives the cause of an error.

@@ -104,15 +104,15 @@ typedef struct sd3_dependence_detail sd3_dependence_detail;
 typedef struct sd3_loop_detail sd3_loop_detail;
 typedef struct sd3_regions sd3_regions;
 
-typedef struct sd3_loop_tree sd3_loop_tree;   /**< See <sd3/ranking.h>. */
-typedef struct sd3_locality sd3_locality;     /**< See <sd3/locality.h>. */
-typedef struct sd3_evidence sd3_evidence;     /**< See <sd3/evidence.h>. */
+typedef struct sd3_loop_tree sd3_loop_tree; /**< See <sd3/ranking.h>. */
+typedef struct sd3_locality sd3_locality;   /**< See <sd3/locality.h>. */
+typedef struct sd3_evidence sd3_evidence;   /**< See <sd3/evidence.h>. */
 
 typedef struct sd3_site {
     uint32_t id;
     sd3_site_info info;
     uint64_t narrowest; /**< Its narrowest access in bytes, or 0 if it only made hazards. */
-    uint32_t ordinal; /**< How many sites were declared before it that are described alike. */
+    uint32_t ordinal;   /**< How many sites were declared before it that are described alike. */
 } sd3_site;
 
 typedef struct sd3_dependence {
@@ -128,7 +128,7 @@ typedef struct sd3_dependence {
     sd3_remedy remedy;  /**< If it is carried. */
     sd3_ref assumption; /**< With SD3_REMEDY_ASSUMED: its place in sd3_profile.assumptions. */
     const sd3_dependence_detail *detail; /**< With sd3_options.nests, if it is carried. */
-    sd3_ref input; /**< The first of sd3_profile.inputs that showed it, if there are any. */
+    sd3_ref input;        /**< The first of sd3_profile.inputs that showed it, if there are any. */
     uint32_t input_count; /**< How many of those showed it. */
 } sd3_dependence;
 

@@ -1,5 +1,7 @@
 #include "advice/evidence.h"
 
+#include "base/dependence_order.h"
+
 #include <stdlib.h>
 
 static int compare_with_record(const sd3_link *link, const sd3_dependence *record)

@@ -85,8 +85,8 @@ static bool list_mentions(struct inquiry *inquiry)
     for (size_t i = 0; i < inquiry->evidence->link_count; i++) {
         struct link *link = &inquiry->evidence->links[i];
         const sd3_ref objects[] = {link->is_birth ? 0 : site_of(inquiry, link->is.source)->object,
-                                   site_of(inquiry, link->is.sink)->object,
-                                   link->is.source_object, link->is.sink_object};
+                                   site_of(inquiry, link->is.sink)->object, link->is.source_object,
+                                   link->is.sink_object};
         for (size_t k = 0; k < COUNT_OF(objects); k++) {
             bool is_new = objects[k] != 0;
             for (size_t earlier = 0; earlier < k; earlier++)
@@ -196,7 +196,8 @@ static void note_link(const struct inquiry *inquiry, const struct link *link,
     if (to_member && dependence->type != SD3_RAW)
         conduct->changed_by_address |=
             site_of(inquiry, dependence->sink)->object != inquiry->variable->info.object;
-    if (from_member != to_member && !link->is_birth && is_in_text(inquiry, SD3_REF(dependence->loop)))
+    if (from_member != to_member && !link->is_birth &&
+        is_in_text(inquiry, SD3_REF(dependence->loop)))
         conduct->meets_others = true;
     if (is_around(inquiry, dependence->loop) || link->is_birth) {
         if (to_member && dependence->type == SD3_RAW) {
@@ -278,9 +279,9 @@ static uint32_t privatize(const struct inquiry *inquiry, const struct conduct *c
     bool copies_in = conduct->reads_older || inquiry->facts->unseen_birth;
     /* A static variable is never seen to die, and the reads of another thread, of untraced code
        or in a gap are not seen at all. */
-    bool may_be_read_unseen = (inquiry->object_flags & SD3_SITE_STATIC) ||
-                              inquiry->profile->threads > 1 ||
-                              inquiry->profile->evidence->ran_untraced_code || inquiry->profile->has_gaps;
+    bool may_be_read_unseen =
+        (inquiry->object_flags & SD3_SITE_STATIC) || inquiry->profile->threads > 1 ||
+        inquiry->profile->evidence->ran_untraced_code || inquiry->profile->has_gaps;
     bool copies_out =
         conduct->read_later ||
         (may_be_read_unseen && (inquiry->variable->info.flags & SD3_VARIABLE_LIVE_AFTER));
@@ -428,14 +429,18 @@ static void cover_variable(struct inquiry *inquiry, sd3_variable *variable,
         !is_pointee && (inquiry->object_flags & SD3_SITE_WATCHED) && !facts->unseen_birth;
 
     struct conduct conduct = observe(inquiry);
-    if (!facts->obstacle && !conduct.meets_others && can_be_covered(inquiry) && choose_clauses(inquiry, &conduct)) {
+    bool has_clauses =
+        !conduct.meets_others && can_be_covered(inquiry) && choose_clauses(inquiry, &conduct);
+    if (has_clauses && !facts->obstacle) {
         remove_carried_links(inquiry);
         variable->remedy = SD3_REMEDY_CLAUSE;
         variable->obstacle = SD3_OBSTACLE_NONE;
     } else {
+        variable->info.role = facts->role;
+        variable->info.op = facts->op;
         variable->clauses = 0;
         variable->remedy = SD3_REMEDY_NONE;
-        variable->obstacle = facts->obstacle ? facts->obstacle : find_obstacle(inquiry, &conduct);
+        variable->obstacle = has_clauses ? facts->obstacle : find_obstacle(inquiry, &conduct);
     }
     variable->verdict = SD3_PARALLEL;
 }

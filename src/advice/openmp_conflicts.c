@@ -122,7 +122,7 @@ static bool may_be_per_thread(const struct trial *trial, const struct conflict *
     bool is_scalar =
         variable && variable->size == narrowest_at(trial->evidence->profile, record->sink);
     bool is_reused = conflict->link->is.type != SD3_RAW ? record->remedy != SD3_REMEDY_COPY
-                                                                : joins_updates(conflict);
+                                                        : joins_updates(conflict);
     return is_in_private_object(trial, conflict->sink) ||
            (!is_scalar && is_reused && (trial->pragma->flags & SD3_OPENMP_PER_THREAD));
 }

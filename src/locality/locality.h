@@ -17,6 +17,9 @@ bool sd3i_tracker_apply(struct tracker *tracker, const sd3_event *events, size_t
 /* Adds all that it has found so far. */
 bool sd3i_tracker_add(const struct tracker *tracker, struct movements *sums);
 
+/* Gives a pattern that has its counts a movement, a stride and its reuse of itself. */
+void sd3i_classify_pattern(sd3_access_pattern *pattern, int64_t step, uint64_t narrowest);
+
 /* Gives a profile its locality, but for the reorderings. `sums` is then only fit to destroy. */
 bool sd3i_add_locality(sd3_profile *profile, struct movements *sums);
 

@@ -31,38 +31,42 @@ static bool add_classes(sd3_profile *profile, const struct movements *sums, sd3_
     return sites;
 }
 
-static sd3_movement movement_of(const struct trail *trail, const sd3_site *site)
+static sd3_movement movement_of(const sd3_access_pattern *pattern, int64_t step, uint64_t narrowest)
 {
-    if (trail->steps == 0)
+    if (pattern->steps == 0)
         return SD3_MOVEMENT_UNMEASURED;
-    if (trail->changes > trail->steps / STEPS_FOR_A_CHANGE)
+    if (pattern->changes > pattern->steps / STEPS_FOR_A_CHANGE)
         return SD3_MOVEMENT_IRREGULAR;
-    if (trail->longest.step == 0)
+    if (step == 0)
         return SD3_MOVEMENT_FIXED;
-    return magnitude(trail->longest.step) == site->narrowest ? SD3_MOVEMENT_UNIT
-                                                             : SD3_MOVEMENT_CONSTANT;
+    return magnitude(step) == narrowest ? SD3_MOVEMENT_UNIT : SD3_MOVEMENT_CONSTANT;
+}
+
+void sd3i_classify_pattern(sd3_access_pattern *pattern, int64_t step, uint64_t narrowest)
+{
+    pattern->movement = movement_of(pattern, step, narrowest);
+    if (pattern->movement == SD3_MOVEMENT_FIXED) {
+        pattern->reuse = SD3_REUSE_SELF_TEMPORAL;
+    } else if (pattern->movement == SD3_MOVEMENT_IRREGULAR) {
+        /* Random steps are short now and then, so ask for more than the mean. */
+        pattern->reuse = 2 * pattern->lines < 1 ? SD3_REUSE_SELF_SPATIAL : 0;
+    } else if (pattern->movement != SD3_MOVEMENT_UNMEASURED) {
+        pattern->stride = step;
+        pattern->reuse = magnitude(step) < SD3_CACHE_LINE ? SD3_REUSE_SELF_SPATIAL : 0;
+    }
 }
 
 static sd3_access_pattern pattern_of(const struct trail *trail, const sd3_site *site)
 {
     sd3_access_pattern pattern = {
         .site = trail->site,
-        .movement = movement_of(trail, site),
         .group = trail->site,
         .accesses = trail->accesses,
         .iterations = trail->steps + trail->unmeasured,
         .steps = trail->steps,
         .changes = trail->changes,
         .lines = trail->steps ? (double)trail->bytes / SD3_CACHE_LINE / (double)trail->steps : 0};
-    if (pattern.movement == SD3_MOVEMENT_FIXED) {
-        pattern.reuse = SD3_REUSE_SELF_TEMPORAL;
-    } else if (pattern.movement == SD3_MOVEMENT_IRREGULAR) {
-        /* Random steps are short now and then, so ask for more than the mean. */
-        pattern.reuse = 2 * pattern.lines < 1 ? SD3_REUSE_SELF_SPATIAL : 0;
-    } else if (pattern.movement != SD3_MOVEMENT_UNMEASURED) {
-        pattern.stride = trail->longest.step;
-        pattern.reuse = magnitude(pattern.stride) < SD3_CACHE_LINE ? SD3_REUSE_SELF_SPATIAL : 0;
-    }
+    sd3i_classify_pattern(&pattern, trail->longest.step, site->narrowest);
     return pattern;
 }
 

@@ -225,11 +225,9 @@ static bool add_hazards(struct builder *builder)
         loop->hazards = next;
         for (size_t k = 0; k < tally->hazards.count; k++)
             *next++ = hazard_of_key(tally->hazards.items[k]);
-        for (const sd3_link *first = frees;
-             frees < frees_end && frees->loop == loop->id; frees++)
+        for (const sd3_link *first = frees; frees < frees_end && frees->loop == loop->id; frees++)
             if (frees == first || frees->source != frees[-1].source)
-                *next++ =
-                    (sd3_hazard){.kind = SD3_HAZARD_LATE_FREE, .site = frees->source};
+                *next++ = (sd3_hazard){.kind = SD3_HAZARD_LATE_FREE, .site = frees->source};
         loop->hazard_count = (size_t)(next - loop->hazards);
     }
     return true;
@@ -252,8 +250,7 @@ sd3_ref sd3i_draft_begun_loop(const struct draft *draft, sd3_ref loop)
 bool sd3i_profile_describe_site(const struct draft *draft, uint32_t id, sd3_site *site)
 {
     sd3_profile *profile = draft->profile;
-    *site =
-        (sd3_site){id, tally_site(draft->tally, id)->info, narrowest_of(draft->tally, id)};
+    *site = (sd3_site){id, tally_site(draft->tally, id)->info, narrowest_of(draft->tally, id)};
     site->info.loop = sd3i_draft_begun_loop(draft, site->info.loop);
     site->ordinal = id < draft->tally->sites.capacity ? draft->site_ordinals[id].before : 0;
     return sd3i_profile_own_text(profile, &site->info.name) &&
@@ -297,9 +294,9 @@ bool sd3i_profile_build(struct draft *draft, const struct records *records)
 {
     draft->profile = sd3_profile_create();
     struct builder builder = {draft, draft->tally, records, draft->profile, NULL};
-    return builder.profile && sd3i_draft_ordinals(draft) && add_loops(&builder) && add_threads(&builder) &&
-           add_assumptions(&builder) && add_dependences(&builder) && add_hazards(&builder) &&
-           add_sites(&builder) && sd3i_profile_add_tree(draft);
+    return builder.profile && sd3i_draft_ordinals(draft) && add_loops(&builder) &&
+           add_threads(&builder) && add_assumptions(&builder) && add_dependences(&builder) &&
+           add_hazards(&builder) && add_sites(&builder) && sd3i_profile_add_tree(draft);
 }
 
 void sd3i_draft_end(struct draft *draft)

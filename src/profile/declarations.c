@@ -129,7 +129,7 @@ bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_in
     return false;
 }
 
-static void join_variable(sd3_variable_info *variable, const sd3_variable_info *other)
+void sd3i_join_variable(sd3_variable_info *variable, const sd3_variable_info *other)
 {
     bool same_step =
         variable->role == SD3_ROLE_COUNTER ||
@@ -157,7 +157,7 @@ sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_var
     for (size_t i = 0; i < owner->variables.count; i++) {
         if (owner->variables.items[i].object == info->object &&
             strcmp(owner->variables.items[i].name, info->name) == 0) {
-            join_variable(&owner->variables.items[i], info);
+            sd3i_join_variable(&owner->variables.items[i], info);
             return SD3_OK;
         }
     }

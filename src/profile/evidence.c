@@ -31,7 +31,7 @@ size_t sd3i_keep_telling_links(const sd3_profile *profile, sd3_link *links, size
     return count - 1;
 }
 
-static const sd3_link *copy_links(sd3_profile *profile, const sd3_link *links, size_t count)
+const sd3_link *sd3i_copy_links(sd3_profile *profile, const sd3_link *links, size_t count)
 {
     sd3_link *copy = sd3_profile_allocate(profile, count, sizeof *copy);
     for (size_t i = 0; copy && i < count; i++)
@@ -49,9 +49,9 @@ static bool add_links(const struct draft *draft, sd3_evidence *evidence)
         for (size_t i = 0; i < kept; i++)
             links[evidence->link_count++] = links[first + i];
     }
-    evidence->links = copy_links(draft->profile, links, evidence->link_count);
+    evidence->links = sd3i_copy_links(draft->profile, links, evidence->link_count);
     evidence->birth_count = draft->births.count;
-    evidence->births = copy_links(draft->profile, draft->births.items, draft->births.count);
+    evidence->births = sd3i_copy_links(draft->profile, draft->births.items, draft->births.count);
     return evidence->links && evidence->births;
 }
 
@@ -171,5 +171,6 @@ bool sd3i_profile_add_evidence(const struct draft *draft)
         return false;
     draft->profile->evidence = evidence;
     evidence->ran_untraced_code = draft->tally->ran_untraced_code;
+    evidence->calls = draft->calls;
     return add_links(draft, evidence) && add_loops(draft, evidence) && add_facts(draft, evidence);
 }

@@ -20,6 +20,7 @@ struct draft {
     ARRAY_OF(sd3_link) births;
     struct ordinal *site_ordinals; /* By id, as far as the tally's sites go. */
     struct ordinal *loop_ordinals;
+    const sd3_call_evidence *calls;
 };
 
 /* False if memory ran out. Either way, the caller ends the draft and destroys the profile. */
@@ -55,6 +56,9 @@ __attribute__((format(printf, 2, 3))) const char *sd3i_profile_format(sd3_profil
 /* The order of sd3_evidence.links. */
 int sd3i_compare_links(const void *a, const void *b);
 
+/* The profile's own copy, or NULL if memory ran out. */
+const sd3_link *sd3i_copy_links(sd3_profile *profile, const sd3_link *links, size_t count);
+
 /* Of all the parts of one dependence, in order, moves those that the evidence needs to the front.
    Returns their number. */
 size_t sd3i_keep_telling_links(const sd3_profile *profile, sd3_link *links, size_t count);
@@ -80,16 +84,26 @@ static inline void add_to_link(sd3_link *sum, const sd3_link *part)
 
 static inline sd3_link link_of_record(const sd3_dependence *record)
 {
-    return (sd3_link){record->type, record->source, record->sink, record->loop, record->carried,
-                      .bytes = record->bytes, .min_distance = record->min_distance,
+    return (sd3_link){record->type,
+                      record->source,
+                      record->sink,
+                      record->loop,
+                      record->carried,
+                      .bytes = record->bytes,
+                      .min_distance = record->min_distance,
                       .max_distance = record->max_distance};
 }
 
 /* It has no count. */
 static inline sd3_dependence record_of_link(const sd3_link *link)
 {
-    return (sd3_dependence){link->type, link->source, link->sink, link->loop, link->carried,
-                            .bytes = link->bytes, .min_distance = link->min_distance,
+    return (sd3_dependence){link->type,
+                            link->source,
+                            link->sink,
+                            link->loop,
+                            link->carried,
+                            .bytes = link->bytes,
+                            .min_distance = link->min_distance,
                             .max_distance = link->max_distance};
 }
 

@@ -85,7 +85,7 @@ sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, u
 }
 
 /* CUT_NODE is no loop's, so nothing finds it. */
-static bool need_tree(struct loop_tree *tree)
+bool sd3i_tally_need_tree(struct loop_tree *tree)
 {
     return tree->nodes.count >= FIRST_LOOP_NODE ||
            (sd3i_tree_init(tree) && sd3i_tree_add(tree, 0, SD3_NO_LOOP, false) == CUT_NODE);
@@ -107,7 +107,7 @@ uint32_t sd3i_tally_find_node(struct tally *tally, uint32_t loop)
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop)
 {
     struct thread_tally *thread = &tally->thread;
-    if (!need_tree(&tally->tree) || !ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
+    if (!sd3i_tally_need_tree(&tally->tree) || !ARRAY_RESERVE(tally->loops, (size_t)loop + 1) ||
         !ARRAY_RESERVE(thread->stack, thread->stack.count + 1))
         return false;
     struct loop_tally *begun = &tally->loops.items[loop];

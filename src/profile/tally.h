@@ -119,6 +119,8 @@ uint64_t sd3i_tally_events(const struct tally *tally);
 bool sd3i_tally_switch_thread(struct tally *tally, uint32_t thread);
 bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char *name);
 bool sd3i_tally_begin(struct tally *tally, uint32_t loop);
+/* Gives an empty tree its root and CUT_NODE. */
+bool sd3i_tally_need_tree(struct loop_tree *tree);
 /* The node of a loop that is about to begin. */
 uint32_t sd3i_tally_find_node(struct tally *tally, uint32_t loop);
 bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop);
@@ -129,6 +131,9 @@ bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_inf
 bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info);
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
 sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_variable_info *info);
+
+/* Leaves what holds for both declarations of a variable. */
+void sd3i_join_variable(sd3_variable_info *variable, const sd3_variable_info *other);
 
 static inline uint32_t hazard_key(sd3_hazard_kind kind, uint32_t site)
 {

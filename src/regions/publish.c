@@ -170,7 +170,7 @@ static int compare_ids(const void *a, const void *b)
     return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-static bool add_calls(struct publisher *publisher)
+static bool add_calls(struct publisher *publisher, struct draft *draft)
 {
     sd3_regions *regions = publisher->regions;
     const struct ledger *edges = &publisher->findings->edges;
@@ -192,30 +192,41 @@ static bool add_calls(struct publisher *publisher)
             ids[distinct++] = ids[i];
 
     sd3_site *calls = NEW_ARRAY(publisher, sd3_site, distinct);
-    bool done = calls;
-    for (size_t i = 0; done && i < distinct; i++)
-        done = sd3i_profile_describe_site(publisher->draft, ids[i], &calls[i]);
+    sd3_call_evidence *facts = NEW_ARRAY(publisher, sd3_call_evidence, distinct);
+    bool done = calls && facts;
+    for (size_t i = 0; done && i < distinct; i++) {
+        done = sd3i_profile_describe_site(draft, ids[i], &calls[i]);
+        if (ids[i] < publisher->findings->calls.capacity) {
+            struct call_counts counts = publisher->findings->calls.items[ids[i]];
+            facts[i] = (sd3_call_evidence){counts.made, counts.returned < counts.made};
+        }
+    }
     regions->calls = calls;
     regions->call_count = distinct;
+    draft->calls = facts;
     free(ids);
     return done;
 }
 
-bool sd3i_add_regions(const struct draft *draft, const struct findings *findings)
+bool sd3i_add_loop_regions(sd3_profile *profile, const struct findings *findings)
 {
     struct publisher publisher = {
-        draft,
-        findings,
-        draft->profile,
-        sd3_profile_allocate(draft->profile, 1, sizeof(sd3_regions)),
+        findings, profile, sd3_profile_allocate(profile, 1, sizeof(sd3_regions)),
         calloc(findings->contexts.count, sizeof(uint32_t)),
         (sd3_loop_context **)calloc(findings->places.count + 1, sizeof(void *))};
-    draft->profile->regions = publisher.regions;
+    profile->regions = publisher.regions;
     bool done = publisher.regions && publisher.context_numbers && publisher.by_place &&
                 add_contexts(&publisher) && add_loop_details(&publisher) &&
-                add_hazards(&publisher) && sd3i_publish_dependences(&publisher) &&
-                add_pairs(&publisher) && add_calls(&publisher);
+                add_hazards(&publisher) && sd3i_publish_dependences(&publisher);
     free(publisher.context_numbers);
     free((void *)publisher.by_place);
     return done;
+}
+
+bool sd3i_add_regions(struct draft *draft, const struct findings *findings)
+{
+    if (!sd3i_add_loop_regions(draft->profile, findings))
+        return false;
+    struct publisher publisher = {findings, draft->profile, (sd3_regions *)draft->profile->regions};
+    return add_pairs(&publisher) && add_calls(&publisher, draft);
 }

@@ -6,7 +6,6 @@
 #include "regions/regions.h"
 
 struct publisher {
-    const struct draft *draft;
     const struct findings *findings;
     sd3_profile *profile;
     sd3_regions *regions;

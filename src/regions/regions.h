@@ -20,6 +20,9 @@ void sd3i_regions_destroy(struct regions *regions);
 sd3_status sd3i_regions_apply(struct regions *regions, const sd3_event *events, size_t count);
 
 /* Gives a profile its regions and details. The contexts' verdicts are left to advice. */
-bool sd3i_add_regions(const struct draft *draft, const struct findings *findings);
+bool sd3i_add_regions(struct draft *draft, const struct findings *findings);
+
+/* The same, but for the calls and their pairs. */
+bool sd3i_add_loop_regions(sd3_profile *profile, const struct findings *findings);
 
 #endif

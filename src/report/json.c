@@ -3,6 +3,7 @@
 
 #include "report/footprints.h"
 #include "report/json_calls.h"
+#include "report/json_merge.h"
 #include "report/json_nests.h"
 #include "report/json_writer.h"
 #include "report/locality.h"
@@ -43,6 +44,7 @@ static void emit_site(struct json *json, size_t index)
     sd3i_emit_text_if_known(json, "update", info->update ? sd3_operator_name(info->update) : NULL);
     sd3i_emit_words_if_any(json, "flags", info->flags, sd3_site_flag_name);
     sd3i_emit_number_if_known(json, "needed_by", info->needed_by);
+    sd3i_emit_number_if_known(json, "ordinal", site->ordinal);
     sd3i_emit_site_classes(json, index);
     sd3i_emit(json, ", \"narrowest\": %" PRIu64 "}", site->narrowest);
 }
@@ -52,6 +54,7 @@ static void emit_object(struct json *json, size_t index)
     const sd3_site *object = &json->profile->objects[index];
     sd3i_start_record(json, index, sd3i_place_of_site(object));
     sd3i_emit_text_if_known(json, "variable", object->info.variable);
+    sd3i_emit_number_if_known(json, "ordinal", object->ordinal);
     sd3i_emit_words(json, "flags", object->info.flags, sd3_site_flag_name);
     sd3i_emit(json, "}");
 }
@@ -93,6 +96,7 @@ static void emit_hazard(struct json *json, const sd3_hazard *hazard)
     sd3i_emit(json, "{\"kind\": \"%s\", \"site\": %td", sd3_hazard_name(hazard->kind),
               site_index(json, hazard->site));
     emit_remedy_if_any(json, hazard->remedy, hazard->assumption);
+    sd3i_emit_input_if_any(json, hazard->input);
     sd3i_emit(json, "}");
 }
 
@@ -129,6 +133,7 @@ static void emit_loop(struct json *json, size_t index)
     if (json->profile->has_gaps || loop->coverage)
         sd3i_emit_text_if_known(json, "coverage", sd3_coverage_name(loop->coverage));
     sd3i_emit_advice(json, loop);
+    sd3i_emit_runs(json, loop);
     sd3i_emit_loop_contexts(json, loop);
 
     sd3i_emit_legality(json, loop);
@@ -169,6 +174,8 @@ static void emit_dependence(struct json *json, size_t index)
               dependence->min_distance, dependence->max_distance);
     sd3i_emit_vectors(json, dependence);
     emit_remedy_if_any(json, dependence->remedy, dependence->assumption);
+    sd3i_emit_input_if_any(json, dependence->input);
+    sd3i_emit_number_if_known(json, "input_count", dependence->input_count);
     sd3i_emit_passages_and_witness(json, dependence);
     sd3i_emit(json, "}");
 }
@@ -217,6 +224,7 @@ bool sd3i_write_json(const struct report *report)
         sd3i_emit(&json, ", \"gaps\": true");
     if (profile->has_states && !profile->loop_count)
         sd3i_emit(&json, ", \"states\": true");
+    sd3i_emit_parts(&json);
     sd3i_emit_array(&json, "assumptions", profile->assumption_count, emit_assumption);
     sd3i_emit_array(&json, "sites", profile->site_count, emit_site);
     sd3i_emit_array(&json, "objects", profile->object_count, emit_object);
@@ -226,6 +234,7 @@ bool sd3i_write_json(const struct report *report)
         sd3i_emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
     sd3i_emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
     sd3i_emit_calls(&json);
+    sd3i_emit_evidence(&json);
     sd3i_emit(&json, "}\n");
     return !json.out_of_memory;
 }

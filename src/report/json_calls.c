@@ -94,6 +94,7 @@ static void emit_call(struct json *json, size_t index)
     sd3i_start_record(json, index, sd3i_place_of_site(call));
     sd3i_emit_text_if_known(json, "variable", call->info.variable);
     sd3i_emit_number_if_known(json, "needed_by", call->info.needed_by);
+    sd3i_emit_number_if_known(json, "ordinal", call->ordinal);
     if (call->info.flags & SD3_SITE_MACHINE_CODE)
         sd3i_emit(json, ", \"machine_code\": true");
     sd3i_emit(json, "}");

@@ -80,8 +80,15 @@ static int report_on(const struct options *options, const struct inputs *inputs,
 {
     if (inputs->count == 1)
         return render(options, inputs->parts->profile, output);
-    complain("cannot merge profiles yet");
-    return EXIT_FAILURE;
+    sd3_profile *merged;
+    sd3_problem problem;
+    if (sd3_merge_profiles(inputs->parts, inputs->count, &merged, &problem) != SD3_OK) {
+        complain("cannot merge: %s", problem.text);
+        return EXIT_FAILURE;
+    }
+    int exit_status = render(options, merged, output);
+    sd3_profile_destroy(merged);
+    return exit_status;
 }
 
 int main(int argc, char **argv)

@@ -56,6 +56,10 @@ static void load_dependence(const struct field *item, void *target, const void *
     dependence->count = sd3i_need_u64(item, "count");
     read_distance(item, dependence);
     dependence->remedy = sd3i_read_remedy(item, &dependence->assumption);
+    if (profile->input_count) {
+        dependence->input = sd3i_read_ref(item, "input", profile->input_count);
+        dependence->input_count = sd3i_read_u32(item, "input_count");
+    }
     if (profile->regions && dependence->carried)
         dependence->detail = sd3i_read_dependence_detail(item, dependence);
 }

@@ -171,9 +171,9 @@ static void load_totals(const struct field *root)
 static void load_parts(const struct field *root)
 {
     static void (*const parts[])(const struct field *) = {
-        load_totals,     sd3i_load_sites,     sd3i_load_calls,    sd3i_load_dependences,
-        sd3i_load_loops, sd3i_load_nests,     sd3i_load_locality, sd3i_load_pragmas,
-        sd3i_load_tree,  sd3i_check_verdicts,
+        load_totals,           sd3i_load_inputs, sd3i_load_sites,    sd3i_load_calls,
+        sd3i_load_dependences, sd3i_load_loops,  sd3i_load_nests,    sd3i_load_locality,
+        sd3i_load_pragmas,     sd3i_load_tree,   sd3i_load_evidence, sd3i_check_verdicts,
     };
     if (!sd3i_load_got(root, root->loader->profile = sd3_profile_create()) || !is_profile(root))
         return;

@@ -71,6 +71,7 @@ static void load_hazard(const struct field *item, void *target, const void *cont
     hazard->kind = sd3i_need_word(item, "kind", hazard_word);
     hazard->site = sd3i_need_index(item, "site", profile_of(item)->site_count);
     hazard->remedy = sd3i_read_remedy(item, &hazard->assumption);
+    hazard->input = sd3i_read_ref(item, "input", profile_of(item)->input_count);
     sd3i_demand(item, "remedy", !hazard->remedy || hazard->assumption, "can only be \"assumed\"");
     sd3i_demand(item, ITSELF,
                 !item->index || hazard[-1].kind < hazard->kind ||
@@ -124,6 +125,7 @@ static void load_loop(const struct field *item, void *target, const void *contex
     find_dependences(profile, loop);
     infer_remedies(item, loop);
     LOAD_ITEMS(item, "hazards", loop->hazards, loop->hazard_count, load_hazard, NULL);
+    sd3i_load_runs(item, loop);
     sd3i_load_variables(item, loop);
     if (sd3i_has_field(item, "states")) {
         profile->has_states = true;

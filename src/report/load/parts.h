@@ -12,6 +12,7 @@
 #include <sd3/locality.h>
 
 /* The profile already has its totals, assumptions and counts of sites, objects and loops. */
+void sd3i_load_inputs(const struct field *root);
 void sd3i_load_sites(const struct field *root);
 void sd3i_load_calls(const struct field *root);
 void sd3i_load_dependences(const struct field *root);
@@ -20,6 +21,7 @@ void sd3i_load_nests(const struct field *root);
 void sd3i_load_locality(const struct field *root);
 void sd3i_load_pragmas(const struct field *root);
 void sd3i_load_tree(const struct field *root);
+void sd3i_load_evidence(const struct field *root);
 
 /* Last: refuses a `parallel` that the rest of the profile contradicts. */
 void sd3i_check_verdicts(const struct field *root);
@@ -45,6 +47,7 @@ sd3_remedy sd3i_read_remedy(const struct field *record, sd3_ref *assumption);
 /* A loop's verdict, clauses and pragma, as sd3i_emit_advice wrote them. */
 void sd3i_read_advice(const struct field *record, sd3_loop *loop);
 
+void sd3i_load_runs(const struct field *record, sd3_loop *loop);
 void sd3i_load_variables(const struct field *record, sd3_loop *loop);
 void sd3i_load_loop_contexts(const struct field *record, const sd3_loop *loop,
                              sd3_loop_detail *detail);

@@ -33,6 +33,7 @@ static void load_site(const struct field *item, void *target, const void *first_
     sd3i_check_id(item);
     site->id = (uint32_t)(*(const size_t *)first_id + item->index);
     site->narrowest = sd3i_read_u64(item, "narrowest");
+    site->ordinal = sd3i_read_u32(item, "ordinal");
     info->file = sd3i_read_text(item, "file");
     info->line = sd3i_read_u32(item, "line");
     info->column = sd3i_read_u32(item, "column");
