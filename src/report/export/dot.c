@@ -175,10 +175,9 @@ static void draw_heading(struct drawing *drawing, const sd3_loop *loop, const st
                                          [SD3_SERIAL] = "#fdecea"};
     struct place place = sd3i_place_of_loop(loop);
     double share = drawing->report->ranking->loops[loop - drawing->profile->loops].share;
-    unsigned permille = (unsigned)(1000 * share + 0.5);
-    draw(drawing, "  style=\"rounded,filled\"; fillcolor=\"%s\"; labelloc=t; label=\"%s%s, %u.%u%%",
+    draw(drawing, "  style=\"rounded,filled\"; fillcolor=\"%s\"; labelloc=t; label=\"%s%s, %.1f%%",
          colors[loop->verdict], sd3_verdict_name(loop->verdict),
-         loop->conditional ? " (conditional)" : "", permille / 10, permille % 10);
+         loop->conditional ? " (conditional)" : "", 100 * share);
     draw_place(drawing, ": ", &place);
     const char *line = loop->pragma;
     for (size_t i = 0; is_known(line) && i < MOST_PRAGMA_LINES; i++) {

@@ -32,9 +32,8 @@ static void start_note(struct page *page, int indent)
 static void say_loop(struct page *page, const struct planned_loop *planned)
 {
     struct place place = sd3i_place_of_loop(planned->loop);
-    unsigned permille = (unsigned)(1000 * planned->share + 0.5);
     start_note(page, 1);
-    sd3i_say(page, "%3u.%u%%  ", permille / 10, permille % 10);
+    sd3i_say(page, "%5.1f%%  ", 100 * planned->share);
     sd3i_say_place(page, &place);
     if (is_known(place.function))
         sd3i_say(page, " in %s", place.function);

@@ -25,17 +25,13 @@ struct log {
     size_t notifications;
 };
 
-/* Reasons, which may be of two lists. Their marks are numbered from 1, in this order. */
-struct account {
-    const struct reason *first;
-    size_t first_count;
-    const struct reason *second;
-    size_t count;
-};
-
-static const struct reason *reason_at(struct account account, size_t i)
+/* The reasons, then the remarks, then NULL. Their marks are numbered from 1, in this order. */
+static const struct reason *reason_at(const struct diagnosis *diagnosis, size_t i)
 {
-    return i < account.first_count ? &account.first[i] : &account.second[i - account.first_count];
+    if (i < diagnosis->reasons.count)
+        return &diagnosis->reasons.items[i];
+    i -= diagnosis->reasons.count;
+    return i < diagnosis->remarks.count ? &diagnosis->remarks.items[i] : NULL;
 }
 
 /* Review tools refuse a location with no file. */
@@ -44,11 +40,11 @@ static bool is_placed(const struct mark *mark)
     return is_known(mark->place.file);
 }
 
-static void add_reasons(struct sarif *sarif, struct account account)
+static void add_reasons(struct sarif *sarif, const struct diagnosis *diagnosis)
 {
     size_t id = 0;
-    for (size_t i = 0; i < account.count; i++) {
-        const struct reason *reason = reason_at(account, i);
+    const struct reason *reason;
+    for (size_t i = 0; (reason = reason_at(diagnosis, i)) != NULL; i++) {
         sd3i_add_text(sarif, "\\n", reason->message);
         sd3i_add_text(sarif, "; ", reason->extent);
         for (size_t k = 0; k < reason->mark_count; k++) {
@@ -77,11 +73,11 @@ static void emit_mark(struct sarif *sarif, const struct mark *mark)
     sd3i_emit_message(sarif, mark->label);
 }
 
-static void emit_related(struct sarif *sarif, struct account account)
+static void emit_related(struct sarif *sarif, const struct diagnosis *diagnosis)
 {
     size_t id = 0;
-    for (size_t i = 0; i < account.count; i++) {
-        const struct reason *reason = reason_at(account, i);
+    const struct reason *reason;
+    for (size_t i = 0; (reason = reason_at(diagnosis, i)) != NULL; i++) {
         for (size_t k = 0; k < reason->mark_count; k++) {
             if (!is_placed(&reason->marks[k]))
                 continue;
@@ -96,12 +92,12 @@ static void emit_related(struct sarif *sarif, struct account account)
 }
 
 /* From the source to the sink of each dependence. */
-static void emit_flows(struct sarif *sarif, struct account account)
+static void emit_flows(struct sarif *sarif, const struct diagnosis *diagnosis)
 {
     struct json *json = &sarif->json;
     size_t count = 0;
-    for (size_t i = 0; i < account.count; i++) {
-        const struct reason *reason = reason_at(account, i);
+    const struct reason *reason;
+    for (size_t i = 0; (reason = reason_at(diagnosis, i)) != NULL; i++) {
         if (reason->mark_count < 2 || !is_placed(&reason->marks[0]) ||
             !is_placed(&reason->marks[1]))
             continue;
@@ -129,8 +125,8 @@ static bool open_result(struct log *log, unsigned rule)
 }
 
 /* Closes the message, and leaves the result open. */
-static void emit_places(struct sarif *sarif, const struct place *place, struct account account,
-                        const struct fingerprint *fingerprint)
+static void emit_places(struct sarif *sarif, const struct place *place,
+                        const struct diagnosis *diagnosis, const struct fingerprint *fingerprint)
 {
     const char *trouble =
         sd3i_source_trouble(sd3i_find_source(sarif->report->sources, place->file));
@@ -141,8 +137,8 @@ static void emit_places(struct sarif *sarif, const struct place *place, struct a
     sd3i_emit_place(sarif, place);
     sd3i_emit(&sarif->json, "}], \"partialFingerprints\": {\"sd3Place/v1\": \"%s:%" PRIu32 "\"}",
               fingerprint->digest, fingerprint->occurrence);
-    emit_related(sarif, account);
-    emit_flows(sarif, account);
+    emit_related(sarif, diagnosis);
+    emit_flows(sarif, diagnosis);
 }
 
 static void emit_fix(struct sarif *sarif, const struct planned_loop *planned)
@@ -187,25 +183,21 @@ static void emit_loop(struct log *log, const sd3_prospect *prospect)
         return;
     struct diagnosis diagnosis;
     bool is_whole = sd3i_diagnose(json->profile, loop, MOST_REASONS, &diagnosis);
-    struct account account = {diagnosis.reasons.items, diagnosis.reasons.count,
-                              diagnosis.remarks.items,
-                              diagnosis.reasons.count + diagnosis.remarks.count};
-    unsigned permille = (unsigned)(1000 * prospect->share + 0.5);
     sd3i_emit(json, "This loop is %s%s", sd3_verdict_name(loop->verdict),
               loop->conditional ? " (conditional)" : "");
     sd3i_add_text(sarif, " with the input ",
                   diagnosis.blocked_by ? diagnosis.blocked_by->name : NULL);
-    sd3i_emit(json, ", and has %u.%u%% of the %s", permille / 10, permille % 10,
+    sd3i_emit(json, ", and has %.1f%% of the %s", 100 * prospect->share,
               sarif->report->ranking->by_work ? "work" : "accesses");
     sd3i_add_text(sarif, ": ", diagnosis.trips);
     sd3i_emit(json, ".");
     add_advice(sarif, planned, &diagnosis);
-    add_reasons(sarif, account);
+    add_reasons(sarif, &diagnosis);
     for (size_t i = 0; i < diagnosis.omissions.count; i++)
         sd3i_add_text(sarif, "\\n... and ", diagnosis.omissions.items[i].message);
 
     struct place place = sd3i_place_of_loop(loop);
-    emit_places(sarif, &place, account, &log->fingerprints[loop - json->profile->loops]);
+    emit_places(sarif, &place, &diagnosis, &log->fingerprints[loop - json->profile->loops]);
     if (planned->decision == INSERTED)
         emit_fix(sarif, planned);
     sd3i_emit(json, ", \"properties\": {\"verdict\": \"%s\"", sd3_verdict_name(loop->verdict));
@@ -240,23 +232,24 @@ static void emit_pragma(struct log *log, const sd3_pragma *pragma)
     const sd3_profile *profile = sarif->json.profile;
     if (!open_result(log, pragma->outcome == SD3_REFUTED ? REFUTED_PRAGMA : UNDECIDED_PRAGMA))
         return;
-    struct phrases phrases = {0};
-    struct reason reasons[MOST_REASONS];
+    struct diagnosis diagnosis = {0};
     size_t count = 0;
-    for (; count < pragma->finding_count && count < MOST_REASONS; count++)
-        reasons[count] = reason_of_finding(profile, &pragma->findings[count], &phrases);
-    struct account account = {reasons, count, reasons, count};
+    for (; count < pragma->finding_count && count < MOST_REASONS; count++) {
+        struct reason reason =
+            reason_of_finding(profile, &pragma->findings[count], &diagnosis.phrases);
+        sarif->json.out_of_memory |= !ARRAY_PUSH(diagnosis.reasons, reason);
+    }
     sd3i_emit(&sarif->json, "This pragma is %s", sd3_outcome_name(pragma->outcome));
     sd3i_add_text(sarif, ": ", pragma->text);
-    add_reasons(sarif, account);
+    add_reasons(sarif, &diagnosis);
     if (pragma->finding_count > count)
         sd3i_emit(&sarif->json, "\\n... and %zu more", pragma->finding_count - count);
     struct place place = {"pragma", pragma->id, .file = pragma->file, .line = pragma->line};
-    emit_places(sarif, &place, account,
+    emit_places(sarif, &place, &diagnosis,
                 &log->fingerprints[profile->loop_count + (size_t)(pragma - profile->pragmas)]);
     sd3i_emit(&sarif->json, "}");
-    sarif->json.out_of_memory |= phrases.out_of_memory;
-    sd3i_forget_phrases(&phrases);
+    sarif->json.out_of_memory |= diagnosis.phrases.out_of_memory;
+    sd3i_forget_diagnosis(&diagnosis);
 }
 
 static void emit_pragmas(struct log *log, sd3_outcome outcome)
