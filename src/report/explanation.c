@@ -61,6 +61,8 @@ static void say_loop_line(struct page *page, const sd3_loop *loop,
 static void say_prospect(struct page *page, const sd3_ranking *ranking,
                          const sd3_prospect *prospect)
 {
+    if (is_always_inner(prospect))
+        sd3i_say_line(page, "note: it runs inside a parallel loop, which is the one to start with");
     if (!sd3i_is_worthwhile(ranking, prospect))
         return;
     if (prospect->is_short) {

@@ -13,7 +13,8 @@ enum {
     VERDICT_COLUMN = 8,
     PLACE_COLUMN = 19,
     SHARED_WIDTH = SCREEN_WIDTH - PLACE_COLUMN - GAP, /* Of the place and the outlook. */
-    LEAST_OUTLOOK_WIDTH = 27
+    LEAST_OUTLOOK_WIDTH = 27,
+    LEAST_FUNCTION_WIDTH = 14 /* Of a name that is cut. Less would tell nothing. */
 };
 
 /* What a loop must save to be worthwhile: of the time, and of what the parallel loops leave of it.
@@ -58,7 +59,7 @@ static const char *clip_start(struct phrases *phrases, const char *text, size_t 
 static const char *phrase_row_place(struct phrases *phrases, const sd3_loop *loop, size_t width,
                                     bool with_folders)
 {
-    const size_t shortest_function = sizeof " in a..." - 1;
+
     struct place place = sd3i_place_of_loop(loop);
     place.column = 0;
     if (is_known(place.file)) {
@@ -67,18 +68,21 @@ static const char *phrase_row_place(struct phrases *phrases, const sd3_loop *loo
         place.name = place.line ? NULL : place.name;
     }
     const char *location = sd3i_phrase_place(phrases, &place);
-    if (!is_known(place.function) || sd3i_text_width(location) + shortest_function > width)
+    if (!is_known(place.function) ||
+        sd3i_text_width(location) + strlen(" in ") +
+                min_u64(sd3i_text_width(place.function), LEAST_FUNCTION_WIDTH) >
+            width)
         return clip_start(phrases, location, width);
     return clip_end(phrases, sd3i_phrase(phrases, "%s in %s", location, place.function), width);
 }
 
 static size_t widest_place(struct phrases *phrases, const sd3_prospect *const *rows, size_t count,
-                           bool with_folders)
+                           size_t width, bool with_folders)
 {
     size_t widest = strlen("loop");
     for (size_t i = 0; i < count; i++)
-        widest = max_u64(widest, sd3i_text_width(phrase_row_place(phrases, rows[i]->loop, SIZE_MAX,
-                                                                  with_folders)));
+        widest = max_u64(
+            widest, sd3i_text_width(phrase_row_place(phrases, rows[i]->loop, width, with_folders)));
     return widest;
 }
 
@@ -89,7 +93,7 @@ static const char *phrase_gain(struct phrases *phrases, const sd3_profile *profi
     const sd3_pragma *own = sd3i_pragma_of(profile, loop);
     if (own)
         return sd3i_phrase(phrases, "its pragma is %s", sd3_outcome_name(own->outcome));
-    if (prospect->outer_share <= 0 && prospect->share > 0)
+    if (is_always_inner(prospect))
         return "inside a parallel loop";
     const char *caveat = "";
     if (loop->conditional)
@@ -124,8 +128,8 @@ void sd3i_say_loop_table(struct page *page, const sd3_ranking *ranking,
 {
     const size_t most = SHARED_WIDTH - LEAST_OUTLOOK_WIDTH;
     struct phrases phrases = {0};
-    bool with_folders = widest_place(&phrases, rows, count, true) <= most;
-    size_t width = min_u64(widest_place(&phrases, rows, count, with_folders), most);
+    bool with_folders = widest_place(&phrases, rows, count, SIZE_MAX, true) <= most;
+    size_t width = widest_place(&phrases, rows, count, most, with_folders);
     sd3i_set_style(page, STYLE_STRONG);
     sd3i_say(page, " share  verdict    %-*s%s", (int)width + GAP, "loop",
              "speed-up, or what blocks it");

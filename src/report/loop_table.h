@@ -10,6 +10,12 @@
 void sd3i_say_loop_table(struct page *page, const sd3_ranking *ranking,
                          const sd3_prospect *const *rows, size_t count);
 
+/* Whether it only ever ran inside a parallel loop. */
+static inline bool is_always_inner(const sd3_prospect *prospect)
+{
+    return prospect->outer_share <= 0 && prospect->share > 0;
+}
+
 /* Whether the loop would save enough of the time to have its speed-up named. */
 bool sd3i_is_worthwhile(const sd3_ranking *ranking, const sd3_prospect *prospect);
 

@@ -3,7 +3,9 @@
 #include "base/compiler.h"
 #include "report/loop_table.h"
 #include "report/pragmas.h"
+
 #include "report/warnings.h"
+#include <string.h>
 
 enum {
     SCREEN_HEIGHT = 23,
@@ -47,11 +49,15 @@ static void say_counts(struct page *page, struct phrases *phrases, const struct 
                               ? sd3i_phrase(phrases, " in %s threads, each analyzed on its own",
                                             sd3i_group(profile->threads).text)
                               : "";
-    sd3i_say_paragraph(
-        page,
-        sd3i_phrase(phrases, "%s. %s from %s%s.", loops,
+    const char *accesses =
+        sd3i_phrase(phrases, "%s from %s%s.",
                     sd3i_phrase_count(phrases, profile->accesses, "access", "accesses"),
-                    sd3i_phrase_count(phrases, profile->site_count, "site", "sites"), threads));
+                    sd3i_phrase_count(phrases, profile->site_count, "site", "sites"), threads);
+    if (strlen(loops) + strlen(". ") + strlen(accesses) <= SCREEN_WIDTH)
+        sd3i_say(page, "%s. ", loops);
+    else
+        sd3i_say_paragraph(page, sd3i_phrase(phrases, "%s.", loops));
+    sd3i_say_paragraph(page, accesses);
     if (profile->input_count)
         sd3i_say_paragraph(
             page,

@@ -227,3 +227,27 @@ Test(text, what_would_reorder_or_hide_text_is_escaped)
                 "\n\\xe2\\x80\\xaez.c:1: renamable: loop l in \\xe2\\x81\\xa6\\xe2\\x80\\xa8 with");
     cr_expect_null(strpbrk(text, "\xe2\x1b"));
 }
+
+Test(text, a_merged_profile_names_the_input_that_blocked_a_loop)
+{
+    expect_success("for input in small:800 large:8 other:900; do printf 'loop l file=a.c line=1\\n"
+                   "site r file=a.c line=2\\nsite w file=a.c line=3\\n"
+                   "strided l 9\\nread r 0 8 step=8\\nwrite w %s 8 step=8\\nend\\n' ${input#*:} | "
+                   "sd3-replay --format json -o ${input%:*}.json - || exit; done");
+    const char *text = expect_success("sd3-report small.json large.json other.json");
+    expect_part(text, "Merged from 3 inputs");
+    expect_part(text, "      = blocked by input large.json\n      = serial with large.json\n"
+                      "      = parallel with small.json, other.json\n");
+    expect_part(text, "      = first seen with input large.json\n");
+}
+
+Test(text, missing_shards_are_named)
+{
+    write_file("t", "strided l 9\nwrite w 0 8 step=8\nend\n");
+    expect_success(
+        "for i in 1 5; do sd3-replay --shard $i/7 --format json -o $i.json t || exit; done");
+    const char *text = shell("sd3-report 1.json 5.json").out;
+    cr_expect_eq(strstr(text, "PARTIAL: shards 0, 2-4, 6 of 7 are missing"), text, "%s", text);
+    expect_part(text,
+                "= shards 0, 2-4, 6 of 7 are missing, so a dependence may have been missed\n");
+}
