@@ -147,7 +147,7 @@ Test(patch, a_verdict_that_rests_on_an_assumption_or_a_cut_run_gives_no_pragma)
     expect_refusal(expect_success("sd3-replay --format patch --pure f t"),
                    "rests on an assumption");
     write_file("t", LOOP("l", "line=1") RUN("l") "begin l\n");
-    expect_refusal(shell("sd3-replay --format patch t").out, "the run is incomplete");
+    expect_refusal(shell("sd3-replay --format patch t").out, "# INCOMPLETE:");
 }
 
 Test(patch, missing_and_changed_files_are_named)

@@ -100,12 +100,21 @@ Test(sarif, what_is_wrong_with_the_run_or_its_files_is_notified)
     write_file("b.c", "\n");
     write_log("loop l file=a.c line=1\nloop m file=b.c line=7 column=1\n" SHIFT("l") SHIFT("m")
                   SHIFT("bare") "begin l\n");
-    cr_expect_str_eq(query(".invocations[].toolExecutionNotifications[].message.text"),
-                     "The run is incomplete, so no loop is known to be parallel.\n"
-                     "Left out for lack of a source file: 1 loop.\n"
-                     "The file a.c is missing.\n"
-                     "The file b.c has changed since the profiled program was built.\n");
+    cr_expect_str_eq(
+        query(".invocations[].toolExecutionNotifications[].message.text"),
+        "INCOMPLETE: the run or its trace was cut short, so no loop is called parallel.\n"
+        "Left out for lack of a source file: 1 loop.\n"
+        "The file a.c is missing.\n"
+        "The file b.c has changed since the profiled program was built.\n");
     expect_part(query(".results[1].message.text"), "Its file has changed");
+}
+
+Test(sarif, missing_shards_are_notified)
+{
+    write_file("t", RUN("l"));
+    expect_success("sd3-replay --shard 0/3 --format sarif t >s");
+    expect_part(query(".invocations[].toolExecutionNotifications[].message.text"),
+                "shards 1-2 of 3 are missing");
 }
 
 Test(sarif, a_trace_without_files_has_logical_locations)

@@ -3,6 +3,7 @@
 #include "report/export/dot_text.h"
 #include "report/export/figure.h"
 #include "report/quote.h"
+#include "report/warnings.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -257,10 +258,12 @@ static void draw_caption(struct drawing *drawing)
     const struct figure *figure = &drawing->figure;
     const sd3_profile *profile = drawing->profile;
     draw(drawing, "  labelloc=t; label=\"");
-    if (!profile->complete)
-        draw(drawing, "INCOMPLETE: %s.\\l", sd3i_rule(RULE_INCOMPLETE)->description);
-    if (profile->shards)
-        draw(drawing, "PARTIAL: %s.\\l", sd3i_rule(RULE_MISSING_SHARDS)->description);
+    struct phrases phrases = {0};
+    struct warnings warnings = sd3i_find_warnings(profile, &phrases);
+    for (size_t i = 0; i < warnings.count; i++)
+        draw(drawing, "%s %s\\l", warnings.items[i].word, warnings.items[i].text);
+    drawing->out_of_memory |= phrases.out_of_memory;
+    sd3i_forget_phrases(&phrases);
     if (figure->is_abridged) {
         draw(drawing, "ABRIDGED: %s of the loops and %s of the dependences are not drawn. ",
              sd3i_group(figure->loops_left_out).text,

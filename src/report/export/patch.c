@@ -9,6 +9,7 @@
 #include "report/diagnosis.h"
 #include "report/export/plan.h"
 #include "report/page.h"
+#include "report/warnings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -122,6 +123,18 @@ static void say_troubled_files(struct page *page, const struct plan *plan)
     }
 }
 
+static void say_warnings(struct page *page)
+{
+    struct phrases phrases = {0};
+    struct warnings warnings = sd3i_find_warnings(page->profile, &phrases);
+    for (size_t i = 0; i < warnings.count; i++) {
+        start_note(page, 1);
+        sd3i_say(page, "%s %s", warnings.items[i].word, warnings.items[i].text);
+    }
+    page->out_of_memory |= phrases.out_of_memory;
+    sd3i_forget_phrases(&phrases);
+}
+
 static bool write_notes(const struct report *report, const struct plan *plan, size_t inserted)
 {
     struct page page = {report->profile, report->output};
@@ -139,12 +152,7 @@ static bool write_notes(const struct report *report, const struct plan *plan, si
     } else {
         sd3i_say(&page, "# No loop gets a pragma, so there is nothing to apply.");
     }
-    if (!sd3_profile_is_whole(report->profile)) {
-        start_note(&page, 1);
-        sd3i_say(&page, "No loop is known to be parallel: %s.",
-                 sd3i_rule(report->profile->complete ? RULE_MISSING_SHARDS : RULE_INCOMPLETE)
-                     ->description);
-    }
+    say_warnings(&page);
     for (size_t i = 0; i < report->chosen_count; i++) {
         const struct planned_loop *planned =
             &plan->loops[report->chosen[i] - report->ranking->loops];

@@ -3,6 +3,7 @@
 #include "report/export/fingerprints.h"
 #include "report/export/sarif_rules.h"
 #include "report/export/sarif_writer.h"
+#include "report/warnings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -315,12 +316,10 @@ static void emit_notifications(struct log *log)
     struct sarif *sarif = &log->sarif;
     const sd3_profile *profile = sarif->json.profile;
     struct phrases phrases = {0};
-    if (!profile->complete)
-        notify(log, "warning", "The run is incomplete, so no loop is known to be parallel.");
-    if (profile->shards)
+    struct warnings warnings = sd3i_find_warnings(profile, &phrases);
+    for (size_t i = 0; i < warnings.count; i++)
         notify(log, "warning",
-               sd3i_phrase(&phrases, "No loop is known to be parallel: %s.",
-                           sd3i_phrase_missing_shards(&phrases, profile->shards)));
+               sd3i_phrase(&phrases, "%s %s", warnings.items[i].word, warnings.items[i].text));
     if (log->results > MOST_RESULTS)
         notify(log, "note",
                sd3i_phrase(
