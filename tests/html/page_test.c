@@ -263,6 +263,19 @@ static void zooms_into_loops_too_small_to_draw(void)
     expect_text("#loop-title", "small100");
 }
 
+static void names_the_input_that_blocks_a_loop(void)
+{
+    expect_success("sed 's/above 0x10008/above 0x90008/' grid.trace >apart.trace && "
+                   "sd3-replay --format json -o apart.json apart.trace && "
+                   "sd3-replay --format json -o chained.json grid.trace");
+    open_report("sd3-report apart.json chained.json");
+    click("#icicle .serial");
+    expect_part(text_of("#verdict"), "Blocked by input chained.json");
+    expect_text("#runs td:not(.number)", "apart.json|✓ parallel|chained.json|✕ serial");
+    expect_text("#dependences td:last-child", "chained.json");
+    expect_text("#inputs p b", "50.0% similar");
+}
+
 static void says_what_it_lacks(void)
 {
     open_report("sd3-replay --verdict renamable grid.trace");
@@ -274,6 +287,11 @@ static void says_what_it_lacks(void)
     expect_text("#banners b", "INCOMPLETE: ");
     expect_text("#loop-title", "open");
     expect_part(text_of("#source"), "no source line");
+
+    open_report("sd3-replay --shard 0/2 --format json -o shard.json grid.trace && "
+                "sd3-report shard.json");
+    expect_text("#banners b", "PARTIAL: ");
+    expect_text(".parallel", "");
 
     open_report("echo 'work 1' | sd3-replay -");
     expect_text("#banners b", "NO LOOPS: ");
@@ -304,6 +322,7 @@ Test(browser, a_reader_uses_the_page, .init = start, .fini = stop)
     keeps_hostile_text_as_text();
     pages_through_long_lists_and_files();
     zooms_into_loops_too_small_to_draw();
+    names_the_input_that_blocks_a_loop();
     says_what_it_lacks();
     cr_expect(!*complaints(), "%s", complaints());
 }

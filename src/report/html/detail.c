@@ -4,6 +4,8 @@
 #include "base/compiler.h"
 #include "report/diagnosis.h"
 
+#include <sd3/compare.h>
+
 #include <stdlib.h>
 
 enum {
@@ -121,6 +123,8 @@ static void put_dependence(struct html *html, const sd3_dependence *dependence,
 
 static void put_runs(struct html *html, const sd3_loop *loop)
 {
+    if (loop->run_count > 1)
+        sd3i_html_fraction(html, "similarity", sd3_loop_similarity(loop).value);
     sd3i_html_put(html, ",\"runs\":[");
     for (size_t i = 0; i < loop->run_count; i++) {
         const sd3_loop_run *run = &loop->runs[i];

@@ -6,6 +6,8 @@
 #include "report/surroundings.h"
 #include "report/warnings.h"
 
+#include <sd3/compare.h>
+
 static void put_list(struct html *html, const char *key, size_t count,
                      void (*put_item)(struct html *, size_t))
 {
@@ -106,6 +108,19 @@ static void put_input(struct html *html, size_t index)
     sd3i_html_put(html, "}");
 }
 
+static void put_similarity(struct html *html)
+{
+    sd3_similarity similarity = {0};
+    if (!html->profile->input_count)
+        return;
+    html->out_of_memory |= sd3_profile_similarity(html->profile, &similarity) != SD3_OK;
+    sd3i_html_put(html, ",\"similarity\":{\"loops\":%zu", similarity.loop_count);
+    sd3i_html_fraction(html, "value", similarity.value);
+    sd3i_html_count(html, "common", similarity.common);
+    sd3i_html_count(html, "dependences", similarity.dependences);
+    sd3i_html_put(html, "}");
+}
+
 static void put_remedy(struct html *html, size_t remedy)
 {
     sd3i_html_put(html, "{\"name\":");
@@ -148,6 +163,7 @@ void sd3i_html_overview(struct html *html)
     sd3i_html_tree(html);
     put_list(html, "pragmas", profile->pragma_count, put_pragma);
     put_list(html, "inputs", profile->input_count, put_input);
+    put_similarity(html);
     size_t remedies = 1;
     while (sd3_remedy_name((sd3_remedy)remedies))
         remedies++;

@@ -59,7 +59,7 @@ function verdictCard(loop, detail) {
 }
 
 /** @param {Detail} detail */
-function runCard({runs}) {
+function runCard({runs, similarity}) {
     /** @type {(run: Detail['runs'][number]) => string} */
     const nameOf = run => profile.inputs[run.input].name;
     /** @type {PagedTable<Detail['runs'][number]>} */
@@ -71,6 +71,7 @@ function runCard({runs}) {
          cell: run => [grouped(run.iterations)]},
     ], 8);
     return runs.length > 0 && card('runs', 'Under each input alone', table.show(runs).element,
+        similarity !== undefined && note(`Its dependences are ${percent(similarity)} similar between these inputs.`),
         runs.length < profile.inputs.length &&
             note(`It did not run with ${counted(profile.inputs.length - runs.length, 'other input')}.`));
 }

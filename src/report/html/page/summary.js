@@ -102,9 +102,15 @@ function showInputs() {
          cell: input => [input.name, !input.complete && quiet(' incomplete')]},
         {title: 'Accesses', kind: 'number', order: orderBy(input => Number(input.accesses)),
          cell: input => [grouped(input.accesses)]},
-    ], 10);
+    ], 4);
     byId('inputs').hidden = !profile.inputs.length;
-    fill(byId('inputs'), html('h2', {}, 'Merged inputs'), table.show(profile.inputs).element);
+    const {similarity} = profile;
+    fill(byId('inputs'), html('h2', {}, 'Merged inputs'),
+        similarity && html('p', {}, html('b', {}, `${percent(similarity.value)} similar`),
+            quiet(`: every input showed ${grouped(similarity.common)} of the ` +
+                  `${counted(similarity.dependences, 'dependence')} in the ` +
+                  `${counted(similarity.loops, 'hottest loop')}.`)),
+        table.show(profile.inputs).element);
 }
 
 function showSummary() {

@@ -68,6 +68,7 @@ interface Profile {
     treeIsCut: number;
     pragmas: Pragma[];
     inputs: {name: string, complete?: boolean, accesses: Count}[];
+    similarity?: {value: number, loops: number, common: Count, dependences: Count};
     remedies: {name: string, removes?: boolean}[];
     files: string[];
 }
@@ -129,6 +130,7 @@ interface Detail {
     remarks: Reason[];
     omissions: string[];
     runs: {input: number, verdict: Verdict, iterations: Count}[];
+    similarity?: number;
     unexecuted: Place[];
     sections?: string[];
     nest?: Nest;
