@@ -1,6 +1,8 @@
 /* build.c - a tally and an engine's records become a profile, in an order that the ids decide. */
 #include "profile/profile.h"
 
+#include "base/parent_cycles.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,7 +70,10 @@ static bool add_loops(struct builder *builder)
             !add_variables(profile, &tally->loops.items[id], loop))
             return false;
     }
-    return true;
+    uint32_t *marks = sd3_profile_allocate(profile, count, sizeof *marks);
+    if (marks)
+        cut_parent_cycles(profile, marks);
+    return marks;
 }
 
 /* Adds a thread's totals, and those of its open loops. `seen` is all false, by loop, before and

@@ -35,6 +35,7 @@ report_sources = files(
   'load/calls.c',
   'load/dependences.c',
   'load/details.c',
+  'load/document.c',
   'load/evidence.c',
   'load/fields.c',
   'load/inputs.c',

@@ -52,8 +52,7 @@ static void say_pragma(struct page *page, const sd3_pragma *pragma)
 {
     static const enum style styles[] = {
         [SD3_CONFIRMED] = STYLE_GOOD, [SD3_UNDECIDED] = STYLE_DOUBTFUL, [SD3_REFUTED] = STYLE_BAD};
-    struct place place = {
-        .kind = "pragma", .id = pragma->id, .file = pragma->file, .line = pragma->line};
+    struct place place = sd3i_place_of_pragma(page->profile, pragma);
     place.column = sd3i_first_column(page, &place);
     sd3i_start_heading(page, &place, styles[pragma->outcome], sd3_outcome_name(pragma->outcome));
     sd3i_say_styled(page, STYLE_STRONG, pragma->text);

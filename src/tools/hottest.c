@@ -1,52 +1,74 @@
 /* hottest.c - choosing the loops with the most work, from a survey. */
 #include "base/compiler.h"
+#include "report/load/document.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
-#include "tools/saved_json.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A profile of a trace that has no work still has accesses. */
 static int by_work(const void *first, const void *second)
 {
-    const json_object *a = *(json_object *const *)first, *b = *(json_object *const *)second;
-    int order = compare_u64(number_of(b, "work"), number_of(a, "work"));
-    if (!order)
-        order = compare_u64(number_of(b, "accesses"), number_of(a, "accesses"));
-    return order ? order : compare_u64(number_of(a, "id"), number_of(b, "id"));
+    const sd3_loop *a = first, *b = second;
+    int order = compare_u64(b->work, a->work);
+    order = order ? order : compare_u64(b->accesses, a->accesses);
+    return order ? order : compare_u64(a->id, b->id);
 }
 
-static bool choose(struct focus *focus, json_object *loops)
+static void load_loop(const struct field *item, void *target, const void *context)
 {
-    size_t count = min_u64(json_object_array_length(loops), focus->options->hottest);
+    (void)context;
+    sd3_loop *loop = target;
+    loop->id = (uint32_t)item->index;
+    loop->info.name = sd3i_read_text(item, "name");
+    loop->info.file = sd3i_read_text(item, "file");
+    loop->info.line = sd3i_read_u32(item, "line");
+    loop->info.column = sd3i_read_u32(item, "column");
+    loop->work = sd3i_read_u64(item, "work");
+    loop->accesses = sd3i_read_u64(item, "accesses");
+}
+
+/* Surveys and profiles have these fields in common. */
+static void load_loops(const struct field *root, void *context)
+{
+    (void)context;
+    sd3_profile *survey = profile_of(root);
+    if (sd3i_need_field(root, "loops"))
+        LOAD_ITEMS(root, "loops", survey->loops, survey->loop_count, load_loop, NULL);
+}
+
+static bool choose(struct focus *focus, sd3_profile *survey)
+{
+    size_t count = min_u64(survey->loop_count, focus->options->hottest);
     if (!ARRAY_RESERVE(focus->hottest, count))
         return complain("%s", sd3_status_text(SD3_E_MEMORY));
-    json_object_array_sort(loops, by_work);
-    for (size_t i = 0; i < count; i++) {
-        const json_object *loop = json_object_array_get_idx(loops, i);
-        sd3_loop_info info = {.name = text_of(loop, "name"),
-                              .file = text_of(loop, "file"),
-                              .line = (uint32_t)number_of(loop, "line"),
-                              .column = (uint32_t)number_of(loop, "column")};
-        if (!known_loop_set(&focus->hottest.items[focus->hottest.count++], info))
+    qsort((void *)survey->loops, survey->loop_count, sizeof *survey->loops, by_work);
+    for (size_t i = 0; i < count; i++)
+        if (!known_loop_set(&focus->hottest.items[focus->hottest.count++], survey->loops[i].info))
             return false;
-    }
     return true;
 }
 
-static const struct saved_kind a_survey = {"survey", "--survey --format json", "loops"};
-
-/* Frees the survey, which is NULL after a complaint. */
-static bool choose_from(struct focus *focus, json_object *survey)
+/* Closes the input, which is NULL if it could not be opened. */
+static bool choose_from(struct focus *focus, FILE *input, const char *name)
 {
-    bool chose = survey && choose(focus, member(survey, "loops", json_type_array));
-    json_object_put(survey);
+    static const struct document_kind a_survey = {"survey", "--survey --format json"};
+    if (!input)
+        return complain("cannot read %s: %s", name, strerror(errno));
+    struct loader loader = {.name = name};
+    sd3i_load_document(&loader, input, &a_survey, load_loops, NULL);
+    (void)fclose(input);
+    bool chose =
+        loader.status ? complain("%s", loader.problem.text) : choose(focus, loader.profile);
+    sd3_profile_destroy(loader.profile);
     return chose;
 }
 
 bool focus_read_hottest(struct focus *focus, const char *path)
 {
-    return choose_from(focus, saved_json_read(path, &a_survey));
+    return choose_from(focus, fopen(path, "re"), path);
 }
 
 bool focus_take_hottest(struct focus *focus, const sd3_survey *survey)
@@ -57,7 +79,7 @@ bool focus_take_hottest(struct focus *focus, const sd3_survey *survey)
     bool written = stream && sd3_write_survey(survey, SD3_REPORT_JSON, stream) == SD3_OK;
     if (stream)
         written &= fclose(stream) == 0;
-    bool chose = written ? choose_from(focus, saved_json_parse(text, size, "the survey", &a_survey))
+    bool chose = written ? choose_from(focus, fmemopen(text, size, "r"), "the survey")
                          : complain("%s", sd3_status_text(SD3_E_MEMORY));
     free(text);
     return chose;

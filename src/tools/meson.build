@@ -21,11 +21,9 @@ command_library = static_library(
     'output.c',
     'progress.c',
     'rendering.c',
-    'saved_json.c',
     'saved_profile.c',
     'support.c',
   ),
-  dependencies: json_c,
   c_args: [strict_warnings, '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip())],
   include_directories: [public_include, private_include],
 )

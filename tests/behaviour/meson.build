@@ -9,6 +9,21 @@ endforeach
 
 if json_c.found()
   test(
+    'saved profiles',
+    executable(
+      'saved_test',
+      files('saved_test.c', 'shell.c'),
+      c_args: [
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      ],
+      dependencies: [support_dep, criterion],
+    ),
+    depends: [sd3_replay, sd3_report],
+    suite: 'behaviour',
+    timeout: 120,
+  )
+  test(
     'replay',
     executable(
       'replay_test',

@@ -45,7 +45,7 @@ if json_c.found() and have_tracer
       suite,
       programs_test,
       args: ['--filter', suite + '/*'],
-      depends: [wrappers, sd3_run, sd3_replay],
+      depends: [wrappers, sd3_run, sd3_replay, sd3_report],
       suite: 'programs',
       timeout: 600,
     )

@@ -202,10 +202,19 @@ static void profile_every_way(const char *path)
     }
 }
 
+static void check_saved_profile(const char *path)
+{
+    succeed("sd3-report --format json profile.json | cmp - profile.json && "
+            "sd3-replay -o direct.txt events.zst && sd3-report profile.json | diff direct.txt - "
+            ">&2 # %s",
+            path);
+}
+
 static void check_program(const char *path, bool is_exact)
 {
     const struct language *language = language_of(path);
     profile_every_way(path);
+    check_saved_profile(path);
     struct subject subject = {path, is_exact, read_profile(), 0, false};
     cr_expect(json_object_get_boolean(member(subject.profile, "complete")), "%s", path);
     int checked = 0;

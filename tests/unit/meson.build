@@ -25,6 +25,15 @@ test(
 )
 
 if json_c.found()
+  foreach name : ['round_trip', 'scanner']
+    test(
+      name.replace('_', ' '),
+      executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),
+      suite: 'unit',
+      timeout: 120,
+    )
+  endforeach
+
   test(
     'followers',
     executable('followers_test', 'followers_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),

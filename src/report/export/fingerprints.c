@@ -1,6 +1,7 @@
 #include "report/export/fingerprints.h"
 
 #include "base/compiler.h"
+#include "report/place.h"
 
 #include <string.h>
 
@@ -47,8 +48,8 @@ static bool digest_all(const struct report *report, const struct plan *plan,
     for (size_t i = 0; i < profile->loop_count; i++) {
         const struct planned_loop *planned = &plan->loops[i];
         const sd3_loop_info *info = &planned->loop->info;
-        digest(fingerprints, planned->path ? planned->path : info->name, info->function,
-               sd3i_source_line(planned->source, info->line));
+        digest(fingerprints, planned->path ? planned->path : sd3i_place_of_loop(planned->loop).name,
+               info->function, sd3i_source_line(planned->source, info->line));
         *entries++ = (struct entry){fingerprints++, (uint64_t)info->line << 32 | info->column};
     }
     for (size_t i = 0; i < profile->pragma_count; i++) {

@@ -245,7 +245,7 @@ static void emit_pragma(struct log *log, const sd3_pragma *pragma)
     add_reasons(sarif, &diagnosis);
     if (pragma->finding_count > count)
         sd3i_emit(&sarif->json, "\\n... and %zu more", pragma->finding_count - count);
-    struct place place = {"pragma", pragma->id, .file = pragma->file, .line = pragma->line};
+    struct place place = sd3i_place_of_pragma(sarif->json.profile, pragma);
     emit_places(sarif, &place, &diagnosis,
                 &log->fingerprints[profile->loop_count + (size_t)(pragma - profile->pragmas)]);
     sd3i_emit(&sarif->json, "}");

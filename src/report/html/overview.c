@@ -82,8 +82,7 @@ static void put_ranking(struct html *html)
 static void put_pragma(struct html *html, size_t index)
 {
     const sd3_pragma *pragma = &html->profile->pragmas[index];
-    sd3i_html_open_place(
-        html, (struct place){"pragma", pragma->id, .file = pragma->file, .line = pragma->line});
+    sd3i_html_open_place(html, sd3i_place_of_pragma(html->profile, pragma));
     sd3i_html_field(html, "text", pragma->text);
     sd3i_html_field(html, "outcome", sd3_outcome_name(pragma->outcome));
     if (pragma->loop)

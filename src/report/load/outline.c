@@ -75,5 +75,5 @@ sd3_status sd3i_outline(struct tape *tape, struct cursor *cursor)
     }
     tape->nodes.items[0].span = (uint32_t)tape->nodes.count;
     cursor->at = past_blanks(cursor->at);
-    return cursor->at == cursor->end ? SD3_OK : refuse(cursor, "more text follows the profile");
+    return cursor->at == cursor->end ? SD3_OK : refuse(cursor, "more text follows the object");
 }

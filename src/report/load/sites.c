@@ -4,19 +4,12 @@
 #include "report/load/words.h"
 #include "report/place.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 const char *sd3i_read_name(const struct field *record, const char *file, uint32_t line,
                            uint32_t column)
 {
-    const char *name = sd3i_read_text(record, "name");
-    if (!name || !file || !*file)
-        return name;
-    char *location = sd3i_locate(&(struct place){.file = file, .line = line, .column = column});
-    bool repeats = sd3i_load_got(record, location) && strcmp(name, location) == 0;
-    free(location);
-    return repeats ? NULL : name;
+    const struct place place = {
+        .name = sd3i_read_text(record, "name"), .file = file, .line = line, .column = column};
+    return sd3i_is_named_for_location(&place) ? NULL : place.name;
 }
 
 sd3_ref sd3i_read_object(const struct field *record, const char *key)

@@ -1,6 +1,8 @@
 /* verdicts.c - checking loops against each other, and `parallel` against its evidence. */
 #include "report/load/parts.h"
 
+#include "base/parent_cycles.h"
+
 #include <stdlib.h>
 
 /* Why the loop cannot be parallel, or NULL. */
@@ -25,18 +27,14 @@ static const char *contradiction(const sd3_profile *profile, const sd3_loop *loo
     return loop->info.flags & SD3_LOOP_IRREDUCIBLE ? "the loop is irreducible" : NULL;
 }
 
-/* Each walk marks its loops with its own number, and stops at the first that has a mark. */
 static void check_parents(const struct field *root)
 {
-    const sd3_profile *profile = profile_of(root);
-    sd3_ref *marks = calloc(profile->loop_count + 1, sizeof *marks);
-    for (sd3_ref walk = 1; sd3i_load_got(root, marks) && walk <= profile->loop_count; walk++) {
-        sd3_ref at = walk;
-        for (; at && !marks[at]; at = profile->loops[SD3_REF_ID(at)].info.parent)
-            marks[at] = walk;
-        sd3i_demand(RECORD_AT(root, "loops", SD3_REF_ID(at)), "parent", !at || marks[at] != walk,
+    uint32_t *marks = calloc(profile_of(root)->loop_count + 1, sizeof *marks);
+    const sd3_loop *cut =
+        sd3i_load_got(root, marks) ? cut_parent_cycles(profile_of(root), marks) : NULL;
+    if (cut)
+        sd3i_demand(RECORD_AT(root, "loops", cut->id), "parent", false,
                     "leads back to the loop itself");
-    }
     free(marks);
 }
 

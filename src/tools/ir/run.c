@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 #include "tools/complain.h"
-#include "tools/saved_json.h"
+#include "tools/saved_profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,19 +27,23 @@ static int by_ends(const void *first, const void *second)
     return order ? order : compare_u64(a->kind, b->kind);
 }
 
-static size_t length_of(const json_object *array)
+static void add_site(struct run *run, const sd3_site_info *info, uint32_t id)
 {
-    return array ? json_object_array_length(array) : 0;
+    run->sites[run->site_count++] =
+        (struct run_site){info->file ? info->file : "", info->variable ? info->variable : "",
+                          info->line, info->column, id};
 }
 
-static void add_sites(struct run *run, const json_object *records, bool are_loops)
+static void add_sites(struct run *run)
 {
-    for (uint32_t i = 0; i < length_of(records); i++) {
-        const json_object *record = json_object_array_get_idx(records, i);
-        const char *file = text_of(record, "file"), *variable = text_of(record, "variable");
-        run->sites[run->site_count++] = (struct run_site){
-            file ? file : "", variable ? variable : "", (uint32_t)number_of(record, "line"),
-            (uint32_t)number_of(record, "column"), are_loops ? NO_SITE : i};
+    const sd3_profile *profile = run->profile;
+    for (size_t i = 0; i < profile->site_count; i++)
+        add_site(run, &profile->sites[i].info, profile->sites[i].id);
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        const sd3_loop_info *loop = &profile->loops[i].info;
+        add_site(run,
+                 &(sd3_site_info){.file = loop->file, .line = loop->line, .column = loop->column},
+                 NO_SITE);
     }
 }
 
@@ -55,71 +59,45 @@ static void number_places(struct run *run, uint32_t *places)
     }
 }
 
-static unsigned kind_of(const char *type)
+static void add_dependences(struct run *run, const uint32_t *places)
 {
-    static const char *const types[] = {"RAW", "WAR", "WAW"};
-    static const unsigned kinds[] = {SD3_IR_FLOW, SD3_IR_ANTI, SD3_IR_OUTPUT};
-    for (size_t i = 0; type && i < sizeof types / sizeof *types; i++)
-        if (strcmp(type, types[i]) == 0)
-            return kinds[i];
-    return SD3_IR_NONE;
-}
-
-static bool names_site(const json_object *record, const char *key, size_t site_count)
-{
-    const json_object *site = member(record, key, json_type_int);
-    return site && (uint64_t)json_object_get_int64(site) < site_count;
-}
-
-static bool add_dependences(struct run *run, const json_object *records, const uint32_t *places,
-                            size_t site_count, const char *path)
-{
-    for (size_t i = 0; i < length_of(records); i++) {
-        const json_object *record = json_object_array_get_idx(records, i);
-        unsigned kind = kind_of(text_of(record, "type"));
-        if (!kind)
-            return complain("%s: the type of dependence %zu is not RAW, WAR or WAW", path, i);
-        if (!names_site(record, "source", site_count) || !names_site(record, "sink", site_count))
-            return complain("%s: the source or sink of dependence %zu is no site", path, i);
-        run->dependences[run->dependence_count++] = (struct run_dependence){
-            places[number_of(record, "source")], places[number_of(record, "sink")], kind};
+    static const unsigned kinds[] = {
+        [SD3_RAW] = SD3_IR_FLOW, [SD3_WAR] = SD3_IR_ANTI, [SD3_WAW] = SD3_IR_OUTPUT};
+    for (size_t i = 0; i < run->profile->dependence_count; i++) {
+        const sd3_dependence *seen = &run->profile->dependences[i];
+        run->dependences[run->dependence_count++] =
+            (struct run_dependence){places[seen->source], places[seen->sink], kinds[seen->type]};
     }
     qsort(run->dependences, run->dependence_count, sizeof *run->dependences, by_ends);
-    return true;
 }
 
 bool run_read(struct run *run, const char *path)
 {
-    static const struct saved_kind a_profile = {"profile", "sd3-run --format json", "dependences"};
-    *run = (struct run){.document = saved_json_read(path, &a_profile)};
-    if (!run->document)
+    *run = (struct run){.profile = saved_profile_load(path)};
+    const sd3_profile *profile = run->profile;
+    if (!profile)
         return false;
-    run->is_whole = flag_of(run->document, "complete") && !flag_of(run->document, "gaps");
-    const json_object *sites = member(run->document, "sites", json_type_array),
-                      *loops = member(run->document, "loops", json_type_array),
-                      *dependences = member(run->document, "dependences", json_type_array);
+    run->is_whole = sd3_profile_is_whole(profile) && !profile->has_gaps;
 
-    /* One more of each, so that none is NULL. */
-    uint32_t *places = calloc(length_of(sites) + 1, sizeof *places);
-    run->sites = calloc(length_of(sites) + length_of(loops) + 1, sizeof *run->sites);
-    run->dependences = calloc(length_of(dependences) + 1, sizeof *run->dependences);
-    if (!places || !run->sites || !run->dependences) {
-        free(places);
-        return complain("%s", sd3_status_text(SD3_E_MEMORY));
+    /* One more of each, so that none is NULL. A loaded site's id is its index. */
+    uint32_t *places = calloc(profile->site_count + 1, sizeof *places);
+    run->sites = calloc(profile->site_count + profile->loop_count + 1, sizeof *run->sites);
+    run->dependences = calloc(profile->dependence_count + 1, sizeof *run->dependences);
+    bool has_room = places && run->sites && run->dependences;
+    if (has_room) {
+        add_sites(run);
+        number_places(run, places);
+        add_dependences(run, places);
     }
-    add_sites(run, sites, false);
-    add_sites(run, loops, true);
-    number_places(run, places);
-    bool valid = add_dependences(run, dependences, places, length_of(sites), path);
     free(places);
-    return valid;
+    return has_room || complain("%s", sd3_status_text(SD3_E_MEMORY));
 }
 
 void run_free(struct run *run)
 {
     free(run->sites);
     free(run->dependences);
-    json_object_put(run->document);
+    sd3_profile_destroy(run->profile);
 }
 
 size_t run_first_site_from(const struct run *run, uint32_t line)

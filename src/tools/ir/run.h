@@ -3,6 +3,7 @@
 #define SD3_TOOLS_IR_RUN_H
 
 #include <sd3/ir.h>
+#include <sd3/profile.h>
 
 /* Texts are "" and numbers 0 where unknown. */
 struct run_site {
@@ -25,8 +26,8 @@ struct run {
     size_t site_count;
     struct run_dependence *dependences;
     size_t dependence_count;
-    bool is_whole; /* Neither cut short nor with gaps. */
-    struct json_object *document;
+    bool is_whole; /* It is not cut short, and has no gap and every shard. */
+    sd3_profile *profile;
 };
 
 /* Prints why if it fails. Free the run either way. */
