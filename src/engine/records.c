@@ -115,12 +115,26 @@ void sd3i_records_add(struct records *records, unsigned type, struct record foun
     record->max_distance = max_u64(record->max_distance, found.max_distance);
 }
 
+/* A table is walked in the order of its hashes. If the one that takes its records grew only as they
+   came, they would crowd its first slots, and each would probe past all the others. */
+static void make_room(struct records *records, unsigned type, const struct record_table *from)
+{
+    struct record_table *table = &records->of[type];
+    while (!records->status && record_table_capacity(from) > SPARSE_UP_TO &&
+           (table->shift > from->shift ||
+            table->count + from->count > record_table_capacity(table) / 4 * 3))
+        if (!table_grow(table))
+            sd3i_records_fail(records, SD3_E_MEMORY);
+}
+
 void sd3i_records_merge(struct records *records, const struct records *from)
 {
     if (from->status)
         sd3i_records_fail(records, from->status);
-    for (unsigned type = 0; type < RECORD_TYPES; type++)
+    for (unsigned type = 0; type < RECORD_TYPES; type++) {
+        make_room(records, type, &from->of[type]);
         for (size_t i = 0; i < record_table_capacity(&from->of[type]); i++)
             if (from->of[type].slots[i].key != RECORD_VACANT)
                 sd3i_records_add(records, type, from->of[type].slots[i]);
+    }
 }
