@@ -245,6 +245,16 @@ static bool is_compact(const sd3_access_pattern *pattern)
            (pattern->movement == SD3_MOVEMENT_FIXED || pattern->movement == SD3_MOVEMENT_UNIT);
 }
 
+/* As a saved profile has it, so that a report rounds both the same way. */
+static double to_six_decimals(double number)
+{
+    const double million = 1e6, precise_below = 1e9;
+    if (number >= precise_below)
+        return number;
+    uint64_t millionths = ((uint64_t)(number * 2 * million) + 1) / 2;
+    return (double)millionths / million;
+}
+
 static bool describe(const struct nest *nest, const struct candidate *candidate,
                      sd3_reordering *reordering)
 {
@@ -255,7 +265,8 @@ static bool describe(const struct nest *nest, const struct candidate *candidate,
     *reordering = (sd3_reordering){
         .depth = nest->depth,
         .ruling = candidate->ruling,
-        .gain = candidate->cost > 0 ? nest->candidates[0].cost / candidate->cost : 1,
+        .gain =
+            candidate->cost > 0 ? to_six_decimals(nest->candidates[0].cost / candidate->cost) : 1,
         .parallel_outermost = candidate->parallel_outermost,
         .serial_outermost = loses_parallel_loop(nest, candidate->places[0]),
         .improved = improved};

@@ -130,8 +130,9 @@ static void emit_orders(struct json *json, const sd3_nest_legality *legality)
 static void emit_simd(struct json *json, const sd3_simd *simd)
 {
     start_ruling(json, "simd", &simd->ruling);
-    if (simd->ruling.legal && simd->safelen)
-        sd3i_emit(json, ", \"safelen\": %" PRIu64, simd->safelen);
+    if (simd->safelen)
+        sd3i_emit(json, ", \"%s\": %" PRIu64, simd->ruling.legal ? "safelen" : "least_distance",
+                  simd->safelen);
     sd3i_emit_text_if_known(json, "pragma", simd->pragma);
     sd3i_emit(json, "}");
 }

@@ -68,7 +68,7 @@ static void read_simd(const struct field *nest, sd3_simd *simd)
 {
     struct field record = sd3i_field(nest, "simd");
     simd->ruling = sd3i_read_ruling(&record);
-    simd->safelen = sd3i_read_u64(&record, "safelen");
+    simd->safelen = sd3i_read_u64(&record, simd->ruling.legal ? "safelen" : "least_distance");
     simd->pragma = sd3i_read_text(&record, "pragma");
 }
 
