@@ -15,3 +15,6 @@ endif
 subdir('programs')
 subdir('examples')
 subdir('bench')
+if json_c.found()
+  subdir('fuzz')
+endif
