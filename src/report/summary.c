@@ -17,11 +17,13 @@ enum {
 
 static const double least_share = 0.01;
 
-/* A loop with no file comes from a bare trace, whose shares may mean little. */
+/* With gaps, the reader chose the loops. One with no file comes from a bare trace, whose shares may
+ * mean little. */
 bool sd3i_is_trivial(const struct report *report, const sd3_prospect *prospect)
 {
-    return !report->is_filtered && report->profile->loop_count > SMALL_PROFILE &&
-           is_known(prospect->loop->info.file) && prospect->share < least_share;
+    return !report->is_filtered && !report->profile->has_gaps &&
+           report->profile->loop_count > SMALL_PROFILE && is_known(prospect->loop->info.file) &&
+           prospect->share < least_share;
 }
 
 static void say_warnings(struct page *page, struct phrases *phrases)

@@ -25,9 +25,11 @@ struct remainder {
     bool lacks_reasons; /* One that is explained has more. */
 };
 
+/* The reader chose a few loops, either for the report or for the run. */
 static bool is_close_up(const struct report *report)
 {
-    return report->is_filtered && report->chosen_count <= MOST_EXPLAINED;
+    return (report->is_filtered || report->profile->has_gaps) &&
+           report->chosen_count <= MOST_EXPLAINED;
 }
 
 static void explain_loops(struct page *page, const struct report *report,

@@ -196,6 +196,7 @@ Test(text, filters_show_all_that_they_keep_and_say_what_that_is)
                 "The filters keep 40 of 80 loops: 40 parallel.");
     cr_expect_eq(count_of("sd3-replay --verdict renamable --min-share 5 t | grep -c 'note: WAW'"),
                  10);
+    cr_expect_eq(count_of("sd3-replay --loop a.c:79 t | grep -c 'note: WAW'"), 10);
     cr_expect_str_eq(expect_success("sd3-replay --verdict serial t"),
                      "The filters keep none of 80 loops. 40,000 accesses from 10 sites.\n");
 }
