@@ -5,6 +5,12 @@ if get_option('b_sanitize') == 'thread'
   criterion = disabler()
 endif
 
+mpiexec_args = []
+if json_c.found() and mpich.found()
+  mpiexec = find_program('mpiexec.mpich', 'mpiexec.hydra', required: get_option('mpi'))
+  mpiexec_args += mpiexec.found() ? ['-DMPIEXEC="@0@"'.format(mpiexec.full_path())] : []
+endif
+
 subdir('support')
 subdir('unit')
 subdir('solve')

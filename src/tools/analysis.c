@@ -31,7 +31,9 @@ struct analysis {
     struct output report;
     struct recording dump;
     struct recording record;
-    bool refused; /* The session has an error, which was printed. */
+    bool is_recorded; /* An earlier pass has given the recording all. */
+    struct pass pass; /* Of a replay. Its profile is the one above. */
+    bool refused;     /* The session has an error, which was printed. */
     bool failed;
 };
 
@@ -58,18 +60,24 @@ static bool open_record(struct recording *record, const char *path, const char *
     return start_writer(record, SD3_TRACE_BINARY);
 }
 
+static bool start_session(struct analysis *analysis, const struct options *options,
+                          const sd3_options *chosen)
+{
+    sd3_status status = sd3_session_create(chosen, &analysis->session);
+    for (size_t i = 0; i < options->assumption_count && !status; i++)
+        status = sd3_assume(analysis->session, options->assumptions[i].kind,
+                            options->assumptions[i].name);
+    return started(status);
+}
+
 static bool start_analyzing(struct analysis *analysis, const struct options *options)
 {
     if (options->survey)
         return started(sd3_survey_create(&analysis->survey));
-    sd3_status status = sd3_session_create(&options->session, &analysis->session);
-    for (size_t i = 0; i < options->assumption_count && !status; i++)
-        status = sd3_assume(analysis->session, options->assumptions[i].kind,
-                            options->assumptions[i].name);
     analysis->is_plain = options->session.engine == SD3_ENGINE_PAIRWISE;
     analysis->gate = &options->gate;
     analysis->only_thread = options->session.only_thread;
-    return started(status);
+    return start_session(analysis, options, &options->session);
 }
 
 static bool open_parts(struct analysis *analysis, const struct options *options, const char *input,
@@ -144,20 +152,11 @@ static bool is_live(const struct analysis *analysis)
     return analysis->options->command == COMMAND_RUN;
 }
 
-static void complain_of_memory(const struct analysis *analysis, sd3_status status)
+static const char *remedy_for_memory(const struct analysis *analysis)
 {
-    const char *remedy = "raise --memory-limit, or replay a file, which can take several passes";
-    if (is_live(analysis))
-        remedy =
-            analysis->record.writer
-                ? "the recording goes on, and sd3-replay will give the whole profile"
-                : "use --record and sd3-replay, choose loops with --loop, or allow more memory";
-    if (status == SD3_E_MEMORY)
-        complain("the profile is incomplete: the analysis ran out of memory: %s", remedy);
-    else
-        complain(
-            "the profile is incomplete: the analysis reached its --memory-limit of %.4g MiB: %s",
-            (double)analysis->memory.limit / (1 << 20), remedy);
+    return analysis->record.writer
+               ? "the recording goes on, and sd3-replay will give the whole profile"
+               : "use --record and sd3-replay, choose loops with --loop, or allow more memory";
 }
 
 /* Takes a status of the session's. False if it is a refusal, which ends the recording too. Running
@@ -169,7 +168,11 @@ static bool check_session(struct analysis *analysis, sd3_status status)
             note_refusal(analysis);
         return !status;
     }
-    complain_of_memory(analysis, status);
+    if (is_live(analysis))
+        complain("the profile is incomplete: %s: %s",
+                 describe_shortage(status, analysis->memory.limit).text,
+                 remedy_for_memory(analysis));
+    analysis->pass = (struct pass){NULL, status, sd3_events_so_far(analysis->session)};
     if (!analysis->profile) {
         sd3_cancel(analysis->session);
         sd3_take_profile(analysis->session, &analysis->profile);
@@ -177,7 +180,7 @@ static bool check_session(struct analysis *analysis, sd3_status status)
     sd3_session_destroy(analysis->session);
     analysis->session = NULL;
     malloc_trim(0);
-    analysis->failed |= !analysis->profile || !is_live(analysis);
+    analysis->failed |= !analysis->profile && is_live(analysis);
     return true;
 }
 
@@ -214,6 +217,8 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message)
     watch_memory(analysis);
     if (analysis->session && !check_session(analysis, sd3_apply(analysis->session, message)))
         return false;
+    if (analysis->is_recorded)
+        return analysis->session;
     put(analysis, &analysis->record, message);
     put(analysis, &analysis->dump, message);
     return analysis->session || analysis->record.writer || analysis->dump.writer;
@@ -282,6 +287,35 @@ bool analysis_restart(struct analysis *analysis, const struct options *options)
     return start_analyzing(analysis, options);
 }
 
+struct pass analysis_end_pass(struct analysis *analysis)
+{
+    if (analysis->session)
+        check_session(analysis, sd3_take_profile(analysis->session, &analysis->profile));
+    sd3_session_destroy(analysis->session);
+    struct pass pass = analysis->pass;
+    pass.profile = analysis->profile;
+    analysis->session = NULL;
+    analysis->profile = NULL;
+    analysis->pass = (struct pass){0};
+    analysis->is_recorded = true;
+    return pass;
+}
+
+bool analysis_start_pass(struct analysis *analysis, struct shard_name shard)
+{
+    sd3_options chosen = analysis->options->session;
+    chosen.shard = shard.index;
+    chosen.shard_count = shard.count;
+    malloc_trim(0);
+    return start_session(analysis, analysis->options, &chosen);
+}
+
+void analysis_adopt(struct analysis *analysis, sd3_profile *profile, bool is_all)
+{
+    analysis->profile = profile;
+    analysis->failed |= !is_all;
+}
+
 static bool write_report(struct analysis *analysis, const sd3_profile *profile)
 {
     const struct options *options = analysis->options;
@@ -298,7 +332,7 @@ static void warn_of_idle_options(const struct analysis *analysis, const sd3_prof
 {
     for (size_t i = 0; i < profile->assumption_count; i++) {
         const sd3_assumption *assumption = &profile->assumptions[i];
-        if (!assumption->used)
+        if (!assumption->used && !profile->shards)
             complain("warning: --%s %s matched nothing that keeps a loop from being parallel",
                      sd3_assumption_name(assumption->kind), assumption->name);
     }

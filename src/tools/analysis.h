@@ -7,6 +7,7 @@
 #define SD3_TOOLS_ANALYSIS_H
 
 #include "tools/options.h"
+#include "tools/passes.h"
 
 #include <sd3/survey.h>
 
@@ -40,6 +41,16 @@ void analysis_cut_short(struct analysis *analysis);
 
 /* Forgets all messages, and keeps the outputs open. After false, it can only be discarded. */
 bool analysis_restart(struct analysis *analysis, const struct options *options);
+
+/* Ends a replay's session and gives what it found. A shortage of memory is the caller's to explain.
+   The recording takes no more messages. */
+struct pass analysis_end_pass(struct analysis *analysis);
+
+/* Then starts another session, for a shard. */
+bool analysis_start_pass(struct analysis *analysis, struct shard_name shard);
+
+/* Or takes the profile to report, which may be NULL. Unless `is_all`, the outcome is a failure. */
+void analysis_adopt(struct analysis *analysis, sd3_profile *profile, bool is_all);
 
 enum outcome {
     OUTCOME_COMPLETE,

@@ -1,6 +1,7 @@
 #include "tools/launch.h"
 
 #include "base/compiler.h"
+#include "tools/addresses.h"
 #include "tools/complain.h"
 #include "tools/executable.h"
 #include "tools/program.h"
@@ -69,7 +70,8 @@ static bool names_instrumented_program(char **arguments)
 
 bool launch_choose(struct launch *launch, const struct options *options, const char *path)
 {
-    *launch = (struct launch){options->operands, .may_yield = options->tracer == TRACER_GUESSED};
+    *launch = (struct launch){options->operands, path, options->session.shard_count > 1,
+                              .may_yield = options->tracer == TRACER_GUESSED};
     enum executable_kind kind = executable_kind(path);
     launch->is_instrumented = kind == EXECUTABLE_INSTRUMENTED;
     if (options->tracer == TRACER_COMPILED || options->focus.begins_stopped)
@@ -97,6 +99,16 @@ static int fail_to_start(void)
 {
     complain("cannot prepare the program's run: %s", strerror(errno));
     return EXIT_OWN_FAILURE;
+}
+
+static int start(const struct launch *launch, char **line, struct ring *ring)
+{
+    if (!launch->is_shard)
+        return program_start(line, environ, ring);
+    char **padded = padded_environment(launch->uses_tool ? NULL : launch->path, line);
+    int failure = padded ? program_start(line, padded, ring) : fail_to_start();
+    free((void *)padded);
+    return failure;
 }
 
 /* Valgrind's own choice is at most 16 MiB. */
@@ -142,7 +154,7 @@ static int start_tool(const struct launch *launch, struct ring_reader *reader)
     memcpy(line, options, sizeof options);
     memcpy(line + COUNT_OF(options), launch->arguments, count * sizeof *line);
     ring_reader_expect_tool(reader);
-    int failure = program_start(line, reader->ring);
+    int failure = start(launch, line, reader->ring);
     free(line);
     return failure;
 }
@@ -153,7 +165,7 @@ int launch_start(const struct launch *launch, struct ring_reader *reader)
     if (hides_ring ? unsetenv(RING_VARIABLE) : setenv(RING_VARIABLE, reader->path, true))
         return fail_to_start();
     return launch->uses_tool ? start_tool(launch, reader)
-                             : program_start(launch->arguments, reader->ring);
+                             : start(launch, launch->arguments, reader->ring);
 }
 
 bool launch_has_worked(const struct launch *launch, const struct ring *ring)

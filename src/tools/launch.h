@@ -7,6 +7,8 @@
 
 struct launch {
     char **arguments; /* The program's. */
+    const char *path; /* Its file, or NULL. */
+    bool is_shard;    /* Then its addresses must not depend on the environment. */
     bool uses_tool;
     bool may_yield; /* To code built with sd3-cc, if any turns up. */
     bool is_instrumented;

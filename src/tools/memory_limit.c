@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/process_memory.h"
+#include "tools/launcher.h"
 
 #include <limits.h>
 #include <string.h>
@@ -111,13 +112,6 @@ static uint64_t room_under(int resource, uint64_t used)
     return limit.rlim_cur - min_u64(limit.rlim_cur, used);
 }
 
-/* MPICH says how many ranks share this machine. */
-static uint64_t local_ranks(void)
-{
-    const char *ranks = getenv("MPI_LOCALNRANKS");
-    return max_u64(ranks ? strtoull(ranks, NULL, 10) : 1, 1);
-}
-
 uint64_t default_memory_limit(bool is_live)
 {
     long pages = sysconf(_SC_PHYS_PAGES);
@@ -130,6 +124,16 @@ uint64_t default_memory_limit(bool is_live)
         shared / local_ranks() / 100 * (is_live ? PERCENT_BESIDE_PROGRAM : PERCENT_ALONE);
     /* To a session, 0 would be no limit. */
     return max_u64(min_u64(share, own / 100 * PERCENT_ALONE), 1);
+}
+
+sd3_problem describe_shortage(sd3_status status, uint64_t limit)
+{
+    sd3_problem problem = {"the analysis ran out of memory"};
+    if (status == SD3_E_MEMORY_LIMIT)
+        (void)snprintf(problem.text, sizeof problem.text,
+                       "the analysis reached its --memory-limit of %.4g MiB",
+                       (double)limit / (1 << 20));
+    return problem;
 }
 
 bool memory_watch_is_over(struct memory_watch *watch)

@@ -2,6 +2,8 @@
 #ifndef SD3_TOOLS_MEMORY_LIMIT_H
 #define SD3_TOOLS_MEMORY_LIMIT_H
 
+#include <sd3/status.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +13,9 @@ uint64_t default_memory_limit(bool is_live);
 /* The least limit of this process's cgroup and those above it, v1 or v2, or UINT64_MAX. The paths
    are those of /proc/self/cgroup and /proc/self/mountinfo. */
 uint64_t cgroup_memory_limit(const char *groups_path, const char *mounts_path);
+
+/* Words for SD3_E_MEMORY or SD3_E_MEMORY_LIMIT. */
+sd3_problem describe_shortage(sd3_status status, uint64_t limit);
 
 /* Watches the whole process, which holds more than its session. Set `limit`, and zero the rest. */
 struct memory_watch {

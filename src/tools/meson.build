@@ -14,6 +14,7 @@ command_library = static_library(
     'gate.c',
     'help.c',
     'hottest.c',
+    'launcher.c',
     'loop_place.c',
     'memory_limit.c',
     'option_values.c',
@@ -34,9 +35,11 @@ command_dep = declare_dependency(
   dependencies: [sd3_report_static_dep, sd3_static_dep],
 )
 
+subdir('mpi')
 sd3_replay = executable(
   'sd3-replay',
-  ['replay.c', 'sieve.c'],
+  ['replay.c', 'passes.c', 'ranks.c', 'shards.c', 'sieve.c', 'trace_input.c'],
+  link_depends: mpi_module,
   c_args: strict_warnings,
   dependencies: command_dep,
   install: true,
@@ -51,7 +54,7 @@ sd3_report = executable(
 )
 
 if have_tracer or have_binary_tracer
-  run_sources = ['run.c', 'executable.c', 'launch.c', 'program.c', 'rerun.c', reader_sources]
+  run_sources = ['run.c', 'addresses.c', 'executable.c', 'launch.c', 'program.c', 'rerun.c', reader_sources]
   sd3_run = executable(
     'sd3-run',
     run_sources + (have_binary_tracer ? ['sieve.c', binary_sources] : []),

@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "tools/complain.h"
 #include "tools/help.h"
+#include "tools/launcher.h"
 #include "tools/memory_limit.h"
 #include "tools/option_values.h"
 
@@ -18,7 +19,7 @@ static unsigned default_jobs(void)
     enum {
         MOST_BY_DEFAULT = 8
     };
-    return (unsigned)min_u64(sd3_available_cores(), MOST_BY_DEFAULT);
+    return (unsigned)min_u64(cores_of_rank(), MOST_BY_DEFAULT);
 }
 
 static bool parse_format(enum command command, const char *word, sd3_report_format *format)
@@ -299,7 +300,8 @@ enum parse_result parse_options(enum command command, int argc, char **argv,
     }
     if (options->session.jobs == 0)
         options->session.jobs = default_jobs();
-    if (options->session.memory_limit == 0)
+    options->has_memory_limit = options->session.memory_limit > 0;
+    if (!options->has_memory_limit)
         options->session.memory_limit = default_memory_limit(command == COMMAND_RUN);
     if (options->ir.slice.line && !has_direction(&options->ir))
         options->ir.directions[SD3_IR_BACKWARD] = options->ir.directions[SD3_IR_FORWARD] = true;

@@ -75,7 +75,8 @@ struct options {
     bool dump;
     bool diff;
     bool hides_progress;
-    char **operands; /* The inputs, or the program and its arguments. Ends with NULL. */
+    bool has_memory_limit; /* It was given, and is not the default. */
+    char **operands;       /* The inputs, or the program and its arguments. Ends with NULL. */
 };
 
 enum parse_result {

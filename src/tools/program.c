@@ -67,19 +67,20 @@ static const struct sigaction *watch_signals(void)
     return original;
 }
 
-static _Noreturn void become_program(char **arguments, const struct sigaction *original,
-                                     const sigset_t *mask, int error_pipe)
+static _Noreturn void become_program(char **arguments, char **environment,
+                                     const struct sigaction *original, const sigset_t *mask,
+                                     int error_pipe)
 {
     for (size_t i = 0; i < COUNT_OF(watched); i++)
         sigaction(watched[i], &original[i], NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(arguments[0], arguments);
+    execvpe(arguments[0], arguments, environment);
     int error = errno;
     _exit(write(error_pipe, &error, sizeof error) < 0 ? EXIT_OWN_FAILURE : EXIT_CANNOT_RUN);
 }
 
 /* Returns fork's errno, or 0. */
-static int fork_program(char **arguments, int error_pipe)
+static int fork_program(char **arguments, char **environment, int error_pipe)
 {
     sigset_t mask;
     sigset_t all;
@@ -88,7 +89,7 @@ static int fork_program(char **arguments, int error_pipe)
     const struct sigaction *original = watch_signals();
     pid_t child = fork();
     if (child == 0)
-        become_program(arguments, original, &mask, error_pipe);
+        become_program(arguments, environment, original, &mask, error_pipe);
     int error = child < 0 ? errno : 0;
     running = child < 0 ? 0 : child;
     sigdelset(&mask, SIGCHLD);
@@ -96,11 +97,12 @@ static int fork_program(char **arguments, int error_pipe)
     return error;
 }
 
-int program_start(char **arguments, struct ring *ring)
+int program_start(char **arguments, char **environment, struct ring *ring)
 {
     int errors[2];
     watched_ring = ring;
-    int error = pipe2(errors, O_CLOEXEC) == 0 ? fork_program(arguments, errors[1]) : errno;
+    int error =
+        pipe2(errors, O_CLOEXEC) == 0 ? fork_program(arguments, environment, errors[1]) : errno;
     if (error) {
         complain("cannot start a process: %s", strerror(error));
         return EXIT_OWN_FAILURE;

@@ -22,7 +22,7 @@ const char *program_find(const char *name, char found[PATH_MAX]);
  * signals that would end sd3-run go to the program, and the ring's doorbell rings when it ends.
  * Returns 0, or an exit status after complaining.
  */
-int program_start(char **arguments, struct ring *ring);
+int program_start(char **arguments, char **environment, struct ring *ring);
 
 /* Whether it has ended. With `block`, waits until it has. */
 bool program_has_ended(bool block);

@@ -1,5 +1,6 @@
 /* sd3-run: runs a program, and analyzes the events that it writes to the ring. */
 #include "base/compiler.h"
+#include "tools/addresses.h"
 #include "tools/analysis.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
@@ -14,7 +15,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/personality.h>
 
 static const struct {
     enum gap gap;
@@ -192,12 +192,18 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     return status || gaps || interruption;
 }
 
-/* As a debugger does, so that a witness has the same address in every run. A sandbox may refuse. */
-static void fix_program_addresses(void)
+/* Shards need it, though Valgrind chooses addresses by itself. A witness is only the better for it.
+ */
+static bool fix_program_addresses(const struct run *run)
 {
-    int persona = personality(UINT32_MAX);
-    if (persona != -1)
-        personality((unsigned)persona | ADDR_NO_RANDOMIZE);
+    bool is_shard = run->launch->is_shard;
+    if ((!is_shard && !(run->mode & RUN_DETAILED)) || stop_randomizing_addresses() || !is_shard ||
+        run->launch->uses_tool)
+        return true;
+    return complain("--shard needs the same addresses in every run, but the system refuses to stop "
+                    "randomizing them (personality: %s): allow that call in the container's "
+                    "seccomp profile, or use --record once and sd3-replay --shard",
+                    strerror(errno));
 }
 
 static int start_program(struct run *run)
@@ -207,8 +213,8 @@ static int start_program(struct run *run)
         return EXIT_OWN_FAILURE;
     }
     run->reader.ring->mode = run->mode;
-    if (run->mode & RUN_DETAILED)
-        fix_program_addresses();
+    if (!fix_program_addresses(run))
+        return EXIT_OWN_FAILURE;
     bool is_ready = !run->rerun || rerun_prepare(run->rerun, run->survey);
     int failure = is_ready ? launch_start(run->launch, &run->reader) : EXIT_OWN_FAILURE;
     if (run->rerun)

@@ -58,6 +58,25 @@ if json_c.found()
   )
 endif
 
+if json_c.found()
+  test(
+    'shards',
+    executable(
+      'shards_test',
+      files('shards_test.c', 'shell.c'),
+      c_args: [
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+        mpiexec_args,
+      ],
+      dependencies: [support_dep, criterion],
+    ),
+    depends: [sd3_replay, sd3_report],
+    suite: 'behaviour',
+    timeout: 300,
+  )
+endif
+
 if json_c.found() and have_tracer
   test(
     'ir_command',

@@ -22,6 +22,7 @@ static const char *const matrix_names[] = {"matrix", NULL};
 static const char *const events_names[] = {"events", NULL};
 static const char *const ir_names[] = {"ir", NULL};
 static const char *const report_names[] = {"report", NULL};
+static const char *const ranks_names[] = {"ranks", NULL};
 #define NAMES_OF(program)                                                                 \
     ((const char *const[]){(program)->name, (program)->regular ? "regular" : "irregular", \
                            (program)->held_out ? "held-out" : "tuning", NULL})
@@ -40,7 +41,8 @@ static bool matches_a_case(const char *pattern)
         if (matches(pattern, NAMES_OF(&programs->items[i])))
             return true;
     return matches(pattern, matrix_names) || matches(pattern, events_names) ||
-           matches(pattern, ir_names) || matches(pattern, report_names);
+           matches(pattern, ir_names) || matches(pattern, report_names) ||
+           matches(pattern, ranks_names);
 }
 
 static bool chosen(char *const *patterns, const char *const *names, bool by_default)
@@ -84,6 +86,7 @@ static void print_usage(void)
          "  matrix, events    The library's cost for each regular and irregular access.\n"
          "  ir                Static dependences: the CPU path against the baseline.\n"
          "  report            sd3-report on a large profile, in every format.\n"
+         "  ranks             sd3-replay under MPI: memory with 4 ranks, and speed with 2.\n"
          "  regular, irregular, tuning, held-out\n"
          "                    Those of the programs below.");
     const program_list *programs = listed_programs();
@@ -169,6 +172,8 @@ int main(int argc, char **argv)
         bench_ir();
     if (chosen(patterns, report_names, settings.subject == SUBJECT_ALL))
         bench_report();
+    if (chosen(patterns, ranks_names, settings.subject == SUBJECT_ALL))
+        bench_ranks();
     if (!settings.smoke)
         print_targets_met();
     return 0;

@@ -10,8 +10,6 @@
 #include "table.h"
 #include "workloads.h"
 
-#include <sd3/trace.h>
-
 #include <math.h>
 
 static double feed_by_calls(sd3_session *session, const void *input)
@@ -32,13 +30,7 @@ static double feed_by_batches(sd3_session *session, const void *input)
 
 static double speedup_of_two_workers(const event_list *events)
 {
-    FILE *file = fopen(TRACE, "wb");
-    sd3_writer *writer = NULL;
-    REQUIRE(file && sd3_writer_create(file, SD3_TRACE_BINARY, &writer) == SD3_OK);
-    sd3_writer_put(writer, &(sd3_message){.as.events = {events->items, events->count}});
-    REQUIRE(sd3_writer_finish(writer) == SD3_OK);
-    sd3_writer_destroy(writer);
-    REQUIRE(fclose(file) == 0);
+    write_trace(events);
     double one = measure_command(COMMAND(sd3_replay, "--jobs", "1", TRACE), DISCARD).seconds;
     return one / measure_command(COMMAND(sd3_replay, "--jobs", "2", TRACE), DISCARD).seconds;
 }

@@ -8,5 +8,6 @@ void bench_matrix(void);
 void bench_events(void);
 void bench_ir(void);
 void bench_report(void);
+void bench_ranks(void);
 
 #endif

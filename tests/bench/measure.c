@@ -97,7 +97,8 @@ struct measurement measure_command(const char *const *command, const char *outpu
         struct usage usage = run_command(command, output, SCHEDULE_AS_USUAL);
         add_run(&series, (struct measurement){.seconds = usage.seconds,
                                               .cpu_seconds = usage.cpu_seconds,
-                                              .megabytes = usage.megabytes});
+                                              .megabytes = usage.megabytes,
+                                              .largest_megabytes = usage.largest_megabytes});
     }
     return series.best;
 }

@@ -9,9 +9,10 @@
 /* The times are those of the fastest run. */
 struct measurement {
     double seconds;
-    double cpu_seconds; /* Of all of a command's processes. */
-    double megabytes;   /* Of the largest run. A megabyte is 10^6 bytes. */
-    uint64_t digest;    /* Of a session's profile. */
+    double cpu_seconds;       /* Of all of a command's processes. */
+    double megabytes;         /* Of the largest run. A megabyte is 10^6 bytes. */
+    double largest_megabytes; /* Of one of a command's processes, in the fastest run. */
+    uint64_t digest;          /* Of a session's profile. */
 };
 
 /* Gives a session its events. Returns the seconds that it spent fetching them, which do not count.

@@ -186,6 +186,8 @@ struct usage run_command(const char *const *command, const char *output, enum sc
     } while (poll(&ended, 1, milliseconds) <= 0);
 
     struct usage usage = {.seconds = now() - start, .megabytes = total_megabytes(&family)};
+    for (size_t i = 0; i < family.count; i++)
+        usage.largest_megabytes = fmax(usage.largest_megabytes, family.members[i].peak);
     close(ended.fd);
     reap(child, command, &usage);
     return usage;

@@ -11,6 +11,7 @@ struct usage {
     double own_cpu_seconds;     /* Of its first process. */
     double leading_cpu_seconds; /* Of that process's first thread. */
     double megabytes;           /* The sum of its processes' peaks, with shared memory once. */
+    double largest_megabytes;   /* The greatest of those peaks. */
 };
 
 enum scheduling {

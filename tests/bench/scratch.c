@@ -1,6 +1,6 @@
 #include "scratch.h"
 
-#include "support/harness.h"
+#include <sd3/trace.h>
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -54,4 +54,15 @@ double file_bytes(const char *path)
     struct stat file;
     REQUIRE(stat(path, &file) == 0);
     return (double)file.st_size;
+}
+
+void write_trace(const event_list *events)
+{
+    FILE *file = fopen(TRACE, "wb");
+    sd3_writer *writer = NULL;
+    REQUIRE(file && sd3_writer_create(file, SD3_TRACE_BINARY, &writer) == SD3_OK);
+    sd3_writer_put(writer, &(sd3_message){.as.events = {events->items, events->count}});
+    REQUIRE(sd3_writer_finish(writer) == SD3_OK);
+    sd3_writer_destroy(writer);
+    REQUIRE(fclose(file) == 0);
 }

@@ -24,6 +24,7 @@ if json_c.found() and have_tracer
       'profiles.c',
       'repeats_test.c',
       'run_test.c',
+      'shards_test.c',
       'states_test.c',
       'static_api_test.c',
       'static_test.c',
@@ -39,8 +40,8 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
-  binary_suites = have_binary_tracer ? ['flow', 'plain_runs', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'patch', 'repeats', 'run', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
+  binary_suites = have_binary_tracer ? ['flow', 'plain_runs', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

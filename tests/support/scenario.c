@@ -403,11 +403,12 @@ static struct generator pick_generator(enum scenario_style style, struct random 
     return g;
 }
 
-/* At the very bottom, at the very top, or across a large power of two, where shards meet. */
+/* At the very bottom, at the very top, or across a multiple of a large power of two. Workers' pages
+   meet there, and at seven times one so do the shards of a run. */
 static uint64_t pick_origin(const struct array *array, struct random *random)
 {
     uint64_t span = (uint64_t)(array->end - array->lowest);
-    uint64_t boundary = UINT64_C(1) << RANDOM_PICK(random, 24, 32, 47, 63);
+    uint64_t boundary = UINT64_C(7) << RANDOM_PICK(random, 24, 32, 47, 63);
     uint64_t below = random_below(random, min_u64(span, (uint64_t)array->scale * 2048) + 1);
     if (random_below(random, 4))
         below -= below % 64;

@@ -35,6 +35,13 @@ if json_c.found()
   endforeach
 
   test(
+    'divided',
+    executable('divided_test', 'divided_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),
+    suite: 'unit',
+    timeout: 120,
+  )
+
+  test(
     'followers',
     executable('followers_test', 'followers_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),
     suite: 'unit',

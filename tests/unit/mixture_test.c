@@ -7,6 +7,7 @@
  */
 #include "base/compiler.h"
 #include "support/churn.h"
+#include "support/divided.h"
 #include "support/profile_text.h"
 #include "support/random.h"
 #include "unit/unit.h"
@@ -20,8 +21,8 @@ enum {
     SITES = 12,
     WATCHED_SITE = SITES,
     LOOPS = 40,
-    BLOCKS = 48, /* Patterns of accesses. The next is an `iter`. */
-    AREA = 1 << 20,
+    BLOCKS = 48,             /* Patterns of accesses. The next is an `iter`. */
+    AREA = (7 << 20) - 4096, /* Two shards meet after its first page. */
     ROW = 512,
     AREA_BYTES = 40 * ROW,
     MANY_READS = 70, /* In the first pattern: more than can be counted as rereads. */
@@ -291,14 +292,14 @@ static sd3_status to_session(void *session, const sd3_message *message)
     return sd3_apply(session, message);
 }
 
-/* Returns the text of all its profiles. */
-static char *run_program(uint64_t seed, sd3_options options)
+/* Returns the text of all its profiles. The last starts at `*last`. */
+static char *feed_program(sd3_session *session, uint64_t seed, size_t *last)
 {
     struct random random = {seed};
     char *text;
     size_t size;
-    struct program program = {.profiles = open_memstream(&text, &size), .has_gaps = seed % 4 == 0};
-    REQUIRE(program.profiles && sd3_session_create(&options, &program.session) == SD3_OK);
+    struct program program = {session, open_memstream(&text, &size), .has_gaps = seed % 4 == 0};
+    REQUIRE(program.profiles != NULL);
     program.upheaval_one_in = (uint64_t)RANDOM_PICK(&random, 60, 300, 3000);
     program.irregular_one_in = (uint64_t)RANDOM_PICK(&random, 2, 5, 100);
     program.write_one_in = (uint64_t)RANDOM_PICK(&random, 3, 10, 30);
@@ -309,10 +310,25 @@ static char *run_program(uint64_t seed, sd3_options options)
                               .budget = BUDGET};
         run_statement(place, (struct random){first_shape + random_below(&random, 3)});
     }
+    *last = (size_t)ftell(program.profiles);
     put_profile(&program);
-    sd3_session_destroy(program.session);
     REQUIRE(fclose(program.profiles) == 0);
     return text;
+}
+
+static char *run_program(uint64_t seed, sd3_options options, size_t *last)
+{
+    sd3_session *session;
+    REQUIRE(sd3_session_create(&options, &session) == SD3_OK);
+    char *text = feed_program(session, seed, last);
+    sd3_session_destroy(session);
+    return text;
+}
+
+static void feed_shard(sd3_session *session, uint32_t shard, void *seed)
+{
+    (void)shard;
+    free(feed_program(session, *(uint64_t *)seed, &(size_t){0}));
 }
 
 TEST(mixed_messages_agree_with_the_pairwise_engine)
@@ -321,12 +337,15 @@ TEST(mixed_messages_agree_with_the_pairwise_engine)
     uint64_t count = number_from_environment("SD3_TEST_COUNT", 100);
     for (uint64_t seed = first; seed < first + count; seed++) {
         churns = seed % 5 < 2;
-        char *expected = run_program(seed, (sd3_options){SD3_ENGINE_PAIRWISE});
-        char *actual = run_program(seed, (sd3_options){.jobs = (unsigned)(1 + seed % 3)});
+        size_t last;
+        char *expected = run_program(seed, (sd3_options){SD3_ENGINE_PAIRWISE}, &last);
+        char *actual = run_program(seed, (sd3_options){.jobs = (unsigned)(1 + seed % 3)}, &last);
         if (strcmp(expected, actual) != 0) {
             print_first_difference(stderr, expected, actual);
             fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails", seed);
         }
+        if (seed % 3 == 0 && !shards_give(expected + last, seed, feed_shard, &seed))
+            fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails in shards", seed);
         free(expected);
         free(actual);
     }

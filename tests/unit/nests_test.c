@@ -6,6 +6,7 @@
  * SD3_TEST_SEED is the first seed and SD3_TEST_COUNT the number of programs.
  */
 #include "base/nests.h"
+#include "support/divided.h"
 #include "support/feed.h"
 #include "support/oracle.h"
 #include "support/probe.h"
@@ -289,11 +290,30 @@ static void run_program(struct program *p)
     p->array_count = random_between(random, 1, ARRAYS);
     for (size_t i = 0; i < ARRAYS; i++) {
         p->arrays[i].element = RANDOM_PICK(random, 1, 4, 4, 8, 8);
-        p->arrays[i].origin = ((uint64_t)RANDOM_PICK(random, 1, 2, 3, 4) << 40) +
-                              (uint64_t)RANDOM_PICK(random, 0, 16, 4000);
+        /* Near where two shards meet. */
+        p->arrays[i].origin = ((uint64_t)RANDOM_PICK(random, 7, 14, 21, 28) << 40) -
+                              (uint64_t)RANDOM_PICK(random, 0, 240, 4192);
     }
     for (int64_t left = random_between(random, 1, 5); left > 0; left--)
         run_statement(p, 0);
+}
+
+struct divided_program {
+    uint64_t seed;
+    const event_list *events; /* What its nests stand for. */
+};
+
+static void feed_shard(sd3_session *session, uint32_t shard, void *context)
+{
+    const struct divided_program *divided = context;
+    struct program p = {{divided->seed}, {~divided->seed}, AS_NESTS, session};
+    scenario_name_variables(session);
+    if (shard == 1)
+        sd3_submit(session, divided->events->items, divided->events->count);
+    else
+        run_program(&p);
+    free(p.events.items);
+    free(p.nest.items);
 }
 
 /* Returns the bytes that were analyzed as runs. */
@@ -321,6 +341,9 @@ static uint64_t check_program(uint64_t seed, enum mode mode, sd3_options options
         print_first_difference(stderr, expected, actual);
         fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails in mode %d", seed, mode);
     }
+    if (mode == AS_NESTS && seed % 3 == 0 &&
+        !shards_give(expected, seed, feed_shard, &(struct divided_program){seed, &p.events}))
+        fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails in shards", seed);
 
     sd3_statistics statistics;
     sd3_get_statistics(p.session, &statistics);

@@ -4,6 +4,7 @@
  * SD3_TEST_SEED is the first seed and SD3_TEST_COUNT the number of scenarios of each style.
  */
 #include "base/compiler.h"
+#include "support/divided.h"
 #include "support/oracle.h"
 #include "support/pack.h"
 #include "support/probe.h"
@@ -264,6 +265,12 @@ static void expect_followed(const struct program *program, sender *send_program,
     expect_profile(session, expected, seed);
 }
 
+static void feed_shard(sd3_session *session, uint32_t shard, void *program)
+{
+    scenario_name_variables(session);
+    send(program, shard % 2, to_session, session);
+}
+
 static void repeats_agree_with_the_oracle(void **state)
 {
     uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
@@ -278,6 +285,8 @@ static void repeats_agree_with_the_oracle(void **state)
             seed % 10 ? SD3_ENGINE_SD3 : SD3_ENGINE_PAIRWISE, (unsigned)(1 + seed % 3)});
         shortened += send_packed(&program, to_session, session);
         expect_profile(session, expected, seed);
+        if (seed % 3 == 2 && !shards_give(expected, seed, feed_shard, &program))
+            fail_msg("SD3_TEST_SEED=%" PRIu64 " SD3_TEST_COUNT=1 fails in shards", seed);
         if (seed % 3 == 1)
             expect_followed(&program, send_packed, &all, expected, seed);
         free(all.items);

@@ -15,6 +15,8 @@ static const struct {
     {DOES_IO, "_ZSt@(ls|rs|4endl|7getline|16__ostream_insert)I*basic_[io]stream*"},
     {DOES_IO, "_gfortran_@(st_@(read|write)?(_done)|transfer_*)"},
     {KEEPS_STATE, "@(?(s)rand?(om)|[dlms]rand48|strtok|lgamma?(f|l)|_gfortran_?(a)random_*)"},
+    {KEEPS_STATE,
+     "@(?(un)set|put|clear)env"}, /* The preload's getenv does not show what it reads. */
     {READS_ERRNO, "@(__errno_location|perror|?(v)@(err|warn)|error?(_at_line))"},
     {READS_ERRNO, "_gfortran_@(ierrno|perror|gerror)*"},
     {HANDLES_EXCEPTION, "@(__cxa_@(throw|rethrow|begin_catch|end_catch)|_Unwind_Resume)"},

@@ -332,3 +332,22 @@ REPLACE(20280, int, strncasecmp_l,
 {
     return compare_folded(left, right, limit, locale->__ctype_tolower);
 }
+
+extern char **__environ; /* NOLINT(bugprone-reserved-identifier) */
+#pragma weak __environ
+
+/* It tells only of the name, and the search makes no call, which would count as work. So a profile
+   does not depend on variables that nothing uses. */
+REPLACE(20290, const byte *, getenv, (const byte *name))
+{
+    size_t length = length_of(name, SIZE_MAX);
+    for (char **variable = __environ; length && variable && *variable; variable++) {
+        const byte *text = (const byte *)*variable;
+        size_t same = 0;
+        while (same < length && text[same] == name[same])
+            same++;
+        if (same == length && text[length] == '=')
+            return text + length + 1;
+    }
+    return NULL;
+}
