@@ -17,6 +17,7 @@ subdir('solve')
 subdir('behaviour')
 if json_c.found()
   subdir('html')
+  subdir('merge')
 endif
 subdir('programs')
 subdir('examples')

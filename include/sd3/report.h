@@ -2,6 +2,7 @@
 #ifndef SD3_REPORT_H
 #define SD3_REPORT_H
 
+#include <sd3/compare.h>
 #include <sd3/profile.h>
 #include <sd3/ranking.h>
 #include <sd3/status.h>
@@ -51,6 +52,10 @@ typedef struct sd3_report_options {
 /** As sd3_write_report. */
 SD3_API sd3_status sd3_write_report_with(const sd3_profile *profile,
                                          const sd3_report_options *options, FILE *output);
+
+/** As sd3_write_report, for text or JSON. Of the options, only those and `color` count. */
+SD3_API sd3_status sd3_write_diff(const sd3_diff *diff, const sd3_report_options *options,
+                                  FILE *output);
 
 /** Writes the JSON report, which holds all that any report needs. Returns as sd3_write_report. */
 SD3_API sd3_status sd3_save_profile(const sd3_profile *profile, FILE *output);

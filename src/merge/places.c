@@ -5,26 +5,11 @@
  * loop's key has as little as will do, as a loop that was kept apart from itself could be called
  * parallel. No two places of one part become one.
  */
+#include "merge/keys.h"
 #include "merge/merger.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-struct place_key {
-    uint32_t name;
-    sd3_ref file;
-    uint32_t function;
-    uint32_t variable;
-    uint32_t line;
-    uint32_t column;
-    sd3_ref object;
-    sd3_ref loop;
-    uint32_t update;
-    uint32_t ordinal;
-    uint32_t unnamed_id; /* 1 + the tracer's, if nothing else is known. */
-    uint32_t padding;
-};
 
 struct known_place {
     struct place_key key;
@@ -42,7 +27,6 @@ struct matching {
     bool *has_kin; /* By part: another has one of its places. */
 };
 
-/* A site or a loop, as far as they are alike. */
 static sd3_site place_at(const struct part *part, enum place_kind kind, size_t index)
 {
     const sd3_profile *profile = part->profile;
@@ -50,13 +34,9 @@ static sd3_site place_at(const struct part *part, enum place_kind kind, size_t i
         return profile->regions->calls[index];
     if (kind == UNEXECUTED)
         return profile->unexecuted[index];
-    if (kind != LOOPS)
-        return kind == SITES ? profile->sites[index] : profile->objects[index];
-    const sd3_loop *loop = &profile->loops[index];
-    const sd3_loop_info *info = &loop->info;
-    return (sd3_site){loop->id,
-                      {info->name, info->file, info->function, NULL, info->line, info->column},
-                      .ordinal = profile->evidence ? evidence_in(part, loop)->ordinal : 0};
+    if (kind == LOOPS)
+        return sd3i_place_of_loop_in(profile, index);
+    return kind == SITES ? profile->sites[index] : profile->objects[index];
 }
 
 static size_t count_places(const struct matching *matching, const struct part *part)
@@ -72,55 +52,17 @@ static size_t count_places(const struct matching *matching, const struct part *p
     return counts[matching->kind];
 }
 
-/* Saved profiles call a place that has no name by its file and line. */
-static bool is_called_by_place(const sd3_site_info *info)
-{
-    if (!has_text(info->name) || !has_text(info->file))
-        return !has_text(info->name);
-    char rest[32] = "";
-    if (info->line)
-        (void)snprintf(rest, sizeof rest, ":%" PRIu32, info->line);
-    if (info->line && info->column)
-        (void)snprintf(rest + strlen(rest), sizeof rest / 2, ":%" PRIu32, info->column);
-    size_t length = strlen(info->file);
-    return strncmp(info->name, info->file, length) == 0 && strcmp(info->name + length, rest) == 0;
-}
-
 static const char *word_for(enum place_kind kind)
 {
-    return kind == LOOPS ? "loop" : "site";
-}
-
-/* Or, without a file, by the tracer's id, as in "site12". Returns 1 + that id, or 0. */
-static uint32_t find_unnamed_id(const sd3_site *place, enum place_kind kind)
-{
-    const char *name = place->info.name, *word = word_for(kind);
-    if (has_text(place->info.file) || !has_text(name))
-        return has_text(place->info.file) ? 0 : place->id + 1;
-    if (strncmp(name, word, strlen(word)) != 0)
-        return 0;
-    char made[32];
-    uint32_t id = (uint32_t)strtoul(name + strlen(word), NULL, 10);
-    (void)snprintf(made, sizeof made, "%s%" PRIu32, word, id);
-    return strcmp(made, name) == 0 ? id + 1 : 0;
+    return word_for_place(kind == LOOPS);
 }
 
 static struct place_key key_of(const struct matching *matching, const struct part *part,
                                const sd3_site *place)
 {
-    struct files *files = &matching->merger->files;
     const sd3_site_info *info = &place->info;
-    struct place_key key = {.file = sd3i_find_file(files, part->number, info->file),
-                            .variable = sd3i_number_text(&files->texts, info->variable),
-                            .line = info->line,
-                            .column = info->column,
-                            .update = info->update,
-                            .ordinal = place->ordinal,
-                            .unnamed_id = find_unnamed_id(place, matching->kind)};
-    if (!key.unnamed_id && !is_called_by_place(info))
-        key.name = sd3i_number_text(&files->texts, info->name);
-    if (matching->kind != LOOPS || !info->line)
-        key.function = sd3i_number_text(&files->texts, info->function);
+    struct place_key key =
+        sd3i_key_of_place(&matching->merger->files, part->number, place, matching->kind == LOOPS);
     if (matching->kind == SITES) {
         key.object = merged_object(part, info->object);
         key.loop = merged_loop_ref(part, info->loop);

@@ -24,6 +24,9 @@ bool sd3i_write_sarif(const struct report *report);
 bool sd3i_write_json(const struct report *report);
 bool sd3i_write_text(const struct report *report);
 
+bool sd3i_write_diff_as_json(const sd3_diff *diff, FILE *output);
+bool sd3i_write_diff_as_text(const sd3_diff *diff, const sd3_report_options *options, FILE *output);
+
 /* Flushes the output. `written` is false if memory ran out. */
 sd3_status sd3i_conclude_report(bool written, FILE *output);
 

@@ -148,8 +148,13 @@ void sd3i_emit_loop_if_it_ran(struct json *json, const char *key, sd3_ref loop)
 
 void sd3i_start_record(struct json *json, size_t index, struct place place)
 {
-    char *location = is_known(place.name) ? NULL : sd3i_locate(&place);
     sd3i_emit(json, "%s{\"id\": %zu, ", new_line(index), index);
+    sd3i_emit_name_and_location(json, place);
+}
+
+void sd3i_emit_name_and_location(struct json *json, struct place place)
+{
+    char *location = is_known(place.name) ? NULL : sd3i_locate(&place);
     sd3i_emit_text(json, "name", is_known(place.name) ? place.name : location);
     free(location);
     sd3i_emit_text_if_known(json, "file", place.file);

@@ -63,6 +63,9 @@ void sd3i_emit_fraction(struct json *json, const char *key, double number);
 /* Opens the record of a site or a loop, which is at `index` in its array. */
 void sd3i_start_record(struct json *json, size_t index, struct place place);
 
+/* Its name, with no comma before it, and what is known of its location. */
+void sd3i_emit_name_and_location(struct json *json, struct place place);
+
 /* A field of the profile that holds `count` records. */
 void sd3i_emit_array(struct json *json, const char *key, size_t count,
                      void (*emit_record)(struct json *, size_t));

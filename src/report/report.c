@@ -82,6 +82,16 @@ sd3_status sd3_write_report_with(const sd3_profile *profile, const sd3_report_op
     return sd3i_conclude_report(written, output);
 }
 
+sd3_status sd3_write_diff(const sd3_diff *diff, const sd3_report_options *options, FILE *output)
+{
+    if (!diff || !options || !output || (size_t)options->format > SD3_REPORT_JSON)
+        return SD3_E_ARGUMENT;
+    bool written = options->format == SD3_REPORT_JSON
+                       ? sd3i_write_diff_as_json(diff, output)
+                       : sd3i_write_diff_as_text(diff, options, output);
+    return sd3i_conclude_report(written, output);
+}
+
 sd3_status sd3i_conclude_report(bool written, FILE *output)
 {
     if (fflush(output) != 0 || ferror(output))

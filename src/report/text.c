@@ -6,6 +6,7 @@
 #include "report/locality.h"
 #include "report/loop_table.h"
 #include "report/pragmas.h"
+#include "report/similarity.h"
 #include "report/summary.h"
 #include "report/tasks.h"
 
@@ -85,6 +86,7 @@ static void say_closing(struct page *page, const struct report *report,
 {
     const sd3_profile *profile = page->profile;
     sd3i_new_line(page, 0);
+    sd3i_say_similarity(page, report);
     sd3i_say_access_classes(page);
     sd3i_say_paragraph(
         page, "Verdicts hold for the inputs that were run; others may show more dependences.");

@@ -1,4 +1,4 @@
-/* report.c - sd3-report: renders saved profiles, merged if there are several. */
+/* report.c - sd3-report: renders saved profiles, merged if there are several, or compares two. */
 #include "tools/complain.h"
 #include "tools/rendering.h"
 #include "tools/saved_profile.h"
@@ -75,9 +75,25 @@ static int render(const struct options *options, const sd3_profile *profile, str
     return gate_passes(&options->gate, profile) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 }
 
+static bool compare(const struct options *options, const struct inputs *inputs,
+                    struct output *output)
+{
+    sd3_diff *diff;
+    sd3_status status =
+        sd3_diff_profiles(inputs->parts[0].profile, inputs->parts[1].profile, &diff);
+    sd3_report_options how = {options->report.format,
+                              .color = wants_color(&options->view, output->stream)};
+    if (!status)
+        status = sd3_write_diff(diff, &how, output->stream);
+    sd3_diff_destroy(diff);
+    return finish_report(status, output);
+}
+
 static int report_on(const struct options *options, const struct inputs *inputs,
                      struct output *output)
 {
+    if (options->diff)
+        return compare(options, inputs, output) ? EXIT_SUCCESS : EXIT_FAILURE;
     if (inputs->count == 1)
         return render(options, inputs->parts->profile, output);
     sd3_profile *merged;

@@ -9,7 +9,9 @@
 
 static bool is_profile(const struct field *root)
 {
-    if (sd3i_read_boolean(root, "survey"))
+    if (sd3i_read_boolean(root, "diff"))
+        sd3i_refuse_file(root->loader, SD3_E_CORRUPT, " is a diff, not a profile");
+    else if (sd3i_read_boolean(root, "survey"))
         sd3i_refuse_file(root->loader, SD3_E_CORRUPT,
                          " is a survey, not a profile: make one without --survey");
     return sd3i_need_field(root, "sites") && sd3i_need_field(root, "loops") &&
