@@ -76,7 +76,8 @@ double sd3i_read_fraction(const struct field *record, const char *key);
 uint32_t sd3i_need_index(const struct field *record, const char *key, size_t count);
 sd3_ref sd3i_read_ref(const struct field *record, const char *key, size_t count);
 
-/* A copy that the profile owns, with the bytes that sd3i_emit_text was given. */
+/* A copy that the profile owns, with the bytes that sd3i_emit_text was given. An empty text
+   counts as absent. */
 const char *sd3i_read_text(const struct field *record, const char *key);
 const char *sd3i_need_text(const struct field *record, const char *key);
 

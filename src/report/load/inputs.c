@@ -35,7 +35,8 @@ static void load_input(const struct field *item, void *target, const void *conte
 {
     (void)context;
     sd3_input *input = target;
-    input->name = sd3i_need_text(item, "name");
+    const char *name = sd3i_read_text(item, "name");
+    input->name = name ? name : "";
     input->complete = sd3i_need_boolean(item, "complete");
     input->work = sd3i_read_u64(item, "work");
     input->accesses = sd3i_read_u64(item, "accesses");

@@ -14,7 +14,8 @@ static char *copy_of(const struct field *field)
 {
     const struct node *node = field->node;
     if (!node || !sd3i_demand(field, ITSELF, node->kind == NODE_STRING, "must be a string") ||
-        !sd3i_demand(field, ITSELF, !memchr(node->as.text, 0, node->count), "holds a NUL"))
+        !sd3i_demand(field, ITSELF, !memchr(node->as.text, 0, node->count), "holds a NUL") ||
+        !node->count)
         return NULL;
     char *copy = sd3i_load_allocate(field, node->count + (size_t)1, 1);
     return copy ? memcpy(copy, node->as.text, node->count) : NULL;
@@ -60,7 +61,9 @@ const char *sd3i_read_text(const struct field *record, const char *key)
 
 const char *sd3i_need_text(const struct field *record, const char *key)
 {
-    return sd3i_need_field(record, key) ? sd3i_read_text(record, key) : NULL;
+    const char *text = sd3i_need_field(record, key) ? sd3i_read_text(record, key) : NULL;
+    sd3i_demand(record, key, text != NULL, "is empty");
+    return text;
 }
 
 static void load_text(const struct field *item, void *target, const void *context)
