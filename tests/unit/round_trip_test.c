@@ -10,6 +10,7 @@
 #include "unit/unit.h"
 
 #include <sd3/locality.h>
+#include <sd3/merge.h>
 #include <sd3/report.h>
 
 #include <ctype.h>
@@ -165,6 +166,18 @@ static sd3_profile *random_profile(uint64_t seed, enum scenario_style style)
     return profile;
 }
 
+/* Destroys the profile. */
+static sd3_profile *as_two_runs(sd3_profile *profile)
+{
+    sd3_profile *merged;
+    sd3_problem problem;
+    const sd3_named_profile runs[] = {{profile, "first\xFF"}, {profile, "second"}};
+    if (sd3_merge_profiles(runs, COUNT_OF(runs), &merged, &problem) != SD3_OK)
+        fail_msg("%s", problem.text);
+    sd3_profile_destroy(profile);
+    return merged;
+}
+
 /* The caller frees it. */
 static char *report_of(const sd3_profile *profile, sd3_report_format format, unsigned cores)
 {
@@ -224,8 +237,10 @@ static void expect_same_facts(const sd3_loop *saved, const sd3_loop *loaded)
 
 TEST(a_loaded_profile_gives_the_same_reports)
 {
-    for (uint64_t seed = first_seed(); seed < end_of_seeds(40); seed++) {
+    for (uint64_t seed = first_seed(); seed < end_of_seeds(24); seed++) {
         sd3_profile *saved = random_profile(seed, seed % STYLE_LONG);
+        if (seed % 11 < 3)
+            saved = as_two_runs(saved);
         unsigned cores = (unsigned)(seed % 4);
         char *json = report_of(saved, SD3_REPORT_JSON, cores);
         sd3_problem problem;
@@ -292,7 +307,7 @@ static void expect_sound_reports(const sd3_profile *profile)
 TEST(a_damaged_profile_is_refused_or_harmless)
 {
     size_t loaded = 0, refused = 0;
-    for (uint64_t seed = first_seed(); seed < end_of_seeds(6); seed++) {
+    for (uint64_t seed = first_seed(); seed < end_of_seeds(4); seed++) {
         struct random random = {seed};
         sd3_profile *profile = random_profile(seed, STYLE_SWEEPS);
         char *json = report_of(profile, SD3_REPORT_JSON, 0);

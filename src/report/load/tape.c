@@ -64,6 +64,7 @@ sd3_status sd3i_tape_parse_plainly(struct tape *tape, struct cursor *cursor)
     if (!tokener)
         return SD3_E_MEMORY;
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+    bool is_null = (*past_blanks(cursor->at) | ' ') == 'n';
     uint64_t left = (uint64_t)(cursor->end - cursor->at);
     json_object *tree = json_tokener_parse_ex(tokener, cursor->at, (int)min_u64(left, INT_MAX - 1));
     enum json_tokener_error error = json_tokener_get_error(tokener);
@@ -75,7 +76,8 @@ sd3_status sd3i_tape_parse_plainly(struct tape *tape, struct cursor *cursor)
         return cursor->at == cursor->end ? SD3_E_TRUNCATED : SD3_E_LIMIT;
     if (error != json_tokener_success)
         return SD3_E_SYNTAX;
-    if (!ARRAY_PUSH(tape->trees, tree)) {
+    /* json-c may report a failed allocation as a successful null. */
+    if ((!tree && !is_null) || !ARRAY_PUSH(tape->trees, tree)) {
         json_object_put(tree);
         return SD3_E_MEMORY;
     }
