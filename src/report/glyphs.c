@@ -26,24 +26,13 @@ static unsigned width_of(uint32_t character)
     return width < 0 ? 1 : (unsigned)width;
 }
 
-/* Marks of direction, separators of lines, and spaces of no width. */
-static bool is_deceptive(uint32_t character)
-{
-    return character == 0x061C || character == 0x200B || character == 0x200E ||
-           character == 0x200F || (character >= 0x2028 && character <= 0x202E) ||
-           (character >= 0x2060 && character <= 0x206F) || character == 0xFEFF;
-}
-
 struct glyph sd3i_glyph(const char *text)
 {
     const struct glyph escape = {1, sizeof "\\xHH" - 1, true};
     unsigned length = (unsigned)printable_length(text);
     if (length <= 1)
         return length ? (struct glyph){1, 1} : escape;
-    uint32_t character = (unsigned char)text[0] & (0x7FU >> length);
-    for (unsigned i = 1; i < length; i++)
-        character = character << 6 | ((unsigned char)text[i] & 0x3FU);
-    return is_deceptive(character) ? escape : (struct glyph){length, width_of(character)};
+    return (struct glyph){length, width_of(utf8_character(text, length))};
 }
 
 size_t sd3i_text_width(const char *text)

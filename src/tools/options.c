@@ -139,6 +139,7 @@ static bool take_report_option(enum command command, enum option_code option,
     case OPTION_VERDICT:
         return parse_verdicts("--verdict", optarg, &report->verdicts);
     case OPTION_MIN_SHARE:
+        view->has_least_share = true;
         return parse_percentage("--min-share", optarg, &report->least_share);
     case OPTION_DIFF:
         return options->diff = true;
@@ -203,7 +204,7 @@ static bool take_option(enum command command, enum option_code option, struct op
 static bool is_filtered(const struct options *options)
 {
     return options->view.loop_count || options->view.file_count || options->report.function ||
-           options->report.verdicts || options->report.least_share > 0;
+           options->report.verdicts || options->view.has_least_share;
 }
 
 static bool steers_analysis(const struct options *options)

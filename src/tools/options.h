@@ -43,6 +43,7 @@ struct view_options {
     size_t loop_count;
     const char *files[MOST_PLACES];
     size_t file_count;
+    bool has_least_share; /* Even 0 asks for all loops that pass, not a digest. */
     enum color color;
 };
 

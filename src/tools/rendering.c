@@ -93,7 +93,7 @@ bool render_profile(const struct options *options, const sd3_profile *profile,
     sd3_report_options style = options->report;
     style.color = wants_color(view, output->stream);
     uint32_t *shown = NULL;
-    if (view->loop_count || view->file_count) {
+    if (view->loop_count || view->file_count || view->has_least_share) {
         style.loops = shown = calloc(profile->loop_count + 1, sizeof *shown);
         if (!shown)
             return finish_report(SD3_E_MEMORY, output);

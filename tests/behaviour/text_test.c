@@ -192,6 +192,7 @@ Test(text, filters_show_all_that_they_keep_and_say_what_that_is)
 {
     write_program(80);
     cr_expect_eq(count_of("sd3-replay --verdict parallel t | grep -c '^a.c:.*: loop with'"), 40);
+    cr_expect_eq(count_of("sd3-replay --min-share 0 t | grep -c '^a.c:.*: loop with'"), 80);
     expect_part(expect_success("sd3-replay --verdict parallel t"),
                 "The filters keep 40 of 80 loops: 40 parallel.");
     cr_expect_eq(count_of("sd3-replay --verdict renamable --min-share 5 t | grep -c 'note: WAW'"),

@@ -16,19 +16,10 @@ void sd3i_html_put(struct html *html, const char *format, ...)
     va_end(arguments);
 }
 
-/* U+202A to U+202E and U+2066 to U+2069 would show the text around them in another order. */
-static bool turns_text(const char *character)
-{
-    const unsigned char *bytes = (const unsigned char *)character;
-    return bytes[0] == 0xE2 && ((bytes[1] == 0x80 && bytes[2] >= 0xAA && bytes[2] <= 0xAE) ||
-                                (bytes[1] == 0x81 && bytes[2] >= 0xA6 && bytes[2] <= 0xA9));
-}
-
 static size_t plain_length(const char *character)
 {
-    size_t length = printable_length(character);
     bool is_special = *character == '"' || *character == '\\' || *character == '<';
-    return is_special || (length == 3 && turns_text(character)) ? 0 : length;
+    return is_special ? 0 : printable_length(character);
 }
 
 void sd3i_html_bytes(struct html *html, const char *bytes, size_t size)
