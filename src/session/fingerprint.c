@@ -11,14 +11,6 @@ enum {
     KIND_BITS = 8
 };
 
-/* A pattern's records turn a hash h into h * power + constant + each operand times its weight. */
-struct record_form {
-    uint64_t power;
-    uint64_t constant;
-    uint32_t length;
-    bool is_linear; /* Otherwise an operand picks a site or a size, and records are written out. */
-};
-
 /* The hash of a part of a nest is `hash + slopes[level] * trip`, summed over the loops around it.
  */
 struct nest_form {
@@ -95,7 +87,8 @@ bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patt
         return false;
     const struct pattern *pattern = &patterns->by_id.items[id];
     uint64_t *weights = &fingerprint->weights.items[pattern->first_operand];
-    struct record_form form = {.power = 1, .is_linear = !pattern->site_operand};
+    struct record_form form = {
+        .power = 1, .first_weight = pattern->first_operand, .is_linear = !pattern->site_operand};
     for (size_t i = pattern->event_count; i-- > 0;) {
         const sd3_pattern_event *e = &patterns->events.items[pattern->first_event + i];
         uint64_t coefficient;
@@ -112,34 +105,17 @@ bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patt
     return true;
 }
 
-static NOINLINE struct digest with_record_written_out(struct digest digest,
-                                                      const struct patterns *patterns,
-                                                      const uint64_t *record)
-{
-    sd3_event events[SD3_MAX_PATTERN_EVENTS];
-    for (size_t i = 0, count = sd3i_patterns_expand(patterns, record, events); i < count; i++)
-        add_event(&digest, events[i]);
-    return digest;
-}
-
 void sd3i_fingerprint_packed(struct fingerprint *fingerprint, const struct patterns *patterns,
                              const uint64_t *record, const uint64_t *end)
 {
-    struct digest digest = fingerprint->current;
-    for (const struct pattern *pattern; record < end; record += pattern->words) {
-        pattern = &patterns->by_id.items[record[0]];
-        const struct record_form *form = &fingerprint->forms.items[record[0]];
-        if (UNLIKELY(!form->is_linear)) {
-            digest = with_record_written_out(digest, patterns, record);
+    for (size_t words; record < end; record += words) {
+        words = patterns->by_id.items[record[0]].words;
+        if (LIKELY(fingerprint_try_record(fingerprint, record, record + words)))
             continue;
-        }
-        const uint64_t *weights = &fingerprint->weights.items[pattern->first_operand];
-        uint64_t sum = form->constant;
-        for (size_t i = 1; i < pattern->words; i++)
-            sum += record[i] * weights[i - 1];
-        digest = (struct digest){digest.hash * form->power + sum, digest.length + form->length};
+        sd3_event events[SD3_MAX_PATTERN_EVENTS];
+        for (size_t i = 0, count = sd3i_patterns_expand(patterns, record, events); i < count; i++)
+            add_event(&fingerprint->current, events[i]);
     }
-    fingerprint->current = digest;
 }
 
 /* For n trips of a body whose power is p: p^n, and the sums of p^(n-1-k) and of k times that. */

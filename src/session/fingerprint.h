@@ -19,7 +19,14 @@ struct digest {
     uint64_t length;
 };
 
-struct record_form;
+/* A pattern's records turn a hash h into h * power + constant + each operand times its weight. */
+struct record_form {
+    uint64_t power;
+    uint64_t constant;
+    uint32_t first_weight;
+    uint16_t length;
+    bool is_linear; /* Otherwise an operand picks a site or a size, and records are written out. */
+};
 
 /* All zero but for `only_thread` is ready for use. */
 struct fingerprint {
@@ -50,5 +57,21 @@ void sd3i_fingerprint_repeat(struct fingerprint *fingerprint, struct digest befo
 
 /* Also covers what only the tally knows: work, hazards and gaps. */
 uint64_t sd3i_fingerprint_value(const struct fingerprint *fingerprint, const struct tally *tally);
+
+/* The usual case of sd3i_fingerprint_packed, for one record. False, with nothing done, for others.
+ */
+static ALWAYS_INLINE bool fingerprint_try_record(struct fingerprint *fingerprint,
+                                                 const uint64_t *record, const uint64_t *end)
+{
+    const struct record_form *form = &fingerprint->forms.items[record[0]];
+    if (UNLIKELY(!form->is_linear))
+        return false;
+    uint64_t sum = form->constant;
+    for (const uint64_t *weight = &fingerprint->weights.items[form->first_weight]; ++record < end;)
+        sum += *record * *weight++;
+    fingerprint->current.hash = fingerprint->current.hash * form->power + sum;
+    fingerprint->current.length += form->length;
+    return true;
+}
 
 #endif

@@ -82,6 +82,7 @@ struct cursor {
     const uint64_t *next;
     const uint64_t *end;
     struct step *step;
+    const uint64_t *hashed; /* In a shard, the fingerprint has the records before this. */
 };
 
 /* The first step of a record that is whole, balanced, and of a pattern that has run before. */
@@ -101,7 +102,8 @@ static ALWAYS_INLINE struct step *enter(const sd3_session *session, const uint64
 
 /* Goes on until a record or a step needs a call. Making none leaves every register for the loop,
    and the detector neither starts nor ends a rest without one. */
-static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor *cursor, bool rests)
+static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor *cursor, bool rests,
+                                            bool hashes)
 {
     struct lane *lane = session->lane;
     const uint64_t *record = cursor->record, *next = cursor->next;
@@ -126,6 +128,9 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
                        : enter(session, record, cursor->end, &next);
             if (UNLIKELY(!step))
                 break;
+            if (hashes && LIKELY(record == cursor->hashed) &&
+                fingerprint_try_record(&session->fingerprint, record, next))
+                cursor->hashed = next;
             continue;
         }
         if (step->action == ACTION_REREAD) {
@@ -169,12 +174,21 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
 
 static NOINLINE void run_points(sd3_session *session, struct cursor *cursor)
 {
-    run_without_calls(session, cursor, true);
+    run_without_calls(session, cursor, true, false);
+}
+
+/* Hashing each record on the way is cheaper than a second walk through them. */
+static NOINLINE void run_points_of_shard(sd3_session *session, struct cursor *cursor)
+{
+    sd3i_fingerprint_packed(&session->fingerprint, &session->steps.patterns, cursor->hashed,
+                            cursor->next);
+    cursor->hashed = cursor->next;
+    run_without_calls(session, cursor, true, true);
 }
 
 static NOINLINE void run_predictions(sd3_session *session, struct cursor *cursor)
 {
-    run_without_calls(session, cursor, false);
+    run_without_calls(session, cursor, false, false);
 }
 
 /* Returns the step to go on with, or NULL after an error. */
@@ -206,6 +220,7 @@ static void unbind_released(sd3_session *session)
 struct stop {
     const uint64_t *record;
     size_t refused; /* Of that record's events, counting no annotations, if one was in error. */
+    const uint64_t *hashed;
 };
 
 static size_t steps_left(const struct step *step)
@@ -216,9 +231,9 @@ static size_t steps_left(const struct step *step)
     return count;
 }
 
-static struct stop run_quickly(sd3_session *session, const uint64_t *record, const uint64_t *end)
+static struct stop run_quickly(sd3_session *session, struct cursor cursor)
 {
-    struct cursor cursor = {.record = record, .end = end};
+    const uint64_t *end = cursor.end;
     while (cursor.record < end && patterns_accept(&session->steps.patterns, cursor.record, end,
                                                   session->tally.thread.stack.count)) {
         cursor.step = enter(session, cursor.record, end, &cursor.next);
@@ -228,11 +243,13 @@ static struct stop run_quickly(sd3_session *session, const uint64_t *record, con
             unbind_released(session);
             if (engine_expects_stride(&session->lane->engine))
                 run_predictions(session, &cursor);
+            else if (session->is_shard)
+                run_points_of_shard(session, &cursor);
             else
                 run_points(session, &cursor);
             struct step *step = cursor.step;
             if (step && !(cursor.step = run_with_calls(session, step, cursor.record)))
-                return (struct stop){cursor.record, steps_left(step)};
+                return (struct stop){cursor.record, steps_left(step), cursor.hashed};
         }
         if (session->error.status)
             break;
@@ -240,16 +257,17 @@ static struct stop run_quickly(sd3_session *session, const uint64_t *record, con
         if (engine_expects_stride(engine) && may_be_steady(&engine->detector))
             cursor.record = sd3i_run_steady(session, cursor.record, end);
     }
-    return (struct stop){cursor.record, 0};
+    return (struct stop){cursor.record, 0, cursor.hashed};
 }
 
 static struct stop run(sd3_session *session, const uint64_t *record, const uint64_t *end)
 {
     const struct patterns *patterns = &session->steps.patterns;
+    const uint64_t *first = record;
     bool passes_over = session_passes_over(session);
     while (record < end && !session->error.status) {
         if (session->quick_sites)
-            return run_quickly(session, record, end);
+            return run_quickly(session, (struct cursor){record, .end = end, .hashed = first});
         const struct pattern *pattern = patterns_accept(
             patterns, record, end, passes_over ? SIZE_MAX : session->tally.thread.stack.count);
         if (!pattern)
@@ -260,18 +278,26 @@ static struct stop run(sd3_session *session, const uint64_t *record, const uint6
         for (size_t i = 0; i < count; i++)
             refused += sd3i_submit_event(session, &events[i]) && !is_annotation(events[i].kind);
         if (refused)
-            return (struct stop){record, refused};
+            return (struct stop){record, refused, first};
         record += pattern->words;
     }
-    return (struct stop){record, 0};
+    return (struct stop){record, 0, first};
+}
+
+/* A refused record may have been hashed already, so it always is. */
+static void finish_hashing(sd3_session *session, struct stop stop)
+{
+    const struct patterns *patterns = &session->steps.patterns;
+    size_t refused_words = stop.refused ? patterns->by_id.items[*stop.record].words : 0;
+    sd3i_fingerprint_packed(&session->fingerprint, patterns, stop.hashed,
+                            stop.record + refused_words);
 }
 
 const uint64_t *sd3i_run_packed(sd3_session *session, const uint64_t *record, const uint64_t *end)
 {
     struct stop stop = run(session, record, end);
     if (session->is_shard && !session_passes_over(session))
-        sd3i_fingerprint_packed(&session->fingerprint, &session->steps.patterns, record,
-                                stop.record);
+        finish_hashing(session, stop);
     if (session->relay && !session_passes_over(session)) {
         sd3i_relay_packed(session->relay, &session->steps.patterns, record, stop.record);
         if (stop.refused)
