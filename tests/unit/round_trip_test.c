@@ -84,8 +84,8 @@ static void declare_variable(sd3_session *session, uint32_t loop, struct random 
     info.role = below(random, SD3_ROLE_OBSERVED + 1);
     info.step = info.role == SD3_ROLE_INDUCTION ? any_text(random) : NULL;
     info.op = info.role == SD3_ROLE_REDUCTION ? 1 + below(random, SD3_OP_OR) : SD3_OP_NONE;
-    info.flags = below(random, SD3_VARIABLE_ALL_FLAGS) & below(random, SD3_VARIABLE_ALL_FLAGS) &
-                 ~(uint32_t)SD3_VARIABLE_POINTEE;
+    info.flags = below(random, SD3_VARIABLE_ALL_FLAGS) & ~(uint32_t)SD3_VARIABLE_POINTEE;
+    info.flags &= below(random, SD3_VARIABLE_ALL_FLAGS);
     info.write_line = below(random, 9);
     info.read_line = below(random, 9);
     if (info.role == SD3_ROLE_OBSERVED)
@@ -275,7 +275,7 @@ static char *damaged(const char *json, struct random *random)
     size_t reach =
         random_one_in(random, 4) ? length : (size_t)(strstr(json, "\"dependences\"") - json);
     const char *colon = strstr(json + random_below(random, reach), "\": ");
-    const char *start = (colon ? colon : strstr(json, "\": ")) + 3, *end = start, *text = "";
+    const char *start = (colon ? colon : strstr(json, "\": ")) + 3, *end = start, *text;
     while (isalnum((unsigned char)*end))
         end++;
     if (end == start) {

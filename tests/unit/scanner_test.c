@@ -24,7 +24,6 @@ static void write_number(FILE *out, struct random *random)
         fputs("e-3", out);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): `levels` bounds it. */
 static void write_value(FILE *out, struct random *random, unsigned levels, bool is_object)
 {
     uint64_t choice = is_object ? 0 : random_below(random, 6) + (levels ? 0 : 2);

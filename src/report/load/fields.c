@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* NOLINTNEXTLINE(misc-no-recursion): a path is as deep as the loader's own calls. */
 static void print_path(FILE *stream, const struct field *field)
 {
     if (!field->parent)

@@ -45,7 +45,8 @@ static void read_counts(const struct field *record, sd3_loop *loop)
     loop->work = sd3i_read_u64(record, "work");
     loop->accesses = sd3i_read_u64(record, "accesses");
     loop->threads = sd3i_has_field(record, "threads") ? sd3i_read_u32(record, "threads") : 1;
-    if (!sd3i_demand(record, "invocations", loop->invocations > 0, "must be at least 1"))
+    sd3i_demand(record, "invocations", loop->invocations > 0, "must be at least 1");
+    if (!loop->invocations)
         return;
     uint64_t mean = loop->iterations / loop->invocations;
     bool is_even = loop->iterations % loop->invocations == 0;
@@ -120,6 +121,8 @@ static void load_loop(const struct field *item, void *target, const void *contex
     loop->id = (uint32_t)item->index;
     read_info(item, &loop->info);
     sd3i_read_advice(item, loop);
+    if (loop->pragma && !loop->info.form)
+        loop->info.form = *loop->pragma == '!' ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
     read_counts(item, loop);
     loop->coverage = sd3i_read_word(item, "coverage", coverage_word);
     find_dependences(profile, loop);

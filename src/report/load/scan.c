@@ -93,7 +93,6 @@ static const char *scan_key(const char *at, struct node *node)
 
 static const char *scan_value(struct tape *tape, const char *at, bool has_key, unsigned depth);
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 static const char *scan_items(struct tape *tape, const char *at, unsigned depth)
 {
     const size_t place = tape->nodes.count - 1;
@@ -114,7 +113,6 @@ static const char *scan_items(struct tape *tape, const char *at, unsigned depth)
     return at + 1;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 static const char *scan_value(struct tape *tape, const char *at, bool has_key, unsigned depth)
 {
     if (depth == MOST_JSON_DEPTH || tape->nodes.count >= INT32_MAX ||

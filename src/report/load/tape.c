@@ -34,7 +34,7 @@ static struct node node_of(json_object *value)
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): json-c has bounded the depth. */
+/* json-c has bounded the depth. */
 static bool append_tree(struct tape *tape, const char *key, json_object *value)
 {
     size_t place = tape->nodes.count;
