@@ -49,6 +49,17 @@ if json_c.found()
   )
 
   test(
+    'failing calls',
+    executable('failing_calls_test', 'failing_calls_test.c', dependencies: [support_dep, faults_dep, sd3_report_static_dep, cmocka]),
+    suite: 'unit',
+    timeout: 120,
+  )
+  test(
+    'memory limit',
+    executable('memory_limit_test', 'memory_limit_test.c', dependencies: [support_dep, command_dep, cmocka]),
+    suite: 'unit',
+  )
+  test(
     'out of memory',
     executable(
       'out_of_memory_test',
