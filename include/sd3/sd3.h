@@ -16,8 +16,22 @@
  *         puts(sd3_session_error(session));
  *
  * Errors stick. After the first, every call returns it and does nothing, so it is enough to check
- * sd3_take_profile. Sessions share nothing; use each from one thread at a time. Arguments are
- * borrowed for the call, and strings are copied. A null session gives SD3_E_ARGUMENT.
+ * sd3_take_profile. Arguments are borrowed for the call, and strings are copied. A null session
+ * gives SD3_E_ARGUMENT.
+ *
+ * Threads. Sessions share nothing. Use each from one thread at a time, which need not always be the
+ * same one; a repeat's block may use other sessions. Only sd3_cancel and sd3_memory_in_use may
+ * overlap other calls, though not sd3_session_destroy. A call must return: no longjmp, exception or
+ * pthread_cancel may cut it short.
+ *
+ * Signals. A handler may call those two, and no other. The library installs no handler, and its own
+ * threads block every signal.
+ *
+ * Fork. The parent's sessions are not affected, and the child may create its own. Of those that it
+ * inherits, it may use one that was not in a call:
+ * - One that never started a thread, as with one job, is a full copy.
+ * - Any other has lost its workers. No call hangs, but one that needs them fails with SD3_E_THREAD,
+ *   as sd3_take_profile always does. sd3_session_destroy frees nothing.
  */
 #ifndef SD3_SD3_H
 #define SD3_SD3_H
@@ -41,9 +55,14 @@ typedef enum sd3_engine {
     SD3_ENGINE_PAIRWISE = 1 /**< The plain baseline. It has no workers. */
 } sd3_engine;
 
-/** Where a session gets its memory. Its workers call these too, possibly at the same time. */
+/**
+ * Where a session gets all that it holds, which is all released by sd3_session_destroy. Profiles,
+ * thread stacks and what lasts for one call are still the system's. Workers call these too,
+ * possibly at the same time. They may call sd3_cancel, but must not otherwise use this session.
+ */
 typedef struct sd3_allocator {
-    /** A block with that alignment, a power of two, or NULL. It need not be zeroed. */
+    /** A block with that alignment, or NULL. It need not be zeroed.
+        @param alignment  A power of two from 16 to 2 MiB. It need not divide @p size. */
     void *(*allocate)(void *context, size_t size, size_t alignment);
     /** @param size  As the block was asked for. */
     void (*release)(void *context, void *block, size_t size);
@@ -63,7 +82,8 @@ typedef struct sd3_options {
         sd3_merge_profiles joins the shares. */
     uint32_t shard;
     uint32_t shard_count;
-    uint64_t memory_limit;   /**< In bytes, or 0 for none. */
+    /** In bytes, or 0 for none. A session that needs more stops with SD3_E_MEMORY_LIMIT. */
+    uint64_t memory_limit;
     sd3_allocator allocator; /**< All zero for the system's. */
 } sd3_options;
 
@@ -79,7 +99,7 @@ typedef struct sd3_statistics {
 /**
  * @param options  NULL for the defaults.
  * @param session  Receives the session, or NULL on an error.
- * @retval SD3_E_ARGUMENT, SD3_E_LIMIT, SD3_E_MEMORY, SD3_E_THREAD
+ * @retval SD3_E_ARGUMENT, SD3_E_LIMIT, SD3_E_MEMORY, SD3_E_MEMORY_LIMIT, SD3_E_THREAD
  */
 SD3_API sd3_status sd3_session_create(const sd3_options *options, sd3_session **session);
 
@@ -92,7 +112,8 @@ SD3_API const char *sd3_session_error(const sd3_session *session);
 /** The number of cores that this process may run on: a bound for a useful sd3_options.jobs. */
 SD3_API unsigned sd3_available_cores(void);
 
-/** Makes the session stop soon with SD3_E_CANCELLED. Any thread or signal handler may call it. */
+/** Makes the session stop soon with SD3_E_CANCELLED, even in the middle of a long call. Any thread
+    or signal handler may call it. NULL is fine. */
 SD3_API void sd3_cancel(sd3_session *session);
 
 /** The bytes that count against sd3_options.memory_limit now. Any thread may ask. */
@@ -206,7 +227,10 @@ SD3_API sd3_status sd3_apply(sd3_session *session, const sd3_message *message);
  * incomplete.
  *
  * @param profile  Receives a profile for sd3_profile_destroy, or NULL. After a refused event it
- *                 still receives the profile of the events before that, marked incomplete.
+ *                 still receives the profile of the events before that, marked incomplete. After
+ *                 SD3_E_MEMORY, SD3_E_MEMORY_LIMIT or SD3_E_CANCELLED it receives an incomplete one
+ *                 with true dependences only, and without `states` and `nests`; the call first
+ * frees most of the session, to make room.
  * @return The session's error, if it has one.
  */
 SD3_API sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile);
