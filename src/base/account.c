@@ -208,6 +208,12 @@ bool sd3i_fits_limit(uint64_t bytes)
     return false;
 }
 
+bool sd3i_is_near_limit(void)
+{
+    const struct account *account = sd3i_open_account;
+    return account && in_use(account) > account->limit - account->limit / 4;
+}
+
 static void *map_chunk(bool is_huge)
 {
     char *mapped = mmap(NULL, (size_t)2 * CHUNK_BYTES, PROT_READ | PROT_WRITE,

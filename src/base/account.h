@@ -60,6 +60,9 @@ void sd3i_free(void *block);
 /* Whether the limit leaves room for so many more bytes. If not, it has been met. */
 bool sd3i_fits_limit(uint64_t bytes);
 
+/* Whether saving memory is now worth much time. */
+bool sd3i_is_near_limit(void);
+
 /*
  * A chunk has CHUNK_BYTES, is aligned to that, and need not be zero. The system gives a page only
  * once it is touched, so the owner says how many bytes it has `used`. All at once gets a huge page.

@@ -145,7 +145,7 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event)
 {
     if (!session)
         return SD3_E_ARGUMENT;
-    if (session_check(session))
+    if (session->error.status)
         return session->error.status;
     if (session_passes_over(session) && event->kind != SD3_THREAD && event->kind != SD3_CUT_SHORT)
         return SD3_OK;
@@ -170,5 +170,6 @@ sd3_status sd3i_submit_lifetime(sd3_session *session, const sd3_event *event)
 sd3_status sd3i_submit_fields(sd3_session *session, uint32_t id, uint32_t kind, uint64_t address,
                               uint64_t size)
 {
+    WITH_ACCOUNT(&session->account);
     return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
 }

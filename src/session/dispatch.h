@@ -10,7 +10,8 @@ sd3_status sd3i_submit_event(sd3_session *session, const sd3_event *event);
 /* The same for an alloc or a free, but sooner. */
 sd3_status sd3i_submit_lifetime(sd3_session *session, const sd3_event *event);
 
-/* Takes the fields in registers, so that a quick path can leave by a tail call. */
+/* Takes the fields in registers, and opens the account, so that a quick path needs none and can
+   leave by a tail call. */
 sd3_status sd3i_submit_fields(sd3_session *session, uint32_t id, uint32_t kind, uint64_t address,
                               uint64_t size);
 

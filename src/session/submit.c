@@ -51,20 +51,12 @@ static ALWAYS_INLINE bool is_unfollowed(const sd3_session *session)
     return LIKELY(session && !session->has_listeners);
 }
 
-/* An event that the quick paths, which need no account, have declined. */
-static NOINLINE sd3_status submit_declined(sd3_session *session, uint32_t id, uint32_t kind,
-                                           uint64_t address, uint64_t size)
-{
-    WITH_ACCOUNT(&session->account);
-    return sd3i_submit_event(session, &(sd3_event){kind, id, address, size});
-}
-
 static NOINLINE sd3_status submit_access(sd3_session *session, uint32_t site, uint32_t kind,
                                          uint64_t address, uint64_t size)
 {
     if (try_access(session, site, kind, address, size))
         return SD3_OK;
-    return submit_declined(session, site, kind, address, size);
+    return sd3i_submit_fields(session, site, kind, address, size);
 }
 
 static NOINLINE sd3_status refuse_access_kind(sd3_session *session)
@@ -94,10 +86,10 @@ sd3_status sd3_iter(sd3_session *session)
 {
     if (!is_unfollowed(session))
         return submit_fields(session, 0, SD3_ITER, 0, 0);
-    return try_iter(session) ? SD3_OK : submit_declined(session, 0, SD3_ITER, 0, 0);
+    return try_iter(session) ? SD3_OK : sd3i_submit_fields(session, 0, SD3_ITER, 0, 0);
 }
 
-sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
+__attribute__((flatten)) sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
 {
     if (!is_unfollowed(session))
         return submit_fields(session, loop, SD3_BEGIN, 0, 0);
@@ -105,7 +97,7 @@ sd3_status sd3_begin_loop(sd3_session *session, uint32_t loop)
     return submit_begin(session, loop);
 }
 
-sd3_status sd3_end_loop(sd3_session *session)
+__attribute__((flatten)) sd3_status sd3_end_loop(sd3_session *session)
 {
     if (!is_unfollowed(session))
         return submit_fields(session, 0, SD3_END_LOOP, 0, 0);

@@ -253,6 +253,28 @@ static void saving_and_loading_fail_cleanly(void **state)
     sd3_profile_destroy(profile);
 }
 
+static sd3_status merge(void *parts, FILE *output)
+{
+    sd3_profile *profile;
+    sd3_problem problem = {0};
+    sd3_status status = sd3_merge_profiles(parts, SHARDS, &profile, &problem);
+    return save_and_destroy(status, profile, &problem, output);
+}
+
+static void merging_fails_cleanly(void **state)
+{
+    (void)state;
+    const sd3_options pairs[][SHARDS] = {
+        {{.shard_count = SHARDS}, {.shard = 1, .shard_count = SHARDS}},
+        {{.states = true, .nests = true}, {.states = true, .nests = true}}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        sd3_profile *first = profile_of(pairs[i][0]), *second = profile_of(pairs[i][1]);
+        free(fail_turn_by_turn(merge, (sd3_named_profile[]){{first, "a"}, {second, "b"}}).text);
+        sd3_profile_destroy(first);
+        sd3_profile_destroy(second);
+    }
+}
+
 /* A few sites, since reports allocate for each dependence. */
 static void make_events(void)
 {
@@ -282,7 +304,8 @@ int main(void)
         {"sarif", reports_fail_cleanly, NULL, NULL, &(sd3_report_format){SD3_REPORT_SARIF}},
         {"patch", reports_fail_cleanly, NULL, NULL, &(sd3_report_format){SD3_REPORT_PATCH}},
         cmocka_unit_test(surveys_fail_cleanly),
-        cmocka_unit_test(saving_and_loading_fail_cleanly)};
+        cmocka_unit_test(saving_and_loading_fail_cleanly),
+        cmocka_unit_test(merging_fails_cleanly)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     free(events.items);
     return failures;

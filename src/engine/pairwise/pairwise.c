@@ -82,6 +82,13 @@ void sd3i_pairwise_destroy(struct pairwise *engine)
     sd3i_free(engine);
 }
 
+/* For a loop over words, which has done so many. */
+static bool is_abandoned(uint64_t words)
+{
+    return UNLIKELY((uint8_t)words == UINT8_MAX) &&
+           must_abandon_work((uint64_t)UINT8_MAX * EFFORT_OF_WORD);
+}
+
 static bool access_range(struct stretch *pending, uint32_t site, bool writes, struct range range)
 {
     uint64_t first = range.first / WORD_SIZE;
@@ -94,7 +101,7 @@ static bool access_range(struct stretch *pending, uint32_t site, bool writes, st
             {.role = writes ? SINK_WRITE : SINK_READ, .site = site, .bytes = bytes, .value = 1},
             {.role = writes ? SOURCE_WRITE : SOURCE_READ, .site = site, .bytes = bytes}};
         struct word_entry *entry = sd3i_word_table_enter(&pending->table, word);
-        if (must_abandon_work(EFFORT_OF_WORD) ||
+        if (is_abandoned(word - first) ||
             !sd3i_word_cell_extend(&entry->cell, access, COUNT_OF(access), &pending->seam))
             return false;
     }
@@ -104,7 +111,7 @@ static bool access_range(struct stretch *pending, uint32_t site, bool writes, st
 /* Moves the cell where it can, so `from` may be left empty. */
 static bool merge_entry(struct stretch *into, struct word_entry *from)
 {
-    if (must_abandon_work(EFFORT_OF_WORD) || !sd3i_word_table_reserve(&into->table, 1))
+    if (!sd3i_word_table_reserve(&into->table, 1))
         return false;
     struct word_cell **cell = &sd3i_word_table_enter(&into->table, from->word)->cell;
     if (*cell)
@@ -127,7 +134,8 @@ static bool merge_back(struct stretch *later)
         return true;
     }
     for (size_t i = 0; i < later->table.count; i++)
-        if (later->table.entries[i].cell && !merge_entry(earlier, &later->table.entries[i]))
+        if (is_abandoned(i) ||
+            (later->table.entries[i].cell && !merge_entry(earlier, &later->table.entries[i])))
             return false;
     sd3i_word_table_clear(&later->table);
     return true;

@@ -70,8 +70,8 @@ static bool append(struct word_cell **cell, struct mark mark)
     uint32_t count = *cell ? (*cell)->count : 0;
     if (!*cell || count == (*cell)->capacity) {
         uint32_t capacity = count ? 2 * count : 2;
-        struct word_cell *grown =
-            sd3i_reallocarray(*cell, 1, sizeof *grown + capacity * sizeof mark);
+        size_t size = sizeof **cell + capacity * sizeof mark;
+        struct word_cell *grown = *cell ? sd3i_reallocarray(*cell, 1, size) : sd3i_malloc(size);
         if (!grown)
             return false;
         grown->capacity = capacity;

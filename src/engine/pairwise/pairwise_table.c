@@ -74,11 +74,8 @@ static bool rebuild(struct word_table *table, uint32_t capacity)
     return true;
 }
 
-bool sd3i_word_table_reserve(struct word_table *table, uint64_t more)
+static NOINLINE bool make_room(struct word_table *table, uint64_t more)
 {
-    if (more <= table->capacity - table->count)
-        return true;
-
     uint64_t in_use = 0;
     for (size_t i = 0; i < table->count; i++)
         in_use += table->entries[i].cell != NULL;
@@ -87,6 +84,11 @@ bool sd3i_word_table_reserve(struct word_table *table, uint64_t more)
         capacity *= 2;
     return sd3i_fits_limit(more * sizeof *table->entries) && capacity <= GREATEST_CAPACITY &&
            rebuild(table, (uint32_t)capacity);
+}
+
+bool sd3i_word_table_reserve(struct word_table *table, uint64_t more)
+{
+    return more <= table->capacity - table->count || make_room(table, more);
 }
 
 struct word_entry *sd3i_word_table_enter(struct word_table *table, uint64_t word)

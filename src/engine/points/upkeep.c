@@ -1,5 +1,6 @@
 #include "engine/points/upkeep.h"
 
+#include "base/account.h"
 #include "engine/points/thin.h"
 
 enum {
@@ -126,7 +127,7 @@ bool sd3i_pack_if_bloated(struct shard *shard, size_t ops_run)
     size_t covered = shard->pages.count * PAGE_BYTES;
     if (covered == 0)
         return true;
-    if (!earn_effort(shard, ops_run, covered))
+    if (!earn_effort(shard, ops_run, covered) && !sd3i_is_near_limit())
         upkeep->conceded_bytes = max_u64(upkeep->conceded_bytes, shard->slab.live_bytes);
 
     size_t fair = max_u64(FAIR_RATIO * covered, 2 * shard->packer.packed_bytes) + FREE_BYTES;
