@@ -179,7 +179,7 @@ static size_t fail_turn_by_turn(struct trial trial)
     assert_int_equal(analyze(&(struct trial){trial.options, trial.events, trial.repeats}, &whole),
                      SD3_OK);
     char *expected = whole_text(whole);
-    assert_non_null(strstr(expected, " private(t)"));
+    assert_true(trial.options.shard_count || strstr(expected, " private(t)"));
     long spacing = trial.events.count ? (long)number_from_environment("SD3_TEST_SPACING", 8) : 0;
     size_t errors = 0, salvaged = 0;
     trial.has_failed = true;
@@ -261,6 +261,7 @@ int main(void)
     sd3_options pairwise = {SD3_ENGINE_PAIRWISE, 0}, alone = {SD3_ENGINE_SD3, 0},
                 with_workers = {SD3_ENGINE_SD3, 2}, with_states = {.states = true},
                 with_nests = {.jobs = 2, .nests = true}, with_all = {.states = true, .nests = true},
+                one_shard = {.shard = 1, .shard_count = 2},
                 with_all_threads = {.jobs = 5, .states = true, .nests = true};
     const struct CMUnitTest tests[] = {
         {"pairwise", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &pairwise},
@@ -270,6 +271,7 @@ int main(void)
         {"sd3 with states", exhausted_memory_leaves_only_true_dependences, NULL, NULL,
          &with_states},
         {"sd3 with nests", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &with_nests},
+        {"one shard", exhausted_memory_leaves_only_true_dependences, NULL, NULL, &one_shard},
         {"advice", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all},
         {"advice with threads", exhausted_memory_spoils_no_advice, NULL, NULL, &with_all_threads},
         {"advice by pairwise", exhausted_memory_spoils_no_advice, NULL, NULL, &pairwise},
