@@ -83,7 +83,7 @@ static ALWAYS_INLINE bool account_is_cancelled(const struct account *account)
 static inline bool must_abandon_work(uint64_t effort)
 {
     enum {
-        GRACE = 1 << 21
+        GRACE = 1 << 20
     };
     struct account *account = sd3i_open_account;
     return account && account_is_cancelled(account) && (account->late_effort += effort) > GRACE;
