@@ -104,12 +104,15 @@ uint64_t cgroup_memory_limit(const char *groups_path, const char *mounts_path)
     return least;
 }
 
-static uint64_t room_under(int resource, uint64_t used)
+/* What `ulimit -v` and `ulimit -d` leave. */
+static uint64_t room_in_process(void)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return UINT64_MAX;
-    return limit.rlim_cur - min_u64(limit.rlim_cur, used);
+    struct process_memory used = measure_process_memory();
+    struct rlimit space = {RLIM_INFINITY}, data = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return min_u64(space.rlim_cur - min_u64(space.rlim_cur, used.address_space),
+                   data.rlim_cur - min_u64(data.rlim_cur, used.data));
 }
 
 uint64_t default_memory_limit(bool is_live)
@@ -117,13 +120,10 @@ uint64_t default_memory_limit(bool is_live)
     long pages = sysconf(_SC_PHYS_PAGES);
     uint64_t shared = min_u64(pages > 0 ? (uint64_t)pages * (uint64_t)getpagesize() : UINT64_MAX,
                               cgroup_memory_limit("/proc/self/cgroup", "/proc/self/mountinfo"));
-    struct process_memory used = measure_process_memory();
-    uint64_t own =
-        min_u64(room_under(RLIMIT_AS, used.address_space), room_under(RLIMIT_DATA, used.data));
     uint64_t share =
         shared / local_ranks() / 100 * (is_live ? PERCENT_BESIDE_PROGRAM : PERCENT_ALONE);
     /* To a session, 0 would be no limit. */
-    return max_u64(min_u64(share, own / 100 * PERCENT_ALONE), 1);
+    return max_u64(min_u64(share, room_in_process() / 100 * PERCENT_ALONE), 1);
 }
 
 sd3_problem describe_shortage(sd3_status status, uint64_t limit)

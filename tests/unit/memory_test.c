@@ -192,8 +192,8 @@ static sd3_status play_and_use_others(void *context, sd3_receiver *receive, void
     scatter(nesting->inner, 300 * ++nesting->plays);
 
     FILE *file = tmpfile();
-    sd3_writer *writer;
-    REQUIRE(sd3_writer_create(file, SD3_TRACE_BINARY, &writer) == SD3_OK);
+    sd3_writer *writer = NULL;
+    REQUIRE(file && sd3_writer_create(file, SD3_TRACE_BINARY, &writer) == SD3_OK);
     REQUIRE(sd3_writer_put(writer, &(sd3_message){.as.events = {step + 1, 2}}) == SD3_OK);
     sd3_writer_destroy(writer);
     fclose(file);

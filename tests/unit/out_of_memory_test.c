@@ -106,7 +106,7 @@ static void declare_pragma(sd3_session *session)
 
 static char *whole_text(const sd3_profile *profile)
 {
-    REQUIRE(profile->pragma_count == 1 && profile->pragmas[0].outcome == SD3_REFUTED);
+    REQUIRE(profile && profile->pragma_count == 1 && profile->pragmas[0].outcome == SD3_REFUTED);
     char *records = profile_text(profile), *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);

@@ -190,7 +190,8 @@ static sd3_session *_Atomic interrupted;
 static void on_alarm(int number)
 {
     (void)number;
-    sd3_cancel(interrupted); /* NOLINT(bugprone-signal-handler,cert-sig30-c): sd3.h allows it. */
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): sd3.h allows it. */
+    sd3_cancel(interrupted);
 }
 
 static void a_signal_handler_cancels(void **state)

@@ -92,8 +92,9 @@ static struct link **open_shelves(struct slab *slab, size_t size)
 
 static bool open_shelf(struct slab *slab, size_t size)
 {
-    if (!slab->empty && !grow(slab))
-        return false;
+    while (!slab->empty)
+        if (!grow(slab))
+            return false;
     struct shelf *shelf = (struct shelf *)slab->empty;
     detach(&slab->empty, &shelf->link);
     *shelf = (struct shelf){.capacity = (uint16_t)(SHELF_BYTES / (uint32_t)size)};
