@@ -293,13 +293,30 @@ typedef struct sd3_openmp_info {
     uint32_t flags; /**< SD3_OPENMP_ bits. */
 } sd3_openmp_info;
 
+/** The digest of a file whose compiled text cannot be known. Reports do not quote it. */
+#define SD3_UNMATCHED_MD5 "00000000000000000000000000000000"
+
 /** A source file as it was compiled, so that reports can find it and tell whether it has changed.
- */
+    One that is declared with two digests gets SD3_UNMATCHED_MD5. */
 typedef struct sd3_source_info {
     const char *file;      /**< As sites and loops name it. */
     const char *directory; /**< Where a relative `file` starts. */
     const char *md5;       /**< Of its bytes, as 32 lower-case hex digits. */
 } sd3_source_info;
+
+/**
+ * Where a piece of code lies, so that a profile can say which of it a loop could reach and never
+ * ran. A *routine* is a compiled function; a tracer numbers them from 1, below SD3_MAX_SITES.
+ */
+typedef struct sd3_code_info {
+    /** It has run once this site makes an access or a hazard, or is declared with `ran`. Code with
+        no site only gives the routine of a loop, or a call that may have run. */
+    sd3_ref site;
+    sd3_ref loop;     /**< The innermost loop whose own text holds it. */
+    uint32_t routine; /**< The one that holds it. */
+    uint32_t callee;  /**< One that it calls. */
+    uint32_t ran;     /**< 1 to say that the site has run, though no event shows it. */
+} sd3_code_info;
 
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
 typedef struct sd3_stream {
@@ -402,7 +419,9 @@ typedef enum sd3_message_kind {
     SD3_MESSAGE_NEST = 6,
     SD3_MESSAGE_PATTERN = 7,
     SD3_MESSAGE_PACKED = 8,
-    SD3_MESSAGE_REPEAT = 9
+    SD3_MESSAGE_REPEAT = 9,
+    SD3_MESSAGE_SOURCE = 10,
+    SD3_MESSAGE_CODE = 11
 } sd3_message_kind;
 
 /** Anything that a tracer can say: the unit that traces store and sessions apply. */
@@ -426,6 +445,8 @@ typedef struct sd3_message {
         sd3_loop_info loop;
         sd3_variable_info variable;
         sd3_openmp_info openmp;
+        sd3_source_info source;
+        sd3_code_info code;
     } as;
 } sd3_message;
 

@@ -215,8 +215,8 @@ typedef struct sd3_loop {
     const sd3_loop_detail *detail; /**< With sd3_options.nests. */
     const sd3_loop_run *runs; /**< Those of sd3_profile.inputs in which it began, in that order. */
     size_t run_count;
-    /** Sites of sd3_profile.unexecuted that it could reach, by id. Its verdict says nothing of
-     * them. */
+    /** Rising places in sd3_profile.unexecuted: code that it could reach, and that its verdict says
+        nothing of. A loop that is serial or renamable lists none. */
     const uint32_t *unexecuted;
     size_t unexecuted_count;
 } sd3_loop;
@@ -301,10 +301,14 @@ typedef struct sd3_profile {
     const sd3_regions *regions; /**< With sd3_options.nests. */
     const sd3_loop_tree *tree;
     const sd3_locality *locality;   /**< With sd3_options.nests. */
-    const sd3_source_info *sources; /**< Of the files that it names, those declared. By file. */
+    const sd3_source_info *sources; /**< Those declared, by file. */
     size_t source_count;
-    const sd3_site *unexecuted; /**< Sites that never ran, and that some loop lists. By id. */
+    /** Code that never ran and that some loop lists, once for each place, by file and line. */
+    const sd3_site *unexecuted;
     size_t unexecuted_count;
+    /** Declared code that ran and is not among `sites`, such as calls, for merging. Likewise. */
+    const sd3_site *reached;
+    size_t reached_count;
     const sd3_input *inputs; /**< None unless runs were merged. */
     size_t input_count;
     const sd3_shards *shards;     /**< NULL unless some are missing. Then no loop is parallel. */

@@ -57,6 +57,15 @@ SD3_API sd3_status sd3_write_report_with(const sd3_profile *profile,
 SD3_API sd3_status sd3_write_diff(const sd3_diff *diff, const sd3_report_options *options,
                                   FILE *output);
 
+/**
+ * Adds to sd3_profile.sources the files that the profile names and does not describe, as they are
+ * now, so that later reports notice an edit. Files that cannot be read add nothing.
+ *
+ * @param source_directory  As in sd3_report_options.
+ * @retval SD3_E_ARGUMENT, SD3_E_MEMORY  The profile is as it was.
+ */
+SD3_API sd3_status sd3_stamp_sources(sd3_profile *profile, const char *source_directory);
+
 /** Writes the JSON report, which holds all that any report needs. Returns as sd3_write_report. */
 SD3_API sd3_status sd3_save_profile(const sd3_profile *profile, FILE *output);
 

@@ -215,6 +215,12 @@ SD3_API sd3_status sd3_declare_variable(sd3_session *session, uint32_t loop,
 SD3_API sd3_status sd3_declare_openmp(sd3_session *session, uint32_t pragma,
                                       const sd3_openmp_info *info);
 
+/** Describes a source file, before or after the sites and loops that name it. */
+SD3_API sd3_status sd3_declare_source(sd3_session *session, const sd3_source_info *info);
+
+/** Places a piece of code, before or after its events. A site may lie in several places. */
+SD3_API sd3_status sd3_declare_code(sd3_session *session, const sd3_code_info *info);
+
 /** Asks for verdicts under an assumption about a function or variable. Those that it improves are
     marked conditional. Dependences and hazards are reported all the same. */
 SD3_API sd3_status sd3_assume(sd3_session *session, sd3_assumption_kind kind, const char *name);

@@ -317,6 +317,27 @@ static struct refusal check_openmp_info(const sd3_openmp_info *info)
     return check_texts(texts, COUNT_OF(texts));
 }
 
+static struct refusal check_source_info(const sd3_source_info *info)
+{
+    const size_t digits = sizeof SD3_UNMATCHED_MD5 - 1;
+    if (!info->file || !*info->file)
+        return (struct refusal){SD3_E_ARGUMENT, "a source needs a file"};
+    if (info->md5 && (strspn(info->md5, "0123456789abcdef") != digits || info->md5[digits]))
+        return (struct refusal){SD3_E_ARGUMENT, "an MD5 digest needs 32 lower-case hex digits"};
+    const char *const texts[] = {info->file, info->directory};
+    return check_texts(texts, COUNT_OF(texts));
+}
+
+static struct refusal check_code_info(const sd3_code_info *info)
+{
+    if (info->site > SD3_MAX_SITES || info->loop > SD3_MAX_LOOPS)
+        return (struct refusal){SD3_E_LIMIT, "code refers to an id past the limit"};
+    if (info->routine >= SD3_MAX_SITES || info->callee >= SD3_MAX_SITES)
+        return (struct refusal){SD3_E_LIMIT, "too many routines: numbers must be below 4000000"};
+    return unless(info->ran <= (info->site != 0), SD3_E_ARGUMENT,
+                  "'ran' is 0, or 1 for code that has a site");
+}
+
 struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
 {
     switch (message->kind) {
@@ -342,6 +363,10 @@ struct refusal sd3i_validate_message(const sd3_message *message, size_t depth)
         return either(check_loop(message->id), check_loop_info(&message->as.loop));
     case SD3_MESSAGE_VARIABLE:
         return either(check_loop(message->id), check_variable_info(&message->as.variable));
+    case SD3_MESSAGE_SOURCE:
+        return check_source_info(&message->as.source);
+    case SD3_MESSAGE_CODE:
+        return check_code_info(&message->as.code);
     case SD3_MESSAGE_OPENMP:
         return either(unless(message->id < SD3_MAX_SITES, SD3_E_LIMIT,
                              "too many pragmas: ids must be below 4000000"),

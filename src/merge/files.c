@@ -78,7 +78,11 @@ static void note_source(struct file *file, const sd3_source_info *source, uint32
         file->described_by = profile;
         file->is_declared = true;
     }
-    if (source->md5 && !are_same_texts(source->md5, file->source.md5) && !file->changed_in)
+    /* A text that is not known may be the same as any, and must not be quoted. */
+    if (are_same_texts(source->md5, SD3_UNMATCHED_MD5))
+        file->source.md5 = source->md5;
+    else if (source->md5 && !are_same_texts(source->md5, file->source.md5) &&
+             !are_same_texts(file->source.md5, SD3_UNMATCHED_MD5) && !file->changed_in)
         file->changed_in = SD3_REF(profile);
 }
 
@@ -135,6 +139,7 @@ static bool list_mentions(const sd3_profile *profile, mentions *list)
     return done && mention_sites(list, profile->sites, profile->site_count) &&
            mention_sites(list, profile->objects, profile->object_count) &&
            mention_sites(list, profile->unexecuted, profile->unexecuted_count) &&
+           mention_sites(list, profile->reached, profile->reached_count) &&
            (!profile->regions ||
             mention_sites(list, profile->regions->calls, profile->regions->call_count));
 }

@@ -73,11 +73,12 @@ static bool run_stages(struct merger *merger)
     return merger->evidence && sd3i_admit_parts(merger) && add_totals(merger) &&
            add_inputs(merger) && sd3i_match_places(merger) && sd3i_merge_loops(merger) &&
            sd3i_merge_variables(merger) && sd3i_merge_dependences(merger) &&
-           sd3i_merge_unexecuted(merger) && sd3i_merge_tree(merger) &&
-           sd3i_merge_openmp_facts(merger) && sd3i_merge_regions(merger) &&
+           sd3i_merge_tree(merger) && sd3i_merge_openmp_facts(merger) &&
+           sd3i_merge_regions(merger) &&
            (!merger->keeps_nests || (sd3i_merge_calls(merger) && sd3i_merge_locality(merger))) &&
            !merger->files.texts.out_of_memory && sd3i_advise(merger->profile) &&
-           sd3i_repeat_hearsay(merger) && !merger->files.texts.out_of_memory;
+           sd3i_repeat_hearsay(merger) && sd3i_merge_unexecuted(merger) &&
+           !merger->files.texts.out_of_memory;
 }
 
 static sd3_status combine(const sd3_named_profile *named, size_t count, bool adds_runs,

@@ -23,7 +23,6 @@ enum place_kind {
     LOOPS,
     SITES,
     CALLS,
-    UNEXECUTED,
     PLACE_KINDS
 };
 
@@ -77,12 +76,12 @@ bool sd3i_match_places(struct merger *merger);
 bool sd3i_merge_loops(struct merger *merger);
 bool sd3i_merge_variables(struct merger *merger);
 bool sd3i_merge_dependences(struct merger *merger);
-bool sd3i_merge_unexecuted(struct merger *merger);
 bool sd3i_merge_tree(struct merger *merger);
 bool sd3i_merge_openmp_facts(struct merger *merger);
 bool sd3i_merge_regions(struct merger *merger);
 bool sd3i_merge_calls(struct merger *merger);
 bool sd3i_merge_locality(struct merger *merger);
+bool sd3i_merge_unexecuted(struct merger *merger); /* It needs the verdicts. */
 
 /* The merged profile's name for a part's file. */
 const char *sd3i_merged_file(struct merger *merger, const struct part *part, const char *name);

@@ -32,8 +32,6 @@ static sd3_site place_at(const struct part *part, enum place_kind kind, size_t i
     const sd3_profile *profile = part->profile;
     if (kind == CALLS)
         return profile->regions->calls[index];
-    if (kind == UNEXECUTED)
-        return profile->unexecuted[index];
     if (kind == LOOPS)
         return sd3i_place_of_loop_in(profile, index);
     return kind == SITES ? profile->sites[index] : profile->objects[index];
@@ -47,8 +45,7 @@ static size_t count_places(const struct matching *matching, const struct part *p
         [OBJECTS] = profile->object_count,
         [LOOPS] = profile->loop_count,
         [SITES] = profile->site_count,
-        [CALLS] = is_tallied && matching->merger->keeps_nests ? profile->regions->call_count : 0,
-        [UNEXECUTED] = is_tallied ? profile->unexecuted_count : 0};
+        [CALLS] = is_tallied && matching->merger->keeps_nests ? profile->regions->call_count : 0};
     return counts[matching->kind];
 }
 
@@ -201,10 +198,6 @@ static bool publish(const struct matching *matching, sd3_site *sites, size_t cou
     case CALLS:
         merger->calls = sites;
         merger->call_count = count;
-        return true;
-    case UNEXECUTED:
-        profile->unexecuted = sites;
-        profile->unexecuted_count = count;
         return true;
     default:
         return start_loops(merger, sites, count);

@@ -1,60 +1,68 @@
-/* unexecuted.c - a site stays unexecuted for a loop only if it was in every run of that loop. */
+/* unexecuted.c - a loop lists the code that any part listed for it, and that no part ran. */
 #include "merge/merger.h"
 
-#include <stdlib.h>
+#include "profile/code_places.h"
 
-static int compare_ids(const void *a, const void *b)
+static bool copy_sites(struct merger *merger, const struct part *part, const sd3_site *sites,
+                       size_t count, sd3_site *copies)
 {
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static size_t place_of(const sd3_profile *profile, uint32_t id)
-{
-    const sd3_site *site =
-        bsearch(&id, profile->unexecuted, profile->unexecuted_count, sizeof *site, compare_ids);
-    return (size_t)(site - profile->unexecuted);
-}
-
-static bool merge_for_loop(struct merger *merger, struct group parts, bool *is_listed)
-{
-    merger->pieces.count = 0;
-    FOR_EACH_PIECE (piece, parts) {
-        const sd3_loop *from = piece->item;
-        for (size_t i = 0; i < from->unexecuted_count; i++) {
-            size_t place = place_of(piece->part->profile, from->unexecuted[i]);
-            if (!ARRAY_PUSH(merger->pieces, (struct piece){piece->part->ids[UNEXECUTED][place]}))
-                return false;
-        }
+    for (size_t i = 0; i < count; i++) {
+        sd3_site_info info = sites[i].info;
+        info.file = sd3i_merged_file(merger, part, info.file);
+        if (!sd3i_copy_code_place(merger->profile, sites[i].id, &info, &copies[i]))
+            return false;
     }
-    if (merger->pieces.count == 0)
-        return true;
-    sd3_loop *loop = loop_to_fill(merger, (uint32_t)parts.first->major);
-    uint32_t *ids = NEW_ITEMS(merger, uint32_t, sd3i_sort_pieces(&merger->pieces));
-    if (!ids)
-        return false;
-    FOR_EACH_GROUP (group, &merger->pieces) {
-        if (group.end - group.first < parts.end - parts.first)
-            continue;
-        ids[loop->unexecuted_count++] = (uint32_t)group.first->major;
-        is_listed[place_of(merger->profile, (uint32_t)group.first->major)] = true;
-    }
-    loop->unexecuted = ids;
     return true;
+}
+
+static bool make_room(struct merger *merger)
+{
+    sd3_profile *profile = merger->profile;
+    size_t unexecuted = 0, reached = 0;
+    FOR_EACH_PART (part, merger) {
+        unexecuted += part->profile->unexecuted_count;
+        reached += part->profile->reached_count;
+        for (size_t i = 0; i < part->profile->loop_count; i++)
+            loop_to_fill(merger, part->ids[LOOPS][i])->unexecuted_count +=
+                part->profile->loops[i].unexecuted_count;
+    }
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        sd3_loop *loop = (sd3_loop *)&profile->loops[i];
+        if (loop->unexecuted_count == 0)
+            continue;
+        loop->unexecuted = NEW_ITEMS(merger, uint32_t, loop->unexecuted_count);
+        loop->unexecuted_count = 0;
+        if (!loop->unexecuted)
+            return false;
+    }
+    profile->unexecuted = NEW_ITEMS(merger, sd3_site, unexecuted);
+    profile->reached = NEW_ITEMS(merger, sd3_site, reached);
+    return profile->unexecuted && profile->reached;
+}
+
+static bool add_part(struct merger *merger, const struct part *part)
+{
+    sd3_profile *profile = merger->profile;
+    const sd3_profile *from = part->profile;
+    for (size_t i = 0; i < from->loop_count; i++) {
+        sd3_loop *loop = loop_to_fill(merger, part->ids[LOOPS][i]);
+        for (size_t k = 0; k < from->loops[i].unexecuted_count; k++)
+            ((uint32_t *)loop->unexecuted)[loop->unexecuted_count++] =
+                (uint32_t)profile->unexecuted_count + from->loops[i].unexecuted[k];
+    }
+    sd3_site *unexecuted = (sd3_site *)profile->unexecuted + profile->unexecuted_count;
+    sd3_site *reached = (sd3_site *)profile->reached + profile->reached_count;
+    profile->unexecuted_count += from->unexecuted_count;
+    profile->reached_count += from->reached_count;
+    return copy_sites(merger, part, from->unexecuted, from->unexecuted_count, unexecuted) &&
+           copy_sites(merger, part, from->reached, from->reached_count, reached);
 }
 
 bool sd3i_merge_unexecuted(struct merger *merger)
 {
-    sd3_profile *profile = merger->profile;
-    bool *is_listed = calloc(profile->unexecuted_count + 1, sizeof *is_listed);
-    bool done = is_listed;
-    FOR_EACH_GROUP (parts, &merger->loop_parts) {
-        done = done && merge_for_loop(merger, parts, is_listed);
+    bool done = make_room(merger);
+    FOR_EACH_PART (part, merger) {
+        done = done && add_part(merger, part);
     }
-    size_t kept = 0;
-    for (size_t i = 0; done && i < profile->unexecuted_count; i++)
-        if (is_listed[i])
-            ((sd3_site *)profile->unexecuted)[kept++] = profile->unexecuted[i];
-    profile->unexecuted_count = kept;
-    free(is_listed);
-    return done;
+    return done && sd3i_settle_unexecuted(merger->profile);
 }

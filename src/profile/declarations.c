@@ -56,6 +56,12 @@ static bool replace_openmp_texts(sd3_openmp_info *info, const sd3_openmp_info *f
            replace_text(&info->detail, from->detail);
 }
 
+static bool replace_source_info(sd3_source_info *info, const sd3_source_info *from)
+{
+    return replace_text(&info->file, from->file) &&
+           replace_text(&info->directory, from->directory) && replace_text(&info->md5, from->md5);
+}
+
 static void destroy_loop(struct loop_tally *loop)
 {
     replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
@@ -85,6 +91,10 @@ void sd3i_tally_destroy(struct tally *tally)
     for (size_t i = 0; i < tally->openmp.count; i++)
         replace_openmp_texts(&tally->openmp.items[i].info, &(sd3_openmp_info){0});
     sd3i_free(tally->openmp.items);
+    for (size_t i = 0; i < tally->sources.count; i++)
+        replace_source_info(&tally->sources.items[i], &(sd3_source_info){0});
+    sd3i_free(tally->sources.items);
+    sd3i_free(tally->code.items);
     sd3i_free(tally->thread.stack.items);
     sd3i_free(tally->uses.items);
     sd3i_free(tally->sites.items);
@@ -127,6 +137,24 @@ bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_in
         return true;
     replace_openmp_texts(&fact.info, &(sd3_openmp_info){0});
     return false;
+}
+
+bool sd3i_tally_source(struct tally *tally, const sd3_source_info *info)
+{
+    sd3_source_info copy = {0};
+    if (replace_source_info(&copy, info) && ARRAY_PUSH(tally->sources, copy))
+        return true;
+    replace_source_info(&copy, &(sd3_source_info){0});
+    return false;
+}
+
+bool sd3i_tally_code(struct tally *tally, const sd3_code_info *info)
+{
+    if (!ARRAY_RESERVE(tally->sites, info->site) || !ARRAY_RESERVE(tally->loops, info->loop))
+        return false;
+    if (info->ran)
+        tally->sites.items[SD3_REF_ID(info->site)].has_run = true;
+    return (!info->loop && !info->routine) || ARRAY_PUSH(tally->code, *info);
 }
 
 void sd3i_join_variable(sd3_variable_info *variable, const sd3_variable_info *other)

@@ -136,6 +136,7 @@ bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 {
     if (!ARRAY_RESERVE(tally->sites, (size_t)site + 1))
         return false;
+    tally->sites.items[site].has_run = true;
     tally->ran_untraced_code |= kind == SD3_HAZARD_UNTRACED;
     size_t depth = tally->thread.stack.count;
     size_t level = kind == SD3_HAZARD_EARLY_EXIT

@@ -41,6 +41,7 @@ struct site_tally {
     /* For each kind, `invocations` at the latest hazard: older open invocations have it already. */
     uint64_t hazard_time[SD3_HAZARD_LATE_FREE];
     uint64_t largest; /* Of the variables that it made. */
+    bool has_run;     /* It made a hazard, or was said to have run. */
     id_set makers;    /* The threads in which it made one. */
 };
 
@@ -94,6 +95,8 @@ struct tally {
     ARRAY_OF(struct loop_tally) loops;
     ARRAY_OF(struct channel) channels;
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
+    ARRAY_OF(sd3_source_info) sources;     /* As declared. */
+    ARRAY_OF(sd3_code_info) code;          /* Likewise. */
     ARRAY_OF(sd3_assumption) assumptions;
     ARRAY_OF(sd3_openmp_fact) openmp;
     struct loop_tree tree;  /* Made with its first loop. A node's counts include its children. */
@@ -129,6 +132,8 @@ bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info);
 bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info);
+bool sd3i_tally_source(struct tally *tally, const sd3_source_info *info);
+bool sd3i_tally_code(struct tally *tally, const sd3_code_info *info);
 /* @retval SD3_E_LIMIT, SD3_E_MEMORY */
 sd3_status sd3i_tally_variable(struct tally *tally, uint32_t loop, const sd3_variable_info *info);
 

@@ -3,6 +3,7 @@
 
 #include "report/footprints.h"
 #include "report/json_calls.h"
+#include "report/json_code.h"
 #include "report/json_merge.h"
 #include "report/json_nests.h"
 #include "report/json_writer.h"
@@ -138,6 +139,7 @@ static void emit_loop(struct json *json, size_t index)
 
     sd3i_emit_legality(json, loop);
     sd3i_emit_locality(json, index);
+    sd3i_emit_loop_unexecuted(json, loop);
     sd3i_emit(json, ", \"hazards\": [");
     for (size_t i = 0; i < loop->hazard_count; i++) {
         sd3i_emit(json, "%s", comma(i));
@@ -234,6 +236,7 @@ bool sd3i_write_json(const struct report *report)
         sd3i_emit_array(&json, "pragmas", profile->pragma_count, emit_pragma);
     sd3i_emit_array(&json, "dependences", profile->dependence_count, emit_dependence);
     sd3i_emit_calls(&json);
+    sd3i_emit_code(&json);
     sd3i_emit_evidence(&json);
     sd3i_emit(&json, "}\n");
     return !json.out_of_memory;

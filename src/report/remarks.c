@@ -71,11 +71,6 @@ static void add_cautions(const struct inquiry *inquiry, const sd3_variable *vari
     }
 }
 
-static int by_id(const void *id, const void *site)
-{
-    return compare_u64(*(const uint32_t *)id, ((const sd3_site *)site)->id);
-}
-
 static bool has_marked_line(const struct diagnosis *diagnosis, size_t first, const sd3_site *site)
 {
     struct place place = sd3i_place_of_site(site);
@@ -91,9 +86,8 @@ static void add_unexecuted(const struct inquiry *inquiry)
     const sd3_profile *profile = inquiry->profile;
     size_t first = inquiry->diagnosis->remarks.count, count = 0;
     for (size_t i = 0; i < inquiry->loop->unexecuted_count; i++) {
-        const sd3_site *site = bsearch(&inquiry->loop->unexecuted[i], profile->unexecuted,
-                                       profile->unexecuted_count, sizeof *site, by_id);
-        if (!site || has_marked_line(inquiry->diagnosis, first, site) || count++ >= inquiry->most)
+        const sd3_site *site = &profile->unexecuted[inquiry->loop->unexecuted[i]];
+        if (has_marked_line(inquiry->diagnosis, first, site) || count++ >= inquiry->most)
             continue;
         struct reason remark = {
             RULE_UNEXECUTED, profile->input_count

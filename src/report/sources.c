@@ -62,12 +62,10 @@ static bool grow(struct sources *sources)
 /* NULL if memory ran out. */
 static struct source_entry *enter(struct sources *sources, const char *name, const char *directory)
 {
-    if (2 * (sources->count + 1) >= sources->slot_count && !grow(sources))
-        return NULL;
     uint64_t hash = hash_text(name);
-    struct source_entry **slot = find_slot(sources, hash, name, directory);
-    if (*slot)
-        return *slot;
+    struct source_entry *known = sources->count ? *find_slot(sources, hash, name, directory) : NULL;
+    if (known || (2 * (sources->count + 1) >= sources->slot_count && !grow(sources)))
+        return known;
     size_t name_size = strlen(name) + 1, directory_size = strlen(directory) + 1;
     struct source_entry *entry = calloc(1, sizeof *entry + name_size + directory_size);
     if (!entry)
@@ -76,7 +74,7 @@ static struct source_entry *enter(struct sources *sources, const char *name, con
     entry->directory = memcpy(entry->key + name_size, directory, directory_size);
     entry->hash = hash;
     sources->count++;
-    return *slot = entry;
+    return *find_slot(sources, hash, name, directory) = entry;
 }
 
 static void note_line(struct sources *sources, const char *name, uint32_t line)
@@ -96,8 +94,11 @@ static void note_sites(struct sources *sources, const sd3_site *sites, size_t co
         note_line(sources, sites[i].info.file, sites[i].info.line);
 }
 
-static void note_last_lines(struct sources *sources, const sd3_profile *profile)
+static void note_last_lines(struct sources *sources)
 {
+    const sd3_profile *profile = sources->profile;
+    if (!profile || sources->knows_profile)
+        return;
     note_sites(sources, profile->sites, profile->site_count);
     note_sites(sources, profile->objects, profile->object_count);
     note_sites(sources, profile->unexecuted, profile->unexecuted_count);
@@ -268,8 +269,7 @@ static const struct source_file *find(struct sources *sources, const sd3_source_
     if (!is_known(info->file))
         return &nameless;
     int output_error = errno;
-    if (sources->profile && !sources->knows_profile)
-        note_last_lines(sources, sources->profile);
+    note_last_lines(sources);
     struct source_entry *entry = enter(sources, info->file, key_directory);
     if (!entry) {
         sources->out_of_memory = true;
@@ -287,13 +287,33 @@ static int by_file(const void *name, const void *info)
     return strcmp(name, ((const sd3_source_info *)info)->file);
 }
 
+const sd3_source_info *sd3i_declared_source(const sd3_profile *profile, const char *name)
+{
+    return name && profile && profile->source_count
+               ? bsearch(name, profile->sources, profile->source_count, sizeof *profile->sources,
+                         by_file)
+               : NULL;
+}
+
+size_t sd3i_count_named_files(struct sources *sources)
+{
+    note_last_lines(sources);
+    return sources->count;
+}
+
+bool sd3i_visit_named_files(struct sources *sources, bool (*visit)(void *, const char *name),
+                            void *context)
+{
+    note_last_lines(sources);
+    for (size_t i = 0; i < sources->slot_count; i++)
+        if (sources->slots[i] && !visit(context, sources->slots[i]->file.name))
+            return false;
+    return true;
+}
+
 const struct source_file *sd3i_find_source(struct sources *sources, const char *name)
 {
-    const sd3_profile *profile = sources->profile;
-    const sd3_source_info *info =
-        name && profile && profile->source_count
-            ? bsearch(name, profile->sources, profile->source_count, sizeof *info, by_file)
-            : NULL;
+    const sd3_source_info *info = sd3i_declared_source(sources->profile, name);
     return find(sources, info ? info : &(sd3_source_info){name}, "");
 }
 

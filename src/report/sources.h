@@ -59,6 +59,15 @@ const struct source_file *sd3i_find_source(struct sources *sources, const char *
 const struct source_file *sd3i_find_described_source(struct sources *sources,
                                                      const sd3_source_info *info);
 
+/* The entry of sd3_profile.sources, or NULL. Either argument may be NULL. */
+const sd3_source_info *sd3i_declared_source(const sd3_profile *profile, const char *name);
+
+/* The files of the profile's sites, loops and pragmas, in no order. `visit` may find the one that
+   it is given, and stops the rest by returning false. */
+size_t sd3i_count_named_files(struct sources *sources);
+bool sd3i_visit_named_files(struct sources *sources, bool (*visit)(void *, const char *name),
+                            void *context);
+
 /* `number` counts from 1. */
 struct source_line sd3i_source_line(const struct source_file *file, uint32_t number);
 

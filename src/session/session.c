@@ -5,6 +5,8 @@
 #include "base/account.h"
 #include "base/threads.h"
 #include "profile/profile.h"
+#include "profile/sources.h"
+#include "profile/unexecuted.h"
 #include "regions/regions.h"
 
 #include <stdlib.h>
@@ -203,7 +205,9 @@ static bool complete_profile(const sd3_session *session, struct draft *draft)
             (sd3i_add_regions(draft, relay->followers[FOLLOWS_REGIONS].results) &&
              sd3i_add_followed_locality(&relay->followers[FOLLOWS_LOCALITY], profile))) &&
            (!has_states || sd3i_add_followed_states(&relay->followers[FOLLOWS_STATES], profile)) &&
-           sd3i_profile_add_objects(draft) && sd3i_profile_add_evidence(draft);
+           sd3i_profile_add_objects(draft) && sd3i_profile_add_evidence(draft) &&
+           sd3i_profile_set_sources(profile, session->tally.sources.items,
+                                    session->tally.sources.count);
 }
 
 /* Brings the records and the followers up to date. */
@@ -247,7 +251,8 @@ static sd3_status build_profile(sd3_session *session, struct records *records,
     struct draft draft = {.tally = &session->tally};
     bool made = sd3i_profile_build(&draft, records) && complete_profile(session, &draft);
     sd3i_draft_end(&draft);
-    made = made && sd3i_advise(draft.profile);
+    made = made && sd3i_advise(draft.profile) &&
+           sd3i_profile_add_unexecuted(draft.profile, &session->tally);
     if (made)
         *profile = draft.profile;
     else

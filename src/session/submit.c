@@ -194,6 +194,10 @@ static sd3_status declare(sd3_session *session, const sd3_message *message)
             sd3i_tally_name_loop(tally, message->id, &message->as.loop) ? SD3_OK : SD3_E_MEMORY;
     else if (message->kind == SD3_MESSAGE_OPENMP)
         status = sd3i_tally_openmp(tally, message->id, &message->as.openmp) ? SD3_OK : SD3_E_MEMORY;
+    else if (message->kind == SD3_MESSAGE_SOURCE)
+        status = sd3i_tally_source(tally, &message->as.source) ? SD3_OK : SD3_E_MEMORY;
+    else if (message->kind == SD3_MESSAGE_CODE)
+        status = sd3i_tally_code(tally, &message->as.code) ? SD3_OK : SD3_E_MEMORY;
     else
         status = sd3i_tally_variable(tally, message->id, &message->as.variable);
 
@@ -301,4 +305,14 @@ sd3_status sd3_declare_openmp(sd3_session *session, uint32_t pragma, const sd3_o
 {
     return sd3_apply(session,
                      info ? &(sd3_message){SD3_MESSAGE_OPENMP, pragma, .as.openmp = *info} : NULL);
+}
+
+sd3_status sd3_declare_source(sd3_session *session, const sd3_source_info *info)
+{
+    return sd3_apply(session, info ? &(sd3_message){SD3_MESSAGE_SOURCE, .as.source = *info} : NULL);
+}
+
+sd3_status sd3_declare_code(sd3_session *session, const sd3_code_info *info)
+{
+    return sd3_apply(session, info ? &(sd3_message){SD3_MESSAGE_CODE, .as.code = *info} : NULL);
 }

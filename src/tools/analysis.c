@@ -316,13 +316,16 @@ void analysis_adopt(struct analysis *analysis, sd3_profile *profile, bool is_all
     analysis->failed |= !is_all;
 }
 
-static bool write_report(struct analysis *analysis, const sd3_profile *profile)
+static bool write_report(struct analysis *analysis, sd3_profile *profile)
 {
     const struct options *options = analysis->options;
     struct output *output = &analysis->report;
     if (!profile)
         return finish_report(
             sd3_write_survey(analysis->survey, options->report.format, output->stream), output);
+    if (sd3_stamp_sources(profile, options->report.source_directory))
+        complain(
+            "warning: out of memory, so later reports cannot tell if the sources have changed");
     /* A filter that matches nothing gets its message, but must not waste the run. */
     filters_match(options, profile);
     return render_profile(options, profile, output);

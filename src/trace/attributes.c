@@ -63,7 +63,9 @@ static const struct field *find_field(sd3_message_kind kind, struct word key)
     for (const struct field *field = sd3i_fields_of(kind); field->key; field++)
         if (word_is(key, field->key))
             return field;
-    return kind != SD3_MESSAGE_VARIABLE && word_is(key, id_field.key) ? &id_field : NULL;
+    bool has_id =
+        kind == SD3_MESSAGE_SITE || kind == SD3_MESSAGE_LOOP || kind == SD3_MESSAGE_OPENMP;
+    return has_id && word_is(key, id_field.key) ? &id_field : NULL;
 }
 
 bool sd3i_scan_attributes(struct scanner *scanner, struct values *values, sd3_message *message)

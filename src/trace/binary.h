@@ -45,7 +45,9 @@ enum {
     STORED_STRIDED_LOOP = 7,
     STORED_PATTERN = 8,
     STORED_PACKED = 9,
-    STORED_BRACKET = 10
+    STORED_BRACKET = 10,
+    STORED_SOURCE = 80, /* These two are optional. */
+    STORED_CODE
 };
 
 struct shape {

@@ -383,12 +383,23 @@ static void take_fields(struct decoder *decoder, struct span *body, sd3_message 
     }
 }
 
+static bool admit_record(struct decoder *decoder, const sd3_message *message)
+{
+    return !decoder->failure->status &&
+           sd3i_admit_message(message, decoder->depths.current, decoder->failure);
+}
+
 /* False for a record that is skipped, too. */
 static bool take_record(struct decoder *decoder, bool keeps_packed, sd3_message *message)
 {
     decoder->record_due = false;
     uint32_t kind = take_u32(decoder, &decoder->columns[COLUMN_RECORDS]);
     struct span body = take_span(decoder, &decoder->columns[COLUMN_RECORDS]);
+    if (kind == STORED_SOURCE || kind == STORED_CODE) {
+        clear_message(message, kind == STORED_SOURCE ? SD3_MESSAGE_SOURCE : SD3_MESSAGE_CODE, 0);
+        take_fields(decoder, &body, message);
+        return admit_record(decoder, message);
+    }
     if (kind >= FIRST_OPTIONAL_RECORD)
         return false;
     if (kind == SD3_MESSAGE_EVENTS)
@@ -411,8 +422,7 @@ static bool take_record(struct decoder *decoder, bool keeps_packed, sd3_message 
         take_loop(decoder, &body, message);
     else
         take_fields(decoder, &body, message);
-    return !decoder->failure->status &&
-           sd3i_admit_message(message, decoder->depths.current, decoder->failure);
+    return admit_record(decoder, message);
 }
 
 /* Finds what is due next in the block. False if nothing is left of it. */

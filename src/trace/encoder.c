@@ -269,6 +269,13 @@ static void finish_record(struct encoder *encoder, const uint8_t *end)
     encoder->events_before_record = encoder->event_count;
 }
 
+static uint32_t record_of_declaration(sd3_message_kind kind)
+{
+    if (kind == SD3_MESSAGE_SOURCE)
+        return STORED_SOURCE;
+    return kind == SD3_MESSAGE_CODE ? STORED_CODE : kind;
+}
+
 static void put_record(struct encoder *encoder, const sd3_message *message)
 {
     uint8_t *out, *end;
@@ -283,7 +290,7 @@ static void put_record(struct encoder *encoder, const sd3_message *message)
         out = start_record(encoder, STORED_PATTERN);
         end = put_pattern(encoder->body, message->id, &message->as.pattern);
     } else {
-        out = start_record(encoder, message->kind);
+        out = start_record(encoder, record_of_declaration(message->kind));
         end = put_fields(encoder->body, message);
     }
     size_t size = (size_t)(end - encoder->body);

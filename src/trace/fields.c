@@ -63,8 +63,25 @@ static const struct field openmp_fields[] = {
     {0},
 };
 
+static const struct field source_fields[] = {
+    {"file", FIELD_TEXT, AT(source.file)},
+    {"directory", FIELD_TEXT, AT(source.directory)},
+    {"md5", FIELD_TEXT, AT(source.md5)},
+    {0},
+};
+
+static const struct field code_fields[] = {
+    {"site", FIELD_SITE, AT(code.site)},         {"loop", FIELD_LOOP, AT(code.loop)},
+    {"routine", FIELD_NUMBER, AT(code.routine)}, {"callee", FIELD_NUMBER, AT(code.callee)},
+    {"ran", FIELD_NUMBER, AT(code.ran)},         {0},
+};
+
 const struct field *sd3i_fields_of(sd3_message_kind kind)
 {
+    if (kind == SD3_MESSAGE_SOURCE)
+        return source_fields;
+    if (kind == SD3_MESSAGE_CODE)
+        return code_fields;
     if (kind == SD3_MESSAGE_OPENMP)
         return openmp_fields;
     if (kind == SD3_MESSAGE_VARIABLE)

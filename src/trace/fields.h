@@ -33,7 +33,7 @@ enum {
     MOST_TEXT_FIELDS = 4
 };
 
-/* The fields of a site, loop or variable in the order of a binary trace, the name first. */
+/* The fields of a declaration in the order of a binary trace, any name first. */
 const struct field *sd3i_fields_of(sd3_message_kind kind);
 
 /* The word for the value of an enumeration, or for that bit of the flags. NULL past the last. */

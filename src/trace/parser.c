@@ -226,8 +226,9 @@ static void parse_naming(struct parser *parser, sd3_message_kind kind)
 static void parse_declaration(struct parser *parser, sd3_message_kind kind, uint32_t id)
 {
     clear_message(&parser->held, kind, id);
-    parser->holding = sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held) &&
-                      admit(parser, &parser->held);
+    /* A label's first mention leaves its naming held. */
+    if (sd3i_scan_attributes(&parser->scanner, &parser->values, &parser->held))
+        parser->holding = admit(parser, &parser->held);
 }
 
 static void parse_variable(struct parser *parser)
@@ -239,10 +240,10 @@ static void parse_variable(struct parser *parser)
     parse_declaration(parser, SD3_MESSAGE_VARIABLE, loop);
 }
 
-static void parse_openmp(struct parser *parser)
+static void parse_fact(struct parser *parser, sd3_message_kind kind, const char *usage)
 {
-    parser->scanner.usage = "openmp id=PRAGMA KEY=VALUE...";
-    parse_declaration(parser, SD3_MESSAGE_OPENMP, 0);
+    parser->scanner.usage = usage;
+    parse_declaration(parser, kind, 0);
 }
 
 static sd3_message strided_message(sd3_strided_loop loop)
@@ -400,7 +401,11 @@ static void parse_line(struct parser *parser)
     else if (word_is(keyword, "variable"))
         parse_variable(parser);
     else if (word_is(keyword, "openmp"))
-        parse_openmp(parser);
+        parse_fact(parser, SD3_MESSAGE_OPENMP, "openmp id=PRAGMA KEY=VALUE...");
+    else if (word_is(keyword, "source"))
+        parse_fact(parser, SD3_MESSAGE_SOURCE, "source file=FILE KEY=VALUE...");
+    else if (word_is(keyword, "code"))
+        parse_fact(parser, SD3_MESSAGE_CODE, "code KEY=VALUE...");
     else if (word_is(keyword, "strided") || word_is(keyword, "bare"))
         parse_strided_loop(parser, word_is(keyword, "bare"));
     else if (word_is(keyword, "nest"))

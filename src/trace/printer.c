@@ -340,6 +340,12 @@ void sd3i_printer_put(struct printer *printer, const sd3_message *message)
     case SD3_MESSAGE_OPENMP:
         put_openmp(printer, message);
         break;
+    case SD3_MESSAGE_SOURCE:
+    case SD3_MESSAGE_CODE:
+        mention_references(printer, message);
+        start_line(printer, message->kind == SD3_MESSAGE_SOURCE ? "source" : "code");
+        put_fields(printer, message, sd3i_fields_of(message->kind));
+        break;
     }
     if (ferror(printer->output))
         sd3i_fail_io(printer->failure);

@@ -3,6 +3,7 @@ reader_sources = files(
   'reader/cadence.c',
   'reader/catalog.c',
   'reader/decoder.c',
+  'reader/files.c',
   'reader/gated.c',
   'reader/hold.c',
   'reader/loans.c',
@@ -48,6 +49,7 @@ valgrind = dependency('valgrind', required: wants_valgrind)
 binary_dependencies = [
   dependency('libdw', required: wants_valgrind),
   dependency('libelf', required: wants_valgrind),
+  libmd,
   cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: wants_valgrind),
 ]
 have_binary_tracer = valgrind.found()

@@ -18,7 +18,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 6,
+    PROTOCOL_VERSION = 7,
     DESCRIPTION_RECORD_HEAD = 3,
     MAX_SEGMENT_STEPS = 128,
     MAX_NEST_STEPS = 32767, /* A nest's segment has this limit instead. */
@@ -35,6 +35,7 @@ enum record_kind {
     RECORD_GAP,         /* The open loops have run unwatched for a while. */
     RECORD_PAUSE,       /* The same, and no more will be heard of them. */
     RECORD_UNWATCHED,   /* [a gate's segment] Its loop ran outside the focus. */
+    RECORD_REACHED,     /* [a probe's segment] The site of its step has run. Sent about once. */
     FIRST_SEGMENT
 };
 
@@ -159,6 +160,21 @@ struct described_openmp {
     struct openmp_numbers numbers;
 };
 
+struct described_source {
+    uint32_t file; /* As places name it. */
+    uint32_t directory;
+    uint32_t md5;
+    uint32_t path; /* The whole of it, the same in every module. */
+};
+
+/* As in sd3_code_info. Routines are given by their identities. The code of one is adjacent. */
+struct described_code {
+    sd3_ref site;
+    sd3_ref loop;
+    uint32_t routine;
+    uint32_t callee;
+};
+
 /* A description is this header, then these arrays in this order, with no padding. */
 struct description_header {
     uint32_t step_count;
@@ -168,6 +184,8 @@ struct description_header {
     uint32_t scalar_count;
     uint32_t openmp_count;
     uint32_t loan_count;
+    uint32_t source_count;
+    uint32_t code_count;
     uint32_t string_bytes;
 };
 

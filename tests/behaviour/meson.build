@@ -27,14 +27,14 @@ if json_c.found()
     'replay',
     executable(
       'replay_test',
-      files('calls_test.c', 'replay_test.c', 'report_test.c', 'shell.c', 'terminal_test.c', 'text_test.c'),
+      files('calls_test.c', 'replay_test.c', 'report_test.c', 'shell.c', 'source_files_test.c', 'terminal_test.c', 'text_test.c'),
       c_args: [
         '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
         '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
       ],
       dependencies: [support_dep, criterion, json_c],
     ),
-    depends: sd3_replay,
+    depends: [sd3_replay, sd3_report],
     suite: 'behaviour',
     timeout: 120,
   )

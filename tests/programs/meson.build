@@ -26,6 +26,7 @@ if json_c.found() and have_tracer
       'repeats_test.c',
       'run_test.c',
       'shards_test.c',
+      'sources_test.c',
       'states_test.c',
       'static_api_test.c',
       'static_test.c',
@@ -42,7 +43,7 @@ if json_c.found() and have_tracer
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
   binary_suites = have_binary_tracer ? ['flow', 'memory_plain', 'plain_runs', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'sources', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

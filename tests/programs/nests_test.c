@@ -39,14 +39,15 @@ static long expect_same_both_ways(const char *path, const char *options, const c
                   NULL, 10);
 }
 
-/* Each run has addresses of its own, which pointers count by. A call in a record has no work but
-   its loops'. */
+/* Each run has addresses of its own, which pointers count by and cache lines depend on. A call in a
+   record has no work but its loops'. */
 static void expect_same_details_both_ways(const char *path)
 {
     for (int is_strided = 0; is_strided < 2; is_strided++)
         succeed("%s -w -mllvm -sd3-strided-loops=%d %s -lm && "
                 "sd3-run --nests --format json -o profile.json ./a.out >/dev/null && "
-                "sed -E 's/\"address\": *[0-9]+|\"index\": *[0-9]{12,}|\"work\": *\\[[^]]*\\]//g' "
+                "sed -E 's/\"address\": *[0-9]+|\"index\": *[0-9]{12,}|\"work\": *\\[[^]]*\\]//g; "
+                "s/lines\": *[0-9.]+//g' "
                 "profile.json >%d.json",
                 wrapper_for(path), is_strided, path, is_strided);
     succeed("grep -q witness 1.json && cmp 0.json 1.json >&2");

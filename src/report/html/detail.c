@@ -136,19 +136,13 @@ static void put_runs(struct html *html, const sd3_loop *loop)
     sd3i_html_put(html, "]");
 }
 
-static int by_id(const void *id, const void *site)
-{
-    return compare_u64(*(const uint32_t *)id, ((const sd3_site *)site)->id);
-}
-
 static void put_unexecuted(struct html *html, const sd3_loop *loop)
 {
     const sd3_profile *profile = html->profile;
     sd3i_html_put(html, ",\"unexecuted\":[");
     for (size_t i = 0, count = 0; i < loop->unexecuted_count; i++) {
-        const sd3_site *site = bsearch(&loop->unexecuted[i], profile->unexecuted,
-                                       profile->unexecuted_count, sizeof *site, by_id);
-        if (site && is_known(site->info.file))
+        const sd3_site *site = &profile->unexecuted[loop->unexecuted[i]];
+        if (is_known(site->info.file))
             sd3i_html_put(html, "%s{\"file\":%zu,\"line\":%u}", separator(count++),
                           sd3i_html_file_number(html, site->info.file), site->info.line);
     }

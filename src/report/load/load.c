@@ -52,9 +52,10 @@ static void load_parts(const struct field *root, void *context)
 {
     (void)context;
     static void (*const parts[])(const struct field *) = {
-        load_totals,           sd3i_load_inputs, sd3i_load_sites,    sd3i_load_calls,
-        sd3i_load_dependences, sd3i_load_loops,  sd3i_load_nests,    sd3i_load_locality,
-        sd3i_load_pragmas,     sd3i_load_tree,   sd3i_load_evidence, sd3i_check_verdicts,
+        load_totals,         sd3i_load_inputs,      sd3i_load_sites, sd3i_load_calls,
+        sd3i_load_code,      sd3i_load_dependences, sd3i_load_loops, sd3i_load_nests,
+        sd3i_load_locality,  sd3i_load_pragmas,     sd3i_load_tree,  sd3i_load_evidence,
+        sd3i_check_verdicts,
     };
     if (!is_profile(root))
         return;

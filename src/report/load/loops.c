@@ -130,6 +130,7 @@ static void load_loop(const struct field *item, void *target, const void *contex
     LOAD_ITEMS(item, "hazards", loop->hazards, loop->hazard_count, load_hazard, NULL);
     sd3i_load_runs(item, loop);
     sd3i_load_variables(item, loop);
+    sd3i_load_unexecuted(item, loop);
     if (sd3i_has_field(item, "states")) {
         profile->has_states = true;
         LOAD_ITEMS(item, "states", loop->footprints, loop->footprint_count, load_footprint, NULL);

@@ -1,8 +1,8 @@
 /*
  * parts.h - the parts of a saved profile. load.c loads them in this order.
  *
- * A loaded profile numbers its sites and loops by their indexes. Objects, then calls, take the ids
- * after the sites'. Each part checks all that a report relies on.
+ * A loaded profile numbers its sites and loops by their indexes. Objects, then calls, then
+ * other code take the ids after the sites'. Each part checks all that a report relies on.
  */
 #ifndef SD3_REPORT_LOAD_PARTS_H
 #define SD3_REPORT_LOAD_PARTS_H
@@ -15,6 +15,7 @@
 void sd3i_load_inputs(const struct field *root);
 void sd3i_load_sites(const struct field *root);
 void sd3i_load_calls(const struct field *root);
+void sd3i_load_code(const struct field *root);
 void sd3i_load_dependences(const struct field *root);
 void sd3i_load_loops(const struct field *root);
 void sd3i_load_nests(const struct field *root);
@@ -48,6 +49,7 @@ sd3_remedy sd3i_read_remedy(const struct field *record, sd3_ref *assumption);
 void sd3i_read_advice(const struct field *record, sd3_loop *loop);
 
 void sd3i_load_runs(const struct field *record, sd3_loop *loop);
+void sd3i_load_unexecuted(const struct field *record, sd3_loop *loop);
 void sd3i_load_variables(const struct field *record, sd3_loop *loop);
 void sd3i_load_loop_contexts(const struct field *record, const sd3_loop *loop,
                              sd3_loop_detail *detail);

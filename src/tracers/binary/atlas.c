@@ -106,6 +106,13 @@ uint32_t atlas_site(struct atlas *atlas, const sd3_site_info *info)
     return message.id;
 }
 
+static void declare_new_files(struct atlas *atlas, const struct module *module)
+{
+    sd3_message message = {SD3_MESSAGE_SOURCE};
+    while (source_take_new_file(module->source, &message.as.source))
+        outlet_declare(atlas->outlet, &message);
+}
+
 uint32_t atlas_instruction_site(struct atlas *atlas, const struct function *function,
                                 uint32_t instruction, const char *note)
 {
@@ -123,6 +130,7 @@ uint32_t atlas_instruction_site(struct atlas *atlas, const struct function *func
         info.needed_by = !(values.flags & RESULT_UNUSED);
     }
     info.variable = note ? note : info.variable;
+    declare_new_files(atlas, function->module);
     return atlas_site(atlas, &info);
 }
 
@@ -198,6 +206,7 @@ static struct function *function_of(struct atlas *atlas, struct module *module,
         add_loop(atlas, function, i);
     if (!atlas->outlet->status)
         declare_objects(atlas, function);
+    declare_new_files(atlas, module);
     return *known = atlas->outlet->status ? NULL : function;
 }
 

@@ -17,6 +17,7 @@ binary_sources = files(
   'source/demangle.c',
   'source/describe.c',
   'source/designators.c',
+  'source/digests.c',
   'source/entries.c',
   'source/form.c',
   'source/form_text.c',

@@ -12,6 +12,9 @@
 struct source *source_open(struct image *image);
 void source_close(struct source *source);
 
+/* Describes one of the files that places have named, each once. False if none is left. */
+bool source_take_new_file(struct source *source, sd3_source_info *info);
+
 /* A variable or parameter that has one place in a routine's frame. */
 struct frame_variable {
     const char *name;

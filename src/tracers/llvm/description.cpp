@@ -1,5 +1,7 @@
 #include "description.h"
 
+#include "source_text.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FileSystem.h>
@@ -44,6 +46,7 @@ std::string absolutePath(const DIFile &file)
 void Description::enterFunction(const Function &entered)
 {
     function = &entered;
+    routine = 0;
     placeCounts.clear();
 }
 
@@ -64,6 +67,28 @@ uint32_t Description::internIdentity(const Twine &identity)
     return intern(utohexstr(hash.high64) + utohexstr(hash.low64));
 }
 
+uint32_t Description::internFile(const DIFile *file)
+{
+    uint32_t name =
+        intern(file ? displayedPath(*file, function ? function->getSubprogram() : nullptr)
+                    : function->getParent()->getSourceFileName());
+    if (name && (files.insert({name, file}).first->second == nullptr))
+        files[name] = file;
+    return name;
+}
+
+// A local routine is told from its namesakes by the file that was compiled.
+uint32_t Description::internRoutine(const GlobalValue &named)
+{
+    const Module &module = *named.getParent();
+    std::string home;
+    if (named.hasLocalLinkage())
+        home = module.debug_compile_units().empty()
+                   ? module.getSourceFileName()
+                   : absolutePath(*module.debug_compile_units_begin()->getFile());
+    return internIdentity(named.getName() + " " + home);
+}
+
 described_place Description::describePlace(const DILocation *where, const Twine &what)
 {
     described_place place{};
@@ -78,8 +103,7 @@ described_place Description::describePlace(const DILocation *where, const Twine 
         place.column = where->getColumn();
     }
     place.function = intern(functionName);
-    place.file = intern(file ? displayedPath(*file, subprogram)
-                             : function->getParent()->getSourceFileName());
+    place.file = internFile(file);
 
     SmallString<256> path(file ? absolutePath(*file) : function->getParent()->getSourceFileName());
     sys::path::remove_dots(path, true);
@@ -111,8 +135,7 @@ uint32_t Description::addStatic(const GlobalVariable &global, const DIVariable *
     described_place place{};
     std::string home = global.getParent()->getSourceFileName();
     if (source && source->getFile()) {
-        place.file = intern(
-            displayedPath(*source->getFile(), function ? function->getSubprogram() : nullptr));
+        place.file = internFile(source->getFile());
         place.line = source->getLine();
         SmallString<256> path(absolutePath(*source->getFile()));
         sys::path::remove_dots(path, true);
@@ -180,6 +203,22 @@ uint32_t Description::addSegment(ArrayRef<described_step> segmentSteps, uint32_t
     return countOf(segments) - 1;
 }
 
+void Description::addCode(sd3_ref site, sd3_ref loop, const GlobalValue *callee)
+{
+    if (!routine)
+        routine = internRoutine(*function);
+    code.push_back({site, loop, routine, callee ? internRoutine(*callee) : 0});
+}
+
+void Description::addSources(SourceText &text)
+{
+    for (auto [name, file] : files) {
+        SourceOrigin origin = text.originOf(file);
+        sources.push_back(
+            {name, intern(origin.directory), intern(origin.md5), intern(origin.path)});
+    }
+}
+
 // Scalars come in the order of their loops, and the loops in a loop come just after it.
 SmallVector<uint32_t> Description::variablesWithin(uint32_t loop) const
 {
@@ -196,9 +235,11 @@ SmallVector<uint32_t> Description::variablesWithin(uint32_t loop) const
 
 std::string Description::serialize() const
 {
-    description_header header = {countOf(steps), countOf(segments), countOf(sites) + countOf(calls),
-                                 countOf(loops), countOf(scalars),  countOf(openMp),
-                                 countOf(loans), countOf(strings)};
+    description_header header = {
+        countOf(steps),  countOf(segments), countOf(sites) + countOf(calls),
+        countOf(loops),  countOf(scalars),  countOf(openMp),
+        countOf(loans),  countOf(sources),  countOf(code),
+        countOf(strings)};
     std::string bytes;
     appendBytes(bytes, ArrayRef(header));
     for (described_step step : steps) {
@@ -213,6 +254,8 @@ std::string Description::serialize() const
     appendBytes(bytes, ArrayRef(scalars));
     appendBytes(bytes, ArrayRef(openMp));
     appendBytes(bytes, ArrayRef(loans));
+    appendBytes(bytes, ArrayRef(sources));
+    appendBytes(bytes, ArrayRef(code));
     bytes += strings;
     bytes.resize(alignTo(bytes.size(), sizeof(uint64_t)));
     return bytes;

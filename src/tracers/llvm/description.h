@@ -4,6 +4,7 @@
 
 #include "tracers/protocol.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
@@ -48,6 +49,8 @@ struct OpenMpFact {
 
 std::string absolutePath(const llvm::DIFile &file);
 
+class SourceText;
+
 class Description
 {
   public:
@@ -73,6 +76,16 @@ class Description
     uint32_t addSegment(llvm::ArrayRef<described_step> segmentSteps, uint32_t recordWords,
                         bool isForDetails = false);
 
+    // Says that the current function holds the site or the loop, and may call `callee` there.
+    void addCode(sd3_ref site, sd3_ref loop, const llvm::GlobalValue *callee = nullptr);
+    // Describes each file that a place has named. Call it last.
+    void addSources(SourceText &text);
+
+    const described_place &placeOf(uint32_t site) const
+    {
+        return sites[site].place;
+    }
+
     // The sites that make the variables in memory which a loop, or one in its text, has declared.
     llvm::SmallVector<uint32_t> variablesWithin(uint32_t loop) const;
 
@@ -82,6 +95,8 @@ class Description
   private:
     uint32_t intern(llvm::StringRef text);
     uint32_t internIdentity(const llvm::Twine &identity);
+    uint32_t internFile(const llvm::DIFile *file);
+    uint32_t internRoutine(const llvm::GlobalValue &named);
     described_place describePlace(const llvm::DILocation *where, const llvm::Twine &what);
 
     const llvm::Function *function = nullptr;
@@ -94,6 +109,10 @@ class Description
     std::vector<described_scalar> scalars;
     std::vector<described_openmp> openMp;
     std::vector<described_loan> loans;
+    std::vector<described_source> sources;
+    std::vector<described_code> code;
+    uint32_t routine = 0; // The current function's identity, once it is needed.
+    llvm::MapVector<uint32_t, const llvm::DIFile *> files; // By name. Null for the module's own.
     std::string strings = std::string(1, '\0');
     llvm::StringMap<uint32_t> offsets;
 };

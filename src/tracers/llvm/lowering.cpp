@@ -185,6 +185,8 @@ class FunctionLowering
             return sendEdge(marker, "return");
         case MarkNoReturn:
             return sendEdge(marker, "adopt_call");
+        case MarkProbe:
+            return probe(marker);
         case MarkEndOfNest:
             return;
         case MarkCallee:
@@ -240,6 +242,21 @@ class FunctionLowering
         enterUnlikely(marker.address);
         callRuntime(builder, "run_segment", builder.getVoidTy(),
                     describeHazard(marker.id, cast<ConstantInt>(marker.size)->getZExtValue()));
+    }
+
+    // A thread that is not traced leaves the flag as it is, so that one that is will send it.
+    void probe(const Marker &marker)
+    {
+        auto *wasSent =
+            new GlobalVariable(*function.getParent(), builder.getInt8Ty(), false,
+                               GlobalValue::PrivateLinkage, builder.getInt8(0), "sd3.probe");
+        LoadInst *flag = builder.CreateLoad(builder.getInt8Ty(), wasSent);
+        flag->setAtomic(AtomicOrdering::Unordered);
+        enterUnlikely(builder.CreateAnd(builder.CreateIsNull(flag), marker.address));
+        enterUnlikely(builder.CreateIsNotNull(
+            builder.CreateLoad(builder.getPtrTy(), threadField(offsetof(thread_state, cursor)))));
+        uint32_t segment = description.addSegment({{SD3_READ, marker.id, 0, 0, 0, 0}}, 1, true);
+        callSeldom(builder, "reach", builder.getVoidTy(), {numberOf(segment), wasSent});
     }
 
     void lendSegments(const Marker &marker)

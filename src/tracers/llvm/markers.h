@@ -28,6 +28,7 @@ enum MarkerKind : uint8_t {
     MarkCall,
     MarkReturn,
     MarkNoReturn, // id: site. An inlined call is about to be unwound, so the runtime takes it over.
+    MarkProbe,    // id: site; address: whether it has run, which is sent the first time.
     MarkEndOfNest,   // Follows the last step of a STEP_NEST or a STEP_BARE_LOOP.
     MarkDeferredWork // size: work to send with the next SD3_WORK, in whatever function.
 };

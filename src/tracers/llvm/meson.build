@@ -13,6 +13,7 @@ plugin = shared_module(
     'counted_exit.cpp',
     'call_statement.cpp',
     'counters.cpp',
+    'coverage.cpp',
     'cxx_model.cpp',
     'description.cpp',
     'flow.cpp',

@@ -1,4 +1,5 @@
 // The pass runs at the start of the pipeline, before any optimization can erase a dependence.
+#include "coverage.h"
 #include "gates.h"
 #include "leaf_calls.h"
 #include "linkage.h"
@@ -90,12 +91,15 @@ void instrument(Module &module)
         function->removeFnAttr(Attribute::Memory);
         markFunction(*function, description, objects, sources);
     }
+    for (Function *function : traced)
+        describeCode(*function, description);
     if (stridedLoops)
         inlineLeafCalls(traced);
     for (Function *function : traced) {
         SmallVector<ColdCode> fallbacks;
         if (stridedLoops)
             fallbacks = markNests(*function);
+        markProbes(*function);
         gates.add(*function);
         lowering.lower(*function);
         for_each(fallbacks, moveOutOfLine);
@@ -108,6 +112,7 @@ void instrument(Module &module)
         lowering.lower(*statics);
     }
     removeMarkerDeclaration(module);
+    description.addSources(sources);
     lowering.registerModule(callable);
     gates.registerTable();
 }

@@ -9,6 +9,13 @@
 namespace sd3
 {
 
+// As in described_source.
+struct SourceOrigin {
+    std::string directory;
+    std::string md5; // Empty if the file cannot be read.
+    std::string path;
+};
+
 class SourceText
 {
   public:
@@ -24,7 +31,13 @@ class SourceText
         return from(file, number).split('\n').first.rtrim();
     }
 
+    // Null stands for the file that the module was compiled from.
+    SourceOrigin originOf(const llvm::DIFile *file);
+
   private:
+    // Null if the file cannot be read.
+    const llvm::MemoryBuffer *read(const llvm::DIFile *file);
+
     const llvm::Module &module;
     llvm::SourceMgr sources;
     llvm::DenseMap<const llvm::DIFile *, unsigned> buffers; // 0 if the file cannot be read.

@@ -16,7 +16,10 @@ struct module {
     const struct described_scalar *scalars;
     const struct described_openmp *openmp;
     const struct described_loan *loans;
+    const struct described_source *sources;
+    const struct described_code *code;
     const char *strings;
+    ARRAY_OF(struct described_source) namesakes; /* Files whose names others have taken. */
     uint32_t *site_ids;
     uint32_t *loop_ids;
 };
@@ -35,6 +38,7 @@ struct known_place {
             uint32_t fixed_levels;
             uint32_t affine_levels;
         } loop;
+        bool is_described; /* Of a routine. */
     };
 };
 
@@ -59,6 +63,8 @@ static bool open_module(struct module *module, const char *bytes, size_t size)
     module->scalars = take(bytes, &offset, counts->scalar_count, sizeof *module->scalars, size);
     module->openmp = take(bytes, &offset, counts->openmp_count, sizeof *module->openmp, size);
     module->loans = take(bytes, &offset, counts->loan_count, sizeof *module->loans, size);
+    module->sources = take(bytes, &offset, counts->source_count, sizeof *module->sources, size);
+    module->code = take(bytes, &offset, counts->code_count, sizeof *module->code, size);
     module->strings = take(bytes, &offset, counts->string_bytes, 1, size);
     return offset <= size && counts->string_bytes && bytes[offset - 1] == '\0';
 }
@@ -66,6 +72,14 @@ static bool open_module(struct module *module, const char *bytes, size_t size)
 static const char *text_at(const struct module *module, uint32_t offset)
 {
     return offset && offset < module->counts.string_bytes ? module->strings + offset : NULL;
+}
+
+static const char *file_at(const struct module *module, uint32_t offset)
+{
+    for (size_t i = 0; i < module->namesakes.count; i++)
+        if (module->namesakes.items[i].file == offset)
+            return text_at(module, module->namesakes.items[i].path);
+    return text_at(module, offset);
 }
 
 static int compare_places(const void *a, const void *b)
@@ -128,7 +142,7 @@ static enum read_status add_site(struct catalog *catalog, struct module *module,
     known->site.flags |= site->flags;
     if (is_needed_sooner)
         known->site.needed_by = site->needed_by;
-    sd3_site_info info = {.file = text_at(module, site->place.file),
+    sd3_site_info info = {.file = file_at(module, site->place.file),
                           .function = text_at(module, site->place.function),
                           .variable = text_at(module, site->variable),
                           .line = site->place.line,
@@ -172,7 +186,7 @@ static enum read_status add_loop(struct catalog *catalog, struct module *module,
             return READ_OK;
     }
     known->loop = facts;
-    sd3_loop_info info = {.file = text_at(module, loop->place.file),
+    sd3_loop_info info = {.file = file_at(module, loop->place.file),
                           .function = text_at(module, loop->place.function),
                           .line = loop->place.line,
                           .column = loop->place.column,
@@ -231,7 +245,7 @@ static sd3_openmp_info openmp_info(const struct module *module, const struct des
 {
     const struct openmp_numbers *numbers = &fact->numbers;
     return (sd3_openmp_info){text_at(module, fact->name),
-                             text_at(module, fact->file),
+                             file_at(module, fact->file),
                              text_at(module, fact->detail),
                              numbers->line,
                              numbers->column,
@@ -257,6 +271,64 @@ static enum read_status add_openmp(struct catalog *catalog, const struct module 
             status = sink_apply(sink, &(sd3_message){.kind = SD3_MESSAGE_OPENMP,
                                                      .id = known->id,
                                                      .as.openmp = openmp_info(module, fact)});
+    }
+    return status;
+}
+
+static enum read_status add_source(struct catalog *catalog, struct module *module,
+                                   const struct described_source *source, struct sink sink)
+{
+    sd3_source_info info = {text_at(module, source->file), text_at(module, source->directory),
+                            text_at(module, source->md5)};
+    const char *name = info.file, *path = text_at(module, source->path);
+    bool is_news;
+    if (!name || !path)
+        return READ_INVALID;
+    if (!files_add(&catalog->files, &info, path, &is_news) ||
+        (info.file != name && !ARRAY_PUSH(module->namesakes, *source)))
+        return READ_NO_MEMORY;
+    return is_news ? sink_apply(sink, &(sd3_message){SD3_MESSAGE_SOURCE, .as.source = info})
+                   : READ_OK;
+}
+
+/* Turns an identity into a number, unless it is 0. False if memory ran out. */
+static bool number_routine(struct catalog *catalog, const struct module *module, uint32_t *routine,
+                           struct known_place **known)
+{
+    if (!*routine)
+        return true;
+    *known = intern_place(&catalog->routines, &catalog->routine_count, text_at(module, *routine));
+    *routine = *known ? (*known)->id + 1 : 0;
+    return *known;
+}
+
+/* The first module that has a routine describes it. */
+static enum read_status add_code(struct catalog *catalog, const struct module *module,
+                                 struct sink sink)
+{
+    enum read_status status = READ_OK;
+    uint32_t routine = 0;
+    bool is_news = true;
+    for (uint32_t i = 0; i < module->counts.code_count && !status; i++) {
+        const struct described_code *code = &module->code[i];
+        struct known_place *known = NULL;
+        if (i == 0 || code->routine != code[-1].routine) {
+            routine = code->routine;
+            if (!number_routine(catalog, module, &routine, &known))
+                return READ_NO_MEMORY;
+            is_news = !known || !known->is_described;
+            if (known)
+                known->is_described = true;
+        }
+        if (!is_news)
+            continue;
+        sd3_code_info info = {code->site, code->loop, routine, code->callee};
+        if (!number_routine(catalog, module, &info.callee, &known))
+            return READ_NO_MEMORY;
+        if (!translate_ref(&info.site, module->site_ids, module->counts.site_count) ||
+            !translate_ref(&info.loop, module->loop_ids, module->counts.loop_count))
+            return READ_INVALID;
+        status = sink_apply(sink, &(sd3_message){SD3_MESSAGE_CODE, .as.code = info});
     }
     return status;
 }
@@ -359,7 +431,11 @@ static enum read_status declare_segment(const struct catalog *catalog, size_t in
 static enum read_status add_module(struct catalog *catalog, struct module *module, struct sink sink)
 {
     const struct description_header *counts = &module->counts;
-    enum read_status status = add_openmp(catalog, module, sink);
+    enum read_status status = READ_OK;
+    for (uint32_t i = 0; i < counts->source_count && !status; i++)
+        status = add_source(catalog, module, &module->sources[i], sink);
+    if (!status)
+        status = add_openmp(catalog, module, sink);
     for (uint32_t i = 0; i < counts->loop_count && !status; i++)
         status = add_loop(catalog, module, i, sink);
     for (uint32_t i = 0; i < counts->site_count && !status; i++)
@@ -369,6 +445,8 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
     for (uint32_t i = 0; i < counts->loan_count && !status; i++)
         status = add_loan(catalog, module, &module->loans[i]);
     catalog->loans.module++;
+    if (!status)
+        status = add_code(catalog, module, sink);
     uint32_t steps_left = counts->step_count;
     for (uint32_t i = 0; i < counts->segment_count && !status; i++) {
         if (!add_segment(catalog, module, module->segments[i], &steps_left))
@@ -382,7 +460,7 @@ static enum read_status add_module(struct catalog *catalog, struct module *modul
 enum read_status catalog_add(struct catalog *catalog, const uint64_t *description, size_t words,
                              struct sink sink)
 {
-    struct module module;
+    struct module module = {0};
     if (!open_module(&module, (const char *)description, words * sizeof *description))
         return READ_INVALID;
     size_t steps = catalog->steps.count + module.counts.step_count + STEP_GROUP;
@@ -398,6 +476,7 @@ enum read_status catalog_add(struct catalog *catalog, const uint64_t *descriptio
     module.loop_ids = ids + module.counts.site_count;
     enum read_status status = add_module(catalog, &module, sink);
     free(ids);
+    free(module.namesakes.items);
     return status;
 }
 
@@ -443,4 +522,6 @@ void catalog_free(struct catalog *catalog)
     tdestroy(catalog->sites, free);
     tdestroy(catalog->loops, free);
     tdestroy(catalog->constructs, free);
+    tdestroy(catalog->routines, free);
+    files_free(&catalog->files);
 }

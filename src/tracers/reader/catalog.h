@@ -8,6 +8,7 @@
 #define SD3_READER_CATALOG_H
 
 #include "base/patterns.h"
+#include "tracers/reader/files.h"
 #include "tracers/reader/loans.h"
 
 /* Takes a message; false if no more are of use. */
@@ -56,6 +57,9 @@ struct catalog {
     uint32_t loop_count;
     void *constructs; /* Of OpenMP. */
     uint32_t construct_count;
+    void *routines;
+    uint32_t routine_count;
+    struct files files;
     bool has_openers; /* Set before the first module, if repeats are wanted. */
     bool has_details; /* Likewise. Without it, segments lose their counters and calls. */
 };

@@ -179,6 +179,13 @@ static enum read_status decode_unwatched(struct decoder *decoder, uint64_t segme
     return loop ? READ_OK : READ_INVALID;
 }
 
+static enum read_status decode_reached(struct decoder *decoder, uint64_t segment)
+{
+    sd3_code_info info = {site_of_caller(&decoder->catalog, segment), .ran = 1};
+    return info.site ? sink_apply(decoder->sink, &(sd3_message){SD3_MESSAGE_CODE, .as.code = info})
+                     : READ_INVALID;
+}
+
 /* Sets `*words` to the record's length. */
 static enum read_status decode_other_record(struct decoder *decoder, uint64_t *record,
                                             size_t available, size_t *words)
@@ -195,6 +202,9 @@ static enum read_status decode_other_record(struct decoder *decoder, uint64_t *r
     case RECORD_UNWATCHED:
         *words = 2;
         return *words > available ? READ_INVALID : decode_unwatched(decoder, record[1]);
+    case RECORD_REACHED:
+        *words = 2;
+        return *words > available ? READ_INVALID : decode_reached(decoder, record[1]);
     case RECORD_WORK:
         *words = 2;
         if (*words > available)

@@ -79,6 +79,9 @@ SD3_API void sd3rt_replace_process(uint32_t is_leaving);
 /* Runs a segment that has no operands. */
 SD3_API void sd3rt_run_segment(uint64_t segment);
 
+/* Says that a probe's site has run, and if it could, sets `was_sent`. */
+SD3_API void sd3rt_reach(uint64_t segment, atomic_bool *was_sent);
+
 /* Whether another process may be using some of this one's memory. */
 SD3_API extern atomic_bool sd3rt_shares_memory;
 SD3_API void sd3rt_share_memory(uint32_t is_shared);

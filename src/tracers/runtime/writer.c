@@ -53,6 +53,13 @@ void sd3rt_run_segment(uint64_t segment)
     sd3i_write_record(&segment, 1);
 }
 
+void sd3rt_reach(uint64_t segment, atomic_bool *was_sent)
+{
+    sd3i_write_record((const uint64_t[]){RECORD_REACHED, segment}, 2);
+    if (sd3rt_thread.cursor)
+        atomic_store_explicit(was_sent, true, memory_order_relaxed);
+}
+
 void sd3i_send_work_with(uint64_t segment)
 {
     sd3i_write_record((const uint64_t[]){segment, sd3rt_thread.work}, 2);

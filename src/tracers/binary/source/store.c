@@ -36,6 +36,7 @@ void source_close(struct source *source)
         free(source->owned.items[i]);
     free((void *)source->owned.items);
     free((void *)source->studies.items);
+    free((void *)source->new_files.items);
     if (source->cxx_library)
         dlclose(source->cxx_library);
     if (source->unwinding)

@@ -37,6 +37,7 @@ struct source {
     void *files; /* Trees of <search.h>. */
     void *texts;
     struct ledger file_names;
+    ARRAY_OF(struct source_file *) new_files; /* For source_take_new_file. */
     void *cxx_library;
     ARRAY_OF(struct study *) studies; /* By the routine's number. */
     ARRAY_OF(void *) owned;

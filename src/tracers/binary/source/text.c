@@ -16,15 +16,22 @@ static bool is_later(struct timespec a, struct timespec b)
 }
 
 /* The path comes from the image, so it may name a device or a pipe, which must not be opened. */
-static char *read_code(struct source *source, const char *path)
+enum file_fitness examine_file(const struct source *source, const char *path, size_t *size)
 {
     struct stat status, built;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size > LARGEST_SOURCE || stat(image_path(source->image), &built) != 0 ||
-        is_later(status.st_mtim, built.st_mtim))
-        return NULL;
-    size_t size = (size_t)status.st_size;
-    FILE *file = fopen(path, "re");
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        stat(image_path(source->image), &built) != 0)
+        return FILE_UNFIT;
+    if (is_later(status.st_mtim, built.st_mtim))
+        return FILE_NEWER;
+    *size = (size_t)status.st_size;
+    return *size && *size <= LARGEST_SOURCE ? FILE_AS_BUILT : FILE_UNFIT;
+}
+
+static char *read_code(struct source *source, const char *path)
+{
+    size_t size = 0;
+    FILE *file = examine_file(source, path, &size) == FILE_AS_BUILT ? fopen(path, "re") : NULL;
     if (!file)
         return NULL;
     char *code = source_allocate(source, size + 1, 1);

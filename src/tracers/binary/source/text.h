@@ -76,4 +76,11 @@ static inline bool is_in_body(const struct statement *loop, uint32_t token)
     return token >= loop->body && token < loop->tail;
 }
 
+enum file_fitness {
+    FILE_AS_BUILT, /* As far as times tell. Only then is its size given. */
+    FILE_NEWER,
+    FILE_UNFIT /* Missing, empty, too large, or no regular file. */
+};
+enum file_fitness examine_file(const struct source *source, const char *path, size_t *size);
+
 #endif

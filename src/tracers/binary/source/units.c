@@ -152,8 +152,11 @@ static struct source_file *add_file(struct source *source, struct unit *unit, co
     *file = (struct source_file){
         wanted.path,
         source_print(source, "%s", relative && leads_to(relative, path) ? relative : path),
-        is_system_header(wanted.path), unit->is_fortran};
+        is_system_header(wanted.path), unit->is_fortran,
+        .folder = length ? source_print(source, "%s", folder) : NULL};
     note_success(source, tsearch(file, &source->files, compare_files));
+    if (file->shown && *file->shown)
+        note_success(source, ARRAY_PUSH(source->new_files, file));
     return file;
 }
 

@@ -12,6 +12,7 @@ struct source_file {
     bool is_fortran;
     bool was_read;
     const struct text *text;
+    const char *folder; /* Of the compilation, if that is known. */
 };
 
 /* Without a file it is unknown. Column 0 is somewhere on the line. */
