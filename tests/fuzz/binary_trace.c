@@ -1,4 +1,5 @@
-/* An uncompressed trace has its checksums mended first, or no mutation would get past them. */
+/* An uncompressed trace has its checksums mended after each mutation, or none would get past them.
+ */
 #include "exercise.h"
 
 #include "trace/binary.h"
@@ -18,12 +19,19 @@ static void mend_checksums(uint8_t *data, size_t size)
     }
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    size = LLVMFuzzerMutate(data, size, most);
+    if (seed % 64 != 0 && size >= MAGIC_BYTES && memcmp(data, BINARY_MAGIC, MAGIC_BYTES) == 0)
+        mend_checksums(data, size);
+    return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *copy = memcpy(allocate_zeroed(size, 1), data, size);
-    if (size >= MAGIC_BYTES && memcmp(copy, BINARY_MAGIC, MAGIC_BYTES) == 0)
-        mend_checksums(copy, size);
-    exercise_trace(copy, size);
-    free(copy);
+    exercise_trace(data, size);
     return 0;
 }

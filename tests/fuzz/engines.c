@@ -1,18 +1,22 @@
-/* The input is a small program of loops and accesses. Both engines must give it the same profile.
+/*
+ * The input is two bytes of settings, and then a small program of loops and accesses. The sd3
+ * engine must give it the baseline's profile, however it is fed and divided.
  */
 #include "exercise.h"
 
 #include "base/compiler.h"
+#include "support/churn.h"
+#include "support/divided.h"
 #include "support/feed.h"
-#include "support/profile_text.h"
 
 #include <string.h>
 
 enum {
     DEPTH = 4,
-    MOST_EVENTS = 2500,
-    MOST_BYTES = 1 << 16, /* Accessed in all: the baseline pays for each. */
+    MOST_EVENTS = 1500,
+    MOST_BYTES = 1 << 15, /* Accessed in all: the baseline pays for each. */
     VARIABLE_SITE = 16,
+    SETTINGS_BYTES = 2,
     STATEMENT_BYTES = 6
 };
 
@@ -47,6 +51,21 @@ static void touch(struct machine *machine, const uint8_t *statement, sd3_event_k
     add_event(&machine->events, kind, site, address, width);
 }
 
+static void interrupt(struct machine *machine, const uint8_t *statement, int depth)
+{
+    unsigned choice = statement[1] % 8;
+    if (choice < 4)
+        add_event(&machine->events, SD3_WORK, 0, 0, statement[2]);
+    else if (choice < 6)
+        add_event(&machine->events, SD3_HAZARD, statement[2] % 16, 0, SD3_HAZARD_UNTRACED);
+    else if (depth)
+        add_event(&machine->events, choice == 6 ? SD3_GAP : SD3_ACCESS_GAP, 0, 0, 0);
+    else if (choice == 6)
+        add_event(&machine->events, SD3_THREAD, statement[2] % 2, 0, 0);
+    else
+        add_event(&machine->events, SD3_THREAD_END, 0, 0, 0);
+}
+
 static const uint8_t *run(struct machine *machine, const uint8_t *next, int depth, bool is_live);
 
 /* Its trips may depend on the counter of the loop around it. */
@@ -73,7 +92,7 @@ static const uint8_t *run_loop(struct machine *machine, const uint8_t *head, int
 static const uint8_t *run(struct machine *machine, const uint8_t *next, int depth, bool is_live)
 {
     static const sd3_event_kind kinds[16] = {SD3_READ,  SD3_READ,     SD3_READ,     SD3_READ,
-                                             SD3_READ,  SD3_WRITE,    SD3_WRITE,    SD3_WRITE,
+                                             SD3_WORK,  SD3_WRITE,    SD3_WRITE,    SD3_WRITE,
                                              SD3_WRITE, SD3_BEGIN,    SD3_BEGIN,    SD3_BEGIN,
                                              SD3_FREE,  SD3_END_LOOP, SD3_END_LOOP, SD3_ALLOC};
     while (machine->end - next >= STATEMENT_BYTES) {
@@ -86,7 +105,9 @@ static const uint8_t *run(struct machine *machine, const uint8_t *next, int dept
             next = run_loop(machine, next, depth, runs);
             continue;
         }
-        if (runs && kind != SD3_BEGIN && kind != SD3_END_LOOP)
+        if (runs && kind == SD3_WORK)
+            interrupt(machine, next, depth);
+        else if (runs && kind != SD3_BEGIN && kind != SD3_END_LOOP)
             touch(machine, next, kind, depth);
         next += STATEMENT_BYTES;
         if (kind == SD3_END_LOOP && depth)
@@ -95,38 +116,102 @@ static const uint8_t *run(struct machine *machine, const uint8_t *next, int dept
     return next;
 }
 
-static char *analyze(const event_list *events, sd3_options options, enum feed feed)
+struct stretch {
+    const sd3_event *events;
+    size_t count;
+};
+
+/* From an SD3_ITER to the next boundary of its loop, or to the end. */
+static size_t iteration_length(struct stretch rest)
+{
+    size_t length = 1;
+    for (int depth = 0; length < rest.count; length++) {
+        sd3_event_kind kind = rest.events[length].kind;
+        if (depth == 0 && (kind == SD3_ITER || kind == SD3_END_LOOP))
+            break;
+        depth += (kind == SD3_BEGIN) - (kind == SD3_END_LOOP);
+    }
+    return length;
+}
+
+/* Plays a stretch, with iterations that are alike as repeats. */
+static sd3_status play(void *context, sd3_receiver *receive, void *target)
+{
+    sd3_status status = SD3_OK;
+    const struct stretch *whole = context;
+    for (struct stretch rest = *whole; rest.count && !status;) {
+        struct stretch block = {rest.events,
+                                rest.events->kind == SD3_ITER ? iteration_length(rest) : 1};
+        size_t times = 1;
+        while (block.events->kind == SD3_ITER && (times + 1) * block.count <= rest.count &&
+               !memcmp(block.events, block.events + times * block.count,
+                       block.count * sizeof(sd3_event)))
+            times++;
+        sd3_message repeat = {SD3_MESSAGE_REPEAT, .as.repeat = {times, play, &block}};
+        sd3_message single = {SD3_MESSAGE_EVENTS, .as.events = {rest.events, 1}};
+        status = receive(target, times > 1 ? &repeat : &single);
+        size_t used = times > 1 ? times * block.count : 1;
+        rest = (struct stretch){rest.events + used, rest.count - used};
+    }
+    return status;
+}
+
+static sd3_status apply(void *session, const sd3_message *message)
+{
+    return sd3_apply(session, message);
+}
+
+struct feeding {
+    struct stretch program;
+    enum feed feed; /* FEED_COUNT means as repeats. */
+};
+
+static void feed(sd3_session *session, uint32_t shard, void *context)
+{
+    (void)shard;
+    struct feeding *feeding = context;
+    for (uint32_t i = 0; i < 4; i++)
+        sd3_name_site(session, VARIABLE_SITE + i,
+                      &(sd3_site_info){.flags = SD3_SITE_VARIABLE | (i % 2) * SD3_SITE_WATCHED});
+    if (feeding->feed == FEED_COUNT)
+        play(&feeding->program, apply, session);
+    else
+        feed_events(session, feeding->feed, feeding->program.events, feeding->program.count);
+}
+
+static sd3_profile *analyze(sd3_options options, struct feeding feeding)
 {
     sd3_session *session;
     sd3_profile *profile;
     REQUIRE(sd3_session_create(&options, &session) == SD3_OK);
-    for (uint32_t i = 0; i < 4; i++)
-        sd3_name_site(session, VARIABLE_SITE + i,
-                      &(sd3_site_info){.flags = SD3_SITE_VARIABLE | (i % 2) * SD3_SITE_WATCHED});
-    feed_events(session, feed, events->items, events->count);
+    feed(session, 0, &feeding);
     REQUIRE(sd3_take_profile(session, &profile) == SD3_OK);
-    char *json = json_of(profile);
-    sd3_profile_destroy(profile);
     sd3_session_destroy(session);
-    return json;
+    return profile;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const uint64_t origins[] = {1 << 20, 0, (UINT64_C(1) << 32) - 5000, -UINT64_C(20000)};
-    if (size == 0)
+    if (size < SETTINGS_BYTES)
         return 0;
-    struct machine machine = {data + size, origins[*data % 4]};
-    run(&machine, data + 1, 0, true);
-    char *expected =
-        analyze(&machine.events, (sd3_options){.engine = SD3_ENGINE_PAIRWISE}, FEED_BATCHES);
-    char *actual = analyze(&machine.events, (sd3_options){.jobs = *data >> 4 == 15 ? 2 : 1},
-                           (*data >> 2) % FEED_COUNT);
-    if (strcmp(expected, actual) != 0)
-        print_first_difference(stderr, expected, actual);
-    REQUIRE(strcmp(expected, actual) == 0);
-    free(expected);
-    free(actual);
+    struct machine machine = {data + size, origins[data[0] % 4]};
+    run(&machine, data + SETTINGS_BYTES, 0, true);
+    struct stretch program = {machine.events.items, machine.events.count};
+    struct feeding feeding = {program, data[0] / 4 % (FEED_COUNT + 1)};
+    /* Most inputs get the cheapest way. */
+    bool is_divided = data[1] % 16 == 1, has_workers = data[1] % 16 == 2;
+    churns = data[1] % 16 == 3;
+
+    sd3_profile *expected = analyze((sd3_options){.engine = SD3_ENGINE_PAIRWISE},
+                                    (struct feeding){program, FEED_CALLS});
+    sd3_profile *actual = is_divided
+                              ? merge_of_shards((sd3_options){0}, data[1] / 16, feed, &feeding)
+                              : analyze((sd3_options){.jobs = 1 + has_workers}, feeding);
+    REQUIRE(actual != NULL);
+    require_same_profile(expected, actual);
+    sd3_profile_destroy(expected);
+    sd3_profile_destroy(actual);
     free(machine.events.items);
     return 0;
 }

@@ -11,13 +11,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* What is read must be written, and read again; and what is analyzed must be reported. */
 void exercise_trace(const uint8_t *data, size_t size);
 
-/* Every format must be written, and the JSON must load back to itself. */
-void exercise_profile(const sd3_profile *profile);
+/* A report must be written, and if that is JSON, it must load back to itself. `choice` is any
+   number, and picks the format. */
+void exercise_profile(const sd3_profile *profile, uint64_t choice);
+
+/* A number that any change to the input changes. So one input can try one thing, and still be a
+   file that the commands take. */
+uint64_t choice_of(const uint8_t *data, size_t size);
 
 /* The caller closes it. */
 FILE *stream_of(const void *data, size_t size);
 
-/* The caller frees it. */
-char *json_of(const sd3_profile *profile);
+/* As their JSON shows. */
+void require_same_profile(const sd3_profile *expected, const sd3_profile *actual);
 
 #endif

@@ -67,8 +67,9 @@ static void convert(const uint8_t *data, size_t size, sd3_trace_format format)
     free(written);
 }
 
-static void analyze(const uint8_t *data, size_t size, bool has_followers)
+static void analyze(const uint8_t *data, size_t size, uint64_t choice)
 {
+    bool has_followers = choice % 3 == 0;
     sd3_options options = {
         .states = has_followers, .nests = has_followers, .memory_limit = MOST_MEMORY};
     sd3_session *session;
@@ -82,14 +83,15 @@ static void analyze(const uint8_t *data, size_t size, bool has_followers)
     sd3_session_destroy(session);
     REQUIRE(status ? !profile || !profile->complete : profile != NULL);
     if (profile)
-        exercise_profile(profile);
+        exercise_profile(profile, choice / 3);
     sd3_profile_destroy(profile);
 }
 
-/* The size chooses, so that an input stays a trace that sd3-replay takes. */
 void exercise_trace(const uint8_t *data, size_t size)
 {
-    if (size % 4 == 0)
-        convert(data, size, size % 8 ? SD3_TRACE_TEXT : SD3_TRACE_BINARY);
-    analyze(data, size, size % 4 == 1);
+    uint64_t choice = choice_of(data, size);
+    if (choice % 8 == 0)
+        convert(data, size, choice % 16 ? SD3_TRACE_TEXT : SD3_TRACE_BINARY);
+    else
+        analyze(data, size, choice / 8);
 }

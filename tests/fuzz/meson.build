@@ -10,7 +10,7 @@ foreach name : ['binary_trace', 'engines', 'profile', 'text_trace']
     target_type: has_fuzzer ? 'executable' : 'static_library',
     link_args: has_fuzzer ? '-fsanitize=fuzzer' : [],
     link_with: exercises,
-    dependencies: fuzz_dependencies,
+    dependencies: [name == 'engines' ? churn_dep : [], fuzz_dependencies],
   )
 endforeach
-alias_target('fuzzers', fuzzers, sd3_replay)
+alias_target('fuzzers', fuzzers)

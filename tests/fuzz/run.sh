@@ -1,45 +1,57 @@
 #!/usr/bin/env bash
-# run.sh BUILD TARGET OPTION...: runs a libFuzzer target, with seeds made from the project's tests.
-# What it learns stays in BUILD/corpus/TARGET, and an input that fails is saved beside that folder.
+# run.sh FUZZER REPLAY OPTION...: runs a libFuzzer target, with seeds that REPLAY, any build's
+# sd3-replay, makes from the project's tests. What it learns stays in FUZZER.corpus, and an input that
+# fails is saved beside that folder.
 set -euo pipefail
 tests=$(readlink -f "$(dirname "$0")/..")
-build=$(readlink -f "$1")
-target=$2
-seeds=$build/seeds/$target
-replay=$build/src/tools/sd3-replay
-mkdir -p "$seeds" "$build/corpus/$target"
+fuzzer=$(readlink -f "$1")
+seeds=$fuzzer.seeds
 
-while read -r trace; do
-    seed=$seeds/$(basename "$trace" .trace)
-    # Some of the traces are cut short on purpose, and give 1.
-    case $target in
-    text_trace) cp "$trace" "$seed" ;;
-    binary_trace)
-        "$replay" --record "$seed.zst" -o /dev/null "$trace" 2>/dev/null || (($? == 1))
-        zstd -q -d -f "$seed.zst"
-        ;;
-    profile)
-        "$replay" --format json -o "$seed" "$trace" 2>/dev/null || (($? == 1))
-        "$replay" --format json --nests --states -o "$seed.nests" "$trace" 2>/dev/null || (($? == 1))
-        ;;
-    esac
-done < <(find "$tests"/{conformance,traces,fuzz} -name '*.trace' -size -16k)
+# Some of the traces are cut short on purpose, and give 1.
+replay() {
+    "$replay_command" --jobs 1 "$@" 2>/dev/null || (($? == 1))
+}
 
-options=(-timeout=20 -rss_limit_mb=2048 -max_len=16384)
-case $target in
-engines) options+=(-max_len=256 -len_control=0) ;;
-profile)
-    cp "$tests"/profiles/*.json "$seeds"
-    cat "$seeds"/* | grep -a -o '"[a-z_-]\{1,24\}"' | sort -u >"$seeds.words"
-    options+=(-dict="$seeds.words")
+replay_command=$(readlink -f "$2")
+rm -rf "$seeds"
+mkdir -p "$seeds" "$fuzzer.corpus"
+mapfile -t traces < <(find "$tests"/{conformance,traces,profiles,fuzz} -name '*.trace' -size -16k)
+options=(-timeout=20 -rss_limit_mb=2048 -max_len=16384 -len_control=100 -reload=0)
+
+case ${fuzzer##*/} in
+engines)
+    options+=(-max_len=200 -len_control=0)
     ;;
 text_trace)
+    cp "${traces[@]}" "$seeds"
     grep -h -o '"[a-z_-]\{2,24\}"' "$tests"/../src/{trace/*.c,base/words.c} | sort -u >"$seeds.words"
+    printf '"%s"\n' 65535 499999 0xffffffff 0x10000000000 0x1000000000000 0xffffffffffffffff \
+        >>"$seeds.words"
+    options+=(-dict="$seeds.words")
+    ;;
+binary_trace)
+    cp "$tests"/{traces,fuzz}/*.zst "$seeds"
+    for trace in "${traces[@]}"; do
+        replay --record "$seeds/${trace##*/}.zst" -o /dev/null "$trace"
+    done
+    # Few mutations of a compressed seed get past zstd.
+    zstd -q -d --rm "$seeds"/*.zst
+    cp "$tests"/traces/*.zst "$seeds"
+    ;;
+profile)
+    cp "$tests"/profiles/*.json "$seeds"
+    for trace in "${traces[@]}"; do
+        replay --format json -o "$seeds/${trace##*/}.json" "$trace"
+        replay --format json --nests --states -o "$seeds/${trace##*/}.nests.json" "$trace"
+    done
+    replay --format json --shard 0/2 -o "$seeds/shard.json" "$tests/profiles/solver.trace"
+    cat "$seeds"/* | grep -a -o '"[a-z_-]\{1,24\}"' | sort -u >"$seeds.words"
     options+=(-dict="$seeds.words")
     ;;
 esac
 
+# Recording where each block was made, and holding freed ones for long, would halve the speed.
+export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16:${ASAN_OPTIONS-}
 # Reports look for the source files that an input names, so they run where there are none.
 cd "$seeds"
-exec "$build/tests/fuzz/$target" "${options[@]}" -artifact_prefix="$build/corpus/$target-" "${@:3}" \
-    "$build/corpus/$target" "$seeds"
+exec "$fuzzer" "${options[@]}" -artifact_prefix="$fuzzer-" "${@:3}" "$fuzzer.corpus" "$seeds"

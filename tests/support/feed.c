@@ -41,8 +41,10 @@ static ALWAYS_INLINE sd3_status call(sd3_session *session, const sd3_event *even
         return sd3_call(session, event->id);
     case SD3_RETURN:
         return sd3_return(session, event->id, event->size);
-    default:
+    case SD3_CUT_SHORT:
         return sd3_cut_short(session);
+    default:
+        return sd3_submit(session, event, 1);
     }
 }
 
