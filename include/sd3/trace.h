@@ -53,6 +53,10 @@ SD3_API sd3_status sd3_reader_next(sd3_reader *reader, sd3_message *message);
 /** The first error with its place, as "name:line: cause" for text, or "". */
 SD3_API const char *sd3_reader_error(const sd3_reader *reader);
 
+/** How far it has read, to place an error that a session finds: the line of a text trace, or the
+    block of a binary one, from 1. The other is 0. Many events may come in one message. */
+SD3_API void sd3_reader_position(const sd3_reader *reader, uint64_t *line, uint64_t *block);
+
 /** NULL is fine. */
 SD3_API void sd3_reader_destroy(sd3_reader *reader);
 

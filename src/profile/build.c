@@ -238,18 +238,30 @@ static bool add_hazards(struct builder *builder)
     return true;
 }
 
-/* The bound guards against a cycle of parents. */
+static bool is_unbegun(const struct tally *tally, sd3_ref loop)
+{
+    return loop && loop <= tally->loops.capacity &&
+           !has_begun(&tally->loops.items[SD3_REF_ID(loop)]);
+}
+
+/* A walk stops at any loop that has been passed before, and then tells those on its way the answer.
+   If it meets its own trail, the parents form a cycle, and the answer is still none. */
 sd3_ref sd3i_draft_begun_loop(const struct draft *draft, sd3_ref loop)
 {
     const struct tally *tally = draft->tally;
-    for (size_t steps = tally->loops.capacity; steps > 0; steps--) {
-        if (loop == 0 || SD3_REF_ID(loop) >= tally->loops.capacity)
-            break;
-        if (has_begun(&tally->loops.items[SD3_REF_ID(loop)]))
-            return loop;
-        loop = tally->loops.items[SD3_REF_ID(loop)].totals.info.parent;
+    struct way_out *ways_out = draft->ways_out;
+    size_t steps = 0;
+    sd3_ref end = loop;
+    for (; is_unbegun(tally, end) && !ways_out[end].is_passed; steps++) {
+        ways_out[end].is_passed = true;
+        end = tally->loops.items[SD3_REF_ID(end)].totals.info.parent;
     }
-    return 0;
+    if (end > tally->loops.capacity)
+        end = 0;
+    sd3_ref begun = is_unbegun(tally, end) ? ways_out[end].begun : end;
+    for (; steps > 0; steps--, loop = tally->loops.items[SD3_REF_ID(loop)].totals.info.parent)
+        ways_out[loop].begun = begun;
+    return begun;
 }
 
 bool sd3i_profile_describe_site(const struct draft *draft, uint32_t id, sd3_site *site)
@@ -299,9 +311,11 @@ bool sd3i_profile_build(struct draft *draft, const struct records *records)
 {
     draft->profile = sd3_profile_create();
     struct builder builder = {draft, draft->tally, records, draft->profile, NULL};
-    return builder.profile && sd3i_draft_ordinals(draft) && add_loops(&builder) &&
-           add_threads(&builder) && add_assumptions(&builder) && add_dependences(&builder) &&
-           add_hazards(&builder) && add_sites(&builder) && sd3i_profile_add_tree(draft);
+    draft->ways_out = calloc(draft->tally->loops.capacity + 1, sizeof *draft->ways_out);
+    return builder.profile && draft->ways_out && sd3i_draft_ordinals(draft) &&
+           add_loops(&builder) && add_threads(&builder) && add_assumptions(&builder) &&
+           add_dependences(&builder) && add_hazards(&builder) && add_sites(&builder) &&
+           sd3i_profile_add_tree(draft);
 }
 
 void sd3i_draft_end(struct draft *draft)
@@ -310,4 +324,5 @@ void sd3i_draft_end(struct draft *draft)
     free(draft->births.items);
     free(draft->site_ordinals);
     free(draft->loop_ordinals);
+    free(draft->ways_out);
 }

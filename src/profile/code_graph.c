@@ -19,7 +19,7 @@ struct builder {
 static bool imply_code(struct code_graph *graph, const struct tally *tally)
 {
     for (uint32_t id = 0; id < tally->sites.capacity; id++) {
-        const sd3_site_info *info = &tally->sites.items[id].info;
+        const sd3_site_info *info = &tally_site(tally, id)->info;
         if (info->loop && info->loop <= tally->loops.capacity && !info->flags &&
             !(tally->loops.items[SD3_REF_ID(info->loop)].totals.info.flags &
               SD3_LOOP_MACHINE_CODE) &&

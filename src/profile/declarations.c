@@ -62,9 +62,19 @@ static bool replace_source_info(sd3_source_info *info, const sd3_source_info *fr
            replace_text(&info->directory, from->directory) && replace_text(&info->md5, from->md5);
 }
 
-static void destroy_loop(struct loop_tally *loop)
+static void destroy_site(struct site_tally *site)
 {
-    replace_loop_info(&loop->totals.info, &(sd3_loop_info){0});
+    replace_site_info(&site->info, &(sd3_site_info){0});
+    sd3i_free(site->makers.items);
+    sd3i_free(site);
+}
+
+/* It writes nothing to the loop, since the pages of unused ids have never been touched. */
+static void destroy_loop(const struct loop_tally *loop)
+{
+    sd3i_free((char *)loop->totals.info.name);
+    sd3i_free((char *)loop->totals.info.file);
+    sd3i_free((char *)loop->totals.info.function);
     for (size_t i = 0; i < loop->variables.count; i++) {
         replace_text(&loop->variables.items[i].name, NULL);
         replace_text(&loop->variables.items[i].step, NULL);
@@ -78,10 +88,9 @@ static void destroy_loop(struct loop_tally *loop)
 
 void sd3i_tally_destroy(struct tally *tally)
 {
-    for (size_t i = 0; i < tally->sites.capacity; i++) {
-        replace_site_info(&tally->sites.items[i].info, &(sd3_site_info){0});
-        sd3i_free(tally->sites.items[i].makers.items);
-    }
+    for (size_t i = 0; i < tally->sites.capacity; i++)
+        if (tally->sites.items[i])
+            destroy_site(tally->sites.items[i]);
     for (size_t i = 0; i < tally->loops.capacity; i++)
         destroy_loop(&tally->loops.items[i]);
     for (size_t i = 0; i < tally->threads.capacity; i++)
@@ -97,7 +106,7 @@ void sd3i_tally_destroy(struct tally *tally)
     sd3i_free(tally->code.items);
     sd3i_free(tally->thread.stack.items);
     sd3i_free(tally->uses.items);
-    sd3i_free(tally->sites.items);
+    sd3i_free((void *)tally->sites.items);
     sd3i_free(tally->loops.items);
     sd3i_free(tally->channels.items);
     sd3i_tree_destroy(&tally->tree);
@@ -117,10 +126,19 @@ bool sd3i_tally_assume(struct tally *tally, sd3_assumption_kind kind, const char
     return true;
 }
 
+struct site_tally *sd3i_tally_need_site(struct tally *tally, uint32_t site)
+{
+    if (!ARRAY_RESERVE(tally->sites, (size_t)site + 1))
+        return NULL;
+    if (!tally->sites.items[site])
+        tally->sites.items[site] = sd3i_calloc(1, sizeof(struct site_tally));
+    return tally->sites.items[site];
+}
+
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info)
 {
-    return ARRAY_RESERVE(tally->sites, (size_t)site + 1) &&
-           replace_site_info(&tally->sites.items[site].info, info);
+    struct site_tally *named = sd3i_tally_need_site(tally, site);
+    return named && replace_site_info(&named->info, info);
 }
 
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info)
@@ -150,10 +168,12 @@ bool sd3i_tally_source(struct tally *tally, const sd3_source_info *info)
 
 bool sd3i_tally_code(struct tally *tally, const sd3_code_info *info)
 {
-    if (!ARRAY_RESERVE(tally->sites, info->site) || !ARRAY_RESERVE(tally->loops, info->loop))
+    struct site_tally *site =
+        info->site ? sd3i_tally_need_site(tally, SD3_REF_ID(info->site)) : NULL;
+    if ((info->site && !site) || !ARRAY_RESERVE(tally->loops, info->loop))
         return false;
-    if (info->ran)
-        tally->sites.items[SD3_REF_ID(info->site)].has_run = true;
+    if (site)
+        site->has_run |= info->ran;
     return (!info->loop && !info->routine) || ARRAY_PUSH(tally->code, *info);
 }
 

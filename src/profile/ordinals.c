@@ -15,7 +15,7 @@ static int compare_texts(const char *a, const char *b)
 
 static int compare_sites(const struct tally *tally, uint32_t a, uint32_t b)
 {
-    const sd3_site_info *x = &tally->sites.items[a].info, *y = &tally->sites.items[b].info;
+    const sd3_site_info *x = &tally_site(tally, a)->info, *y = &tally_site(tally, b)->info;
     ORDER_BY(x->line, y->line);
     ORDER_BY(x->column, y->column);
     ORDER_BY(x->object, y->object);
@@ -73,7 +73,7 @@ bool sd3i_draft_ordinals(struct draft *draft)
     if (done) {
         uint32_t count = 0;
         for (uint32_t id = 0; id < tally->sites.capacity; id++)
-            if (tally->sites.items[id].info.name || tally->sites.items[id].info.file)
+            if (tally_site(tally, id)->info.name || tally_site(tally, id)->info.file)
                 ids[count++] = id;
         count_peers((struct order){tally, compare_sites}, ids, count, draft->site_ordinals);
         count = 0;

@@ -12,6 +12,12 @@ struct ordinal {
     uint32_t peers;
 };
 
+/* From a loop that never began to the innermost around it that did. */
+struct way_out {
+    sd3_ref begun;
+    bool is_passed;
+};
+
 /* A profile while it is made from a tally. It starts as all zero but for the tally. */
 struct draft {
     const struct tally *tally;
@@ -20,6 +26,7 @@ struct draft {
     ARRAY_OF(sd3_link) births;
     struct ordinal *site_ordinals; /* By id, as far as the tally's sites go. */
     struct ordinal *loop_ordinals;
+    struct way_out *ways_out; /* By sd3_ref. They are found as they are needed. */
     const sd3_call_evidence *calls;
 };
 

@@ -77,10 +77,11 @@ sd3_status sd3i_tally_watched(struct tally *tally, uint32_t site, sd3_ref object
 
 sd3_status sd3i_tally_birth(struct tally *tally, uint32_t site, uint64_t size, uint32_t *channel)
 {
+    struct site_tally *named = tally->sites.items[site];
     if (!ARRAY_RESERVE(tally->uses, (size_t)site + 1) ||
-        !sd3i_id_set_add(&tally->sites.items[site].makers, tally->thread.id))
+        !sd3i_id_set_add(&named->makers, tally->thread.id))
         return SD3_E_MEMORY;
-    tally->sites.items[site].largest = max_u64(tally->sites.items[site].largest, size);
+    named->largest = max_u64(named->largest, size);
     return find_channel(tally, (struct channel){.site = site, .is_birth = true}, channel);
 }
 
@@ -134,14 +135,15 @@ bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop)
 
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site)
 {
-    if (!ARRAY_RESERVE(tally->sites, (size_t)site + 1))
+    struct site_tally *place = sd3i_tally_need_site(tally, site);
+    if (!place)
         return false;
-    tally->sites.items[site].has_run = true;
+    place->has_run = true;
     tally->ran_untraced_code |= kind == SD3_HAZARD_UNTRACED;
     size_t depth = tally->thread.stack.count;
     size_t level = kind == SD3_HAZARD_EARLY_EXIT
                        ? depth - 1
-                       : first_level_since(tally, &tally->sites.items[site].hazard_time[kind]);
+                       : first_level_since(tally, &place->hazard_time[kind]);
     for (; level < depth; level++)
         if (!sd3i_id_set_add(&loop_at(tally, level)->hazards, hazard_key(kind, site)))
             return false;

@@ -91,7 +91,7 @@ struct tally {
     uint64_t invocations;       /* Serves as a clock. */
     uint64_t contexts;          /* Given out so far. */
     ARRAY_OF(struct site_use) uses;
-    ARRAY_OF(struct site_tally) sites;
+    ARRAY_OF(struct site_tally *) sites; /* NULL for most ids, if they are sparse. */
     ARRAY_OF(struct loop_tally) loops;
     ARRAY_OF(struct channel) channels;
     ARRAY_OF(struct thread_tally) threads; /* The others, by id. */
@@ -129,6 +129,8 @@ uint32_t sd3i_tally_find_node(struct tally *tally, uint32_t loop);
 bool sd3i_tally_unwatched(struct tally *tally, uint32_t loop);
 bool sd3i_tally_hazard(struct tally *tally, sd3_hazard_kind kind, uint32_t site);
 
+/* Makes the site's entry if there is none. NULL if memory ran out. */
+struct site_tally *sd3i_tally_need_site(struct tally *tally, uint32_t site);
 bool sd3i_tally_name_site(struct tally *tally, uint32_t site, const sd3_site_info *info);
 bool sd3i_tally_name_loop(struct tally *tally, uint32_t loop, const sd3_loop_info *info);
 bool sd3i_tally_openmp(struct tally *tally, uint32_t pragma, const sd3_openmp_info *info);
@@ -154,7 +156,8 @@ static inline sd3_hazard hazard_of_key(uint32_t key)
 static inline const struct site_tally *tally_site(const struct tally *tally, uint32_t site)
 {
     static const struct site_tally unnamed = {0};
-    return site < tally->sites.capacity ? &tally->sites.items[site] : &unnamed;
+    const struct site_tally *known = site < tally->sites.capacity ? tally->sites.items[site] : NULL;
+    return known ? known : &unnamed;
 }
 
 static inline void tally_work(struct tally *tally, uint64_t units)

@@ -32,7 +32,7 @@ static bool has_run(struct search *search, uint32_t site)
 {
     if (search->fates[site] == UNEXAMINED)
         search->fates[site] =
-            sd3i_is_executed_place(&search->places, &search->tally->sites.items[site].info)
+            sd3i_is_executed_place(&search->places, &tally_site(search->tally, site)->info)
                 ? RAN
                 : NEVER_RAN;
     return search->fates[site] != NEVER_RAN;
@@ -100,7 +100,7 @@ static bool list_sites(const struct search *search, enum fate fate, const sd3_si
         if (search->fates[id] != fate)
             continue;
         search->site_numbers[id] = (uint32_t)*count;
-        if (!sd3i_copy_code_place(search->profile, id, &search->tally->sites.items[id].info,
+        if (!sd3i_copy_code_place(search->profile, id, &tally_site(search->tally, id)->info,
                                   &sites[(*count)++]))
             return false;
     }
@@ -113,7 +113,7 @@ static void note_what_ran(struct search *search)
     const sd3_profile *profile = search->profile;
     for (size_t i = 0; i < search->graph.code_count; i++) {
         sd3_ref site = search->graph.code[i].site;
-        if (site && tally->sites.items[SD3_REF_ID(site)].has_run)
+        if (site && tally_site(tally, SD3_REF_ID(site))->has_run)
             search->fates[SD3_REF_ID(site)] = RAN_UNLISTED;
     }
     for (size_t i = 0; i < profile->site_count && profile->sites[i].id < tally->sites.capacity; i++)

@@ -86,8 +86,9 @@ static void say_advice(struct page *page, struct phrases *phrases, const char *w
     const char *text = loop->pragma && loop->info.form == SD3_FORM_C_FOR ? loop->pragma : NULL;
     if (!text) {
         text = loop->pragma ? "a pragma" : "no pragma";
-        for (size_t i = 0; i < loop->clause_count; i++)
-            text = sd3i_phrase(phrases, "%s%s%s", text, i ? " " : "; ", loop->clauses[i]);
+        if (loop->clause_count)
+            text = sd3i_phrase(phrases, "%s; %s", text,
+                               sd3i_phrase_words(phrases, loop->clauses, loop->clause_count));
     }
     sd3i_say_line(page, sd3i_phrase(phrases, "%s: %s", when, text));
 }

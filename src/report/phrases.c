@@ -32,6 +32,17 @@ const char *sd3i_phrase_count(struct phrases *phrases, uint64_t count, const cha
     return sd3i_phrase(phrases, "%s %s", sd3i_group(count).text, count == 1 ? singular : plural);
 }
 
+const char *sd3i_phrase_words(struct phrases *phrases, const char *const *words, size_t count)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(words[i]) + 1;
+    char *text = calloc(size, 1), *end = text;
+    for (size_t i = 0; text && i < count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), words[i]);
+    return keep(phrases, text);
+}
+
 const char *sd3i_phrase_place(struct phrases *phrases, const struct place *place)
 {
     const char *location = keep(phrases, sd3i_locate(place));

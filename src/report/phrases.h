@@ -18,6 +18,9 @@ __attribute__((format(printf, 2, 3))) const char *sd3i_phrase(struct phrases *ph
 const char *sd3i_phrase_count(struct phrases *phrases, uint64_t count, const char *singular,
                               const char *plural);
 
+/* The words, with blanks between. */
+const char *sd3i_phrase_words(struct phrases *phrases, const char *const *words, size_t count);
+
 /* The location and the name, as far as they are known. */
 const char *sd3i_phrase_place(struct phrases *phrases, const struct place *place);
 

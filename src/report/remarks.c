@@ -46,11 +46,9 @@ static void add_lack_of_pragma(const struct inquiry *inquiry)
         return;
     struct reason remark = {RULE_NO_PRAGMA, sd3i_phrase(inquiry->phrases, "no pragma: %s",
                                                         sd3_no_pragma_reason(loop->no_pragma))};
-    const char *clauses = "given";
-    for (size_t i = 0; i < loop->clause_count; i++)
-        clauses = sd3i_phrase(inquiry->phrases, "%s %s", clauses, loop->clauses[i]);
+    const char *clauses = sd3i_phrase_words(inquiry->phrases, loop->clauses, loop->clause_count);
     if (loop->clause_count)
-        add_note(&remark, sd3i_phrase(inquiry->phrases, "it is parallel %s", clauses));
+        add_note(&remark, sd3i_phrase(inquiry->phrases, "it is parallel given %s", clauses));
     add_remark(inquiry, remark);
 }
 

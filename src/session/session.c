@@ -164,12 +164,27 @@ sd3_status sd3i_session_refuse(sd3_session *session, struct refusal refusal)
     return session->error.status;
 }
 
+static bool has_too_many_calls(const sd3_session *session)
+{
+    return session->relay && session->relay->status == SD3_E_LIMIT;
+}
+
+/* Of the limits that show only as events are analyzed. */
+static const char *limit_that_was_passed(const sd3_session *session)
+{
+    if (has_too_many_calls(session))
+        return "more than 1000000 calls are open";
+    if (session->tally.channels.count == SD3_MAX_SITES)
+        return "more than 4000000 sites are in use, counting each once for every watched variable "
+               "that it hits";
+    return "a dependence stands for 2^64 bytes or more";
+}
+
 sd3_status sd3i_session_fail(sd3_session *session, sd3_status status)
 {
     status = with_true_cause(&session->account, status);
-    const char *cause = status == SD3_E_LIMIT ? "a dependence stands for 2^64 bytes, 4000000 sites "
-                                                "are in use, or 1000000 calls are open"
-                                              : sd3_status_text(status);
+    const char *cause =
+        status == SD3_E_LIMIT ? limit_that_was_passed(session) : sd3_status_text(status);
     if (sd3i_has_lost_threads(&session->account))
         cause = "the session's workers stayed in the process that called fork";
     session->lost |= !session->error.status;
@@ -294,7 +309,8 @@ sd3_status sd3_take_profile(sd3_session *session, sd3_profile **profile)
         session->lost = true;
     }
     /* A repeat's block is in the middle of a call that still needs the lanes. */
-    if (is_interruption(session->error.status) && session->open_repeats == 0) {
+    bool can_salvage = is_interruption(session->error.status) || has_too_many_calls(session);
+    if (session->is_salvaged || (can_salvage && session->open_repeats == 0)) {
         if (!session->is_salvaged)
             salvage(session);
         make_profile(session, profile);

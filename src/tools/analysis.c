@@ -192,6 +192,11 @@ static void watch_memory(struct analysis *analysis)
         check_session(analysis, SD3_E_MEMORY_LIMIT);
 }
 
+bool analysis_was_refused(const struct analysis *analysis)
+{
+    return analysis->refused;
+}
+
 sd3_survey *analysis_survey(const struct analysis *analysis)
 {
     return analysis->survey;

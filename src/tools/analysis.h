@@ -31,6 +31,9 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message);
 bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t count, size_t *taken,
                     size_t *depth);
 
+/* Whether the session has refused a message, and that has been said. */
+bool analysis_was_refused(const struct analysis *analysis);
+
 /* What the messages go to with --survey; otherwise NULL. */
 sd3_survey *analysis_survey(const struct analysis *analysis);
 

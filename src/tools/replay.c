@@ -10,6 +10,7 @@
 #include <sd3/trace.h>
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,18 @@ static void feed_analysis(struct replay *replay, sd3_reader *reader)
     sieve_free(&sieve);
 }
 
+static void tell_position(const struct replay *replay, const sd3_reader *reader)
+{
+    uint64_t line, block;
+    sd3_reader_position(reader, &line, &block);
+    if (line)
+        (void)fprintf(stderr, "%s:%" PRIu64 ": the cause is on this line or before it\n",
+                      replay->input.name, line);
+    else
+        (void)fprintf(stderr, "%s: the cause is in block %" PRIu64 " or before it\n",
+                      replay->input.name, block);
+}
+
 static struct pass read_trace(struct replay *replay)
 {
     sd3_reader *reader;
@@ -62,6 +75,8 @@ static struct pass read_trace(struct replay *replay)
     if (replay->status < SD3_OK && !replay->has_told_error)
         (void)fprintf(stderr, "%s\n", sd3_reader_error(reader));
     replay->has_told_error |= replay->status < SD3_OK;
+    if (replay->status == SD3_OK && analysis_was_refused(replay->analysis))
+        tell_position(replay, reader);
     sd3_reader_destroy(reader);
 
     if (replay->status < SD3_OK && is_worth_reporting(replay))

@@ -95,6 +95,9 @@ void sd3i_decoder_destroy(struct decoder *decoder);
 
 const struct patterns *sd3i_decoder_patterns(const struct decoder *decoder);
 
+/* The one that it is reading, from 1. */
+uint64_t sd3i_decoder_block(const struct decoder *decoder);
+
 /* False at the end or on a failure. A failure may also come with the last good message. */
 bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *message);
 

@@ -453,6 +453,11 @@ bool sd3i_decoder_next(struct decoder *decoder, bool keeps_packed, sd3_message *
     return false;
 }
 
+uint64_t sd3i_decoder_block(const struct decoder *decoder)
+{
+    return decoder->block_number;
+}
+
 const struct patterns *sd3i_decoder_patterns(const struct decoder *decoder)
 {
     return &decoder->packing.patterns;

@@ -90,11 +90,14 @@ static sd3_status stop(sd3_reader *reader)
 {
     const struct failure *failure = &reader->failure;
     reader->status = failure->status ? failure->status : SD3_END;
-    char line[32] = "";
+    char line[32] = "", block[40] = "";
     if (failure->line)
         (void)snprintf(line, sizeof line, ":%" PRIu64, failure->line);
+    if (reader->decoder && failure->status == SD3_E_LIMIT)
+        (void)snprintf(block, sizeof block, " (in block %" PRIu64 ")",
+                       sd3i_decoder_block(reader->decoder));
     if (failure->status &&
-        asprintf(&reader->error, "%s%s: %s", reader->name, line, failure->cause) < 0)
+        asprintf(&reader->error, "%s%s: %s%s", reader->name, line, failure->cause, block) < 0)
         reader->error = NULL;
     return reader->status;
 }
@@ -130,6 +133,14 @@ const char *sd3_reader_error(const sd3_reader *reader)
     if (reader->status >= SD3_OK)
         return "";
     return reader->error ? reader->error : reader->failure.cause;
+}
+
+void sd3_reader_position(const sd3_reader *reader, uint64_t *line, uint64_t *block)
+{
+    if (line)
+        *line = reader && reader->parser ? sd3i_parser_line(reader->parser) : 0;
+    if (block)
+        *block = reader && reader->decoder ? sd3i_decoder_block(reader->decoder) : 0;
 }
 
 void sd3_reader_destroy(sd3_reader *reader)

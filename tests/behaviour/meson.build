@@ -77,6 +77,25 @@ if json_c.found()
   )
 endif
 
+# A sanitizer needs terabytes of address space.
+if json_c.found() and get_option('b_sanitize') == 'none'
+  test(
+    'limits',
+    executable(
+      'limits_test',
+      files('limits_test.c', 'shell.c'),
+      c_args: [
+        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+      ],
+      dependencies: [support_dep, criterion],
+    ),
+    depends: [sd3_replay, sd3_report],
+    suite: 'behaviour',
+    timeout: 300,
+  )
+endif
+
 if json_c.found() and have_tracer
   test(
     'ir_command',
