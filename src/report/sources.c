@@ -202,7 +202,7 @@ static void drop_text(struct source_file *file)
 /* False if the name is too long for any file to have it. */
 static bool join(char path[PATH_MAX], const char *directory, const char *name)
 {
-    if (!is_known(directory) || *name == '/')
+    if (!directory || *name == '/')
         directory = "";
     size_t length = strlen(directory);
     const char *separator = length && directory[length - 1] != '/' ? "/" : "";

@@ -66,8 +66,8 @@ SourceOrigin SourceText::originOf(const DIFile *file)
 {
     SmallString<256> directory(file ? file->getDirectory() : "");
     // A relative directory of clang's comes from a prefix map, which is meant to hide the real one.
-    if (!file || isFortran(module))
-        (void)sys::fs::make_absolute(directory);
+    if (SmallString<256> here; (!file || isFortran(module)) && !sys::fs::current_path(here))
+        sys::fs::make_absolute(here, directory);
     SmallString<256> path(file ? file->getFilename() : module.getSourceFileName());
     sys::fs::make_absolute(directory, path);
     sys::path::remove_dots(path, true);
