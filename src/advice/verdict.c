@@ -6,11 +6,6 @@
 #include "advice/memory_variables.h"
 #include "advice/remedies.h"
 
-static sd3_verdict worse(sd3_verdict a, sd3_verdict b)
-{
-    return a > b ? a : b;
-}
-
 static sd3_obstacle find_obstacle(const sd3_variable_info *variable)
 {
     sd3_obstacle naming =

@@ -14,4 +14,9 @@ bool sd3i_conclude_loop(sd3_profile *profile, sd3_loop *loop, sd3_verdict at_bes
 /* The best verdict that a hazard leaves. */
 sd3_verdict sd3i_judge_hazard(sd3_hazard_kind kind);
 
+static inline sd3_verdict worse(sd3_verdict a, sd3_verdict b)
+{
+    return a > b ? a : b;
+}
+
 #endif

@@ -90,10 +90,12 @@ static size_t unite_links(sd3_link *links, size_t count)
 static bool add_links(const struct merger *merger, struct group group, link_list *links)
 {
     size_t first = links->count;
+    if (!ARRAY_RESERVE(*links, first + (size_t)(group.end - group.first)) || !links->items)
+        return false;
     FOR_EACH_PIECE (piece, group) {
         bool has_links = piece + 1 < group.end && piece[1].part == piece->part;
-        if ((piece->tag == LINK || !has_links) && !ARRAY_PUSH(*links, link_of(piece)))
-            return false;
+        if (piece->tag == LINK || !has_links)
+            links->items[links->count++] = link_of(piece);
     }
     size_t count = unite_links(links->items + first, links->count - first);
     links->count = first + sd3i_keep_telling_links(merger->profile, links->items + first, count);

@@ -109,7 +109,7 @@ typedef ARRAY_OF(struct mention) mentions;
 
 static bool mention(mentions *list, struct mention next)
 {
-    const struct mention *last = list->count ? &list->items[list->count - 1] : NULL;
+    const struct mention *last = list->items ? &list->items[list->count - 1] : NULL;
     bool is_repeated = last && are_same_texts(last->file, next.file) &&
                        are_same_texts(last->function, next.function);
     return !has_text(next.file) || is_repeated || ARRAY_PUSH(*list, next);

@@ -1,10 +1,5 @@
 #include "merge/hearsay.h"
 
-static const sd3_variable *variable_of(const struct piece *piece)
-{
-    return &((const sd3_loop *)piece->item)->variables[piece->tag];
-}
-
 /* Earlier releases saved no clauses for a loop that was too short to be parallel. */
 static uint32_t clauses_of(const struct piece *piece)
 {
@@ -74,8 +69,7 @@ bool sd3i_has_agreed_clauses(const struct merger *merger, const sd3_loop *loop)
 /* As in a profile that has only the contract's fields. */
 static bool has_bare_clauses(const sd3_loop *loop)
 {
-    return !loop->variable_count &&
-           (loop->clause_count || (loop->pragma && loop->info.form == SD3_FORM_OTHER));
+    return !loop->variable_count && loop->clause_count;
 }
 
 static bool all_say_the_same(struct group parts)
@@ -94,10 +88,8 @@ static bool all_say_the_same(struct group parts)
 bool sd3i_dispute_bare_clauses(struct group parts)
 {
     bool is_bare = false;
-    FOR_EACH_PIECE (piece, parts) {
-        const sd3_loop *loop = piece->item;
-        is_bare |= has_bare_clauses(loop) && loop->clause_count;
-    }
+    FOR_EACH_PIECE (piece, parts)
+        is_bare |= has_bare_clauses(piece->item);
     return is_bare && !all_say_the_same(parts);
 }
 

@@ -1,11 +1,7 @@
 /* loops.c - the merged loops' counts, runs, hazards and footprints. */
+#include "advice/verdict.h"
 #include "merge/hearsay.h"
 #include "merge/merger.h"
-
-static sd3_verdict worse(sd3_verdict a, sd3_verdict b)
-{
-    return a > b ? a : b;
-}
 
 /* A pragma or a reordering must suit every build. */
 static void weaken_facts(sd3_loop_info *info, const sd3_loop_info *from)
@@ -227,10 +223,11 @@ static bool merge_footprints(struct merger *merger)
         sd3_loop *loop = loop_to_fill(merger, high_of(group.first->major));
         if (loop->footprint_count++ == 0)
             loop->footprints = next;
-        *next = (sd3_footprint){SD3_REF(group.first->major), UINT32_MAX};
+        const sd3_footprint *first = group.first->item;
+        *next = (sd3_footprint){SD3_REF(group.first->major),
+                                merged_site(group.first->part, first->site)};
         FOR_EACH_PIECE (piece, group) {
             const sd3_footprint *from = piece->item;
-            next->site = (uint32_t)min_u64(next->site, merged_site(piece->part, from->site));
             add_up(&next->blocks, from->blocks);
             for (size_t state = 0; state < SD3_BYTE_STATES; state++)
                 add_up(&next->bytes[state], from->bytes[state]);

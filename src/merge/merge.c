@@ -84,7 +84,7 @@ static bool run_stages(struct merger *merger)
 static sd3_status combine(const sd3_named_profile *named, size_t count, bool adds_runs,
                           sd3_profile **merged, sd3_problem *problem)
 {
-    struct merger merger = {.parts = calloc(count, sizeof(struct part)),
+    struct merger merger = {.parts = calloc(count + 1, sizeof(struct part)),
                             .tallied = adds_runs ? (uint32_t)count : 1,
                             .adds_runs = adds_runs,
                             .profile = sd3_profile_create(),
@@ -112,7 +112,7 @@ static sd3_status combine(const sd3_named_profile *named, size_t count, bool add
 struct sorting {
     const sd3_named_profile *parts;
     size_t count;
-    sd3_named_profile *by_run; /* Each run's parts together, and its lowest shard first. */
+    sd3_named_profile *by_run; /* Those of the run at hand, its lowest shard first. */
     sd3_named_profile *runs;
     sd3_profile **joined; /* Of the runs that came as shards. */
     size_t run_count;
@@ -168,14 +168,14 @@ static sd3_status merge_sorted(struct sorting *sorting, const pieces *order, sd3
 {
     size_t run = 0;
     FOR_EACH_GROUP (group, order) {
-        size_t count = 0;
-        FOR_EACH_PIECE (piece, group) {
-            sorting->by_run[count++] = *(const sd3_named_profile *)piece->item;
-        }
+        const sd3_named_profile *first = group.first->item;
+        size_t count = (size_t)(group.end - group.first);
+        for (size_t i = 0; i < count; i++)
+            sorting->by_run[i] = *(const sd3_named_profile *)group.first[i].item;
         if (sorting->run_count == 1)
             return combine(sorting->by_run, count, false, merged, sorting->problem);
-        sorting->runs[run] = sorting->by_run[0];
-        if (sorting->by_run->profile->shards) {
+        sorting->runs[run] = *first;
+        if (first->profile->shards) {
             sd3_status status =
                 combine(sorting->by_run, count, false, &sorting->joined[run], sorting->problem);
             if (status)

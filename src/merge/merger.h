@@ -140,6 +140,12 @@ static inline const sd3_loop_evidence *evidence_in(const struct part *part, cons
     return profile->evidence ? &profile->evidence->loops[loop - profile->loops] : NULL;
 }
 
+/* For a piece whose item is a loop, and whose tag is a place in that one's variables. */
+static inline const sd3_variable *variable_of(const struct piece *piece)
+{
+    return &((const sd3_loop *)piece->item)->variables[piece->tag];
+}
+
 static inline void add_up(uint64_t *sum, uint64_t more)
 {
     *sum = saturating_sum(*sum, more);

@@ -1,6 +1,8 @@
 /* openmp.c - the union of the parts' OpenMP facts. Two pragmas are one if all their facts are. */
 #include "merge/merger.h"
 
+#include <stdlib.h>
+
 /* A fact, after those that come before it in its pragma. */
 struct known_fact {
     uint32_t key[12];
@@ -69,8 +71,37 @@ static bool add_new_facts(struct merger *merger, struct ledger *known, const str
     return true;
 }
 
+/* Without OpenMP, a loop shares what its pragma would give each thread, and so would refute it. */
+static bool check_builds(struct merger *merger)
+{
+    const struct part **marked_by =
+        (const struct part **)calloc(merger->profile->loop_count + 1, sizeof *marked_by);
+    if (!marked_by)
+        return false;
+    FOR_EACH_TALLIED (part, merger)
+        for (size_t i = 0; i < part->profile->pragma_count; i++) {
+            sd3_ref loop = merged_loop_ref(part, part->profile->pragmas[i].loop);
+            if (loop)
+                marked_by[loop_to_fill(merger, SD3_REF_ID(loop)) - merger->profile->loops] = part;
+        }
+    bool agree = true;
+    for (size_t i = 0; agree && i < merger->loop_parts.count; i++) {
+        const struct piece *piece = &merger->loop_parts.items[i];
+        const struct part *other =
+            marked_by[loop_to_fill(merger, (uint32_t)piece->major) - merger->profile->loops];
+        if (other && !piece->part->profile->pragma_count)
+            agree = sd3i_refuse_merge(merger, SD3_E_MISMATCH,
+                                      "%s was built with OpenMP, and %s was not", other->name,
+                                      piece->part->name);
+    }
+    free((void *)marked_by);
+    return agree;
+}
+
 bool sd3i_merge_openmp_facts(struct merger *merger)
 {
+    if (!check_builds(merger))
+        return false;
     size_t count = 0;
     FOR_EACH_TALLIED (part, merger) {
         size_t own = part->profile->evidence ? part->profile->evidence->fact_count : 0;

@@ -4,12 +4,6 @@
 
 #include <stdlib.h>
 
-/* A piece's item is a loop, and its tag a place in that one's variables. */
-static const sd3_variable *variable_of(const struct piece *piece)
-{
-    return &((const sd3_loop *)piece->item)->variables[piece->tag];
-}
-
 static const sd3_variable_evidence *facts_of(const struct piece *piece)
 {
     const sd3_loop_evidence *kept = evidence_in(piece->part, piece->item);
@@ -31,11 +25,6 @@ static sd3_variable_info as_declared(const struct piece *piece)
     return info;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static bool merge_hits(struct merger *merger, struct group group, sd3_variable_evidence *merged)
 {
     size_t count = 0;
@@ -50,7 +39,7 @@ static bool merge_hits(struct merger *merger, struct group group, sd3_variable_e
         for (size_t i = 0; facts && i < facts->hit_count; i++)
             *end++ = merged_site(piece->part, facts->hits[i]);
     }
-    qsort(hits, count, sizeof *hits, compare_ids);
+    qsort(hits, count, sizeof *hits, sd3i_compare_ids);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || hits[i] != hits[merged->hit_count - 1])
             hits[merged->hit_count++] = hits[i];

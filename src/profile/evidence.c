@@ -64,11 +64,6 @@ static bool has_unseen_birth(const struct loop_tally *loop, const struct site_ta
     return false;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static bool add_hits(const struct draft *draft, const struct loop_tally *loop, sd3_ref object,
                      sd3_variable_evidence *evidence)
 {
@@ -84,7 +79,7 @@ static bool add_hits(const struct draft *draft, const struct loop_tally *loop, s
     for (size_t i = 0; i < loop->channels.count; i++)
         if (channels[loop->channels.items[i]].object == object)
             hits[evidence->hit_count++] = channels[loop->channels.items[i]].site;
-    qsort(hits, count, sizeof *hits, compare_ids);
+    qsort(hits, count, sizeof *hits, sd3i_compare_ids);
     evidence->hits = hits;
     return true;
 }

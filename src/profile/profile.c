@@ -67,8 +67,7 @@ bool sd3_profile_is_whole(const sd3_profile *profile)
     return profile && profile->complete && !profile->shards;
 }
 
-/* Sites and loops both start with their id. */
-static int compare_ids(const void *a, const void *b)
+int sd3i_compare_ids(const void *a, const void *b)
 {
     return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
 }
@@ -78,34 +77,34 @@ const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id)
 {
     if (profile && id < profile->site_count && profile->sites[id].id == id)
         return &profile->sites[id];
-    return profile
-               ? bsearch(&id, profile->sites, profile->site_count, sizeof(sd3_site), compare_ids)
-               : NULL;
+    return profile ? bsearch(&id, profile->sites, profile->site_count, sizeof(sd3_site),
+                             sd3i_compare_ids)
+                   : NULL;
 }
 
 const sd3_site *sd3_find_object(const sd3_profile *profile, sd3_ref object)
 {
     uint32_t id = SD3_REF_ID(object);
     return profile && profile->objects ? bsearch(&id, profile->objects, profile->object_count,
-                                                 sizeof(sd3_site), compare_ids)
+                                                 sizeof(sd3_site), sd3i_compare_ids)
                                        : NULL;
 }
 
 const sd3_site *sd3_find_call(const sd3_profile *profile, uint32_t id)
 {
     const sd3_regions *regions = profile ? profile->regions : NULL;
-    return regions
-               ? bsearch(&id, regions->calls, regions->call_count, sizeof(sd3_site), compare_ids)
-               : NULL;
+    return regions ? bsearch(&id, regions->calls, regions->call_count, sizeof(sd3_site),
+                             sd3i_compare_ids)
+                   : NULL;
 }
 
 const sd3_loop *sd3_find_loop(const sd3_profile *profile, uint32_t id)
 {
     if (profile && id < profile->loop_count && profile->loops[id].id == id)
         return &profile->loops[id];
-    return profile
-               ? bsearch(&id, profile->loops, profile->loop_count, sizeof(sd3_loop), compare_ids)
-               : NULL;
+    return profile ? bsearch(&id, profile->loops, profile->loop_count, sizeof(sd3_loop),
+                             sd3i_compare_ids)
+                   : NULL;
 }
 
 static const sd3_dependence *find_dependence(const sd3_profile *profile, sd3_dependence key)

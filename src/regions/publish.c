@@ -165,11 +165,6 @@ static bool add_pairs(struct publisher *publisher)
     return true;
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static bool add_calls(struct publisher *publisher, struct draft *draft)
 {
     sd3_regions *regions = publisher->regions;
@@ -186,7 +181,7 @@ static bool add_calls(struct publisher *publisher, struct draft *draft)
             if (ends[k] && !sd3_find_site(publisher->profile, SD3_REF_ID(ends[k])))
                 ids[count++] = SD3_REF_ID(ends[k]);
     }
-    qsort(ids, count, sizeof *ids, compare_ids);
+    qsort(ids, count, sizeof *ids, sd3i_compare_ids);
     for (size_t i = 0; i < count; i++)
         if (!distinct || ids[i] != ids[distinct - 1])
             ids[distinct++] = ids[i];

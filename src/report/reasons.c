@@ -319,4 +319,7 @@ void sd3i_find_reasons(const struct inquiry *inquiry)
     add_blind_spot(inquiry, loop->coverage == SD3_WATCHED_IN_PART, RULE_PARTLY_WATCHED);
     add_blind_spot(inquiry, is_unknown && !profile->complete, RULE_INCOMPLETE);
     add_blind_spot(inquiry, is_unknown && profile->shards, RULE_MISSING_SHARDS);
+    add_blind_spot(inquiry,
+                   is_unknown && profile->input_count && !inquiry->diagnosis->reasons.count,
+                   RULE_DISPUTED);
 }

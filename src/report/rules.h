@@ -27,6 +27,7 @@ enum rule {
     RULE_PARTLY_WATCHED,
     RULE_INCOMPLETE,
     RULE_MISSING_SHARDS,
+    RULE_DISPUTED,
     /* Remarks. */
     RULE_ASSUMPTION,
     RULE_NO_PRAGMA,

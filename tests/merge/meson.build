@@ -8,3 +8,19 @@ test(
   suite: 'unit',
   timeout: 120,
 )
+
+test(
+  'merge commands',
+  executable(
+    'commands_test',
+    files('../behaviour/shell.c', 'commands_test.c'),
+    c_args: [
+      '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+      '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+    ],
+    dependencies: [support_dep, criterion],
+  ),
+  depends: [sd3_replay, sd3_report],
+  suite: 'behaviour',
+  timeout: 120,
+)

@@ -16,6 +16,7 @@ if json_c.found() and have_tracer
       'locality_test.c',
       'loop_generator.c',
       'memory_test.c',
+      'merge_test.c',
       'nest_generator.c',
       'nests_test.c',
       'openmp_test.c',
@@ -43,7 +44,7 @@ if json_c.found() and have_tracer
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
   binary_suites = have_binary_tracer ? ['flow', 'memory_plain', 'plain_runs', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'sources', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'merge', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'sources', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,
