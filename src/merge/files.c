@@ -109,10 +109,15 @@ typedef ARRAY_OF(struct mention) mentions;
 
 static bool mention(mentions *list, struct mention next)
 {
-    const struct mention *last = list->items ? &list->items[list->count - 1] : NULL;
-    bool is_repeated = last && are_same_texts(last->file, next.file) &&
-                       are_same_texts(last->function, next.function);
-    return !has_text(next.file) || is_repeated || ARRAY_PUSH(*list, next);
+    if (!has_text(next.file))
+        return true;
+    if (!ARRAY_RESERVE(*list, list->count + 1) || !list->items)
+        return false;
+    const struct mention *last = list->count ? &list->items[list->count - 1] : NULL;
+    if (!last || !are_same_texts(last->file, next.file) ||
+        !are_same_texts(last->function, next.function))
+        list->items[list->count++] = next;
+    return true;
 }
 
 static bool mention_sites(mentions *list, const sd3_site *sites, size_t count)
