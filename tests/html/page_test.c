@@ -276,6 +276,38 @@ static void names_the_input_that_blocks_a_loop(void)
     expect_text("#inputs p b", "50.0% similar");
 }
 
+static void opens_on_a_refuted_pragma(void)
+{
+    write_file("more.trace",
+               "openmp id=0 kind=pragma name=\"#pragma omp parallel for\" file=grid.txt line=7"
+               " flags=threads\n"
+               "openmp id=0 kind=loop file=grid.txt line=8 column=5 end-line=12 end-column=9\n");
+    open_report("cat grid.trace more.trace | sd3-replay -");
+    expect_text("#pragmas td .badge", "✕ refuted");
+    expect_text("#loop-title", "grid.txt:8:5 (rows) in relax");
+}
+
+static void marks_code_that_never_ran(void)
+{
+    write_file("more.trace", "site rare file=grid.txt line=12 function=relax variable=cells\n"
+                             "code site=rare loop=columns routine=1\n");
+    open_report("cat grid.trace more.trace | sd3-replay -");
+    expect_text("#listing .unexecuted .gutter", "12");
+    expect_part(text_of("#verdict"), "never ran");
+}
+
+static void shows_no_changed_source(void)
+{
+    expect_success("{ cat grid.trace; echo source file=grid.txt md5=$(md5sum <grid.txt | head -c 32);"
+                   "} >digest.trace");
+    open_report("sd3-replay digest.trace");
+    expect_text("#source h3", "Source grid.txt:9:9 (columns)");
+    open_report("sed -i 's/last/previous/' grid.txt; sd3-replay digest.trace");
+    click("#icicle .serial");
+    expect_part(text_of("#source .banner"), "grid.txt has changed");
+    expect_text("#listing, #verdict code", "");
+}
+
 static void says_what_it_lacks(void)
 {
     open_report("sd3-replay --verdict renamable grid.trace");
@@ -323,6 +355,9 @@ Test(browser, a_reader_uses_the_page, .init = start, .fini = stop)
     pages_through_long_lists_and_files();
     zooms_into_loops_too_small_to_draw();
     names_the_input_that_blocks_a_loop();
+    opens_on_a_refuted_pragma();
+    marks_code_that_never_ran();
+    shows_no_changed_source();
     says_what_it_lacks();
     cr_expect(!*complaints(), "%s", complaints());
 }

@@ -28,7 +28,7 @@ function endColumn(title, end) {
 function effectOf({carried, blocks, remedy}) {
     if (!carried)
         return 'in one iteration';
-    return `${blocks ? 'blocks' : 'removed'}${remedy ? ` (${remedy})` : ''}`;
+    return blocks ? `blocks${remedy && `; remedy: ${remedy}`}` : `removed: ${remedy}`;
 }
 
 /** @param {Dependence[]} dependences */
