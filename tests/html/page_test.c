@@ -298,8 +298,9 @@ static void marks_code_that_never_ran(void)
 
 static void shows_no_changed_source(void)
 {
-    expect_success("{ cat grid.trace; echo source file=grid.txt md5=$(md5sum <grid.txt | head -c 32);"
-                   "} >digest.trace");
+    expect_success(
+        "{ cat grid.trace; echo source file=grid.txt md5=$(md5sum <grid.txt | head -c 32);"
+        "} >digest.trace");
     open_report("sd3-replay digest.trace");
     expect_text("#source h3", "Source grid.txt:9:9 (columns)");
     open_report("sed -i 's/last/previous/' grid.txt; sd3-replay digest.trace");
