@@ -61,7 +61,8 @@ static void visit(const char *page)
 static void open_report(const char *command)
 {
     char whole[1024];
-    snprintf(whole, sizeof whole, "%s --format html -o page.html; test -s page.html", command);
+    snprintf(whole, sizeof whole,
+             "rm -f page.html; %s --format html -o page.html; test -s page.html", command);
     cr_assert(shell(whole).status == 0, "%s", command);
     visit("page.html");
 }
