@@ -53,6 +53,11 @@ static inline bool share_is_partial(const struct share *share)
     return share->period;
 }
 
+static inline uint64_t share_count(const struct share *share)
+{
+    return max_u64(share->period / UNIT_PAGES, 1);
+}
+
 /* Of a partial share: how many pages the address lies after the start of a unit of its own. */
 static ALWAYS_INLINE uint64_t share_place(const struct share *share, uint64_t address)
 {

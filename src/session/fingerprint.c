@@ -8,7 +8,7 @@
 #define WEIGHT_OF_SIZE UINT64_C(0x94d049bb133111eb)
 
 enum {
-    KIND_BITS = 8
+    KIND_BITS = 5
 };
 
 /* The hash of a part of a nest is `hash + slopes[level] * trip`, summed over the loops around it.
@@ -27,24 +27,37 @@ void sd3i_fingerprint_destroy(struct fingerprint *fingerprint)
     sd3i_free(fingerprint->weights.items);
 }
 
-static bool has_range(uint32_t kind)
+/* By kind: masks for the fields that it uses. Kinds that are not here are left out. */
+static const struct kind_rule {
+    uint64_t id;
+    uint64_t range;
+    uint64_t always; /* Otherwise it counts only if its range is not empty. */
+} rules[1 << KIND_BITS] = {
+    [SD3_READ] = {UINT64_MAX, UINT64_MAX},
+    [SD3_WRITE] = {UINT64_MAX, UINT64_MAX},
+    [SD3_ALLOC] = {UINT64_MAX, UINT64_MAX},
+    [SD3_FREE] = {.range = UINT64_MAX},
+    [SD3_BEGIN] = {UINT64_MAX, .always = true},
+    [SD3_ITER] = {.always = true},
+    [SD3_END_LOOP] = {.always = true},
+    [SD3_THREAD_END] = {.always = true},
+    [SD3_GAP] = {.always = true},
+    [SD3_ACCESS_GAP] = {.always = true},
+};
+
+/* A thread that is passed over may send any kind. */
+static ALWAYS_INLINE const struct kind_rule *rule_of(uint32_t kind)
 {
-    return kind <= SD3_WRITE || kind == SD3_ALLOC || kind == SD3_FREE;
+    return &rules[kind % COUNT_OF(rules)];
 }
 
-/* False if the event is left out. Fields that its kind does not use make no difference. */
+/* False if the event is left out. */
 static ALWAYS_INLINE bool find_coefficient(sd3_event event, uint64_t *coefficient)
 {
-    const unsigned with_id = 1U << SD3_READ | 1U << SD3_WRITE | 1U << SD3_BEGIN | 1U << SD3_ALLOC;
-    const unsigned with_range = 1U << SD3_READ | 1U << SD3_WRITE | 1U << SD3_ALLOC | 1U << SD3_FREE;
-    const unsigned with_none = 1U << SD3_ITER | 1U << SD3_BEGIN | 1U << SD3_END_LOOP |
-                               1U << SD3_THREAD_END | 1U << SD3_GAP | 1U << SD3_ACCESS_GAP;
-    unsigned kind = event.kind % (8 * sizeof kind); /* A thread passed over may send anything. */
-    uint64_t id = event.id & -(uint64_t)(with_id >> kind & 1);
-    uint64_t ranged = -(uint64_t)(with_range >> kind & 1);
-    *coefficient = (id << KIND_BITS | kind) * WEIGHT_OF_ID +
-                   ((event.size * WEIGHT_OF_SIZE + event.address) & ranged);
-    return (event.size & ranged) | (with_none >> kind & 1);
+    const struct kind_rule *rule = rule_of(event.kind);
+    *coefficient = ((event.id & rule->id) << KIND_BITS | event.kind) * WEIGHT_OF_ID +
+                   ((event.size * WEIGHT_OF_SIZE + event.address) & rule->range);
+    return (event.size & rule->range) | rule->always;
 }
 
 static ALWAYS_INLINE void add_event(struct digest *digest, sd3_event event)
@@ -92,10 +105,10 @@ bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patt
     for (size_t i = pattern->event_count; i-- > 0;) {
         const sd3_pattern_event *e = &patterns->events.items[pattern->first_event + i];
         uint64_t coefficient;
-        form.is_linear &= !has_range(e->kind) || !e->size_operand;
+        form.is_linear &= !rule_of(e->kind)->range || !e->size_operand;
         if (!find_coefficient((sd3_event){e->kind, e->id, e->address, e->size}, &coefficient))
             continue;
-        if (has_range(e->kind) && e->address_operand)
+        if (rule_of(e->kind)->range && e->address_operand)
             weights[e->address_operand - 1] += form.power;
         form.constant += coefficient * form.power;
         form.power *= BASE;

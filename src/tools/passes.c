@@ -6,19 +6,19 @@
 
 #include <sd3/sd3.h>
 
-static const double margin = 1.15, early = 0.25;
+static const double margin = 1.15;
 
 /*
  * How many parts to try after `parts` did not fit. If memory grows evenly, how far the pass came
- * tells. But it mostly grows fastest at first, and an early failure is cheap to repeat, so that
- * only doubles them. If the last step gained nothing, more is at stake than addresses.
+ * tells. But it mostly grows fastest at first, and an early failure costs less than needless
+ * passes, so they are at most doubled. If the last step gained nothing, it is time to hurry.
  */
 static uint64_t more_parts(uint64_t parts, struct pass failed, uint64_t events_before)
 {
     if (parts > 1 && failed.events <= events_before + events_before / 16)
         return 4 * parts;
-    return failed.progress < early ? 2 * parts
-                                   : 1 + (uint64_t)((double)parts * margin / failed.progress);
+    return 2 * failed.progress <= margin ? 2 * parts
+                                         : 1 + (uint64_t)((double)parts * margin / failed.progress);
 }
 
 static struct pass run_part(struct passes *passes, struct shard_name part)

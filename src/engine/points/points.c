@@ -37,7 +37,7 @@ sd3_status sd3i_points_init(struct points *points, unsigned jobs, struct records
     points->outboxes = sd3i_calloc(jobs, sizeof *points->outboxes);
     if (!points->directory || !points->outboxes)
         return SD3_E_MEMORY;
-    sd3_status status = sd3i_pool_create(jobs, &points->pool);
+    sd3_status status = sd3i_pool_create(jobs, share_count(&share) - 1, &points->pool);
     for (unsigned shard = 0; !status && shard < jobs; shard++)
         start_batch(points, shard);
     return status;

@@ -173,7 +173,7 @@ void sd3i_pool_collect(const struct pool *pool, struct records *records)
         sd3i_records_merge(records, &pool->jobs[i].shard.records);
 }
 
-static sd3_status equip(struct pool *pool, unsigned jobs)
+static sd3_status equip(struct pool *pool, unsigned jobs, uint64_t other_shares)
 {
     pool->jobs = sd3i_aligned_alloc(_Alignof(struct job), jobs * sizeof *pool->jobs);
     if (!pool->jobs)
@@ -185,11 +185,12 @@ static sd3_status equip(struct pool *pool, unsigned jobs)
                          .queue = sd3i_malloc((jobs > 1 ? QUEUE_BATCHES : 1) * sizeof *job->queue)};
         if (!job->queue || !sd3i_shard_init(&job->shard))
             return SD3_E_MEMORY;
+        job->shard.upkeep.other_shares = other_shares;
     }
     return sd3i_workers_start(&pool->workers, jobs, work, pool->jobs, sizeof *pool->jobs);
 }
 
-sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool)
+sd3_status sd3i_pool_create(unsigned jobs, uint64_t other_shares, struct pool **pool)
 {
     *pool = sd3i_malloc(sizeof **pool);
     if (!*pool)
@@ -198,7 +199,7 @@ sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool)
                            .has_work = PTHREAD_COND_INITIALIZER,
                            .has_progress = PTHREAD_COND_INITIALIZER,
                            .account = sd3i_open_account};
-    sd3_status status = equip(*pool, jobs);
+    sd3_status status = equip(*pool, jobs, other_shares);
     if (status) {
         sd3i_pool_destroy(*pool);
         *pool = NULL;

@@ -14,7 +14,7 @@
 struct pool;
 
 /* @retval SD3_E_MEMORY, SD3_E_THREAD */
-sd3_status sd3i_pool_create(unsigned jobs, struct pool **pool);
+sd3_status sd3i_pool_create(unsigned jobs, uint64_t other_shares, struct pool **pool);
 void sd3i_pool_destroy(struct pool *pool);
 
 /* Room for a shard's next batch of BATCH_OPS ops. */

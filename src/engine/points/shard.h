@@ -17,6 +17,7 @@ struct upkeep {
     size_t conceded_bytes; /* The most that it took while packing could not be afforded. */
     uint64_t paid;         /* The effort that the ops so far have paid for. */
     size_t next_page;
+    uint64_t other_shares; /* Of a divided run. Each packs as it would if it were all of them. */
 };
 
 struct shard;

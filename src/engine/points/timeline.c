@@ -11,6 +11,10 @@ _Static_assert(SD3_MAX_ITERATIONS + 2 * (uint64_t)SD3_MAX_DEPTH + SPARE_TICKS < 
 /* So that, with a batch's more, their indexes fit a span. */
 #define MOST_STARTS (UINT32_MAX - 2 * SPARE_TICKS)
 
+enum {
+    FIRST_STARTS = 64
+};
+
 bool sd3i_timeline_init(struct timeline *timeline)
 {
     /* Time starts at one tick, so that no mark is zero. */
@@ -42,10 +46,24 @@ bool sd3i_timeline_is_crowded(const struct timeline *timeline, uint64_t skip, si
                min_u64(most_starts, MOST_STARTS);
 }
 
+/* The list may be a good part of a shard's memory, so it grows by less than an array would. */
+static bool reserve_starts(struct timeline *timeline, size_t wanted)
+{
+    if (LIKELY(wanted <= timeline->starts.capacity))
+        return true;
+    size_t capacity = wanted + wanted / 4 + FIRST_STARTS;
+    uint64_t *grown = sd3i_reallocarray(timeline->starts.items, capacity, sizeof *grown);
+    if (!grown)
+        return false;
+    timeline->starts.items = grown;
+    timeline->starts.capacity = capacity;
+    return true;
+}
+
 bool sd3i_timeline_list_iterations(struct timeline *timeline, uint64_t count)
 {
     struct span *earlier = timeline->top - 1;
-    if (!ARRAY_RESERVE(timeline->starts, timeline->starts.count + count + 1))
+    if (!reserve_starts(timeline, timeline->starts.count + count + 1))
         return false;
     uint64_t *next = &timeline->starts.items[timeline->starts.count], now = timeline->now;
     if (!earlier->listed)

@@ -8,6 +8,7 @@ enum {
        shard's memory. */
     FEW_STARTS = 1 << 16,
     TABLE_BYTES_PER_START = 16,
+    MANY_SHARES = 4,
 
     /* No line is packed while the cells take less than so many times the bytes that they cover, and
      * so many more. */
@@ -101,7 +102,7 @@ static bool earn_effort(struct shard *shard, size_t ops_run, size_t covered)
     struct upkeep *upkeep = &shard->upkeep;
     uint64_t live = shard->slab.live_bytes, unpacked = live + shard->packer.former_bytes;
     uint64_t ratio = min_u64(unpacked / covered, HIGHEST_RATIO);
-    if (unpacked >= LARGE_BYTES)
+    if (unpacked * (upkeep->other_shares + 1) >= LARGE_BYTES)
         ratio = max_u64(ratio, min_u64(2 * unpacked / covered, HIGHEST_DOUBLED_RATIO));
     uint64_t square = ratio * ratio;
     uint64_t earned = ops_run * square * square / ((uint64_t)COSTLY_SQUARE * COSTLY_SQUARE);
@@ -177,6 +178,8 @@ bool sd3i_renumber_if_crowded(struct shard *shard, uint64_t skip)
 {
     size_t table_bytes =
         shard->slab.live_bytes + shard->pages.count * PAGE_LINES * sizeof(struct line);
+    /* Every share of a divided run lists all the iterations, so with many each keeps fewer. */
+    table_bytes /= shard->upkeep.other_shares + 1 >= MANY_SHARES ? 2 : 1;
     return !sd3i_timeline_is_crowded(&shard->timeline, skip,
                                      FEW_STARTS + timeline_depth(&shard->timeline) +
                                          table_bytes / TABLE_BYTES_PER_START) ||
