@@ -6,7 +6,7 @@
 
 #include <sd3/sd3.h>
 
-_Static_assert((uint64_t)SD3_MAX_SHARDS *UNIT_BYTES < UINT64_C(1) << 31, "a period has 31 bits");
+_Static_assert(UNIT_BYTES < INT32_MAX / SD3_MAX_SHARDS, "a period has 31 bits");
 
 enum {
     FEW_ELEMENTS = 16 /* Adding up so many is quicker than the closed form. */
@@ -163,8 +163,9 @@ static uint64_t first_element(const struct share *share, const struct stride *st
 bool sd3i_share_meets(const struct share *share, const struct stride *stride)
 {
     struct range extent = stride_extent(stride);
-    return sd3i_share_first_owned(share, &extent) &&
-           (stride->step == stride->width || first_element(share, stride) < stride->count);
+    return !share_is_partial(share) ||
+           (sd3i_share_first_owned(share, &extent) &&
+            (stride->step == stride->width || first_element(share, stride) < stride->count));
 }
 
 struct portion sd3i_share_portion(const struct share *share, const struct stride *stride)

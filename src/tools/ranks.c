@@ -110,7 +110,7 @@ bool ranks_join(char **arguments)
     if (launched.count == 1 || works_apart(arguments))
         return true;
     const char *obstacle = load_transport(launched);
-    if (!obstacle)
+    if (job.transport)
         obstacle = start_transport(launched);
     if (obstacle && launched.rank == 0)
         complain("it is one of %u ranks, but %s: " ALONE_HINT, launched.count, obstacle);
