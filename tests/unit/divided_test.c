@@ -130,12 +130,12 @@ TEST(a_heap_of_many_units_is_divided_exactly)
 
 TEST(points_and_very_many_runs_are_divided_evenly)
 {
-    event_list events = heap_program(1, 8 * MOST_RUNS_KEPT_WHOLE, 1 << 28);
+    event_list events = heap_program(1, (size_t)8 * MOST_RUNS_KEPT_WHOLE, 1 << 28);
     sd3_statistics whole, part;
     sd3_profile_destroy(profile_of((sd3_options){0}, feed_list, &events, &whole));
     sd3_profile_destroy(
         profile_of((sd3_options){.shard = 3, .shard_count = 4}, feed_list, &events, &part));
-    assert_true(whole.runs > 3 * MOST_RUNS_KEPT_WHOLE);
+    assert_true(whole.runs > UINT64_C(3) * MOST_RUNS_KEPT_WHOLE);
     assert_true(part.runs < MOST_RUNS_KEPT_WHOLE + whole.runs * 3 / 10);
     assert_true(part.point_lines < whole.point_lines * 3 / 10);
     expect_exact((sd3_options){0}, 0, feed_list, &events);

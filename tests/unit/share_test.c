@@ -92,7 +92,7 @@ TEST(a_walk_meets_each_owned_byte_once)
     for (int round = 0; round < 2000; round++) {
         uint32_t count = (uint32_t)random_between(&random, 1, 5);
         uint32_t index = (uint32_t)random_below(&random, count);
-        uint64_t size = 1 + random_below(&random, 20 * UNIT_BYTES), bytes = 0;
+        uint64_t size = 1 + random_below(&random, UINT64_C(20) * UNIT_BYTES), bytes = 0;
         struct range range = range_of(round % 9 ? random_below(&random, -size) : -size, size);
         struct share share = sd3i_share_of(index, count);
         for (struct owned_walk walk = {.rest = range}; next_owned(&share, &walk);) {

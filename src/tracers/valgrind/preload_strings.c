@@ -333,7 +333,7 @@ REPLACE(20280, int, strncasecmp_l,
     return compare_folded(left, right, limit, locale->__ctype_tolower);
 }
 
-extern char **__environ; /* NOLINT(bugprone-reserved-identifier) */
+extern char **__environ; /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #pragma weak __environ
 
 /* It tells only of the name, and the search makes no call, which would count as work. So a profile
