@@ -20,6 +20,7 @@ typedef struct sd3_similarity {
     uint64_t common;      /**< Dependences that every input showed. */
     uint64_t dependences; /**< That any did. */
     size_t loop_count;    /**< That were compared. */
+    SD3_ROOM(2);
 } sd3_similarity;
 
 /** Of one loop's dependences, among the inputs in which it began. */
@@ -56,6 +57,7 @@ typedef struct sd3_loop_change {
     size_t appeared_count;
     const sd3_dependence *const *vanished;
     size_t vanished_count;
+    SD3_ROOM(2);
 } sd3_loop_change;
 
 typedef struct sd3_diff {

@@ -140,6 +140,7 @@ typedef struct sd3_site_info {
     /** Of a call: its result may be used before so many more of the caller's calls have returned.
         With 1 it overlaps none. 0 if it has no result, or that is never used. */
     uint32_t needed_by;
+    SD3_ROOM(2);
 } sd3_site_info;
 
 /** The directive that can be pasted above a loop. */
@@ -181,6 +182,7 @@ typedef struct sd3_loop_info {
     /** In so many its step does not change, and its start and bound are affine in their counters,
         or the greatest or least of such values. */
     uint32_t affine_levels;
+    SD3_ROOM(2);
 } sd3_loop_info;
 
 /** How a loop uses a variable that it assigns. */
@@ -231,6 +233,7 @@ typedef struct sd3_variable_info {
     uint32_t write_line; /**< Where the loop assigns it, in the loop's file. */
     uint32_t read_line;  /**< Where the loop reads the carried value. */
     sd3_ref object;      /**< None if it is in a register. */
+    SD3_ROOM(2);
 } sd3_variable_info;
 
 /** What a fact about OpenMP code states. A range runs from line:column to end_line:end_column. */
@@ -291,6 +294,7 @@ typedef struct sd3_openmp_info {
     sd3_openmp_kind kind;
     uint32_t value;
     uint32_t flags; /**< SD3_OPENMP_ bits. */
+    SD3_ROOM(2);
 } sd3_openmp_info;
 
 /** The digest of a file whose compiled text cannot be known. Reports do not quote it. */
@@ -302,6 +306,7 @@ typedef struct sd3_source_info {
     const char *file;      /**< As sites and loops name it. */
     const char *directory; /**< Where a relative `file` starts. */
     const char *md5;       /**< Of its bytes, as 32 lower-case hex digits. */
+    SD3_ROOM(2);
 } sd3_source_info;
 
 /**
@@ -316,6 +321,7 @@ typedef struct sd3_code_info {
     uint32_t routine; /**< The one that holds it. */
     uint32_t callee;  /**< One that it calls. */
     uint32_t ran;     /**< 1 to say that the site has run, though no event shows it. */
+    SD3_ROOM(1);
 } sd3_code_info;
 
 /** An access that iteration k (from 0) of a strided loop makes at `address + k * step`. */
@@ -447,6 +453,7 @@ typedef struct sd3_message {
         sd3_openmp_info openmp;
         sd3_source_info source;
         sd3_code_info code;
+        SD3_ROOM(12);
     } as;
 } sd3_message;
 

@@ -24,6 +24,7 @@ typedef struct sd3_link {
     uint64_t bytes;
     uint64_t min_distance;
     uint64_t max_distance;
+    SD3_ROOM(1);
 } sd3_link;
 
 typedef struct sd3_variable_evidence {
@@ -33,6 +34,7 @@ typedef struct sd3_variable_evidence {
     sd3_obstacle obstacle; /**< What denied it a clause in one of the merged runs. */
     const uint32_t *hits;  /**< If it is watched: the sites that hit it during the loop, by id. */
     size_t hit_count;
+    SD3_ROOM(1);
 } sd3_variable_evidence;
 
 /** Merged runs did not agree on how many loops a place has. */
@@ -49,6 +51,7 @@ typedef struct sd3_loop_evidence {
     /** A merged run had no evidence, so variables in memory have only clauses that all gave them.
      */
     bool hearsay;
+    SD3_ROOM(2);
 } sd3_loop_evidence;
 
 typedef struct sd3_openmp_fact {
@@ -59,6 +62,7 @@ typedef struct sd3_openmp_fact {
 typedef struct sd3_call_evidence {
     uint64_t made;
     bool unfinished; /**< One of them was unwound, or is still open. */
+    SD3_ROOM(1);
 } sd3_call_evidence;
 
 struct sd3_evidence {

@@ -44,6 +44,7 @@ typedef struct sd3_ir_options {
     size_t function_count;        /**< 0 keeps all. A name that matches none is an error. */
     sd3_ir_calls calls;
     bool is_trusted; /**< Start no child: twice as fast, but damaged input may crash the caller. */
+    SD3_ROOM(4);
 } sd3_ir_options;
 
 typedef struct sd3_ir_error {
@@ -85,6 +86,7 @@ typedef struct sd3_ir_function {
     const char *directory; /**< What a relative `file` starts from. */
     uint32_t line;
     uint32_t instruction_count; /**< Calls of debug intrinsics are left out. */
+    SD3_ROOM(2);
 } sd3_ir_function;
 
 /** The number of functions with a body that the options kept. */
@@ -103,6 +105,7 @@ typedef struct sd3_ir_instruction {
     bool reads_memory; /**< As opposed to SSA values. */
     bool writes_memory;
     const char *variable; /**< The source name of what it accesses, declares or computes. */
+    SD3_ROOM(2);
 } sd3_ir_instruction;
 
 SD3_API sd3_status sd3_ir_get_instruction(sd3_ir *ir, uint32_t function, uint32_t instruction,
@@ -122,6 +125,7 @@ typedef struct sd3_ir_location {
     const char *name; /**< "%0", "%a", "@g", "%s[4..8)", "*%p[0..4)", "<escaped>", "<hidden>". */
     bool memory;      /**< Otherwise an SSA value. */
     bool may;         /**< The instruction may leave some or all of it alone. */
+    SD3_ROOM(1);
 } sd3_ir_location;
 
 typedef struct sd3_ir_sets {
@@ -129,6 +133,7 @@ typedef struct sd3_ir_sets {
     size_t read_count;
     const sd3_ir_location *writes;
     size_t write_count;
+    SD3_ROOM(2);
 } sd3_ir_sets;
 
 /** What @p sets points to lasts until the next call of this function. */
@@ -177,6 +182,7 @@ typedef struct sd3_ir_counts {
     uint64_t instructions;
     sd3_ir_tally all;
     sd3_ir_tally may; /**< The part of `all` that is marked so. */
+    SD3_ROOM(4);
 } sd3_ir_counts;
 
 SD3_API sd3_status sd3_ir_count_function(sd3_ir *ir, uint32_t function, sd3_ir_counts *counts);
@@ -209,6 +215,7 @@ typedef struct sd3_ir_times {
     double sets;  /**< Finding read and write sets. */
     double direct;
     double transitive;
+    SD3_ROOM(4);
 } sd3_ir_times;
 
 SD3_API sd3_status sd3_ir_get_times(const sd3_ir *ir, sd3_ir_times *times);

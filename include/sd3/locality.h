@@ -54,6 +54,7 @@ typedef struct sd3_access_pattern {
     uint64_t steps;
     uint64_t changes; /**< Steps that differ from the one before. */
     double lines;     /**< The mean step in cache lines, each counted as one at most. */
+    SD3_ROOM(1);
 } sd3_access_pattern;
 
 /** Another order for the nest that a loop heads. */
@@ -68,6 +69,7 @@ typedef struct sd3_reordering {
     bool serial_outermost;    /**< Today's first loop is parallel, and its own may not be. */
     const uint32_t *improved; /**< Sites that become fixed or unit-stride in the innermost loop. */
     size_t improved_count;
+    SD3_ROOM(2);
 } sd3_reordering;
 
 typedef struct sd3_loop_locality {
@@ -77,6 +79,7 @@ typedef struct sd3_loop_locality {
         and the best that moves a parallel loop outermost. */
     const sd3_reordering *reorderings;
     size_t reordering_count;
+    SD3_ROOM(2);
 } sd3_loop_locality;
 
 struct sd3_locality {

@@ -13,6 +13,7 @@ extern "C" {
 typedef struct sd3_named_profile {
     const sd3_profile *profile;
     const char *name; /**< What reports and messages call it. */
+    SD3_ROOM(2);
 } sd3_named_profile;
 
 /**

@@ -113,6 +113,7 @@ typedef struct sd3_site {
     sd3_site_info info;
     uint64_t narrowest; /**< Its narrowest access in bytes, or 0 if it only made hazards. */
     uint32_t ordinal;   /**< How many sites were declared before it that are described alike. */
+    SD3_ROOM(2);
 } sd3_site;
 
 typedef struct sd3_dependence {
@@ -130,6 +131,7 @@ typedef struct sd3_dependence {
     const sd3_dependence_detail *detail; /**< With sd3_options.nests, if it is carried. */
     sd3_ref input;        /**< The first of sd3_profile.inputs that showed it, if there are any. */
     uint32_t input_count; /**< How many of those showed it. */
+    SD3_ROOM(1);
 } sd3_dependence;
 
 typedef struct sd3_hazard {
@@ -138,6 +140,7 @@ typedef struct sd3_hazard {
     sd3_remedy remedy;  /**< SD3_REMEDY_ASSUMED or none. */
     sd3_ref assumption; /**< This and the next are as for a dependence. */
     sd3_ref input;
+    SD3_ROOM(1);
 } sd3_hazard;
 
 typedef struct sd3_variable {
@@ -153,6 +156,7 @@ typedef struct sd3_variable {
     sd3_obstacle obstacle; /**< If it needs a clause and has none. */
     uint32_t cautions;     /**< SD3_CAUTION_ bits. */
     sd3_ref assumption;    /**< As for a dependence. */
+    SD3_ROOM(2);
 } sd3_variable;
 
 /** What one invocation of a loop, inner loops included, has done to a byte. */
@@ -172,6 +176,7 @@ typedef struct sd3_footprint {
     uint32_t site;   /**< One that accessed it, whose `variable` is an expression for it. */
     uint64_t blocks; /**< Each counts once for each invocation that touched it. */
     uint64_t bytes[SD3_BYTE_STATES]; /**< By sd3_byte_state. They stop at UINT64_MAX. */
+    SD3_ROOM(2);
 } sd3_footprint;
 
 /** What one of several merged runs showed of a loop, taken alone. */
@@ -181,6 +186,7 @@ typedef struct sd3_loop_run {
     uint64_t invocations;
     uint64_t iterations;
     uint64_t dependences; /**< How many of the loop's it showed. */
+    SD3_ROOM(2);
 } sd3_loop_run;
 
 typedef struct sd3_loop {
@@ -219,6 +225,7 @@ typedef struct sd3_loop {
         nothing of. A loop that is serial or renamable lists none. */
     const uint32_t *unexecuted;
     size_t unexecuted_count;
+    SD3_ROOM(8);
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {
@@ -230,6 +237,7 @@ typedef struct sd3_assumption {
     sd3_assumption_kind kind;
     const char *name;
     bool used; /**< Something in a loop matched it. */
+    SD3_ROOM(1);
 } sd3_assumption;
 
 /** What a run shows of a pragma, from best to worst. */
@@ -246,6 +254,7 @@ typedef struct sd3_finding {
     const char *variable;             /**< Or the function that is called, or NULL. */
     const char *clause;               /**< The one that the variable needs, or NULL. */
     const sd3_dependence *dependence; /**< One that shows it, or NULL. */
+    SD3_ROOM(2);
 } sd3_finding;
 
 /** An OpenMP loop directive that the program has. */
@@ -258,6 +267,7 @@ typedef struct sd3_pragma {
     sd3_outcome outcome;
     const sd3_finding *findings; /**< The worst first; one for each variable. */
     size_t finding_count;
+    SD3_ROOM(2);
 } sd3_pragma;
 
 /** One of the runs that a merged profile adds up. */
@@ -266,6 +276,7 @@ typedef struct sd3_input {
     bool complete;
     uint64_t work;
     uint64_t accesses;
+    SD3_ROOM(2);
 } sd3_input;
 
 /** Which shares of the address space a profile covers, if it is not all. */

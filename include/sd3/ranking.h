@@ -38,6 +38,7 @@ typedef struct sd3_loop_node {
     uint64_t iterations;
     uint64_t work; /**< This and the next include its children. */
     uint64_t accesses;
+    SD3_ROOM(1);
 } sd3_loop_node;
 
 struct sd3_loop_tree {
@@ -61,6 +62,7 @@ typedef struct sd3_prospect {
     double gain;
     /** If the loop is parallel, from that gain alone. If not, sd3_ranking.speedup once it is. */
     double outer_speedup;
+    SD3_ROOM(2);
 } sd3_prospect;
 
 typedef struct sd3_ranking {

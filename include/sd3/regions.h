@@ -53,6 +53,7 @@ typedef struct sd3_context {
     sd3_ref call;    /**< The site of the last call. */
     bool recursive;  /**< It also stands for paths that come back to its call. */
     bool cut;        /**< It also stands for longer paths, past one of the limits. */
+    SD3_ROOM(1);
 } sd3_context;
 
 /** One end of a witness. */
@@ -104,6 +105,7 @@ typedef struct sd3_loop_context {
     size_t clause_count;
     const char *pragma; /**< For a copy of the loop that only such contexts run. */
     sd3_no_pragma no_pragma;
+    SD3_ROOM(4);
 } sd3_loop_context;
 
 /** What any of a loop's invocations did, as bits. "Inner" loops are those with no call between. */
@@ -194,6 +196,7 @@ typedef struct sd3_call_pair {
     uint64_t unpaired;
     bool unfinished; /**< A call at either site, paired or not, was unwound or is still open. */
     sd3_pair_verdict verdict; /**< Assumptions do not change it. */
+    SD3_ROOM(2);
 } sd3_call_pair;
 
 struct sd3_regions {

@@ -47,6 +47,7 @@ typedef struct sd3_report_options {
     const char *function; /**< Only loops in it. DOT then draws all of that function. */
     uint32_t verdicts;    /**< `1 << verdict` for each to show, or 0 for all. */
     double least_share;   /**< Of the run, from 0 to 1. */
+    SD3_ROOM(8);
 } sd3_report_options;
 
 /** As sd3_write_report. */

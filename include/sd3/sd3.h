@@ -85,6 +85,7 @@ typedef struct sd3_options {
     /** In bytes, or 0 for none. A session that needs more stops with SD3_E_MEMORY_LIMIT. */
     uint64_t memory_limit;
     sd3_allocator allocator; /**< All zero for the system's. */
+    SD3_ROOM(8);
 } sd3_options;
 
 /** How the engine did its work. Unlike a profile, this depends on the options. */
@@ -94,6 +95,7 @@ typedef struct sd3_statistics {
     uint64_t run_splits;    /**< Times that a run was cut into pieces. */
     uint64_t run_merges;    /**< Times that two runs became one. */
     uint64_t point_lines;   /**< 64-byte lines in the point table now. */
+    SD3_ROOM(8);
 } sd3_statistics;
 
 /**

@@ -2,11 +2,21 @@
 #ifndef SD3_STATUS_H
 #define SD3_STATUS_H
 
+#include <stdint.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define SD3_API __attribute__((visibility("default")))
+
+/**
+ * Room for later fields, so that a struct keeps its size and programs need no recompiling. Leave it
+ * zero, as an initializer does. Sessions and reports refuse options that use it. A struct without
+ * it either never changes, or is only ever reached through a pointer from the library, and grows at
+ * its end.
+ */
+#define SD3_ROOM(words) uint64_t reserved[words]
 
 /** Errors are negative. The numbers never change. */
 typedef enum sd3_status {

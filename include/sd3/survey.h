@@ -22,6 +22,7 @@ typedef struct sd3_survey_counts {
     uint64_t invocations;
     uint64_t iterations;
     uint64_t work; /**< Leaving out the loops inside it. */
+    SD3_ROOM(2);
 } sd3_survey_counts;
 
 /** @param survey  Receives the survey, or NULL on an error. */

@@ -2,6 +2,8 @@
 #ifndef SD3_BASE_COMPILER_H
 #define SD3_BASE_COMPILER_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -30,6 +32,16 @@ static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
 static inline uint64_t magnitude(int64_t number)
 {
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+/* A program that was compiled for a later version may have set options in their SD3_ROOM. */
+#define USES_ROOM(options) has_nonzero((options).reserved, COUNT_OF((options).reserved))
+
+static inline bool has_nonzero(const uint64_t *words, size_t count)
+{
+    while (count && !words[count - 1])
+        count--;
+    return count;
 }
 
 /* Fibonacci hashing: the top bits of the result are well mixed, even for keys in sequence. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool (*const writers[SD3_REPORT_PATCH + 1])(const struct report *) = {
+static bool (*const writers[])(const struct report *) = {
     [SD3_REPORT_TEXT] = sd3i_write_text,   [SD3_REPORT_JSON] = sd3i_write_json,
     [SD3_REPORT_DOT] = sd3i_write_dot,     [SD3_REPORT_SARIF] = sd3i_write_sarif,
     [SD3_REPORT_PATCH] = sd3i_write_patch, [SD3_REPORT_HTML] = sd3i_write_html,
@@ -63,7 +63,7 @@ sd3_status sd3_write_report_with(const sd3_profile *profile, const sd3_report_op
                                  FILE *output)
 {
     if (!options || !output || (size_t)options->format >= COUNT_OF(writers) ||
-        !writers[options->format] || !(options->least_share >= 0 && options->least_share <= 1))
+        USES_ROOM(*options) || !(options->least_share >= 0 && options->least_share <= 1))
         return SD3_E_ARGUMENT;
     sd3_ranking *ranking;
     unsigned cores = options->cores || !profile ? options->cores : profile->cores;

@@ -38,13 +38,11 @@ sd3_status sd3_session_create(const sd3_options *options, sd3_session **session)
     sd3_options chosen = options ? *options : (sd3_options){0};
     if (chosen.engine != SD3_ENGINE_SD3 && chosen.engine != SD3_ENGINE_PAIRWISE)
         return SD3_E_ARGUMENT;
-    if (chosen.shard >= max_u64(chosen.shard_count, 1))
+    if (chosen.shard >= max_u64(chosen.shard_count, 1) || USES_ROOM(chosen) ||
+        !chosen.allocator.allocate != !chosen.allocator.release)
         return SD3_E_ARGUMENT;
     if (chosen.jobs > SD3_MAX_JOBS || chosen.shard_count > SD3_MAX_SHARDS)
         return SD3_E_LIMIT;
-
-    if (!chosen.allocator.allocate != !chosen.allocator.release)
-        return SD3_E_ARGUMENT;
 
     struct account first = {chosen.allocator,
                             chosen.memory_limit ? chosen.memory_limit : UINT64_MAX};

@@ -56,7 +56,7 @@ Test(build, a_weak_definition_that_is_overridden_is_untraced)
 
 Test(build, options_do_what_they_do_in_clang)
 {
-    static const char *const lines[] = {"--version",
+    static const char *const lines[] = {"-O2 --version",
                                         "-dumpmachine",
                                         "",
                                         "-E " MAIN,

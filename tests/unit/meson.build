@@ -25,7 +25,7 @@ test(
 )
 
 if json_c.found()
-  foreach name : ['round_trip', 'scanner']
+  foreach name : ['abi', 'round_trip', 'scanner']
     test(
       name.replace('_', ' '),
       executable(name + '_test', name + '_test.c', dependencies: [support_dep, sd3_report_static_dep, cmocka]),
