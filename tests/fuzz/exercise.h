@@ -7,6 +7,8 @@
 #include <sd3/profile.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
 /* What is read must be written, and read again; and what is analyzed must be reported. */
 void exercise_trace(const uint8_t *data, size_t size);

@@ -63,7 +63,9 @@ static void convert(const uint8_t *data, size_t size, sd3_trace_format format)
     REQUIRE(sd3_writer_finish(writer) == SD3_OK);
     sd3_writer_destroy(writer);
     fclose(output);
-    REQUIRE(!is_whole || !written_size || pass_on(written, written_size, NULL, NULL) >= SD3_OK);
+    /* Text has no end marker, so loops that stay open make it truncated. */
+    sd3_status again = is_whole ? pass_on(written, written_size, NULL, NULL) : SD3_OK;
+    REQUIRE(again >= SD3_OK || (again == SD3_E_TRUNCATED && format == SD3_TRACE_TEXT));
     free(written);
 }
 
