@@ -1,5 +1,7 @@
 #include "merge/hearsay.h"
 
+#include "advice/verdict.h"
+
 /* Earlier releases saved no clauses for a loop that was too short to be parallel. */
 static uint32_t clauses_of(const struct piece *piece)
 {
@@ -97,14 +99,25 @@ static bool repeat_bare_clauses(struct merger *merger, struct group parts)
 {
     sd3_loop *loop = loop_to_fill(merger, (uint32_t)parts.first->major);
     const sd3_loop *first = parts.first->item;
-    bool is_bare = false, has_pragma = true;
+    bool is_bare = false, is_conditional = false, has_pragma = true;
     FOR_EACH_PIECE (piece, parts) {
         const sd3_loop *other = piece->item;
         is_bare |= has_bare_clauses(other);
+        is_conditional |= other->conditional;
         has_pragma &= other->pragma && are_same_texts(other->pragma, first->pragma);
     }
     if (!is_bare || !all_say_the_same(parts) || !sd3_profile_is_whole(merger->profile) ||
         evidence_to_fill(merger, loop->id)->at_best || loop->coverage != SD3_WATCHED)
+        return true;
+
+    /* Such clauses vouch only for dependences, and not for those that an assumption removed. */
+    for (size_t i = 0;
+         !is_conditional && i < loop->dependence_count && loop->dependences[i].carried; i++)
+        if (!sd3_remedy_removes(loop->dependences[i].remedy))
+            ((sd3_dependence *)loop->dependences)[i].remedy = SD3_REMEDY_CLAUSE;
+    if (!sd3i_conclude_loop(merger->profile, loop, SD3_PARALLEL))
+        return false;
+    if (loop->verdict != SD3_PARALLEL)
         return true;
 
     const char **clauses = NEW_ITEMS(merger, const char *, first->clause_count);
@@ -113,10 +126,6 @@ static bool repeat_bare_clauses(struct merger *merger, struct group parts)
         clauses[i] = first->clauses[i];
         done = sd3i_profile_own_text(merger->profile, &clauses[i]);
     }
-    for (size_t i = 0; i < loop->dependence_count && loop->dependences[i].carried; i++)
-        if (!sd3_remedy_removes(loop->dependences[i].remedy))
-            ((sd3_dependence *)loop->dependences)[i].remedy = SD3_REMEDY_CLAUSE;
-    loop->verdict = SD3_PARALLEL;
     loop->clauses = clauses;
     loop->clause_count = first->clause_count;
     loop->pragma = has_pragma ? first->pragma : NULL;

@@ -67,6 +67,16 @@ Test(saved, the_basic_fields_are_enough)
                    "sd3-report --format $format -o report basic.json || exit 1; done");
 }
 
+Test(saved, clauses_without_variables_do_not_hide_a_hazard_from_a_merge)
+{
+    expect_success("jq 'del(.loops[].variables) | .loops[1].hazards[0].site = 0' "
+                   "\"$TESTS\"/profiles/0.1.0.json >a.json && cp a.json b.json");
+    cr_expect_str_neq(
+        expect_success("sd3-report --format json a.json b.json | sd3-report --format json - | "
+                       "jq -r '.loops[1].verdict'"),
+        "parallel\n");
+}
+
 Test(saved, reformatting_changes_nothing)
 {
     static const char *const ways[] = {
