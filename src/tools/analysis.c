@@ -1,6 +1,7 @@
 #include "tools/analysis.h"
 
 #include "tools/complain.h"
+#include "tools/interruption.h"
 #include "tools/memory_limit.h"
 #include "tools/progress.h"
 #include "tools/rendering.h"
@@ -47,10 +48,32 @@ static bool start_writer(struct recording *recording, sd3_trace_format format)
     return started(sd3_writer_create(recording->output.stream, format, &recording->writer));
 }
 
-static bool open_record(struct recording *record, const char *path, const char *input,
-                        const struct output *other)
+static bool is_live(const struct analysis *analysis)
 {
-    if (!output_open(&record->output, path, stdout) || !output_spares_input(&record->output, input))
+    return analysis->options->command == COMMAND_RUN;
+}
+
+/* A program may read any file that it is handed. It may also share a log with the report. */
+static bool spares_inputs(const struct analysis *analysis, const struct output *output,
+                          const char *input)
+{
+    const struct options *options = analysis->options;
+    if (!output_spares_input(output, input) ||
+        !output_spares_input(output, options->focus.saved_survey))
+        return false;
+    if (!is_live(analysis) || !output_replaces_file(output))
+        return true;
+    for (char **argument = options->operands + 1; *argument; argument++)
+        if (!output_spares_input(output, *argument))
+            return false;
+    return output_spares_input(output, "-");
+}
+
+static bool open_record(struct analysis *analysis, const char *input, const struct output *other)
+{
+    struct recording *record = &analysis->record;
+    if (!output_open(&record->output, analysis->options->record, stdout) ||
+        !spares_inputs(analysis, &record->output, input))
         return false;
     if (outputs_collide(&record->output, other))
         return complain("the report and --record would both go to %s: give -o another file",
@@ -67,7 +90,15 @@ static bool start_session(struct analysis *analysis, const struct options *optio
     for (size_t i = 0; i < options->assumption_count && !status; i++)
         status = sd3_assume(analysis->session, options->assumptions[i].kind,
                             options->assumptions[i].name);
+    interruption_cancels(analysis->session);
     return started(status);
+}
+
+static void end_session(struct analysis *analysis)
+{
+    interruption_cancels(NULL);
+    sd3_session_destroy(analysis->session);
+    analysis->session = NULL;
 }
 
 static bool start_analyzing(struct analysis *analysis, const struct options *options)
@@ -84,9 +115,9 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
                        FILE *standard)
 {
     struct output *result = options->dump ? &analysis->dump.output : &analysis->report;
-    if (!output_open(result, options->output, standard) || !output_spares_input(result, input))
+    if (!output_open(result, options->output, standard) || !spares_inputs(analysis, result, input))
         return false;
-    if (options->record && !open_record(&analysis->record, options->record, input, result))
+    if (options->record && !open_record(analysis, input, result))
         return false;
     if (options->dump)
         return start_writer(&analysis->dump, SD3_TRACE_TEXT);
@@ -95,7 +126,6 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
 
 struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard)
 {
-    survive_failed_writes();
     struct analysis *analysis = calloc(1, sizeof *analysis);
     if (!analysis) {
         started(SD3_E_MEMORY);
@@ -147,11 +177,6 @@ static void note_refusal(struct analysis *analysis)
     analysis->refused = analysis->failed = true;
 }
 
-static bool is_live(const struct analysis *analysis)
-{
-    return analysis->options->command == COMMAND_RUN;
-}
-
 static const char *remedy_for_memory(const struct analysis *analysis)
 {
     return analysis->record.writer
@@ -159,12 +184,13 @@ static const char *remedy_for_memory(const struct analysis *analysis)
                : "use --record and sd3-replay, choose loops with --loop, or allow more memory";
 }
 
-/* Takes a status of the session's. False if it is a refusal, which ends the recording too. Running
-   out of memory ends only the session, and gives its memory back to a program that still runs. */
+/* Takes a status of the session's. False if it is a refusal or an interruption, which end the
+   recording too. Running out of memory ends only the session, and gives its memory back to a
+   program that still runs. */
 static bool check_session(struct analysis *analysis, sd3_status status)
 {
     if (status != SD3_E_MEMORY && status != SD3_E_MEMORY_LIMIT) {
-        if (status)
+        if (status && status != SD3_E_CANCELLED)
             note_refusal(analysis);
         return !status;
     }
@@ -177,8 +203,7 @@ static bool check_session(struct analysis *analysis, sd3_status status)
         sd3_cancel(analysis->session);
         sd3_take_profile(analysis->session, &analysis->profile);
     }
-    sd3_session_destroy(analysis->session);
-    analysis->session = NULL;
+    end_session(analysis);
     malloc_trim(0);
     analysis->failed |= !analysis->profile && is_live(analysis);
     return true;
@@ -216,6 +241,8 @@ static bool apply_to_survey(struct analysis *analysis, const sd3_message *messag
 
 bool analysis_apply(struct analysis *analysis, const sd3_message *message)
 {
+    if (interruption_signal())
+        return false;
     progress_tick(analysis->session);
     if (analysis->survey)
         return apply_to_survey(analysis, message);
@@ -251,11 +278,29 @@ bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t cou
 
 void analysis_cut_short(struct analysis *analysis)
 {
-    analysis_apply(analysis, &cut_short);
+    if (analysis->survey) {
+        apply_to_survey(analysis, &cut_short);
+        return;
+    }
+    if (analysis->session)
+        check_session(analysis, sd3_apply(analysis->session, &cut_short));
+    if (!analysis->is_recorded && !analysis->refused) {
+        put(analysis, &analysis->record, &cut_short);
+        put(analysis, &analysis->dump, &cut_short);
+    }
+}
+
+/* A replay can be repeated, so what it had when it was interrupted is worth no earlier result. */
+static bool may_write(const struct analysis *analysis, const struct output *output)
+{
+    return is_live(analysis) || !interruption_signal() || !output_replaces_file(output) ||
+           complain("%s is left as it was", output->name);
 }
 
 static void finish_recording(struct analysis *analysis, struct recording *recording)
 {
+    if (!may_write(analysis, &recording->output))
+        return;
     if (recording->writer)
         check_recording(analysis, recording, sd3_writer_finish(recording->writer));
     if (recording->writer && !output_commit(&recording->output))
@@ -263,12 +308,12 @@ static void finish_recording(struct analysis *analysis, struct recording *record
 }
 
 /* What has gone to a pipe or a device cannot be taken back. */
-static bool restart_record(struct analysis *analysis, const char *path)
+static bool restart_record(struct analysis *analysis)
 {
     struct recording *record = &analysis->record;
     if (record->output.target) {
         drop_recording(record);
-        return open_record(record, path, NULL, &analysis->report);
+        return open_record(analysis, NULL, &analysis->report);
     }
     complain("cannot start the recording in %s again, so it is cut short: use --tracer compiled",
              record->output.name);
@@ -281,12 +326,11 @@ static bool restart_record(struct analysis *analysis, const char *path)
 bool analysis_restart(struct analysis *analysis, const struct options *options)
 {
     analysis->refused = false;
-    if (analysis->record.writer && !restart_record(analysis, options->record))
+    if (analysis->record.writer && !restart_record(analysis))
         analysis->failed = true;
-    sd3_session_destroy(analysis->session);
+    end_session(analysis);
     sd3_profile_destroy(analysis->profile);
     sd3_survey_destroy(analysis->survey);
-    analysis->session = NULL;
     analysis->profile = NULL;
     analysis->survey = NULL;
     return start_analyzing(analysis, options);
@@ -296,10 +340,9 @@ struct pass analysis_end_pass(struct analysis *analysis)
 {
     if (analysis->session)
         check_session(analysis, sd3_take_profile(analysis->session, &analysis->profile));
-    sd3_session_destroy(analysis->session);
+    end_session(analysis);
     struct pass pass = analysis->pass;
     pass.profile = analysis->profile;
-    analysis->session = NULL;
     analysis->profile = NULL;
     analysis->pass = (struct pass){0};
     analysis->is_recorded = true;
@@ -325,6 +368,8 @@ static bool write_report(struct analysis *analysis, sd3_profile *profile)
 {
     const struct options *options = analysis->options;
     struct output *output = &analysis->report;
+    if (!may_write(analysis, output))
+        return false;
     if (!profile)
         return finish_report(
             sd3_write_survey(analysis->survey, options->report.format, output->stream), output);
@@ -355,6 +400,7 @@ enum outcome analysis_finish(struct analysis *analysis)
     if (analysis->session)
         check_session(analysis, sd3_take_profile(analysis->session, &analysis->profile));
     sd3_profile *profile = analysis->profile;
+    interruption_defer(false);
     progress_stop();
     finish_recording(analysis, &analysis->record);
     finish_recording(analysis, &analysis->dump);
@@ -377,7 +423,7 @@ void analysis_discard(struct analysis *analysis)
     if (!analysis)
         return;
     progress_stop();
-    sd3_session_destroy(analysis->session);
+    end_session(analysis);
     sd3_profile_destroy(analysis->profile);
     sd3_survey_destroy(analysis->survey);
     output_discard(&analysis->report);

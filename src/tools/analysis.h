@@ -18,7 +18,8 @@ struct analysis;
 /*
  * Opens the outputs, so call it before the work starts. NULL on failure. Borrows `options`.
  *
- * `input` is the path of a file that must not be overwritten, "-" for standard input, or NULL.
+ * `input` is the path of a file that must not be overwritten, "-" for standard input, or NULL. Nor
+ * is any that the options name.
  * `standard` is stdout or stderr, and takes the report if there is no -o.
  */
 struct analysis *analysis_open(const struct options *options, const char *input, FILE *standard);
@@ -62,7 +63,8 @@ enum outcome {
     OUTCOME_FAILED
 };
 
-/* Writes the report, puts the outputs in place and frees the analysis. */
+/* Writes the report, puts the outputs in place and frees the analysis. From here on a signal ends
+   the command at once. */
 enum outcome analysis_finish(struct analysis *analysis);
 
 /* Frees the analysis and leaves earlier output files as they were. NULL is fine. */

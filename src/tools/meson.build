@@ -14,6 +14,7 @@ command_library = static_library(
     'gate.c',
     'help.c',
     'hottest.c',
+    'interruption.c',
     'launcher.c',
     'loop_place.c',
     'memory_limit.c',

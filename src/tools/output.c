@@ -11,10 +11,36 @@
 #include <unistd.h>
 
 enum {
+    MOST_OUTPUTS = 2, /* Open at once: a report or a dump, and a recording. */
     MOST_LINKS = 40,
     MOST_NAME_ATTEMPTS = 1000,
     STREAM_PERMISSIONS = 0666
 };
+
+static const char *_Atomic temporaries[MOST_OUTPUTS];
+
+static void replace_temporary(const char *old, const char *new)
+{
+    size_t i = 0;
+    while (i + 1 < MOST_OUTPUTS && temporaries[i] != old)
+        i++;
+    temporaries[i] = new;
+}
+
+static void forget_temporary(struct output *output)
+{
+    if (output->temporary)
+        replace_temporary(output->temporary, NULL);
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
+void remove_temporary_files(void)
+{
+    for (size_t i = 0; i < MOST_OUTPUTS; i++)
+        if (temporaries[i])
+            unlink(temporaries[i]);
+}
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -62,9 +88,15 @@ static int name_temporary(struct output *output, int nameless)
         char *path = sibling(output->target, name);
         if (!path)
             break;
+        sigset_t all, mask;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &mask);
         int result = nameless >= 0
                          ? linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
                          : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, STREAM_PERMISSIONS);
+        if (result >= 0)
+            replace_temporary(NULL, path);
+        pthread_sigmask(SIG_SETMASK, &mask, NULL);
         if (result >= 0) {
             output->temporary = path;
             return result;
@@ -161,8 +193,7 @@ bool output_commit(struct output *output)
     output->stream = NULL;
     if (fclose(stream) != 0 || (output->target && rename(output->temporary, output->target) != 0))
         return give_up(output);
-    free(output->temporary);
-    output->temporary = NULL;
+    forget_temporary(output);
     output_discard(output);
     return true;
 }
@@ -173,9 +204,14 @@ void output_discard(struct output *output)
         (void)fclose(output->stream);
     if (output->temporary)
         unlink(output->temporary);
-    free(output->temporary);
+    forget_temporary(output);
     free(output->target);
     *output = (struct output){0};
+}
+
+bool output_replaces_file(const struct output *output)
+{
+    return output->exists && output->target;
 }
 
 bool output_overwrites(const struct output *output, const struct stat *file)
@@ -220,8 +256,17 @@ bool output_spares_input(const struct output *output, const char *input)
            complain("will not write %s: it is also the input", output->name);
 }
 
+/* The stand-in is as useless as the closed stream, and a program does not inherit it. */
+static void reserve_standard_streams(void)
+{
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            (void)open("/", O_PATH | O_CLOEXEC);
+}
+
 void survive_failed_writes(void)
 {
+    reserve_standard_streams();
     survive(SIGPIPE);
     survive(SIGXFSZ);
 }

@@ -30,6 +30,9 @@ bool output_commit(struct output *output);
 /* Closes the output if it is open, leaving any earlier file as it was. */
 void output_discard(struct output *output);
 
+/* Whether committing it would take the place of an earlier file. */
+bool output_replaces_file(const struct output *output);
+
 bool output_overwrites(const struct output *output, const struct stat *file);
 bool outputs_collide(const struct output *a, const struct output *b);
 
@@ -39,7 +42,11 @@ bool output_spares_input(const struct output *output, const char *input);
 /* Whether the stream is a terminal that takes escape sequences. */
 bool is_smart_terminal(FILE *stream);
 
-/* Makes a closed pipe or a limit on file size an error of writing, not a fatal signal. */
+/* Makes a closed pipe or a limit on file size an error of writing, not a fatal signal, and keeps
+   files from taking the place of a closed standard stream. Call it before opening any. */
 void survive_failed_writes(void);
+
+/* For a process that is about to end without closing its outputs. A signal handler may call it. */
+void remove_temporary_files(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "tools/complain.h"
+#include "tools/interruption.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,15 +38,30 @@ const char *program_find(const char *name, char found[PATH_MAX])
     return NULL;
 }
 
+/* The terminal's signal may have ended the program before this process hears of it. */
+static bool is_for_program(int number, pid_t program)
+{
+    siginfo_t end = {0};
+    if (!program || waitid(P_PID, (id_t)program, &end, WEXITED | WNOHANG | WNOWAIT) != 0)
+        return false;
+    return !end.si_pid ||
+           (end.si_code != CLD_EXITED && end.si_status == number && !interruption_was_heard());
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
     int saved_errno = errno;
     pid_t program = running;
-    if (number == SIGCHLD)
+    bool asks_to_end = number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
+    if (number == SIGCHLD) {
         ring_wake_analyzer(watched_ring);
-    else if (program && number != SIGUSR1 && number != SIGUSR2)
+    } else if (asks_to_end && is_for_program(number, program)) {
         interruption = number;
+        interruption_overhear();
+    } else if (asks_to_end) {
+        interruption_hear(number);
+    }
     /* The terminal signals the program by itself. */
     if (number != SIGCHLD && program && info->si_code != SI_KERNEL && info->si_pid != program)
         kill(program, number);
@@ -126,17 +142,18 @@ bool program_has_ended(bool block)
 
 int program_interruption(void)
 {
-    return WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : interruption;
+    if (WIFSIGNALED(wait_status))
+        return WTERMSIG(wait_status);
+    return interruption ? interruption : interruption_signal();
 }
 
 int program_mimic_end(void)
 {
+    if (interruption_signal())
+        return end_by_signal(interruption_signal());
     if (!WIFSIGNALED(wait_status))
         return WEXITSTATUS(wait_status);
-    int number = WTERMSIG(wait_status);
     /* A core file of this process would only replace the program's. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(number, SIG_DFL);
-    raise(number);
-    return 128 + number;
+    return end_by_signal(WTERMSIG(wait_status));
 }

@@ -19,8 +19,8 @@ const char *program_find(const char *name, char found[PATH_MAX]);
 
 /*
  * Starts the program with the signal dispositions and mask that sd3-run was given. From then on,
- * signals that would end sd3-run go to the program, and the ring's doorbell rings when it ends.
- * Returns 0, or an exit status after complaining.
+ * signals that would end sd3-run go to the program while it lives, and the ring's doorbell rings
+ * when it ends. Returns 0, or an exit status after complaining.
  */
 int program_start(char **arguments, char **environment, struct ring *ring);
 
@@ -30,7 +30,8 @@ bool program_has_ended(bool block);
 /* The signal that ended the program or interrupted sd3-run, or 0. */
 int program_interruption(void);
 
-/* The program's exit status; if a signal ended it, the same signal ends this process instead. */
+/* The program's exit status; if a signal ended it, or came after its end, that signal ends this
+ * process instead. */
 int program_mimic_end(void);
 
 #endif

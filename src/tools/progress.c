@@ -65,17 +65,13 @@ static void erase_and_obey(int number)
     sigaction(number, &own, NULL);
 }
 
-/* Signals that the command ignores or handles stay so. */
-static void catch_signals(void)
+/* The signals that end the command are interruption.c's. */
+static void catch_suspension(void)
 {
-    static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        struct sigaction before;
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(numbers[i],
-                      &(struct sigaction){.sa_handler = erase_and_obey, .sa_flags = SA_RESTART},
-                      NULL);
-    }
+    struct sigaction before;
+    if (sigaction(SIGTSTP, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(SIGTSTP,
+                  &(struct sigaction){.sa_handler = erase_and_obey, .sa_flags = SA_RESTART}, NULL);
 }
 
 void progress_start(bool is_shared)
@@ -166,7 +162,7 @@ static void draw(const char *text)
     int row = progress.is_shared && window.ws_row > 2 ? window.ws_row : 0;
     char drawing[256];
     if (!is_drawn)
-        catch_signals();
+        catch_suspension();
     if (row && row != reserved_row) {
         progress_erase();
         put("\033D\033[A"); /* Moves the cursor's line off the last row. */

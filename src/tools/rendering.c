@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -86,11 +87,36 @@ bool finish_report(sd3_status status, struct output *output)
                     status == SD3_E_IO ? strerror(errno) : sd3_status_text(status));
 }
 
+static bool spares_source(const struct output *output, const char *folder, const char *file)
+{
+    char path[PATH_MAX];
+    struct stat source;
+    return !file || !folder ||
+           snprintf(path, sizeof path, "%s/%s", *file == '/' ? "" : folder, file) >= PATH_MAX ||
+           stat(path, &source) != 0 || !output_overwrites(output, &source) ||
+           complain("will not write %s: it is a source file of the program", output->name);
+}
+
+/* As in "--format patch -o solver.c". */
+static bool spares_sources(const struct output *output, const sd3_profile *profile,
+                           const char *source_directory)
+{
+    bool spares = true;
+    for (size_t i = 0; i < profile->source_count && spares; i++)
+        spares = spares_source(output, profile->sources[i].directory, profile->sources[i].file);
+    for (size_t i = 0; i < profile->loop_count && spares; i++)
+        spares = spares_source(output, ".", profile->loops[i].info.file) &&
+                 spares_source(output, source_directory, profile->loops[i].info.file);
+    return spares;
+}
+
 bool render_profile(const struct options *options, const sd3_profile *profile,
                     struct output *output)
 {
     const struct view_options *view = &options->view;
     sd3_report_options style = options->report;
+    if (output_replaces_file(output) && !spares_sources(output, profile, style.source_directory))
+        return false;
     style.color = wants_color(view, output->stream);
     uint32_t *shown = NULL;
     if (view->loop_count || view->file_count || view->has_least_share) {

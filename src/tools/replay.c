@@ -1,7 +1,9 @@
 /* replay.c - sd3-replay: analyzes, converts or prints a trace. */
 #include "base/compiler.h"
 #include "tools/complain.h"
+#include "tools/interruption.h"
 #include "tools/memory_limit.h"
+#include "tools/output.h"
 #include "tools/progress.h"
 #include "tools/ranks.h"
 #include "tools/sieve.h"
@@ -71,6 +73,9 @@ static struct pass read_trace(struct replay *replay)
     progress_follow(replay->input.stream);
     feed_analysis(replay, reader);
     progress_erase();
+    /* The input has then ended, which is no fault of the trace. */
+    if (interruption_signal())
+        replay->status = SD3_OK;
     /* It starts with the place, as editors expect. */
     if (replay->status < SD3_OK && !replay->has_told_error)
         (void)fprintf(stderr, "%s\n", sd3_reader_error(reader));
@@ -79,7 +84,7 @@ static struct pass read_trace(struct replay *replay)
         tell_position(replay, reader);
     sd3_reader_destroy(reader);
 
-    if (replay->status < SD3_OK && is_worth_reporting(replay))
+    if (interruption_signal() || (replay->status < SD3_OK && is_worth_reporting(replay)))
         analysis_cut_short(replay->analysis);
     struct pass pass = analysis_end_pass(replay->analysis);
     pass.progress = trace_input_progress(&replay->input);
@@ -94,7 +99,13 @@ static struct pass read_shard(void *context, struct shard_name shard)
         return (struct pass){0};
     }
     focus_forget_loops(&replay->focus);
-    return analysis_start_pass(replay->analysis, shard) ? read_trace(replay) : (struct pass){0};
+    if (!analysis_start_pass(replay->analysis, shard))
+        return (struct pass){0};
+    struct pass pass = read_trace(replay);
+    if (!interruption_signal())
+        return pass;
+    sd3_profile_destroy(pass.profile);
+    return (struct pass){0};
 }
 
 static void explain_shortage(const struct replay *replay, sd3_status shortage,
@@ -131,7 +142,8 @@ static struct pass read_in_passes(struct replay *replay)
     sd3_profile *profile =
         session->nests || session->states ? NULL : take_passes(&passes, shard, first);
     if (!profile) {
-        explain_shortage(replay, first.shortage, &passes);
+        if (!interruption_signal())
+            explain_shortage(replay, first.shortage, &passes);
         return first;
     }
     complain("%s, so it took %u passes over shards of the address space",
@@ -143,7 +155,13 @@ static struct pass read_in_passes(struct replay *replay)
 /* Like replay_path, returns the exit status. */
 static int analyze(struct replay *replay)
 {
+    /* Ranks would stop at different events, and their shards would not fit together. */
+    if (rank_count() == 1)
+        interruption_defer(true);
     struct pass result = read_in_passes(replay);
+    if (interruption_signal())
+        complain("%s: the replay was cut short: %s", replay->input.name,
+                 strsignal(interruption_signal()));
     bool is_worth_it = is_worth_reporting(replay);
     enum focus_result focused = is_worth_it ? focus_check(&replay->focus) : FOCUS_EMPTY;
     /* What stopped early fits no other rank's shard. */
@@ -252,5 +270,8 @@ static int run_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    return ranks_join(argv + 1) ? ranks_leave(run_command(argc, argv)) : EXIT_FAILURE;
+    survive_failed_writes();
+    interruption_watch();
+    int status = ranks_join(argv + 1) ? ranks_leave(run_command(argc, argv)) : EXIT_FAILURE;
+    return interruption_signal() ? end_by_signal(interruption_signal()) : status;
 }

@@ -1,5 +1,6 @@
 /* report.c - sd3-report: renders saved profiles, merged if there are several, or compares two. */
 #include "tools/complain.h"
+#include "tools/interruption.h"
 #include "tools/rendering.h"
 #include "tools/saved_profile.h"
 
@@ -114,6 +115,7 @@ int main(int argc, char **argv)
     if (parsed != PARSE_PROCEED)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
     survive_failed_writes();
+    interruption_watch();
     struct output output = {0};
     struct inputs inputs = {0};
     bool is_ready = output_open(&output, options.output, stdout) &&

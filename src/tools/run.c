@@ -4,7 +4,9 @@
 #include "tools/analysis.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
+#include "tools/interruption.h"
 #include "tools/launch.h"
+#include "tools/output.h"
 #include "tools/program.h"
 #include "tools/progress.h"
 #include "tools/rerun.h"
@@ -159,26 +161,29 @@ static bool start_afresh(struct run *run)
 /* False if there is nothing to report. */
 static bool follow_program(struct run *run)
 {
+    interruption_defer(run->analysis);
     read_program(run);
-    bool is_dismissed = run->launch->uses_tool && run->reader.ring->tool.is_dismissed;
+    bool is_dismissed = run->reader.tool == TOOL_DISMISSED;
     bool can_report = !is_dismissed || start_afresh(run);
     if (is_dismissed && can_report)
         read_program(run);
     ring_reader_abandon(&run->reader);
     program_has_ended(true);
-    return can_report && launch_has_worked(run->launch, run->reader.ring);
+    return can_report &&
+           (run->status == READ_INVALID || launch_has_worked(run->launch, run->reader.ring));
 }
 
 /* Says why, if the program's events did not all arrive. */
 static bool are_events_missing(const struct ring *ring, enum read_status status)
 {
-    unsigned gaps = ring->gaps;
+    unsigned gaps = status == READ_INVALID ? 0 : ring->gaps;
     int interruption = program_interruption();
     for (size_t i = 0; i < COUNT_OF(gap_causes); i++)
         if (gaps & gap_causes[i].gap)
             complain("the profile is incomplete: %s", gap_causes[i].cause);
     if (status == READ_INVALID)
-        complain("the profile is incomplete: the program's events stopped making sense");
+        complain("the profile is incomplete: the program's events stopped making sense, as they do "
+                 "if it writes through a wild pointer");
     else if (status == READ_NO_MEMORY)
         complain("the profile is incomplete: %s", sd3_status_text(SD3_E_MEMORY));
     else if (interruption)
@@ -208,11 +213,12 @@ static bool fix_program_addresses(const struct run *run)
 
 static int start_program(struct run *run)
 {
-    if (!ring_reader_open(&run->reader)) {
-        complain("cannot share memory with the program: %s", strerror(errno));
+    if (!ring_reader_open(&run->reader, run->mode)) {
+        complain("cannot share memory with the program: %s",
+                 errno == EFBIG ? "it counts as a file, and ulimit -f is too low"
+                                : strerror(errno));
         return EXIT_OWN_FAILURE;
     }
-    run->reader.ring->mode = run->mode;
     if (!fix_program_addresses(run))
         return EXIT_OWN_FAILURE;
     bool is_ready = !run->rerun || rerun_prepare(run->rerun, run->survey);
@@ -230,7 +236,7 @@ static int run_program(struct run *run)
         failure = EXIT_OWN_FAILURE;
     if (run->rerun)
         rerun_finish(run->rerun);
-    if (failure || run->reader.ring->streams_used || run->reader.ring->gaps)
+    if (failure || run->status || run->reader.ring->streams_used || run->reader.ring->gaps)
         return failure;
     launch_complain_untraced(run->launch);
     failure = run->launch->obstacle ? 0 : program_mimic_end();
@@ -315,6 +321,8 @@ int main(int argc, char **argv)
     enum parse_result parsed = parse_options(COMMAND_RUN, argc, argv, &options);
     if (parsed != PARSE_PROCEED)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_OWN_FAILURE;
+    survive_failed_writes();
+    interruption_watch();
     char found[PATH_MAX];
     struct focus focus = {&options.focus};
     int status = analyze(&options, program_find(options.operands[0], found), &focus);

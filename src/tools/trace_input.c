@@ -1,6 +1,7 @@
 #include "tools/trace_input.h"
 
 #include "tools/complain.h"
+#include "tools/interruption.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,6 +75,8 @@ bool trace_input_open(struct trace_input *input, const char *path, bool spools)
     *input = (struct trace_input){source, is_stdin ? "<stdin>" : path, source, .spool = -1,
                                   .spool_error = ESPIPE};
     input->start = source ? ftello(source) : 0;
+    if (input->start < 0)
+        interruption_ends_input(fileno(source));
     if (input->start < 0 && spools) {
         open_spool(input);
         input->stream = spooling_stream(input);
@@ -87,6 +90,7 @@ bool trace_input_open(struct trace_input *input, const char *path, bool spools)
 
 void trace_input_close(struct trace_input *input)
 {
+    interruption_ends_input(-1);
     if (input->stream && input->stream != input->source)
         (void)fclose(input->stream);
     if (input->source && input->source != stdin)

@@ -41,6 +41,7 @@ enum {
     CHUNK_WORDS = 8192,
     CHUNK_LIMIT = CHUNK_WORDS - MAX_RECORD_WORDS, /* Records start below this. */
     CACHE_LINE = 64,
+    BETWEEN_CHECKS = 200000000, /* Nanoseconds that a side sleeps before it looks for trouble. */
     MOST_GATED_SEGMENTS = 1 << 26,
     /* Context 0 is none, and then come the streams' roots. */
     FIRST_LOOP_CONTEXT = 1 + RING_STREAMS,
@@ -67,7 +68,8 @@ enum gap {
     GAP_OUTLIVED = 1 << 7,
     GAP_ADDRESS_SPACE = 1 << 8,
     GAP_CONTEXTS = 1 << 9,
-    GAP_DEPTH = 1 << 10
+    GAP_DEPTH = 1 << 10,
+    GAP_OVERWRITTEN = 1 << 11 /* Any higher bit says so too. */
 };
 
 enum stream_state {
@@ -168,6 +170,12 @@ static inline void hold_while_alive(pthread_mutex_t *mutex)
 static inline bool is_held(const pthread_mutex_t *mutex)
 {
     return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_SEQ_CST) & FUTEX_TID_MASK;
+}
+
+/* Unlocking would follow those pointers too. The mutex must stay mapped, and is of no more use. */
+static inline void let_go(pthread_mutex_t *mutex)
+{
+    __atomic_store_n(&mutex->__data.__lock, 0, __ATOMIC_SEQ_CST);
 }
 
 static inline void futex_wait(atomic_uint *word, unsigned seen, const struct timespec *timeout)

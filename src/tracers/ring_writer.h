@@ -7,10 +7,9 @@
 /* Sleeps a while if `word` is still `seen`. False if the analyzer is gone. */
 static inline bool wait_for_analyzer(struct ring *ring, atomic_uint *word, unsigned seen)
 {
-    const struct timespec between_checks = {.tv_nsec = 200000000};
     if (!is_held(&ring->analyzer_alive))
         return false;
-    futex_wait(word, seen, &between_checks);
+    futex_wait(word, seen, &(struct timespec){.tv_nsec = BETWEEN_CHECKS});
     return true;
 }
 

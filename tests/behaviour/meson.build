@@ -8,21 +8,23 @@ foreach suite : ['advice', 'legality', 'reordering', 'misuse', 'paper', 'profile
 endforeach
 
 if json_c.found()
-  test(
-    'saved profiles',
-    executable(
-      'saved_test',
-      files('saved_test.c', 'shell.c'),
-      c_args: [
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-      ],
-      dependencies: [support_dep, criterion],
-    ),
-    depends: [sd3_replay, sd3_report],
-    suite: 'behaviour',
-    timeout: 120,
-  )
+  foreach name, program : {'saved profiles': 'saved_test', 'faults': 'faults_test'}
+    test(
+      name,
+      executable(
+        program,
+        files(program + '.c', 'shell.c'),
+        c_args: [
+          '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+          '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+        ],
+        dependencies: [support_dep, criterion],
+      ),
+      depends: [sd3_replay, sd3_report],
+      suite: 'behaviour',
+      timeout: 120,
+    )
+  endforeach
   test(
     'replay',
     executable(

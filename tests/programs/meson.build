@@ -6,6 +6,7 @@ if json_c.found() and have_tracer
       'build_test.c',
       'calls_test.c',
       'details_test.c',
+      'faults_test.c',
       'flow_test.c',
       'focus_test.c',
       'focused.c',
@@ -43,8 +44,8 @@ if json_c.found() and have_tracer
     ],
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
-  binary_suites = have_binary_tracer ? ['flow', 'memory_plain', 'plain_runs', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []
-  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'merge', 'nests', 'openmp', 'patch', 'repeats', 'run', 'shards', 'sources', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
+  binary_suites = have_binary_tracer ? ['flow', 'memory_plain', 'plain_runs', 'plain_scribbling', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []
+  foreach suite : binary_suites + ['build', 'calls', 'details', 'focus', 'languages', 'generated', 'legality', 'loans', 'locality', 'memory', 'merge', 'nests', 'openmp', 'patch', 'repeats', 'run', 'run_faults', 'scribbling', 'shards', 'sources', 'states', 'static_api', 'static_cases', 'static_pairs', 'systems', 'threads', 'verdicts']
     test(
       suite,
       programs_test,

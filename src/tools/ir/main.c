@@ -1,5 +1,6 @@
 /* main.c - sd3-ir: the static dependences of LLVM IR. */
 #include "tools/complain.h"
+#include "tools/interruption.h"
 #include "tools/ir/listing.h"
 #include "tools/output.h"
 
@@ -77,6 +78,7 @@ int main(int argc, char **argv)
         return parsed == PARSE_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
 
     survive_failed_writes();
+    interruption_watch();
     const char *profile = options.ir.profile;
     struct output output = {0};
     struct run run = {0};

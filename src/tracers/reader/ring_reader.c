@@ -8,10 +8,10 @@
 #include <sys/mman.h>
 
 /* The program opens the ring by a path, so it inherits no descriptor. */
-bool ring_reader_open(struct ring_reader *reader)
+bool ring_reader_open(struct ring_reader *reader, uint32_t mode)
 {
-    *reader =
-        (struct ring_reader){.file = memfd_create("sd3-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
+    *reader = (struct ring_reader){
+        .file = memfd_create("sd3-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING), .mode = mode};
     if (reader->file < 0)
         return false;
     struct ring *ring = MAP_FAILED;
@@ -23,6 +23,7 @@ bool ring_reader_open(struct ring_reader *reader)
         return false;
     }
     ring->magic = RING_MAGIC;
+    ring->mode = mode;
     hold_while_alive(&ring->analyzer_alive);
     reader->ring = ring;
     snprintf(reader->path, sizeof reader->path, "/proc/%d/fd/%d", getpid(), reader->file);
@@ -35,16 +36,18 @@ void ring_reader_expect_tool(struct ring_reader *reader)
     hold_while_alive(&stream->writer_alive);
     stream->state = STREAM_OPEN;
     reader->ring->streams_used = MACHINE_STREAM + 1;
+    reader->tool = TOOL_EXPECTED;
 }
 
 void ring_reader_end_tool(struct ring_reader *reader)
 {
-    pthread_mutex_unlock(&reader->ring->streams[MACHINE_STREAM].writer_alive);
+    let_go(&reader->ring->streams[MACHINE_STREAM].writer_alive);
 }
 
 void ring_reader_dismiss_tool(struct ring_reader *reader)
 {
     struct stream *stream = &reader->ring->streams[MACHINE_STREAM];
+    reader->tool = TOOL_DISMISSED;
     reader->ring->tool.is_dismissed = true;
     stream->state = STREAM_CLAIMED;
     stream->released = stream->published;
@@ -101,6 +104,37 @@ void ring_reader_free_stream(struct ring_reader *reader, size_t index)
     futex_wake(&ring->freed);
 }
 
+/* A writer counts its stream as used, opens it and then publishes, so they are read in reverse. */
+static bool is_stream_intact(const struct ring_reader *reader, size_t index)
+{
+    const struct stream *stream = &reader->ring->streams[index];
+    if (index == MACHINE_STREAM && reader->tool == TOOL_DISMISSED)
+        return true;
+    bool has_published = stream->published || reader->taken[index];
+    bool has_writer = is_held(&stream->writer_alive);
+    unsigned state = stream->state;
+    if (stream->released != reader->taken[index])
+        return false;
+    if (state == STREAM_OPEN)
+        return index < reader->ring->streams_used;
+    return !has_published && (state == STREAM_CLAIMED || (state == STREAM_FREE && !has_writer));
+}
+
+bool ring_reader_is_intact(const struct ring_reader *reader)
+{
+    const struct ring *ring = reader->ring;
+    if (ring->magic != RING_MAGIC || ring->mode != reader->mode ||
+        !is_held(&ring->analyzer_alive) || ring->gaps >= GAP_OVERWRITTEN ||
+        ring->streams_used > RING_STREAMS ||
+        ring->tool.is_dismissed != (reader->tool == TOOL_DISMISSED) ||
+        (reader->tool == TOOL_ABSENT && ring->tool.unknown_instruction))
+        return false;
+    for (size_t i = 0; i < RING_STREAMS; i++)
+        if (!is_stream_intact(reader, i))
+            return false;
+    return true;
+}
+
 static bool has_published_chunks(const struct ring_reader *reader)
 {
     for (size_t i = 0; i < ring_reader_streams(reader); i++) {
@@ -116,13 +150,13 @@ void ring_reader_wait(struct ring_reader *reader, unsigned doorbell)
     struct ring *ring = reader->ring;
     ring->analyzer_sleeps = true;
     if (!has_published_chunks(reader))
-        futex_wait(&ring->doorbell, doorbell, NULL);
+        futex_wait(&ring->doorbell, doorbell, &(struct timespec){.tv_nsec = BETWEEN_CHECKS});
     ring->analyzer_sleeps = false;
 }
 
 void ring_reader_abandon(struct ring_reader *reader)
 {
-    pthread_mutex_unlock(&reader->ring->analyzer_alive);
+    let_go(&reader->ring->analyzer_alive);
     for (size_t i = 0; i < ring_reader_streams(reader); i++) {
         futex_wake(&reader->ring->streams[i].released);
         futex_wake(&reader->ring->streams[i].first_segment);

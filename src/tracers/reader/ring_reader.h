@@ -4,9 +4,17 @@
 
 #include "tracers/ring.h"
 
+enum tool_state {
+    TOOL_ABSENT,
+    TOOL_EXPECTED,
+    TOOL_DISMISSED
+};
+
 struct ring_reader {
     struct ring *ring;
     int file;
+    uint32_t mode;
+    enum tool_state tool;
     unsigned taken[RING_STREAMS]; /* Chunks so far. */
     char path[64];                /* The value for RING_VARIABLE. */
 };
@@ -18,7 +26,7 @@ struct chunk {
 };
 
 /* False, with errno set, on failure. */
-bool ring_reader_open(struct ring_reader *reader);
+bool ring_reader_open(struct ring_reader *reader, uint32_t mode);
 
 /* Opens MACHINE_STREAM. This thread stands for its writer, until it says that the tool has ended.
  */
@@ -40,7 +48,11 @@ void ring_reader_take_rest(struct ring_reader *reader, size_t index, struct chun
 /* Lets another thread have a stream whose writer has ended. */
 void ring_reader_free_stream(struct ring_reader *reader, size_t index);
 
-/* Sleeps until there is work, unless the doorbell has rung since it read `doorbell`. */
+/* False if the program has overwritten what the two sides go by, so that events may be lost or a
+   writer may wait for ever. It looks at every stream, so call it only now and then. */
+bool ring_reader_is_intact(const struct ring_reader *reader);
+
+/* Sleeps a while or until there is work, unless the doorbell has rung since it read `doorbell`. */
 void ring_reader_wait(struct ring_reader *reader, unsigned doorbell);
 
 /* Lets the program run on untraced. Call it once, on the thread that opened the ring. */

@@ -97,6 +97,17 @@ static enum read_status read_stream(struct sweeper *sweeper, size_t index, bool 
     return status || (is_alive && !is_last) ? status : read_end(sweeper, index, is_alive);
 }
 
+static bool is_check_due(struct sweeper *sweeper)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    uint64_t period =
+        ((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec) / BETWEEN_CHECKS;
+    bool is_due = period != sweeper->checked_period;
+    sweeper->checked_period = period;
+    return is_due;
+}
+
 enum read_status sweep_streams(struct sweeper *sweeper, bool is_last)
 {
     enum read_status status = READ_OK;
@@ -105,6 +116,8 @@ enum read_status sweep_streams(struct sweeper *sweeper, bool is_last)
     size_t count = ring_reader_streams(sweeper->reader);
     for (size_t i = 0; i < count && !status; i++)
         status = read_stream(sweeper, i, is_last);
+    if (!status && (is_last || is_check_due(sweeper)) && !ring_reader_is_intact(sweeper->reader))
+        status = READ_INVALID;
     return status || !is_last ? status
                               : catalog_finish(&sweeper->decoder.catalog, sweeper->decoder.sink);
 }

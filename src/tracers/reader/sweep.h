@@ -20,7 +20,8 @@ struct sweeper {
     struct machine_reader machine; /* If it is set, only MACHINE_STREAM is read. */
     struct position positions[RING_STREAMS];
     bool is_followed[RING_STREAMS];
-    bool first_has_ended; /* Thread 0 is kept until another program needs its id. */
+    uint64_t checked_period; /* In which the ring was last found intact. */
+    bool first_has_ended;    /* Thread 0 is kept until another program needs its id. */
 };
 
 /* Reads what each stream has published, and all of those that have ended. `is_last` ends them all.

@@ -20,14 +20,26 @@ static void send_description(const uint64_t *description, uint64_t words)
     }
 }
 
+/* The analyzer answers before it sleeps again, unless the description was overwritten. */
+static bool is_overlooked(const struct stream *stream)
+{
+    return stream->released == stream->published && sd3i_ring->analyzer_sleeps &&
+           !stream->first_segment;
+}
+
 static bool wait_for_answer(struct stream *stream)
 {
     if (!stream_start_next_chunk(sd3i_ring, stream))
         return false;
     ring_wake_analyzer(sd3i_ring);
-    while (!stream->first_segment)
+    while (!stream->first_segment) {
+        if (is_overlooked(stream)) {
+            report_gap(GAP_OVERWRITTEN);
+            return false;
+        }
         if (!wait_for_analyzer(sd3i_ring, &stream->first_segment, 0))
             return false;
+    }
     return true;
 }
 

@@ -83,6 +83,14 @@ static int alongside(const char *how)
     return status;
 }
 
+// Stops the analyzer, and kills it once the streams have had time to fill.
+static void stall(pid_t analyzer)
+{
+    kill(analyzer, SIGSTOP);
+    if (fork() == 0)
+        _exit(usleep(200000) || kill(analyzer, SIGKILL));
+}
+
 int main(int argc, char **argv)
 {
     const char *how = argc > 1 ? argv[1] : "";
@@ -111,6 +119,8 @@ int main(int argc, char **argv)
     }
     if (!strcmp(how, "echo"))
         putchar(getchar());
+    if (argc > 3)
+        stall(getppid());
     end_in_loop(how);
     int status = alongside(how);
     puts("done");
