@@ -49,7 +49,7 @@ const struct command_entry command_entries[COMMAND_COUNT] = {
                     "file of IR",
                     "List the static dependences in each function of LLVM IR, .ll or .bc (- is "
                     "standard input).",
-                    "clang -g -c -emit-llvm solver.c && sd3-ir solver.bc\n"
+                    "clang-19 -g -c -emit-llvm solver.c && sd3-ir solver.bc\n"
                     "sd3-ir --slice solver.c:42 --backward solver.bc\n"
                     "sd3-ir --function relax --format dot solver.bc | dot -Tsvg >relax.svg\n"
                     "sd3-ir --profile profile.json solver.bc\n",
@@ -87,8 +87,10 @@ const struct option_entry option_entries[MOST_OPTIONS] = {
     {OPTION_FORMAT, "format", "FORMAT", REPORTERS, GROUP_OUTPUT,
      "text (the default), json, html, dot, sarif or patch"},
     {OPTION_FORMAT, "format", "FORMAT", IR, GROUP_OUTPUT, "text (the default), json or dot"},
-    {OPTION_CORES, "cores", "N", REPORTERS, GROUP_OUTPUT,
+    {OPTION_CORES, "cores", "N", ANALYZERS, GROUP_OUTPUT,
      "estimate speed-ups for N cores (default: 8)"},
+    {OPTION_CORES, "cores", "N", REPORT, GROUP_OUTPUT,
+     "estimate speed-ups for N cores (default: as the profile was saved)"},
     {OPTION_COLOR, "color", "WHEN", REPORTERS, GROUP_OUTPUT,
      "always, never, or auto (the default): on a terminal, unless NO_COLOR is set"},
     {OPTION_SOURCE_DIR, "source-dir", "DIR", REPORTERS, GROUP_OUTPUT,
