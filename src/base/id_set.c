@@ -1,6 +1,13 @@
 #include "base/id_set.h"
 
+#include "base/compiler.h"
+
 #include <string.h>
+
+int sd3i_compare_ids(const void *a, const void *b)
+{
+    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
 
 /* Where the id is, or belongs. */
 static size_t place_of(const id_set *set, uint32_t id)

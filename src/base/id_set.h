@@ -8,6 +8,9 @@
 
 typedef ARRAY_OF(uint32_t) id_set;
 
+/* The order of ids, and so of sites and of loops, which start with theirs. */
+int sd3i_compare_ids(const void *a, const void *b);
+
 /* False if memory ran out. */
 bool sd3i_id_set_add(id_set *set, uint32_t id);
 bool sd3i_id_set_has(const id_set *set, uint32_t id);

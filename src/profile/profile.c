@@ -67,11 +67,6 @@ bool sd3_profile_is_whole(const sd3_profile *profile)
     return profile && profile->complete && !profile->shards;
 }
 
-int sd3i_compare_ids(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 /* Ids are often places too. */
 const sd3_site *sd3_find_site(const sd3_profile *profile, uint32_t id)
 {

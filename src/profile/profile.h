@@ -60,9 +60,6 @@ bool sd3i_profile_own_text(sd3_profile *profile, const char **text);
 __attribute__((format(printf, 2, 3))) const char *sd3i_profile_format(sd3_profile *profile,
                                                                       const char *pattern, ...);
 
-/* The order of ids, and so of sites and of loops, which start with theirs. */
-int sd3i_compare_ids(const void *a, const void *b);
-
 /* The order of sd3_evidence.links. */
 int sd3i_compare_links(const void *a, const void *b);
 

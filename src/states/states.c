@@ -15,7 +15,10 @@
 
 #include "base/account.h"
 #include "base/compiler.h"
+#include "base/id_set.h"
 #include "states/shadow.h"
+
+#include <stdlib.h>
 
 /* The range of one `alloc`. */
 struct block {
@@ -280,9 +283,18 @@ static bool pass_to_parent(struct states *states, uint32_t holder)
 
 static bool end(struct states *states)
 {
+    enum {
+        FEW_HOLDERS = 256
+    };
     struct level *level = &states->levels.items[--states->levels.count];
-    while (level->holders.count) {
-        uint32_t holder = level->holders.items[--level->holders.count];
+    size_t count = level->holders.count;
+    level->holders.count = 0;
+    /* A loop's first totals are then appended, where inserting them would take quadratic time. */
+    if (count > FEW_HOLDERS && (level->loop >= states->totals->capacity ||
+                                states->totals->items[level->loop].count + FEW_HOLDERS < count))
+        qsort(level->holders.items, count, sizeof *level->holders.items, sd3i_compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t holder = level->holders.items[i];
         const sum_list *rows = &states->rows.items[holder];
         if (!sd3i_sum_add(states->totals, level->loop, holder, &rows->items[rows->count - 1]) ||
             !pass_to_parent(states, holder))

@@ -148,6 +148,15 @@ Test(limits, many_sites_read_one_address)
                    "50000");
 }
 
+Test(limits, states_of_many_sites)
+{
+    cr_expect_str_eq(
+        expect_success(capped(MUCH, "awk 'BEGIN { print \"begin l\"; for (i = 0; i < 200000; i++) "
+                                    "print \"write\", i, 8 * i, 8; print \"end\" }' | " REPLAY
+                                    "--states --format json - | grep -o 'write_first[^,]*'")),
+        "write_first\": 1600000\n");
+}
+
 Test(limits, variables)
 {
 #define VARIABLES(count)                                        \

@@ -213,5 +213,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sd3_profile_destroy(expected);
     sd3_profile_destroy(actual);
     free(machine.events.items);
-    return 0;
+    /* What threads cover varies, and -1 keeps that from steering the later inputs. */
+    return (is_divided || has_workers) && must_be_repeatable() ? -1 : 0;
 }

@@ -3,6 +3,8 @@
 #include "base/compiler.h"
 #include "support/profile_text.h"
 
+#include <sd3/compare.h>
+#include <sd3/merge.h>
 #include <sd3/report.h>
 
 #include <string.h>
@@ -61,15 +63,47 @@ static void require_round_trip(const char *saved)
     fclose(stream);
 }
 
-void exercise_profile(const sd3_profile *profile, uint64_t choice)
+static void report(const sd3_profile *profile, uint64_t choice)
 {
     static const sd3_report_format formats[] = {SD3_REPORT_JSON,  SD3_REPORT_JSON, SD3_REPORT_TEXT,
                                                 SD3_REPORT_TEXT,  SD3_REPORT_HTML, SD3_REPORT_DOT,
                                                 SD3_REPORT_SARIF, SD3_REPORT_PATCH};
     sd3_report_format format = formats[choice % COUNT_OF(formats)];
-    char *report = report_of(profile, format);
-    REQUIRE(format == SD3_REPORT_PATCH || !strchr(report, '\033'));
+    char *text = report_of(profile, format);
+    REQUIRE(format == SD3_REPORT_PATCH || !strchr(text, '\033'));
     if (format == SD3_REPORT_JSON)
-        require_round_trip(report);
-    free(report);
+        require_round_trip(text);
+    free(text);
+}
+
+static void compare(const sd3_profile *before, const sd3_profile *after, sd3_report_format format)
+{
+    sd3_diff *diff = NULL;
+    FILE *nowhere = fopen("/dev/null", "we");
+    REQUIRE(nowhere && sd3_diff_profiles(before, after, &diff) == SD3_OK);
+    REQUIRE(sd3_write_diff(diff, &(sd3_report_options){.format = format}, nowhere) == SD3_OK);
+    sd3_diff_destroy(diff);
+    fclose(nowhere);
+}
+
+static void merge_with_itself(const sd3_profile *profile, uint64_t choice)
+{
+    sd3_profile *merged;
+    sd3_problem problem = {""};
+    sd3_status status = sd3_merge_profiles((sd3_named_profile[]){{profile, "a"}, {profile, "b"}}, 2,
+                                           &merged, &problem);
+    REQUIRE(status ? !merged && *problem.text : merged != NULL);
+    if (merged && choice % 5 == 0)
+        compare(profile, merged, choice % 2 ? SD3_REPORT_TEXT : SD3_REPORT_JSON);
+    else if (merged)
+        report(merged, choice);
+    sd3_profile_destroy(merged);
+}
+
+void exercise_profile(const sd3_profile *profile, uint64_t choice)
+{
+    if (choice % 3 == 0)
+        merge_with_itself(profile, choice / 3);
+    else
+        report(profile, choice / 3);
 }

@@ -11,7 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { N = 1000, MORE_THAN_THE_RING = 2000 };
+enum {
+    N = 1000,
+    MORE_THAN_THE_RING = 2000
+};
 static int a[N];
 static volatile sig_atomic_t ticks;
 
