@@ -49,6 +49,9 @@ private_include = include_directories('src')
 
 subdir('src')
 subdir('packaging')
+if json_c.found()
+  subdir('src/tools')
+endif
 
 if not meson.is_subproject() or wanted['tests'].allowed()
   subdir('examples')

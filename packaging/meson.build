@@ -18,7 +18,7 @@ if json_c.found()
     'sd3-report': {
       'description': 'Reports and saved profiles of libsd3',
       'shared': sd3_report_dep,
-      'internal': [libsd3_report_internal],
+      'internal': [libsd3_report_internal, base_library],
       'needs': [json_c, libmd],
     },
   }
@@ -47,7 +47,8 @@ foreach name, package : packages
   )
   archives += {
     name: declare_dependency(
-      link_with: static_library(name, sealed, install: true),
+      # Meson would guess C++, whose linker takes division and popcount from a shared libgcc.
+      link_with: static_library(name, sealed, link_language: 'c', install: true),
       include_directories: public_include,
       dependencies: [package['needs'], archives.get('sd3', [])],
     ),

@@ -15,20 +15,6 @@ library_sources = files(
   'advice/remedies.c',
   'advice/reorderings.c',
   'advice/verdict.c',
-  'base/account.c',
-  'base/array.c',
-  'base/graph.c',
-  'base/graph_loops.c',
-  'base/id_set.c',
-  'base/ledger.c',
-  'base/loop_tree.c',
-  'base/outline.c',
-  'base/patterns.c',
-  'base/placement.c',
-  'base/threads.c',
-  'base/validate.c',
-  'base/words.c',
-  'base/workers.c',
   'followers/expand.c',
   'followers/follower.c',
   'followers/methods.c',
@@ -45,6 +31,10 @@ library_sources = files(
   'profile/tally.c',
   'profile/tree.c',
   'profile/unexecuted.c',
+  'resources/account.c',
+  'resources/placement.c',
+  'resources/threads.c',
+  'resources/workers.c',
   'session/bare_loops.c',
   'session/binding.c',
   'session/dispatch.c',
@@ -59,7 +49,12 @@ library_sources = files(
   'session/steps.c',
   'session/submit.c',
   'session/watch.c',
+  'vocabulary/outline.c',
+  'vocabulary/validate.c',
+  'vocabulary/words.c',
 )
+subdir('base')
+library_sources += base_sources
 subdir('locality')
 subdir('merge')
 subdir('regions')
@@ -84,12 +79,22 @@ libsd3 = shared_library(
   install: true,
 )
 libsd3_internal = static_library('sd3-internal', objects: libsd3.extract_all_objects(recursive: true))
+# base/ for all but libsd3.
+base_library = static_library(
+  'sd3-base',
+  'base/plain_heap.c',
+  objects: libsd3.extract_objects(base_sources),
+  c_args: strict_warnings,
+  include_directories: private_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
 
 sd3_dep = declare_dependency(
   link_with: libsd3,
   include_directories: public_include,
 )
-# The commands link this, so that they run wherever they are installed.
+# With its private names, for tests and for libsd3-ir's workers.
 sd3_static_dep = declare_dependency(
   link_with: libsd3_internal,
   include_directories: public_include,
@@ -101,10 +106,10 @@ subdir('static/solve')
 
 json_c = dependency('json-c', required: get_option('tools'))
 if json_c.found()
+  subdir('writing')
   subdir('report')
   subdir('tracers')
   if have_tracer
     subdir('static')
   endif
-  subdir('tools')
 endif

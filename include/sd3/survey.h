@@ -51,6 +51,13 @@ SD3_API bool sd3_survey_is_complete(const sd3_survey *survey);
 SD3_API sd3_status sd3_write_survey(const sd3_survey *survey, sd3_report_format format,
                                     FILE *output);
 
+/**
+ * As sd3_load_profile, for the JSON of a survey or a profile, but reads only each loop's name,
+ * file, line, column, work and accesses. The result is for choosing loops, and suits no report.
+ */
+SD3_API sd3_status sd3_load_survey_loops(FILE *input, const char *name, sd3_profile **loops,
+                                         sd3_problem *problem);
+
 #ifdef __cplusplus
 }
 #endif

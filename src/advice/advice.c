@@ -1,7 +1,7 @@
 #include "advice/advice.h"
 
 #include "advice/calls.h"
-#include "advice/legality/legality.h"
+#include "advice/legality.h"
 #include "advice/openmp.h"
 #include "advice/reorderings.h"
 #include "advice/verdict.h"

@@ -1,6 +1,6 @@
 #include "base/array.h"
 
-#include "base/account.h"
+#include "base/heap.h"
 
 #include <string.h>
 

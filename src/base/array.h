@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* All zero is an empty array; sd3i_free(array.items) releases it, as does `free` in code that works
-   for no session. See account.h. */
+   for no session. See heap.h. */
 #define ARRAY_OF(type)   \
     struct {             \
         type *items;     \

@@ -1,7 +1,7 @@
 #include "base/ledger.h"
 
-#include "base/account.h"
 #include "base/array.h"
+#include "base/heap.h"
 
 enum {
     FIRST_SLOT_BITS = 6,

@@ -1,7 +1,7 @@
 #include "base/loop_tree.h"
 
-#include "base/account.h"
 #include "base/compiler.h"
+#include "base/heap.h"
 
 enum {
     FIRST_BUCKET_BITS = 6

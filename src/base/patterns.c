@@ -1,6 +1,6 @@
 #include "base/patterns.h"
 
-#include "base/account.h"
+#include "base/heap.h"
 
 static void note_nesting(struct pattern *pattern, const sd3_pattern_event *event)
 {

@@ -4,7 +4,9 @@
 
 #include "base/array.h"
 #include "base/compiler.h"
-#include "base/validate.h"
+#include "base/refusal.h"
+
+#include <sd3/events.h>
 
 struct pattern {
     uint32_t words;        /* Of a record. 0 if the pattern is not declared. */
@@ -14,8 +16,8 @@ struct pattern {
     bool steers; /* It has an event that concerns loops as a whole: a boundary or a gap. */
     uint16_t site_operand;
     uint32_t first_event;
-    uint32_t
-        first_operand; /* Counting those of all patterns, for whoever keeps something of each. */
+    /* Counting those of all patterns, for whoever keeps something of each. */
+    uint32_t first_operand;
 };
 
 /* All zero has no pattern. */

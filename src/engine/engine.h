@@ -11,7 +11,7 @@
 #define SD3_ENGINE_ENGINE_H
 
 #include "engine/affine/gatherer.h"
-#include "engine/reckoning.h"
+#include "engine/common/reckoning.h"
 
 #include <sd3/sd3.h>
 

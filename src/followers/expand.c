@@ -1,6 +1,6 @@
 #include "followers/expand.h"
 
-#include "base/nests.h"
+#include "vocabulary/nests.h"
 
 /* The walk is at the end of a trip. If the loop has none inside, and that trip lies between `first`
    and `next`, this writes as many more as fit by moving its addresses. Returns the new `next`. */

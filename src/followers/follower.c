@@ -1,6 +1,6 @@
 #include "followers/follower.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 bool sd3i_follower_init(struct follower *follower, const struct method *method, sd3_ref only_thread)
 {

@@ -1,8 +1,8 @@
 #include "followers/methods.h"
 
-#include "base/account.h"
 #include "locality/locality.h"
 #include "regions/regions.h"
+#include "resources/account.h"
 #include "states/footprints.h"
 #include "states/states.h"
 

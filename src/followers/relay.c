@@ -1,7 +1,7 @@
 #include "followers/relay.h"
 
-#include "base/account.h"
-#include "base/threads.h"
+#include "resources/account.h"
+#include "resources/threads.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
  * access in an iteration is compared with its first in the last iteration in which it ran. So an
  * access costs time only for the loops that have moved on since the site's one before.
  */
-#include "base/account.h"
 #include "locality/locality.h"
+#include "resources/account.h"
 
 enum {
     WINDOW = SD3_MAX_NEST_DEPTH

@@ -1,6 +1,6 @@
 #include "locality/trails.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 sd3_ref sd3i_trail_of(struct ledger *trails, uint32_t site, uint32_t loop)
 {

@@ -1,8 +1,8 @@
 /* diff.c - what changed in each loop from one profile to another. */
 #include <sd3/compare.h>
 
-#include "base/account.h"
 #include "merge/diff_loops.h"
+#include "resources/account.h"
 
 #include <sd3/ranking.h>
 

@@ -1,8 +1,8 @@
 /* merge.c - sorting the parts into runs, and the order of a merge's stages. */
 #include "advice/advice.h"
-#include "base/account.h"
 #include "merge/hearsay.h"
 #include "merge/merger.h"
+#include "resources/account.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

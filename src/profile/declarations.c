@@ -1,6 +1,6 @@
 /* declarations.c - the tally's copies of what a tracer or a user has declared. */
-#include "base/account.h"
 #include "profile/tally.h"
+#include "resources/account.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SD3_PROFILE_PROFILE_H
 
 #include "base/dependence_order.h"
-#include "engine/records.h"
+#include "engine/common/records.h"
 #include "profile/tally.h"
 
 /* Among the sites, or the loops, that are described alike. */

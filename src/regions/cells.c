@@ -1,6 +1,6 @@
 #include "regions/cells.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     ADDRESS_BITS = 64,

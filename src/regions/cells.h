@@ -7,7 +7,7 @@
 #ifndef SD3_REGIONS_CELLS_H
 #define SD3_REGIONS_CELLS_H
 
-#include "engine/stride.h"
+#include "engine/common/stride.h"
 #include "regions/readers.h"
 
 enum {

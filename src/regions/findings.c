@@ -1,7 +1,7 @@
 #include "regions/findings.h"
 
-#include "base/account.h"
 #include "regions/regions.h"
+#include "resources/account.h"
 
 struct findings *sd3i_findings_create(void)
 {

@@ -1,6 +1,6 @@
 #include "regions/lineage.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 _Static_assert(SD3_MAX_ITERATIONS >> (64 - SITE_BITS) == 0, "a trip fits a stamp");
 

@@ -7,7 +7,7 @@
 #ifndef SD3_REGIONS_LINEAGE_H
 #define SD3_REGIONS_LINEAGE_H
 
-#include "engine/records.h"
+#include "engine/common/records.h"
 #include "regions/findings.h"
 
 enum {

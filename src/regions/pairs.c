@@ -1,6 +1,6 @@
 #include "regions/pairs.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 void sd3i_pairs_destroy(struct pairs *pairs)
 {

@@ -1,6 +1,6 @@
 #include "regions/readers.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 static size_t box_size(uint32_t depth)
 {

@@ -8,9 +8,9 @@
 #ifndef SD3_REGIONS_READERS_H
 #define SD3_REGIONS_READERS_H
 
-#include "base/account.h"
-#include "engine/affine/keyed.h"
+#include "base/keyed.h"
 #include "regions/pairs.h"
+#include "resources/account.h"
 
 /* The indices of the loops from a level of the stack on. */
 struct box {

@@ -1,9 +1,9 @@
 #include "regions/regions.h"
 
-#include "base/account.h"
 #include "regions/cells.h"
 #include "regions/shapes.h"
 #include "regions/vectors.h"
+#include "resources/account.h"
 
 /* When a hazard last happened. The loops that were open then have it. */
 struct hazard_time {

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_CALLERS_H
 #define SD3_REPORT_CALLERS_H
 
-#include "report/page.h"
+#include "writing/page.h"
 
 #include <sd3/regions.h>
 

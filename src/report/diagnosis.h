@@ -7,8 +7,8 @@
 #ifndef SD3_REPORT_DIAGNOSIS_H
 #define SD3_REPORT_DIAGNOSIS_H
 
-#include "report/phrases.h"
 #include "report/rules.h"
+#include "writing/phrases.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* diff_json.c - a diff of two profiles as JSON. Ids are those of the saved profiles. */
 #include "report/formats.h"
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/compiler.h"
 #include "report/diagnosis.h"
-#include "report/page.h"
+#include "writing/page.h"
 
 enum {
     MOST_LOOPS = 100,

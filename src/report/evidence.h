@@ -3,7 +3,7 @@
 #define SD3_REPORT_EVIDENCE_H
 
 #include "report/diagnosis.h"
-#include "report/page.h"
+#include "writing/page.h"
 
 /* The mark's line with its caret if it has a label. False, and nothing, if the source cannot be
  * shown. */

@@ -1,7 +1,7 @@
 #include "report/excerpt.h"
 
 #include "base/compiler.h"
-#include "report/glyphs.h"
+#include "writing/glyphs.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #define SD3_REPORT_EXCERPT_H
 
 #include "report/diagnosis.h"
-#include "report/page.h"
-#include "report/sources.h"
+#include "writing/page.h"
+#include "writing/sources.h"
 
 struct excerpt {
     uint32_t number;

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_FOOTPRINTS_H
 #define SD3_REPORT_FOOTPRINTS_H
 
-#include "report/page.h"
+#include "writing/page.h"
 
 /* The variable's name, the expression that reached the block, or "other". */
 const char *sd3i_footprint_name(const sd3_profile *profile, const sd3_footprint *footprint);

@@ -2,6 +2,8 @@
 #ifndef SD3_REPORT_FORMATS_H
 #define SD3_REPORT_FORMATS_H
 
+#include "writing/place.h"
+
 #include <sd3/report.h>
 
 /* What every format is written from. */
@@ -29,11 +31,5 @@ bool sd3i_write_diff_as_text(const sd3_diff *diff, const sd3_report_options *opt
 
 /* Flushes the output. `written` is false if memory ran out. */
 sd3_status sd3i_conclude_report(bool written, FILE *output);
-
-/* An empty text says no more than NULL does. */
-static inline bool is_known(const char *text)
-{
-    return text && *text;
-}
 
 #endif

@@ -6,9 +6,9 @@
 #include "report/json_code.h"
 #include "report/json_merge.h"
 #include "report/json_nests.h"
-#include "report/json_writer.h"
 #include "report/locality.h"
 #include "report/ranking.h"
+#include "writing/json_writer.h"
 
 #include <inttypes.h>
 

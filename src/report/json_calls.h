@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_JSON_CALLS_H
 #define SD3_REPORT_JSON_CALLS_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 /* Each adds fields to an open record, or nothing to a profile without regions. */
 void sd3i_emit_loop_contexts(struct json *json, const sd3_loop *loop);

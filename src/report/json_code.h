@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_JSON_CODE_H
 #define SD3_REPORT_JSON_CODE_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 /* Fields of a loop, and of the profile. Empty lists are left out. */
 void sd3i_emit_loop_unexecuted(struct json *json, const sd3_loop *loop);

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_JSON_MERGE_H
 #define SD3_REPORT_JSON_MERGE_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 /* The profile's shards, or its inputs and their similarity, if it has any. */
 void sd3i_emit_parts(struct json *json);

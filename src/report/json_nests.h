@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_JSON_NESTS_H
 #define SD3_REPORT_JSON_NESTS_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 #include <sd3/nests.h>
 

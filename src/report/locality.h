@@ -3,8 +3,8 @@
 #ifndef SD3_REPORT_LOCALITY_H
 #define SD3_REPORT_LOCALITY_H
 
-#include "report/json_writer.h"
-#include "report/page.h"
+#include "writing/json_writer.h"
+#include "writing/page.h"
 
 #include <sd3/locality.h>
 

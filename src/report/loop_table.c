@@ -3,8 +3,8 @@
 #include "base/compiler.h"
 #include "report/diagnosis.h"
 #include "report/formats.h"
-#include "report/glyphs.h"
 #include "report/pragmas.h"
+#include "writing/glyphs.h"
 
 #include <string.h>
 

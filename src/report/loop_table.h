@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_LOOP_TABLE_H
 #define SD3_REPORT_LOOP_TABLE_H
 
-#include "report/page.h"
+#include "writing/page.h"
 
 #include <sd3/ranking.h>
 

@@ -1,9 +1,6 @@
 libmd = dependency('libmd')
 
 report_sources = files(
-  '../base/account.c',
-  '../base/array.c',
-  '../base/loop_tree.c',
   'callers.c',
   'conflicts.c',
   'diagnosis.c',
@@ -14,7 +11,6 @@ report_sources = files(
   'explanation.c',
   'export/c_loops.c',
   'export/dot.c',
-  'export/dot_text.c',
   'export/figure.c',
   'export/fingerprints.c',
   'export/fortran_loops.c',
@@ -27,14 +23,12 @@ report_sources = files(
   'export/sarif_rules.c',
   'export/sarif_writer.c',
   'footprints.c',
-  'glyphs.c',
   'json.c',
   'json_calls.c',
   'json_code.c',
   'json_locality.c',
   'json_merge.c',
   'json_nests.c',
-  'json_writer.c',
   'load/calls.c',
   'load/code.c',
   'load/dependences.c',
@@ -52,6 +46,7 @@ report_sources = files(
   'load/scalars.c',
   'load/scan.c',
   'load/sites.c',
+  'load/survey.c',
   'load/tape.c',
   'load/texts.c',
   'load/tree.c',
@@ -60,21 +55,16 @@ report_sources = files(
   'locality.c',
   'loop_table.c',
   'nests.c',
-  'page.c',
   'paths.c',
-  'phrases.c',
-  'place.c',
   'pragmas.c',
-  'quote.c',
   'ranking.c',
   'reasons.c',
   'remarks.c',
   'report.c',
-  'sources.c',
-  'stamp.c',
   'rules.c',
   'sections.c',
   'similarity.c',
+  'stamp.c',
   'summary.c',
   'survey.c',
   'survey_report.c',
@@ -89,6 +79,8 @@ subdir('html')
 libsd3_report = shared_library(
   'sd3-report',
   report_sources,
+  writing_sources,
+  link_with: base_library,
   c_args: strict_warnings,
   include_directories: private_include,
   dependencies: [sd3_dep, json_c, libmd],
@@ -101,6 +93,7 @@ libsd3_report_internal = static_library(
   'sd3-report-internal',
   objects: libsd3_report.extract_all_objects(recursive: false),
 )
+writing_library = static_library('sd3-writing', objects: libsd3_report.extract_objects(writing_sources))
 
 sd3_report_dep = declare_dependency(link_with: libsd3_report, dependencies: sd3_dep)
 sd3_report_static_dep = declare_dependency(

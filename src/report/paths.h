@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_PATHS_H
 #define SD3_REPORT_PATHS_H
 
-#include "report/phrases.h"
+#include "writing/phrases.h"
 
 #include <sd3/regions.h>
 

@@ -3,7 +3,7 @@
 #define SD3_REPORT_PRAGMAS_H
 
 #include "report/formats.h"
-#include "report/page.h"
+#include "writing/page.h"
 
 /* The one with the worst outcome of those that divide the loop, or NULL. */
 const sd3_pragma *sd3i_pragma_of(const sd3_profile *profile, const sd3_loop *loop);

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_RANKING_H
 #define SD3_REPORT_RANKING_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 #include <sd3/ranking.h>
 

@@ -1,7 +1,7 @@
 #include "report/formats.h"
 
 #include "base/compiler.h"
-#include "report/sources.h"
+#include "writing/sources.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_SECTIONS_H
 #define SD3_REPORT_SECTIONS_H
 
-#include "report/page.h"
+#include "writing/page.h"
 
 void sd3i_say_sections(struct page *page, const sd3_loop *loop);
 

@@ -3,7 +3,7 @@
 #define SD3_REPORT_SIMILARITY_H
 
 #include "report/formats.h"
-#include "report/page.h"
+#include "writing/page.h"
 
 /* Overall, and for the largest of the chosen loops in which they differ. Nothing for one run. */
 void sd3i_say_similarity(struct page *page, const struct report *report);

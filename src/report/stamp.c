@@ -1,6 +1,6 @@
 /* stamp.c - digests for the files that a profile names, and that its events did not describe. */
 #include "report/formats.h"
-#include "report/sources.h"
+#include "writing/sources.h"
 
 #include <limits.h>
 #include <md5.h>

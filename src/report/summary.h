@@ -3,7 +3,7 @@
 #define SD3_REPORT_SUMMARY_H
 
 #include "report/formats.h"
-#include "report/page.h"
+#include "writing/page.h"
 
 enum {
     MOST_SUMMARY_ROWS = 12

@@ -1,9 +1,9 @@
 /* survey_report.c - a survey as text and as JSON. */
 #include "base/compiler.h"
 #include "report/formats.h"
-#include "report/json_writer.h"
-#include "report/page.h"
 #include "report/survey.h"
+#include "writing/json_writer.h"
+#include "writing/page.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

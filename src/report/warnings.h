@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_WARNINGS_H
 #define SD3_REPORT_WARNINGS_H
 
-#include "report/phrases.h"
+#include "writing/phrases.h"
 
 struct warning {
     const char *word; /* As in "INCOMPLETE:". */

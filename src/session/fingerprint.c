@@ -1,6 +1,6 @@
 #include "session/fingerprint.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 /* Odd and patternless. The base is 5 modulo 8, so that its powers repeat as late as any can. */
 #define BASE UINT64_C(0xd1342543de82ef95)

@@ -1,6 +1,6 @@
 #include "session/lane.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 sd3_status sd3i_lane_create(sd3_engine engine, unsigned jobs, struct share share,
                             struct lane **lane)

@@ -11,9 +11,9 @@
  */
 #include "session/repeats.h"
 
-#include "base/account.h"
-#include "base/outline.h"
+#include "resources/account.h"
 #include "session/dispatch.h"
+#include "vocabulary/outline.h"
 
 #include <stdlib.h>
 

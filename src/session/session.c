@@ -2,12 +2,12 @@
 #include "session/session.h"
 
 #include "advice/advice.h"
-#include "base/account.h"
-#include "base/threads.h"
 #include "profile/profile.h"
 #include "profile/sources.h"
 #include "profile/unexecuted.h"
 #include "regions/regions.h"
+#include "resources/account.h"
+#include "resources/threads.h"
 
 #include <stdlib.h>
 

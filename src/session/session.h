@@ -3,13 +3,13 @@
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 
-#include "base/account.h"
-#include "base/validate.h"
 #include "followers/relay.h"
 #include "profile/tally.h"
+#include "resources/account.h"
 #include "session/fingerprint.h"
 #include "session/lane.h"
 #include "session/steps.h"
+#include "vocabulary/validate.h"
 
 #include <sd3/sd3.h>
 

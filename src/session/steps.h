@@ -10,7 +10,7 @@
 
 #include "base/ledger.h"
 #include "base/patterns.h"
-#include "engine/rereads.h"
+#include "engine/routing/rereads.h"
 
 #include <sys/queue.h>
 

@@ -1,7 +1,7 @@
 #include "session/watch.h"
 
-#include "base/account.h"
 #include "base/compiler.h"
+#include "resources/account.h"
 
 /* `change` is 1 or -1. */
 static void count_nearby(struct watch *watch, struct range range, uint32_t change)

@@ -2,7 +2,7 @@
 #ifndef SD3_SESSION_WATCH_H
 #define SD3_SESSION_WATCH_H
 
-#include "engine/interval_tree.h"
+#include "engine/common/interval_tree.h"
 
 #include <sd3/events.h>
 

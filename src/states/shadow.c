@@ -1,7 +1,7 @@
 #include "states/shadow.h"
 
-#include "base/account.h"
 #include "base/compiler.h"
+#include "resources/account.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #ifndef SD3_STATES_SHADOW_H
 #define SD3_STATES_SHADOW_H
 
-#include "engine/interval_tree.h"
+#include "engine/common/interval_tree.h"
 
 struct past {
     uint32_t accessed; /* The times of the last access and of the last write, or 0. */

@@ -13,9 +13,9 @@
  */
 #include "states/states.h"
 
-#include "base/account.h"
 #include "base/compiler.h"
 #include "base/id_set.h"
+#include "resources/account.h"
 #include "states/shadow.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "states/sums.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 #include <string.h>
 

@@ -40,7 +40,3 @@ libsd3_ir_internal = static_library(
 )
 
 sd3_ir_dep = declare_dependency(link_with: libsd3_ir, dependencies: sd3_dep)
-sd3_ir_static_dep = declare_dependency(
-  link_with: libsd3_ir_internal,
-  dependencies: [sd3_static_dep, llvm_c.partial_dependency(link_args: true), gpu_dependencies],
-)

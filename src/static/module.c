@@ -1,7 +1,7 @@
 /* module.c - opening and closing a module, and solving and counting its functions. */
 #include "static/module.h"
 
-#include "base/workers.h"
+#include "resources/workers.h"
 #include "static/read/load.h"
 #include "static/read/values.h"
 

@@ -1,6 +1,5 @@
 /* hottest.c - choosing the loops with the most work, from a survey. */
 #include "base/compiler.h"
-#include "report/load/document.h"
 #include "tools/complain.h"
 #include "tools/focus.h"
 
@@ -15,28 +14,6 @@ static int by_work(const void *first, const void *second)
     int order = compare_u64(b->work, a->work);
     order = order ? order : compare_u64(b->accesses, a->accesses);
     return order ? order : compare_u64(a->id, b->id);
-}
-
-static void load_loop(const struct field *item, void *target, const void *context)
-{
-    (void)context;
-    sd3_loop *loop = target;
-    loop->id = (uint32_t)item->index;
-    loop->info.name = sd3i_read_text(item, "name");
-    loop->info.file = sd3i_read_text(item, "file");
-    loop->info.line = sd3i_read_u32(item, "line");
-    loop->info.column = sd3i_read_u32(item, "column");
-    loop->work = sd3i_read_u64(item, "work");
-    loop->accesses = sd3i_read_u64(item, "accesses");
-}
-
-/* Surveys and profiles have these fields in common. */
-static void load_loops(const struct field *root, void *context)
-{
-    (void)context;
-    sd3_profile *survey = profile_of(root);
-    if (sd3i_need_field(root, "loops"))
-        LOAD_ITEMS(root, "loops", survey->loops, survey->loop_count, load_loop, NULL);
 }
 
 static bool choose(struct focus *focus, sd3_profile *survey)
@@ -54,15 +31,14 @@ static bool choose(struct focus *focus, sd3_profile *survey)
 /* Closes the input, which is NULL if it could not be opened. */
 static bool choose_from(struct focus *focus, FILE *input, const char *name)
 {
-    static const struct document_kind a_survey = {"survey", "--survey --format json"};
     if (!input)
         return complain("cannot read %s: %s", name, strerror(errno));
-    struct loader loader = {.name = name};
-    sd3i_load_document(&loader, input, &a_survey, load_loops, NULL);
+    sd3_profile *survey;
+    sd3_problem problem;
+    sd3_status status = sd3_load_survey_loops(input, name, &survey, &problem);
     (void)fclose(input);
-    bool chose =
-        loader.status ? complain("%s", loader.problem.text) : choose(focus, loader.profile);
-    sd3_profile_destroy(loader.profile);
+    bool chose = status ? complain("%s", problem.text) : choose(focus, survey);
+    sd3_profile_destroy(survey);
     return chose;
 }
 

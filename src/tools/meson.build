@@ -29,11 +29,12 @@ command_library = static_library(
   c_args: [strict_warnings, '-DSD3_INSTALLED_SUPPORT="@0@"'.format(installed_support.stdout().strip())],
   include_directories: [public_include, private_include],
 )
-# All that a command needs: options.h, analysis.h, complain.h and both libraries.
+# All that a command needs. The libraries are static, so that it runs wherever it is installed, and
+# sealed, so that it can call nothing but their API.
 command_dep = declare_dependency(
-  link_with: command_library,
+  link_with: [command_library, base_library],
   include_directories: private_include,
-  dependencies: [sd3_report_static_dep, sd3_static_dep],
+  dependencies: archives['sd3-report'],
 )
 
 subdir('mpi')
@@ -71,7 +72,8 @@ if have_tracer
     'sd3-ir',
     files('ir/body.c', 'ir/dot.c', 'ir/json.c', 'ir/listing.c', 'ir/main.c', 'ir/run.c', 'ir/sightings.c', 'ir/slice.c', 'ir/text.c'),
     c_args: strict_warnings,
-    dependencies: [command_dep, sd3_ir_static_dep],
+    link_with: writing_library,
+    dependencies: [command_dep, archives['sd3-ir']],
     install: true,
   )
 
@@ -91,7 +93,10 @@ if have_tracer
         '-DSD3_COMMAND=' + wrapper[1],
         '-DSD3_COMPILER="@0@"'.format(wrapper[2]),
       ],
-      dependencies: command_dep,
+      # A sealed library comes whole, so every compilation would load hwloc, zstd and json-c.
+      link_with: command_library,
+      include_directories: private_include,
+      dependencies: sd3_report_static_dep,
       link_depends: [
         plugin,
         openmp_plugin,

@@ -1,6 +1,6 @@
 #include "trace/admit.h"
 
-#include "base/validate.h"
+#include "vocabulary/validate.h"
 
 static bool accept(struct refusal refusal, struct failure *failure)
 {

@@ -7,8 +7,8 @@
 #ifndef SD3_TRACE_BLOCKS_H
 #define SD3_TRACE_BLOCKS_H
 
-#include "base/outline.h"
 #include "trace/failure.h"
+#include "vocabulary/outline.h"
 
 enum {
     MOST_OPEN_REPEATS = 8

@@ -5,6 +5,7 @@
 #include "trace/binary.h"
 #include "trace/blocks.h"
 #include "trace/text.h"
+#include "vocabulary/validate.h"
 
 #include <stdlib.h>
 

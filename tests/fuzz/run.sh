@@ -26,7 +26,7 @@ engines)
 text_trace)
     cp "${traces[@]}" "$seeds"
     replay --dump -o "$seeds/packed.trace" "$tests/fuzz/packed.zst"
-    grep -h -o '"[a-z_-]\{2,24\}"' "$tests"/../src/{trace/*.c,base/words.c} | sort -u >"$seeds.words"
+    grep -h -o '"[a-z_-]\{2,24\}"' "$tests"/../src/{trace/*.c,vocabulary/words.c} | sort -u >"$seeds.words"
     printf '"%s"\n' 65535 499999 0xffffffff 0x10000000000 0x1000000000000 0xffffffffffffffff \
         >>"$seeds.words"
     options+=(-dict="$seeds.words")

@@ -1,6 +1,6 @@
 /* The static solvers: the baseline against answers known by hand, and the others against it. */
 #include "base/compiler.h"
-#include "base/workers.h"
+#include "resources/workers.h"
 #include "solve/emulated_gpu.h"
 #include "solve/random_problem.h"
 #include "static/solve/overlap.h"

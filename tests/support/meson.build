@@ -2,7 +2,7 @@ test_include = [public_include, private_include, include_directories('..')]
 
 support_library = static_library(
   'sd3-test-support',
-  files('divided.c', 'feed.c', 'lender.c', 'model_nest.c', 'oracle.c', 'pack.c', 'probe.c', 'profile_text.c', 'scenario.c', 'states_oracle.c', '../../src/base/account.c', '../../src/base/array.c'),
+  files('divided.c', 'feed.c', 'lender.c', 'model_nest.c', 'oracle.c', 'pack.c', 'probe.c', 'profile_text.c', 'scenario.c', 'states_oracle.c', '../../src/resources/account.c', '../../src/base/array.c'),
   include_directories: test_include,
 )
 # Goes before sd3_dep or sd3_static_dep.

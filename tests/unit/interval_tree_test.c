@@ -1,5 +1,5 @@
 /* The interval tree, against a list. */
-#include "engine/interval_tree.h"
+#include "engine/common/interval_tree.h"
 #include "unit.h"
 
 enum {

@@ -5,7 +5,6 @@
  *
  * SD3_TEST_SEED is the first seed and SD3_TEST_COUNT the number of programs.
  */
-#include "base/nests.h"
 #include "support/divided.h"
 #include "support/feed.h"
 #include "support/oracle.h"
@@ -14,6 +13,7 @@
 #include "support/random.h"
 #include "support/scenario.h"
 #include "unit/unit.h"
+#include "vocabulary/nests.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Workers get their own shares of the processors that the process was given, and no others. */
-#include "base/placement.h"
+#include "resources/placement.h"
 #include "unit.h"
 
 #include <sd3/sd3.h>

@@ -1,5 +1,5 @@
 /* The tables of records, against an array. */
-#include "engine/records.h"
+#include "engine/common/records.h"
 #include "unit.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* The closed forms of share.h agree with a walk through every element. */
-#include "engine/share.h"
+#include "engine/common/share.h"
 #include "unit/unit.h"
 
 #include <sd3/sd3.h>

@@ -1,4 +1,4 @@
-#include "advice/legality/legality.h"
+#include "advice/legality.h"
 
 #include "advice/legality/headings.h"
 #include "advice/legality/orders.h"

@@ -1,8 +1,8 @@
 #include "engine/affine/affine.h"
 
-#include "base/account.h"
 #include "engine/affine/triangle.h"
 #include "engine/runs/merge.h"
+#include "resources/account.h"
 
 enum {
     /* Costs are in accesses to the point table. */

@@ -9,7 +9,7 @@
 #define SD3_ENGINE_AFFINE_H
 
 #include "engine/affine/tiles.h"
-#include "engine/segment.h"
+#include "engine/routing/segment.h"
 
 /* All zero but for the first two is ready for use. */
 struct affine {

@@ -1,6 +1,6 @@
 #include "engine/affine/gatherer.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 #include <string.h>
 

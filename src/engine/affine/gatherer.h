@@ -14,7 +14,7 @@
 #define SD3_ENGINE_GATHERER_H
 
 #include "engine/affine/affine.h"
-#include "engine/detector.h"
+#include "engine/routing/detector.h"
 
 /* An open loop. Its events are followed by a slot for its SD3_END_LOOP, and then an inner loop's.
  */

@@ -11,7 +11,7 @@
 #ifndef SD3_ENGINE_GRID_H
 #define SD3_ENGINE_GRID_H
 
-#include "engine/affine/keyed.h"
+#include "base/keyed.h"
 #include "engine/affine/member.h"
 
 #include <sd3/status.h>

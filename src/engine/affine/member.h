@@ -13,8 +13,8 @@
 #ifndef SD3_ENGINE_MEMBER_H
 #define SD3_ENGINE_MEMBER_H
 
-#include "base/nests.h"
-#include "engine/stride.h"
+#include "engine/common/stride.h"
+#include "vocabulary/nests.h"
 
 #include <sd3/events.h>
 

@@ -1,6 +1,6 @@
 #include "engine/affine/rehearsal.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     /* A site is looked for among so many probes. One that is listed twice only costs time. */

@@ -9,7 +9,7 @@
 #define SD3_ENGINE_REHEARSAL_H
 
 #include "engine/affine/grid.h"
-#include "engine/effect.h"
+#include "engine/routing/effect.h"
 
 /* All zero is ready for use. */
 struct rehearsal {

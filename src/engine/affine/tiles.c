@@ -1,6 +1,6 @@
 #include "engine/affine/tiles.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     /* So few boxes make few tiles, and are not worth counting first. */

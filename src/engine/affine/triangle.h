@@ -8,7 +8,7 @@
 #define SD3_ENGINE_TRIANGLE_H
 
 #include "engine/affine/member.h"
-#include "engine/effect.h"
+#include "engine/routing/effect.h"
 
 /* The member is ragged, and meets no write. False, with nothing done, if it is no such read. */
 bool sd3i_analyze_triangle(struct fitter *fitter, struct router *router,

@@ -10,9 +10,9 @@
  */
 #include "engine/pairwise/pairwise.h"
 
-#include "base/account.h"
 #include "base/array.h"
 #include "engine/pairwise/pairwise_table.h"
+#include "resources/account.h"
 
 enum {
     WORD_SIZE = 8,

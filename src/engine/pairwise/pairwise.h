@@ -7,8 +7,8 @@
 #ifndef SD3_ENGINE_PAIRWISE_H
 #define SD3_ENGINE_PAIRWISE_H
 
-#include "engine/records.h"
-#include "engine/share.h"
+#include "engine/common/records.h"
+#include "engine/common/share.h"
 
 struct pairwise;
 

@@ -1,6 +1,6 @@
 #include "engine/pairwise/pairwise_cell.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 static bool is_source(const struct mark *mark)
 {

@@ -8,7 +8,7 @@
 #ifndef SD3_ENGINE_PAIRWISE_CELL_H
 #define SD3_ENGINE_PAIRWISE_CELL_H
 
-#include "engine/records.h"
+#include "engine/common/records.h"
 
 enum mark_role {
     SINK_READ,

@@ -1,6 +1,6 @@
 #include "engine/pairwise/pairwise_table.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "engine/points/pack.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     /* A cell's code is a number. Below this it names an earlier cell with the same past. The rest

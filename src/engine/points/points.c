@@ -1,6 +1,6 @@
 #include "engine/points/points.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 #include <string.h>
 

@@ -8,9 +8,9 @@
 #ifndef SD3_ENGINE_POINTS_H
 #define SD3_ENGINE_POINTS_H
 
-#include "engine/interval_tree.h"
+#include "engine/common/interval_tree.h"
+#include "engine/common/share.h"
 #include "engine/points/pool.h"
-#include "engine/share.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "engine/points/pool.h"
 
-#include "base/account.h"
-#include "base/threads.h"
-#include "base/workers.h"
+#include "resources/account.h"
+#include "resources/threads.h"
+#include "resources/workers.h"
 
 enum {
     QUEUE_BATCHES = 32,

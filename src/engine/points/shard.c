@@ -1,7 +1,7 @@
 #include "engine/points/shard.h"
 
-#include "base/account.h"
 #include "engine/points/upkeep.h"
+#include "resources/account.h"
 
 static work_function *fastest_work(void)
 {

@@ -7,9 +7,9 @@
 #ifndef SD3_ENGINE_SHARD_H
 #define SD3_ENGINE_SHARD_H
 
+#include "engine/common/reckoning.h"
 #include "engine/points/op.h"
 #include "engine/points/pack.h"
-#include "engine/reckoning.h"
 
 /* What decides when lines are packed. */
 struct upkeep {

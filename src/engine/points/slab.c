@@ -1,6 +1,6 @@
 #include "engine/points/slab.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     SHELF_BYTES = 16 << 10,

@@ -1,6 +1,6 @@
 #include "engine/points/timeline.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 /* Renumbering brings the clock down to the open iterations and the depth. That leaves room for as
    many iterations as the limit still allows. */

@@ -13,7 +13,7 @@
 #define SD3_ENGINE_TIMELINE_H
 
 #include "base/array.h"
-#include "engine/records.h"
+#include "engine/common/records.h"
 
 #define TICK (UINT64_C(1) << SITE_BITS)
 #define SPARE_TICKS (UINT64_C(1) << 24)

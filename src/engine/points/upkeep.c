@@ -1,7 +1,7 @@
 #include "engine/points/upkeep.h"
 
-#include "base/account.h"
 #include "engine/points/thin.h"
+#include "resources/account.h"
 
 enum {
     /* Renumbering visits every mark, so it waits until the list of starts is a fair share of the

@@ -3,7 +3,7 @@
 #define SD3_ENGINE_CUT_H
 
 #include "base/array.h"
-#include "engine/stride.h"
+#include "engine/common/stride.h"
 
 #include <sd3/status.h>
 

@@ -1,8 +1,8 @@
 #include "engine/runs/fit.h"
 
-#include "base/account.h"
 #include "engine/runs/gcd.h"
 #include "engine/runs/merge.h"
+#include "resources/account.h"
 
 /* Costs, in units of about half of what one access costs in the point table. Bytes that fall to
    that table stay there, so a stream is first given the benefit of the doubt. */

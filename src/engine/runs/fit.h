@@ -7,7 +7,7 @@
 #ifndef SD3_ENGINE_FIT_H
 #define SD3_ENGINE_FIT_H
 
-#include "engine/credit.h"
+#include "engine/common/credit.h"
 #include "engine/runs/cut.h"
 #include "engine/runs/settle.h"
 

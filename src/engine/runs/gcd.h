@@ -8,7 +8,7 @@
 #ifndef SD3_ENGINE_GCD_H
 #define SD3_ENGINE_GCD_H
 
-#include "engine/stride.h"
+#include "engine/common/stride.h"
 
 uint64_t sd3i_gcd(uint64_t a, uint64_t b);
 

@@ -1,6 +1,6 @@
 #include "engine/runs/nest.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 bool sd3i_nest_init(struct nest *nest)
 {

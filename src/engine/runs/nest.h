@@ -10,7 +10,7 @@
 #define SD3_ENGINE_NEST_H
 
 #include "base/array.h"
-#include "engine/records.h"
+#include "engine/common/records.h"
 
 /* Level 0 stands for no loop, never iterates, and has node 0. Elsewhere node 0 means none yet. */
 struct level {

@@ -1,6 +1,6 @@
 #include "engine/runs/readers.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 #include <string.h>
 

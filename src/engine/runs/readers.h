@@ -7,8 +7,8 @@
 #ifndef SD3_ENGINE_READERS_H
 #define SD3_ENGINE_READERS_H
 
-#include "base/account.h"
 #include "engine/runs/nest.h"
+#include "resources/account.h"
 
 /* NULL is an empty list. */
 struct readers {

@@ -1,6 +1,6 @@
 #include "engine/runs/runs.h"
 
-#include "base/account.h"
+#include "resources/account.h"
 
 enum {
     FIRST_SHIFT = 64 - 6

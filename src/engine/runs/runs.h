@@ -8,9 +8,9 @@
 #ifndef SD3_ENGINE_RUNS_H
 #define SD3_ENGINE_RUNS_H
 
-#include "engine/interval_tree.h"
+#include "engine/common/interval_tree.h"
+#include "engine/common/share.h"
 #include "engine/runs/readers.h"
-#include "engine/share.h"
 
 #define NO_WRITER ((struct visit){.site = SITE_MASK})
 

@@ -1,9 +1,9 @@
 /* dot.c - the dependence graph, for Graphviz. Nothing is told by colour alone. */
 #include "report/diagnosis.h"
-#include "report/export/dot_text.h"
 #include "report/export/figure.h"
-#include "report/quote.h"
 #include "report/warnings.h"
+#include "writing/dot_text.h"
+#include "writing/quote.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 #include "report/export/nesting.h"
-#include "report/sources.h"
+#include "writing/sources.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/export/fingerprints.h"
 
 #include "base/compiler.h"
-#include "report/place.h"
+#include "writing/place.h"
 
 #include <string.h>
 

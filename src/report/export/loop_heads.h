@@ -10,7 +10,7 @@
 #define SD3_REPORT_EXPORT_LOOP_HEADS_H
 
 #include "base/array.h"
-#include "report/sources.h"
+#include "writing/sources.h"
 
 struct loop_head {
     uint32_t offset;     /* In the file: of C's keyword, or of the Fortran statement. */

@@ -8,8 +8,8 @@
 #include "base/compiler.h"
 #include "report/diagnosis.h"
 #include "report/export/plan.h"
-#include "report/page.h"
 #include "report/warnings.h"
+#include "writing/page.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_EXPORT_ROOT_H
 #define SD3_REPORT_EXPORT_ROOT_H
 
-#include "report/sources.h"
+#include "writing/sources.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SD3_REPORT_EXPORT_SARIF_RULES_H
 #define SD3_REPORT_EXPORT_SARIF_RULES_H
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 /* The first four are the verdicts, by their values. */
 enum sarif_rule {

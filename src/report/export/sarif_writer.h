@@ -3,7 +3,7 @@
 #define SD3_REPORT_EXPORT_SARIF_WRITER_H
 
 #include "report/export/plan.h"
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 struct sarif {
     struct json json;

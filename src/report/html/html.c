@@ -1,7 +1,7 @@
 /* html.c - the report as one page: its fixed text, with the profile's data in the middle. */
 #include "report/html/writer.h"
 
-#include "report/sources.h"
+#include "writing/sources.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #define SD3_REPORT_HTML_WRITER_H
 
 #include "report/formats.h"
-#include "report/phrases.h"
+#include "writing/phrases.h"
 
 #include <sd3/nests.h>
 

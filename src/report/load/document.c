@@ -135,8 +135,7 @@ static bool has_known_format(const struct field *root, const struct document_kin
     return !failed(root);
 }
 
-void sd3i_load_document(struct loader *loader, FILE *input, const struct document_kind *kind,
-                        item_visitor *visit, void *context)
+static void load(struct loader *loader, FILE *input, const struct document_kind *kind)
 {
     file_text text = {0};
     struct tape tape = {0};
@@ -148,9 +147,26 @@ void sd3i_load_document(struct loader *loader, FILE *input, const struct documen
     const struct field root = {loader, tape.nodes.items};
     if (has_known_format(&root, kind) &&
         sd3i_load_got(&root, loader->profile = sd3_profile_create()))
-        visit(&root, context);
+        kind->load_parts(&root);
     sd3i_tape_free(&tape);
     free(text.items);
     if (loader->status && !*loader->problem.text)
         sd3i_refuse_file(loader, loader->status, ": %s", sd3_status_text(loader->status));
+}
+
+sd3_status sd3i_load_document(FILE *input, const char *name, const struct document_kind *kind,
+                              sd3_profile **profile, sd3_problem *problem)
+{
+    struct loader loader = {.name = name ? name : "the input"};
+    if (input && profile)
+        load(&loader, input, kind);
+    else
+        sd3i_refuse_file(&loader, SD3_E_ARGUMENT, ": %s", sd3_status_text(SD3_E_ARGUMENT));
+    if (loader.status)
+        sd3_profile_destroy(loader.profile);
+    if (profile)
+        *profile = loader.status ? NULL : loader.profile;
+    if (problem)
+        *problem = loader.problem;
+    return loader.status;
 }

@@ -6,19 +6,16 @@
 
 #include <stdio.h>
 
-/* What messages say was wanted. */
 struct document_kind {
-    const char *noun;
+    const char *noun;   /* What messages say was wanted. */
     const char *recipe; /* The options that make one. */
+    /* Fills an empty profile from the object, if that is in a format that this version reads. */
+    void (*load_parts)(const struct field *root);
 };
 
-/*
- * Visits the object, if it is in a format that this version reads. The loader needs only its name,
- * and gets an empty profile to allocate from, which the caller destroys. After an error it has a
- * problem.
- */
-void sd3i_load_document(struct loader *loader, FILE *input, const struct document_kind *kind,
-                        item_visitor *visit, void *context);
+/* As sd3_load_profile. */
+sd3_status sd3i_load_document(FILE *input, const char *name, const struct document_kind *kind,
+                              sd3_profile **profile, sd3_problem *problem);
 
 /* Fails for the file as a whole. The cause follows its name. */
 __attribute__((format(printf, 3, 4))) void

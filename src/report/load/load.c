@@ -48,9 +48,8 @@ static void load_totals(const struct field *root)
                 SD3_MAX_CORES);
 }
 
-static void load_parts(const struct field *root, void *context)
+static void load_parts(const struct field *root)
 {
-    (void)context;
     static void (*const parts[])(const struct field *) = {
         load_totals,         sd3i_load_inputs,      sd3i_load_sites, sd3i_load_calls,
         sd3i_load_code,      sd3i_load_dependences, sd3i_load_loops, sd3i_load_nests,
@@ -66,17 +65,6 @@ static void load_parts(const struct field *root, void *context)
 sd3_status sd3_load_profile(FILE *input, const char *name, sd3_profile **profile,
                             sd3_problem *problem)
 {
-    static const struct document_kind a_profile = {"profile", "--format json"};
-    struct loader loader = {.name = name ? name : "the input"};
-    if (input && profile)
-        sd3i_load_document(&loader, input, &a_profile, load_parts, NULL);
-    else
-        sd3i_refuse_file(&loader, SD3_E_ARGUMENT, ": %s", sd3_status_text(SD3_E_ARGUMENT));
-    if (loader.status)
-        sd3_profile_destroy(loader.profile);
-    if (profile)
-        *profile = loader.status ? NULL : loader.profile;
-    if (problem)
-        *problem = loader.problem;
-    return loader.status;
+    static const struct document_kind a_profile = {"profile", "--format json", load_parts};
+    return sd3i_load_document(input, name, &a_profile, profile, problem);
 }

@@ -2,8 +2,8 @@
 #include "report/load/parts.h"
 
 #include "base/compiler.h"
-#include "report/json_writer.h"
 #include "report/load/words.h"
+#include "writing/json_writer.h"
 
 void sd3i_read_advice(const struct field *record, sd3_loop *loop)
 {

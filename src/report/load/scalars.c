@@ -1,7 +1,7 @@
 /* scalars.c - reading numbers, booleans and words. */
 #include "report/load/fields.h"
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 #include <string.h>
 

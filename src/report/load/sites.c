@@ -2,7 +2,7 @@
 #include "report/load/parts.h"
 
 #include "report/load/words.h"
-#include "report/place.h"
+#include "writing/place.h"
 
 const char *sd3i_read_name(const struct field *record, const char *file, uint32_t line,
                            uint32_t column)

@@ -1,7 +1,7 @@
 /* texts.c - reading texts, and giving them back the bytes that UTF-8 could not hold. */
 #include "report/load/fields.h"
 
-#include "report/json_writer.h"
+#include "writing/json_writer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* variables.c - loading a loop's variables. */
 #include "report/load/parts.h"
 
-#include "report/json_writer.h"
 #include "report/load/words.h"
+#include "writing/json_writer.h"
 
 #include <string.h>
 

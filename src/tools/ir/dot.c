@@ -1,6 +1,6 @@
 /* dot.c - dependences of IR, for Graphviz. An instruction is an ellipse: "writes = reads". */
-#include "report/export/dot_text.h"
 #include "tools/ir/listing.h"
+#include "writing/dot_text.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

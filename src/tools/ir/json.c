@@ -1,6 +1,6 @@
 /* json.c - dependences of IR, for programs: one record a line. */
-#include "report/json_writer.h"
 #include "tools/ir/listing.h"
+#include "writing/json_writer.h"
 
 #include <inttypes.h>
 

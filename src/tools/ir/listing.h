@@ -7,9 +7,10 @@
 #ifndef SD3_TOOLS_IR_LISTING_H
 #define SD3_TOOLS_IR_LISTING_H
 
-#include "report/quote.h"
 #include "tools/ir/sightings.h"
 #include "tools/ir/slice.h"
+#include "writing/page.h"
+#include "writing/quote.h"
 
 /* A function that the report shows. */
 struct entry {
