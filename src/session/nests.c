@@ -120,6 +120,7 @@ static sd3_status apply_copy(sd3_session *session)
     struct lane *lane = session->lane;
     struct reading reading = {.times[0] = 1};
     sd3_nest_event *events = lane->nest.items, *kept = events;
+    uint64_t bulk = 0;
     for (sd3_nest_event *event = events; event < events + lane->nest.count; event++) {
         if (kept != event)
             *kept = *event;
@@ -129,7 +130,10 @@ static sd3_status apply_copy(sd3_session *session)
         if (status)
             return status;
         kept += kept->kind > SD3_WRITE || kept->size > 0;
+        bulk += reading.times[reading.depth];
     }
+    if (count_bulk_events(session, bulk))
+        return SD3_E_LIMIT;
     if (!engine_admit_sites(&lane->engine, session->tally.channels.count))
         return SD3_E_MEMORY;
     return sd3i_engine_nest(&lane->engine, events, (size_t)(kept - events), reading.deepest);
@@ -224,7 +228,9 @@ bool sd3i_submit_whole_stream(sd3_session *session, const sd3_stream *stream, ui
         (lane->watch.variables &&
          !keeps_its_channel(lane, access, &(struct reading){.depth = 1, .trips[1] = trips})))
         return false;
-    sd3_status status = tally_access(session, access, trips);
+    sd3_status status = count_bulk_events(session, trips);
+    if (!status)
+        status = tally_access(session, access, trips);
     if (!status && !engine_admit_sites(&lane->engine, session->tally.channels.count))
         status = SD3_E_MEMORY;
     session_conclude(

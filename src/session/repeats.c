@@ -80,11 +80,11 @@ static sd3_status play_reckoned(sd3_session *session, const sd3_repeat *repeat, 
     return session_conclude(session, sd3i_engine_end_reckoning(&session->lane->engine, reckoning));
 }
 
-/* Work stops at the greatest number; the other counts wrap. */
-static uint64_t more_work(uint64_t now, uint64_t before, uint64_t times)
+/* It stops at the greatest number. */
+static uint64_t scaled_up(uint64_t now, uint64_t before, uint64_t times)
 {
-    __uint128_t work = (__uint128_t)(now - before) * times + now;
-    return work > UINT64_MAX ? UINT64_MAX : (uint64_t)work;
+    __uint128_t sum = (__uint128_t)(now - before) * times + now;
+    return sum > UINT64_MAX ? UINT64_MAX : (uint64_t)sum;
 }
 
 static void count_again(sd3_loop *totals, const sd3_loop *before, uint64_t times)
@@ -93,7 +93,7 @@ static void count_again(sd3_loop *totals, const sd3_loop *before, uint64_t times
     totals->empty_invocations += (totals->empty_invocations - before->empty_invocations) * times;
     totals->iterations += (totals->iterations - before->iterations) * times;
     totals->accesses += (totals->accesses - before->accesses) * times;
-    totals->work = more_work(totals->work, before->work, times);
+    totals->work = scaled_up(totals->work, before->work, times);
 }
 
 static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
@@ -118,10 +118,17 @@ static sd3_status play_last(sd3_session *session, const sd3_repeat *repeat,
         play_reckoned(session, repeat, outline->iterations, (struct reckoning){repeat->times - 1});
     tally->unplayed = outer_unplayed;
 
-    for (size_t i = 0; i < loops->count; i++)
-        count_again(&tally->loops.items[loops->items[i]].totals, &before[i], unplayed);
+    uint64_t events = outline->iterations + (tally->thread.accesses - accesses);
+    for (size_t i = 0; i < loops->count; i++) {
+        sd3_loop *totals = &tally->loops.items[loops->items[i]].totals;
+        events += (totals->iterations - before[i].iterations) +
+                  2 * (totals->invocations - before[i].invocations);
+        count_again(totals, &before[i], unplayed);
+    }
+    if (!status && count_bulk_events(session, scaled_up(events, 0, unplayed - 1)))
+        status = sd3i_session_fail(session, SD3_E_LIMIT);
     tally->thread.accesses += (tally->thread.accesses - accesses) * unplayed;
-    tally->thread.work = more_work(tally->thread.work, work, unplayed);
+    tally->thread.work = scaled_up(tally->thread.work, work, unplayed);
     if (session_fingerprint(session))
         sd3i_fingerprint_repeat(&session->fingerprint, digest, unplayed);
     sd3i_free(before);

@@ -172,6 +172,8 @@ static const char *limit_that_was_passed(const sd3_session *session)
 {
     if (has_too_many_calls(session))
         return "more than 1000000 calls are open";
+    if (session->bulk_events >= MOST_BULK_EVENTS)
+        return "the run has 2^63 events or more";
     if (session->tally.channels.count == SD3_MAX_SITES)
         return "more than 4000000 sites are in use, counting each once for every watched variable "
                "that it hits";

@@ -13,6 +13,8 @@
 
 #include <sd3/sd3.h>
 
+#define MOST_BULK_EVENTS (UINT64_C(1) << 63)
+
 struct sd3_session {
     /* The quick paths serve sites below this. It is 0 after an error, and unless the current
        thread has a lane with the sd3 engine. */
@@ -36,6 +38,10 @@ struct sd3_session {
 
     ARRAY_OF(sd3_nest_event) strided_loop; /* As a nest. */
 
+    /* Events that were counted without being played. While they are below MOST_BULK_EVENTS, no
+       count in the tally has wrapped. */
+    uint64_t bulk_events;
+
     struct refusal error;
     bool lost; /* The error left the tables unfit for a profile, unless they are salvaged. */
     bool is_salvaged;
@@ -52,6 +58,13 @@ static ALWAYS_INLINE sd3_status session_check(sd3_session *session)
 {
     return account_is_cancelled(&session->account) ? sd3i_session_fail(session, SD3_E_CANCELLED)
                                                    : session->error.status;
+}
+
+/* SD3_E_LIMIT if there are now too many. */
+static inline sd3_status count_bulk_events(sd3_session *session, uint64_t count)
+{
+    session->bulk_events = saturating_sum(session->bulk_events, count);
+    return session->bulk_events < MOST_BULK_EVENTS ? SD3_OK : SD3_E_LIMIT;
 }
 
 /* Gives the current thread a lane, if it lacks one. */

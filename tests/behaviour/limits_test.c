@@ -130,6 +130,21 @@ Test(limits, iterations)
                    "more than 2^40 iterations\n<stdin>:4: the cause is on this line or before it");
 }
 
+Test(limits, events_in_all)
+{
+#define OFTEN(times, block) "printf 'repeat " times "\\n" block "\\nend-repeat\\n'"
+#define LONGEST "strided l 0x10000000000"
+    static const char error[] = "the run has 2^63 events or more";
+    expect_reports(LITTLE, OFTEN("0x7fff00", LONGEST "\\nend"),
+                   ".loops[0].iterations / 1099511627776", "8388352");
+    expect_refusal(LITTLE, OFTEN("0x800000", LONGEST "\\nend"), error);
+    expect_refusal(
+        LITTLE, OFTEN("0x10000000000", "repeat 0x10000000000\\nbegin l\\nend\\nend-repeat"), error);
+    expect_refusal(LITTLE, OFTEN("0x10000000000", "repeat 0x10000000000\\nread s 0 8\\nend-repeat"),
+                   error);
+    expect_refusal(LITTLE, "yes 'nest a\niter 1024\nbegin b\niter 0xff00000000\nend\nend'", error);
+}
+
 Test(limits, ids)
 {
     expect_reports(256, "printf 'site s id=3999999\\n" TWO_TRIPS "'", ".loops[0].verdict",
