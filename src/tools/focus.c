@@ -80,14 +80,13 @@ bool focus_has_chosen(const struct focus *focus, uint32_t loop)
 
 static void list_loop(const sd3_loop_info *loop)
 {
+    char line[sizeof ":4294967295"] = "", column[sizeof line] = "";
     if (loop->file)
-        (void)fprintf(stderr, "  %s:%u", loop->file, loop->line);
-    else
-        (void)fprintf(stderr, "  %s", loop->name);
+        (void)snprintf(line, sizeof line, ":%u", loop->line);
     if (loop->column)
-        (void)fprintf(stderr, ":%u", loop->column);
-    (void)fprintf(stderr, "%s%s\n", loop->function ? " in " : "",
-                  loop->function ? loop->function : "");
+        (void)snprintf(column, sizeof column, ":%u", loop->column);
+    tell("  %s%s%s%s%s", loop->file ? loop->file : loop->name, line, column,
+         loop->function ? " in " : "", loop->function ? loop->function : "");
 }
 
 /* The loops of the place's own file come first, and then those of files with a similar name. */

@@ -55,11 +55,9 @@ static void tell_position(const struct replay *replay, const sd3_reader *reader)
     uint64_t line, block;
     sd3_reader_position(reader, &line, &block);
     if (line)
-        (void)fprintf(stderr, "%s:%" PRIu64 ": the cause is on this line or before it\n",
-                      replay->input.name, line);
+        tell("%s:%" PRIu64 ": the cause is on this line or before it", replay->input.name, line);
     else
-        (void)fprintf(stderr, "%s: the cause is in block %" PRIu64 " or before it\n",
-                      replay->input.name, block);
+        tell("%s: the cause is in block %" PRIu64 " or before it", replay->input.name, block);
 }
 
 static struct pass read_trace(struct replay *replay)
@@ -78,7 +76,7 @@ static struct pass read_trace(struct replay *replay)
         replay->status = SD3_OK;
     /* It starts with the place, as editors expect. */
     if (replay->status < SD3_OK && !replay->has_told_error)
-        (void)fprintf(stderr, "%s\n", sd3_reader_error(reader));
+        tell("%s", sd3_reader_error(reader));
     replay->has_told_error |= replay->status < SD3_OK;
     if (replay->status == SD3_OK && analysis_was_refused(replay->analysis))
         tell_position(replay, reader);
