@@ -99,6 +99,14 @@ typedef enum sd3_coverage {
     SD3_WATCHED_IN_PART = 2    /**< An invocation had a gap in it. */
 } sd3_coverage;
 
+/** What a saved profile says of swapping a loop with the one directly inside it. */
+typedef enum sd3_stated_interchange {
+    SD3_INTERCHANGE_UNSTATED = 0,
+    SD3_INTERCHANGE_NO_PAIR = 1,
+    SD3_INTERCHANGE_ILLEGAL = 2,
+    SD3_INTERCHANGE_LEGAL = 3
+} sd3_stated_interchange;
+
 /* With sd3_options.nests. <sd3/regions.h> defines them. */
 typedef struct sd3_dependence_detail sd3_dependence_detail;
 typedef struct sd3_loop_detail sd3_loop_detail;
@@ -206,7 +214,9 @@ typedef struct sd3_loop {
     size_t clause_count;
     const char *pragma; /**< The whole directive, or NULL. */
     bool conditional;   /**< Without the session's assumptions, the verdict would be worse. */
-    bool too_short;     /**< No invocation had enough iterations to show a dependence. */
+    /** No invocation had enough iterations to show a dependence. False if a saved profile leaves
+        open whether that is all that makes it unknown. */
+    bool too_short;
     sd3_no_pragma no_pragma;
 
     const sd3_dependence *dependences; /**< This loop's stretch of sd3_profile.dependences. */
@@ -225,7 +235,8 @@ typedef struct sd3_loop {
         nothing of. A loop that is serial or renamable lists none. */
     const uint32_t *unexecuted;
     size_t unexecuted_count;
-    SD3_ROOM(8);
+    sd3_stated_interchange stated_interchange; /**< Only if it was loaded, and has no `detail`. */
+    SD3_ROOM(7);
 } sd3_loop;
 
 typedef enum sd3_assumption_kind {

@@ -121,6 +121,8 @@ static bool add_files(struct merger *merger)
                                      "%s and %s were built from different versions of %s",
                                      merger->parts[file->described_by].name,
                                      merger->parts[SD3_REF_ID(file->changed_in)].name, source.file);
+        if (file->is_unmatched)
+            source.md5 = SD3_UNMATCHED_MD5; /* So that no report quotes it. */
         if (!sd3i_profile_own_text(profile, &source.file) ||
             !sd3i_profile_own_text(profile, &source.directory) ||
             !sd3i_profile_own_text(profile, &source.md5))

@@ -72,17 +72,17 @@ static void follow_clue(struct files *files, enum clue_kind kind, const struct m
 
 static void note_source(struct file *file, const sd3_source_info *source, uint32_t profile)
 {
-    if (!file->is_declared || (!file->source.md5 && source->md5)) {
+    /* A text that is not known may be the same as any. */
+    bool is_unmatched = are_same_texts(source->md5, SD3_UNMATCHED_MD5);
+    const char *md5 = is_unmatched ? NULL : source->md5;
+    file->is_unmatched |= is_unmatched;
+    if (!file->is_declared || (!file->source.md5 && md5)) {
         file->source.directory = source->directory;
-        file->source.md5 = source->md5;
+        file->source.md5 = md5;
         file->described_by = profile;
         file->is_declared = true;
     }
-    /* A text that is not known may be the same as any, and must not be quoted. */
-    if (are_same_texts(source->md5, SD3_UNMATCHED_MD5))
-        file->source.md5 = source->md5;
-    else if (source->md5 && !are_same_texts(source->md5, file->source.md5) &&
-             !are_same_texts(file->source.md5, SD3_UNMATCHED_MD5) && !file->changed_in)
+    if (md5 && !are_same_texts(md5, file->source.md5) && !file->changed_in)
         file->changed_in = SD3_REF(profile);
 }
 

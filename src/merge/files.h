@@ -13,7 +13,8 @@
 #include <sd3/profile.h>
 
 struct file {
-    sd3_source_info source; /* As first named, with the first digest. */
+    sd3_source_info source; /* As first named, with the first digest of a known text. */
+    bool is_unmatched;      /* Some profile has SD3_UNMATCHED_MD5 for it. */
     bool is_declared;       /* Some profile has it in `sources`. */
     uint32_t described_by;  /* The profile that gave `source`. */
     sd3_ref changed_in;     /* The first profile that has another digest. */

@@ -32,8 +32,9 @@ static sd3_verdict best_allowed_by(const struct merger *merger, const struct par
 {
     if (evidence && (!merger->adds_runs || part->profile->input_count))
         return evidence->at_best;
-    bool is_silent = loop->verdict == SD3_UNKNOWN && loop->most_iterations < 2;
-    return is_silent ? SD3_PARALLEL : loop->verdict;
+    if (loop->verdict != SD3_UNKNOWN || !loop->too_short)
+        return loop->verdict;
+    return evidence ? evidence->at_best : SD3_PARALLEL;
 }
 
 static void add_part(struct merger *merger, const struct part *part, const sd3_loop *from,

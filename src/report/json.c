@@ -134,6 +134,8 @@ static void emit_loop(struct json *json, size_t index)
     if (json->profile->has_gaps || loop->coverage)
         sd3i_emit_text_if_known(json, "coverage", sd3_coverage_name(loop->coverage));
     sd3i_emit_advice(json, loop);
+    if (loop->verdict == SD3_UNKNOWN && loop->most_iterations < 2 && !loop->too_short)
+        sd3i_emit(json, ", \"unexplained\": true");
     sd3i_emit_runs(json, loop);
     sd3i_emit_loop_contexts(json, loop);
 

@@ -156,6 +156,11 @@ static void emit_pipelines(struct json *json, const sd3_doacross *doacross,
 void sd3i_emit_legality(struct json *json, const sd3_loop *loop)
 {
     const sd3_nest_legality *legality = legality_of(loop);
+    if (!legality && loop->stated_interchange)
+        sd3i_emit(json, ", \"interchange\": %s",
+                  loop->stated_interchange == SD3_INTERCHANGE_NO_PAIR
+                      ? "null"
+                      : boolean(loop->stated_interchange == SD3_INTERCHANGE_LEGAL));
     if (!legality)
         return;
     sd3i_emit(json, ", \"interchange\": %s, \"nest\": ",

@@ -312,14 +312,15 @@ void sd3i_find_reasons(const struct inquiry *inquiry)
     free(conflicts.items);
 
     bool is_unknown = loop->verdict == SD3_UNKNOWN;
-    add_blind_spot(inquiry, is_unknown && loop->too_short && loop->coverage == SD3_WATCHED,
+    bool is_short = loop->too_short || loop->iterations < 2;
+    add_blind_spot(inquiry, is_unknown && is_short && loop->coverage == SD3_WATCHED,
                    RULE_TOO_SHORT);
     add_blind_spot(inquiry, loop->info.flags & SD3_LOOP_IRREDUCIBLE, RULE_IRREDUCIBLE);
     add_blind_spot(inquiry, loop->coverage == SD3_WATCHED_SOMETIMES, RULE_UNWATCHED);
     add_blind_spot(inquiry, loop->coverage == SD3_WATCHED_IN_PART, RULE_PARTLY_WATCHED);
     add_blind_spot(inquiry, is_unknown && !profile->complete, RULE_INCOMPLETE);
     add_blind_spot(inquiry, is_unknown && profile->shards, RULE_MISSING_SHARDS);
-    add_blind_spot(inquiry,
-                   is_unknown && profile->input_count && !inquiry->diagnosis->reasons.count,
-                   RULE_DISPUTED);
+    add_blind_spot(inquiry, is_unknown && !inquiry->diagnosis->reasons.count,
+                   profile->input_count && !inquiry->diagnosis->blocked_by ? RULE_DISPUTED
+                                                                           : RULE_UNEXPLAINED);
 }

@@ -105,6 +105,9 @@ void sd3i_find_remarks(const struct inquiry *inquiry)
 {
     const sd3_loop *loop = inquiry->loop;
     add_assumptions(inquiry);
+    if (loop->verdict >= SD3_RENAMABLE && loop->run_count && !inquiry->diagnosis->blocked_by)
+        add_remark(inquiry, (struct reason){RULE_INPUTS_TOGETHER,
+                                            sd3i_rule(RULE_INPUTS_TOGETHER)->description});
     if (loop->verdict != SD3_PARALLEL)
         return;
     add_lack_of_pragma(inquiry);

@@ -52,7 +52,12 @@ const struct rule_text *sd3i_rule(enum rule rule)
         [RULE_DISPUTED] = {"disputed", "inputs disagree",
                            "the merged profiles disagree on it, or on the loops at its place",
                            SD3_UNKNOWN},
+        [RULE_UNEXPLAINED] = {"unexplained", "cause not saved",
+                              "a profile calls it unknown, and does not say why", SD3_UNKNOWN},
         [RULE_ASSUMPTION] = {"assumption", "assumption", "its verdict rests on an assumption"},
+        [RULE_INPUTS_TOGETHER] =
+            {"inputs-together", "inputs together",
+             "it is worse than with any one input, as no clauses suit them all"},
         [RULE_NO_PRAGMA] = {"no-pragma", "no pragma", "it is parallel, but no pragma suits it"},
         [RULE_ROUNDING] = {"rounding", "rounding",
                            "a floating-point reduction will round differently"},

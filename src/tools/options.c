@@ -232,6 +232,8 @@ static bool check_combination(enum command command, const struct options *option
     if (has_direction(&options->ir) && !options->ir.slice.line)
         return complain("--backward and --forward need --slice FILE:LINE");
     sd3_report_format format = options->report.format;
+    if (options->diff && is_filtered(options))
+        return complain("--diff compares every loop, so it takes no filter");
     if (format == SD3_REPORT_JSON && is_filtered(options))
         return complain("a JSON profile always has every loop, so it takes no filter");
     if ((options->survey || options->diff) && format > SD3_REPORT_JSON)

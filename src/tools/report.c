@@ -76,8 +76,9 @@ static int render(const struct options *options, const sd3_profile *profile, str
     return gate_passes(&options->gate, profile) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 }
 
-static bool compare(const struct options *options, const struct inputs *inputs,
-                    struct output *output)
+/* Likewise. The gates judge the new profile. */
+static int compare(const struct options *options, const struct inputs *inputs,
+                   struct output *output)
 {
     sd3_diff *diff;
     sd3_status status =
@@ -87,14 +88,16 @@ static bool compare(const struct options *options, const struct inputs *inputs,
     if (!status)
         status = sd3_write_diff(diff, &how, output->stream);
     sd3_diff_destroy(diff);
-    return finish_report(status, output);
+    if (!finish_report(status, output))
+        return EXIT_FAILURE;
+    return gate_passes(&options->gate, inputs->parts[1].profile) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 }
 
 static int report_on(const struct options *options, const struct inputs *inputs,
                      struct output *output)
 {
     if (options->diff)
-        return compare(options, inputs, output) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return compare(options, inputs, output);
     if (inputs->count == 1)
         return render(options, inputs->parts->profile, output);
     sd3_profile *merged;

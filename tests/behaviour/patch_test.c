@@ -181,12 +181,25 @@ Test(patch, odd_and_absolute_paths_apply_in_a_subdirectory_of_a_repository)
         PRAGMA "\nfor (;;) ;\nfor (;;) ;\n");
 }
 
+Test(patch, no_format_shows_or_patches_a_file_whose_edit_kept_its_length)
+{
+    write_file("a.c", "for (;;) old_text();\n");
+    write_file("t", "loop l form=for line=1 file=a.c\n" RUN("l"));
+    expect_success("sd3-replay --format json -o p.json t && mkdir far");
+    expect_part(expect_success("cd far && sd3-report --format html ../p.json"), "old_text");
+    write_file("a.c", "for (;;) new_text();\n");
+    expect_success("for format in text html dot sarif patch; do "
+                   "sd3-report --format $format -o report p.json && "
+                   "grep -q 'has changed since' report && "
+                   "! grep -E '(old|new)_text|^[+].*omp|artifactChanges' report || exit 1; done");
+}
+
 Test(patch, files_outside_the_directory_need_the_source_directory)
 {
     write_file("a.c", two_loops);
     write_file("t", "loop l form=for line=1 file=../a.c\n" RUN("l"));
     expect_refusal(expect_success("mkdir build && cd build && sd3-replay --format patch ../t"),
-                   "outside the directory that is patched");
+                   "outside the directory that is patched: see --source-dir");
     expect_success("cd build && sd3-replay --format patch --source-dir .. ../t >../p");
     expect_patched(PRAGMA "\nfor (;;) f();\nfor (;;) ;\n");
 }

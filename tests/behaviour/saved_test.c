@@ -59,7 +59,8 @@ Test(saved, the_basic_fields_are_enough)
         "pragma, interchange}], dependences: [.dependences[] | {type, source, sink, loop, carried, "
         "bytes, count, distance}] | reverse}' p.json >basic.json");
     expect_part(expect_success("sd3-report basic.json"), "reduction(+:total)");
-    expect_success("facts='[.loops[] | .verdict, .most_iterations], [.dependences[] | .source, "
+    expect_success("facts='[.loops[] | .verdict, .most_iterations, .interchange, "
+                   "has(\"interchange\")], [.dependences[] | .source, "
                    ".sink, .count], [.sites[.dependences[].sink].narrowest]' && "
                    "jq \"$facts\" p.json >facts && "
                    "sd3-report --format json basic.json | jq \"$facts\" | cmp - facts");
@@ -133,6 +134,9 @@ Test(saved, damage_is_refused_with_its_place)
         {"del(.loops[1].hazards[0] | .remedy, .assumption)", "the loop has a hazard"},
         {".complete = false", ".loops[1].verdict: is \"parallel\", but the profile is incomplete"},
         {".loops[1].most_iterations = 1", "never ran two iterations"},
+        {".loops[0].contexts[0].verdict = \"parallel\"",
+         ".loops[0].contexts[0].verdict: is \"parallel\", but the loop carries a dependence"},
+        {".loops[1].contexts[0].most_iterations = 1", ".contexts[0].verdict: is \"parallel\""},
         {".loops[1].verdict = \"serial\"", ".loops[1]: has a pragma or clauses"},
         {".loops[0].verdict = \"fast\"", ".loops[0].verdict: must be one of \"parallel\", "},
         {".loops[0].parent = 1", ".parent: leads back to the loop itself"},

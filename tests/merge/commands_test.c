@@ -96,6 +96,36 @@ Test(merge, profiles_with_only_the_basic_fields_keep_the_clauses_that_all_have)
     expect_part(expect_success("sd3-report basic-register.json other.json"), "merged profiles");
 }
 
+Test(merge, an_unknown_loop_whose_cause_was_not_saved_stays_unknown)
+{
+    profile("a", "loop l form=for\n" APART);
+    profile("hidden", "loop l form=for\nbegin l\niter\nhazard r untraced\nend\n");
+    expect_success("jq '" BASIC_FIELDS "' hidden.json >basic.json && "
+                   "sd3-report --format json -o again.json basic.json && "
+                   "sd3-report --format json again.json | cmp - again.json && "
+                   "sd3-report --format json -o twice.json basic.json basic.json");
+    expect_json("a.json basic.json", VERDICTS, "[\"unknown\"]");
+    expect_json("again.json a.json", VERDICTS, "[\"unknown\"]");
+    expect_json("a.json twice.json", VERDICTS, "[\"unknown\"]");
+    const char *text = expect_success("sd3-report --loop l a.json basic.json");
+    expect_part(text, "blocked by input basic.json");
+    expect_part(text, "does not say why");
+    expect_failure("sd3-report --format json a.json basic.json | "
+                   "jq '.loops[0].verdict = \"parallel\"' | sd3-report -",
+                   1, "one of the merged runs does not allow it");
+}
+
+Test(merge, says_when_only_the_inputs_together_block_a_loop)
+{
+    profile("sum", SUM BORN SUMMING);
+    expect_success("sed 's/update=+/update=*/' trace | sd3-replay --format json - >product.json");
+    expect_json("sum.json product.json", "[.loops[0] | .verdict, .runs[].verdict]",
+                "[\"serial\",\"parallel\",\"parallel\"]");
+    expect_success("for format in text html sarif; do sd3-report --format $format --loop l "
+                   "sum.json product.json >report && "
+                   "grep -q 'no clauses suit them all' report || exit 1; done");
+}
+
 Test(merge, a_profile_of_an_earlier_release_merges_with_itself_as_it_was)
 {
     expect_success("cp \"$TESTS\"/profiles/0.1.0.json old.json");
@@ -126,6 +156,27 @@ Test(merge, a_build_in_another_directory_is_matched_unless_its_source_differs)
     expect_json("a.json b.json", "[.loops[] | .file, .verdict]", "[\"a.c\",\"serial\"]");
     expect_failure("sd3-report a.json edited.json", 1, "different versions of a.c");
     expect_failure("sd3-report a.json copy.json", 1, "different versions of a.c");
+}
+
+Test(merge, a_text_that_is_not_known_does_not_hide_that_others_differ)
+{
+    profile("a", OLD_DIGEST PLACES APART);
+    profile("edited", NEW_DIGEST PLACES APART);
+    profile("zeros", "source file=a.c md5=00000000000000000000000000000000\n" PLACES APART);
+    expect_json("a.json zeros.json a.json", ".sources[0].md5 | tonumber", "0");
+    const char *cause = "a.json and edited.json were built from different versions of a.c";
+    expect_failure("sd3-report zeros.json a.json edited.json", 1, cause);
+    expect_failure("sd3-report a.json zeros.json edited.json", 1, cause);
+}
+
+Test(merge, names_in_messages_stay_text)
+{
+    profile("a", PLACES APART);
+    profile("other", "loop k file=e\"\\x1b[2J\\xff.c\" line=1\nbegin k\nend\n");
+    expect_success("mv other.json \"$(printf 'o\\033\\n\\377')\"");
+    expect_failure("sd3-report a.json o*", 1, "o\\x1b\\x0a\\xff: they are profiles");
+    expect_failure("sd3-replay o*", 1, "o\\x1b\\x0a\\xff");
+    expect_part(shell("sd3-replay --loop b.c:1 trace").err, "  \\x1b[2J\\xff.c:1\n");
 }
 
 Test(merge, refuses_runs_that_do_not_belong_together)
@@ -191,6 +242,15 @@ Test(diff, gives_verdicts_and_carried_dependences_that_changed)
     expect_part(text, "a.c:3: parallel, was serial");
     expect_part(text, "now: #pragma omp parallel for");
     expect_part(text, "gone: RAW on a");
+}
+
+Test(diff, gates_judge_the_new_profile_and_filters_are_refused)
+{
+    profile("a", PLACES APART);
+    profile("b", PLACES CHAINED);
+    expect_success("sd3-report --diff --require-parallel a.c:3 b.json a.json");
+    expect_failure("sd3-report --diff --require-parallel a.c:3 a.json b.json", 3, "but is serial");
+    expect_failure("sd3-report --diff --verdict serial a.json b.json", 2, "takes no filter");
 }
 
 Test(diff, follows_a_loop_that_an_edit_has_moved_past_a_new_one)

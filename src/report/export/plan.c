@@ -125,8 +125,10 @@ static bool scan_file(struct planner *planner, const struct planned_loop *planne
     if (!(form == SD3_FORM_C_FOR ? sd3i_find_c_loops : sd3i_find_fortran_loops)(planned->source,
                                                                                 &scanned->heads))
         return false;
-    if (*planned->path == '/' || is_in_system(&planner->plan->root, planned->path))
-        scanned->refusal = "its file is outside the directory that is patched, or is the system's";
+    if (is_in_system(&planner->plan->root, planned->path))
+        scanned->refusal = "its file is the system's";
+    else if (*planned->path == '/')
+        scanned->refusal = "its file is outside the directory that is patched: see --source-dir";
     else if (scanned->heads.is_renumbered)
         scanned->refusal = "its file has a #line directive";
     else if (has_lone_return(planned->source))

@@ -66,7 +66,7 @@ static const struct node *find_member(const struct node *object, const char *key
         if (member->key_length == length && *member->key == *key &&
             memcmp(member->key, key, length) == 0)
             found = member;
-    return unless_null(found);
+    return found;
 }
 
 struct field sd3i_field(const struct field *record, const char *key)
@@ -75,7 +75,7 @@ struct field sd3i_field(const struct field *record, const char *key)
     if (failed(record) || !record->node)
         field.node = NULL;
     else if (key && record->node->kind == NODE_OBJECT)
-        field.node = find_member(record->node, key);
+        field.node = unless_null(find_member(record->node, key));
     else if (key)
         sd3i_demand(record, ITSELF, false, "must be an object");
     return field;
@@ -84,6 +84,12 @@ struct field sd3i_field(const struct field *record, const char *key)
 bool sd3i_has_field(const struct field *record, const char *key)
 {
     return sd3i_field(record, key).node != NULL;
+}
+
+bool sd3i_is_null_field(const struct field *record, const char *key)
+{
+    return !sd3i_has_field(record, key) && !failed(record) && record->node &&
+           find_member(record->node, key);
 }
 
 bool sd3i_need_field(const struct field *record, const char *key)

@@ -47,6 +47,9 @@ static inline sd3_profile *profile_of(const struct field *field)
 struct field sd3i_field(const struct field *record, const char *key);
 bool sd3i_has_field(const struct field *record, const char *key);
 
+/* Whether it is absent by being `null`. */
+bool sd3i_is_null_field(const struct field *record, const char *key);
+
 /* Unless `holds`, fails with SD3_E_CORRUPT, as in "p.json: .loops[2].parent: CAUSE". Returns
    whether all is still well. */
 __attribute__((format(printf, 4, 5))) bool sd3i_demand(const struct field *record, const char *key,

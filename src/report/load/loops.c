@@ -55,7 +55,11 @@ static void read_counts(const struct field *record, sd3_loop *loop)
     else
         loop->most_iterations = max_u64(
             mean + !is_even, loop->verdict == SD3_PARALLEL ? min_u64(loop->iterations, 2) : 0);
-    loop->too_short = loop->most_iterations < 2;
+    /* Without its hazards, an unknown loop may be so for a cause that other runs cannot outvote. */
+    bool is_unexplained =
+        !sd3i_has_field(record, "hazards") || sd3i_read_boolean(record, "unexplained");
+    loop->too_short =
+        loop->most_iterations < 2 && !(loop->verdict == SD3_UNKNOWN && is_unexplained);
     if (sd3i_has_field(record, "fewest_iterations")) {
         loop->fewest_iterations = sd3i_read_u64(record, "fewest_iterations");
         loop->empty_invocations = sd3i_read_u64(record, "empty_invocations");
@@ -112,6 +116,15 @@ static void infer_remedies(const struct field *record, const sd3_loop *loop)
             dependences[i].remedy = SD3_REMEDY_CLAUSE;
 }
 
+static sd3_stated_interchange read_interchange(const struct field *record)
+{
+    if (sd3i_has_field(record, "interchange"))
+        return sd3i_read_boolean(record, "interchange") ? SD3_INTERCHANGE_LEGAL
+                                                        : SD3_INTERCHANGE_ILLEGAL;
+    return sd3i_is_null_field(record, "interchange") ? SD3_INTERCHANGE_NO_PAIR
+                                                     : SD3_INTERCHANGE_UNSTATED;
+}
+
 static void load_loop(const struct field *item, void *target, const void *context)
 {
     (void)context;
@@ -125,6 +138,8 @@ static void load_loop(const struct field *item, void *target, const void *contex
         loop->info.form = *loop->pragma == '!' ? SD3_FORM_FORTRAN_DO : SD3_FORM_C_FOR;
     read_counts(item, loop);
     loop->coverage = sd3i_read_word(item, "coverage", coverage_word);
+    if (!profile->regions)
+        loop->stated_interchange = read_interchange(item);
     find_dependences(profile, loop);
     infer_remedies(item, loop);
     LOAD_ITEMS(item, "hazards", loop->hazards, loop->hazard_count, load_hazard, NULL);
