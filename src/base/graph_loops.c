@@ -1,6 +1,7 @@
 #include "base/graph_loops.h"
 
 #include "base/compiler.h"
+#include "base/id_set.h"
 
 #include <stdlib.h>
 
@@ -78,11 +79,6 @@ static bool close_loop(struct finder *finder, uint32_t header)
     return true;
 }
 
-static int compare_nodes(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static bool find_natural(struct finder *finder, uint32_t header, const uint32_t *splits)
 {
     finder->latches.count = 0;
@@ -91,7 +87,7 @@ static bool find_natural(struct finder *finder, uint32_t header, const uint32_t 
             return false;
     size_t count = finder->latches.count;
     if (count > 1)
-        qsort(finder->latches.items, count, sizeof(uint32_t), compare_nodes);
+        qsort(finder->latches.items, count, sizeof(uint32_t), sd3i_compare_ids);
     for (size_t i = 0; i < count; i++) {
         uint32_t latch = finder->latches.items[i];
         bool closes = i + 1 == count ||

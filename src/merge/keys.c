@@ -1,5 +1,7 @@
 #include "merge/keys.h"
 
+#include "base/text.h"
+
 #include <sd3/evidence.h>
 
 #include <inttypes.h>
@@ -34,7 +36,7 @@ static uint32_t find_unnamed_id(const sd3_site *place, bool is_loop)
     const char *name = place->info.name, *word = word_for_place(is_loop);
     if (has_text(place->info.file) || !has_text(name))
         return has_text(place->info.file) ? 0 : place->id + 1;
-    if (strncmp(name, word, strlen(word)) != 0)
+    if (!starts_with(name, word))
         return 0;
     char made[32];
     uint32_t id = (uint32_t)strtoul(name + strlen(word), NULL, 10);

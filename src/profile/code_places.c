@@ -1,5 +1,6 @@
 #include "profile/code_places.h"
 
+#include "base/id_set.h"
 #include "profile/profile.h"
 
 #include <inttypes.h>
@@ -107,11 +108,6 @@ static bool sort_sites(sd3_site *sites, size_t *count, uint32_t *numbers)
     return done;
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return compare_u64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static void renumber_list(sd3_loop *loop, const uint32_t *numbers)
 {
     uint32_t *list = (uint32_t *)loop->unexecuted;
@@ -120,7 +116,7 @@ static void renumber_list(sd3_loop *loop, const uint32_t *numbers)
         return;
     for (size_t i = 0; i < count; i++)
         list[i] = numbers[list[i]];
-    qsort(list, count, sizeof *list, by_number);
+    qsort(list, count, sizeof *list, sd3i_compare_ids);
     loop->unexecuted_count = 0;
     for (size_t i = 0; i < count && list[i] != DROPPED; i++)
         if (loop->unexecuted_count == 0 || list[loop->unexecuted_count - 1] != list[i])

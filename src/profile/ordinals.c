@@ -3,15 +3,11 @@
  * They are counted among all that were declared, so a run that reaches only some numbers them as
  * any other run does.
  */
+#include "base/text.h"
 #include "profile/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int compare_texts(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "");
-}
 
 static int compare_sites(const struct tally *tally, uint32_t a, uint32_t b)
 {

@@ -1,15 +1,11 @@
 #include "report/conflicts.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 #include "report/formats.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int compare_texts(const char *a, const char *b)
-{
-    return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
-}
 
 /* The line of a site that has no location is its own. */
 static uint64_t line_key(const sd3_site *site)

@@ -59,7 +59,6 @@ static const char *clip_start(struct phrases *phrases, const char *text, size_t 
 static const char *phrase_row_place(struct phrases *phrases, const sd3_loop *loop, size_t width,
                                     bool with_folders)
 {
-
     struct place place = sd3i_place_of_loop(loop);
     place.column = 0;
     if (is_known(place.file)) {

@@ -2,6 +2,7 @@
 #include "report/survey.h"
 
 #include "base/compiler.h"
+#include "base/loop_texts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,19 +25,12 @@ sd3_status sd3_survey_create(sd3_survey **survey)
     return SD3_E_MEMORY;
 }
 
-static void free_texts(const sd3_loop_info *info)
-{
-    free((char *)info->name);
-    free((char *)info->file);
-    free((char *)info->function);
-}
-
 void sd3_survey_destroy(sd3_survey *survey)
 {
     if (!survey)
         return;
     for (size_t i = 0; i < survey->loop_capacity; i++)
-        free_texts(&survey->loops[i]);
+        free_loop_texts(&survey->loops[i]);
     for (size_t i = 0; i < survey->thread_capacity; i++)
         free(survey->threads[i].open);
     sd3i_tree_destroy(&survey->tree);
@@ -45,23 +39,13 @@ void sd3_survey_destroy(sd3_survey *survey)
     free(survey);
 }
 
-static bool copy_text(const char **text)
-{
-    return !*text || (*text = strdup(*text));
-}
-
 static sd3_status name_loop(sd3_survey *survey, uint32_t loop, sd3_loop_info info)
 {
     if (loop >= SD3_MAX_LOOPS)
         return SD3_E_LIMIT;
     if (!REACH(survey->loops, survey->loop_capacity, loop))
         return SD3_E_MEMORY;
-    bool copied = copy_text(&info.name);
-    copied &= copy_text(&info.file);
-    copied &= copy_text(&info.function);
-    free_texts(&survey->loops[loop]);
-    survey->loops[loop] = info;
-    return copied ? SD3_OK : SD3_E_MEMORY;
+    return keep_loop_info(&survey->loops[loop], info) ? SD3_OK : SD3_E_MEMORY;
 }
 
 /* Moves from a node to that of a loop inside it. */

@@ -8,6 +8,7 @@
 #include "tools/addresses.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -66,7 +67,7 @@ static void add_filler(struct layout *layout, size_t size)
 
 static bool is_filler(const char *variable)
 {
-    return strncmp(variable, FILLER_NAME, strlen(FILLER_NAME)) == 0;
+    return starts_with(variable, FILLER_NAME);
 }
 
 static bool is_short(const char *variable)

@@ -3,6 +3,7 @@
  * that the result needs.
  */
 #include "base/array.h"
+#include "base/text.h"
 #include "tools/compiler_line.h"
 #include "tools/complain.h"
 #include "tools/help.h"
@@ -71,7 +72,7 @@ static void add_clang_options(char *const *arguments)
     require_support_file("../tracers", "include", headers);
     ADD("-isystem", headers);
     for (; *arguments; arguments++) {
-        if (strncmp(*arguments, "-isystem", strlen("-isystem")) != 0)
+        if (!starts_with(*arguments, "-isystem"))
             continue;
         const char *joined = *arguments + strlen("-isystem");
         const char *folder = *joined ? joined : arguments[1];
@@ -94,7 +95,7 @@ static void add_flang_options(char **arguments)
         if (strcmp(*arguments, "-O0") == 0)
             *arguments = lowest_level;
         else if (strcmp(*arguments, "-g0") == 0 || strcmp(*arguments, "-g1") == 0 ||
-                 strncmp(*arguments, "-gline-", strlen("-gline-")) == 0)
+                 starts_with(*arguments, "-gline-"))
             *arguments = full_records;
     }
 }

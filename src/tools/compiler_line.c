@@ -1,6 +1,7 @@
 #include "tools/compiler_line.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -30,11 +31,6 @@ static const char *const take_a_value[] = {"-o",       "-I",      "-L",         
                                            "-isystem", "-iquote", "-idirafter",  "-isysroot",
                                            "-Xclang",  "-mllvm",  "-Xassembler", "-Xpreprocessor",
                                            "-Xlinker", "-target", "--sysroot",   "-include-pch"};
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool takes_a_value(const char *option)
 {

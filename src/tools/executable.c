@@ -1,6 +1,7 @@
 #include "tools/executable.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 #include "tracers/ring.h"
 
 #include <elf.h>
@@ -126,9 +127,8 @@ bool is_launcher(const char *path)
         "nice",   "ninja",   "nohup",   "numactl",  "perf",   "prlimit", "setarch", "setpriv",
         "setsid", "sh",      "srun",    "stdbuf",   "strace", "sudo",    "taskset", "tcsh",
         "time",   "timeout", "unshare", "valgrind", "xargs",  "zsh"};
-    const char *slash = strrchr(path, '/');
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(slash ? slash + 1 : path, names[i]) == 0)
+        if (strcmp(last_component(path), names[i]) == 0)
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "tools/focus.h"
 
 #include "base/compiler.h"
+#include "base/loop_texts.h"
 #include "tools/complain.h"
 
 #include <stdlib.h>
@@ -10,26 +11,9 @@ enum {
     MOST_CANDIDATES = 5
 };
 
-static void forget(struct known_loop *loop)
-{
-    free((char *)loop->info.name);
-    free((char *)loop->info.file);
-    free((char *)loop->info.function);
-}
-
-static bool copy_text(const char **text)
-{
-    return !*text || (*text = strdup(*text));
-}
-
 bool known_loop_set(struct known_loop *loop, sd3_loop_info info)
 {
-    bool copied = copy_text(&info.name);
-    copied &= copy_text(&info.file);
-    copied &= copy_text(&info.function);
-    forget(loop);
-    loop->info = info;
-    return copied || complain("%s", sd3_status_text(SD3_E_MEMORY));
+    return keep_loop_info(&loop->info, info) || complain("%s", sd3_status_text(SD3_E_MEMORY));
 }
 
 static bool is_same_text(const char *a, const char *b)
@@ -192,7 +176,7 @@ enum focus_result focus_check(const struct focus *focus)
 void focus_forget_loops(struct focus *focus)
 {
     for (size_t i = 0; i < focus->loops.capacity; i++)
-        forget(&focus->loops.items[i]);
+        free_loop_texts(&focus->loops.items[i].info);
     free(focus->loops.items);
     memset(&focus->loops, 0, sizeof focus->loops);
 }
@@ -200,7 +184,7 @@ void focus_forget_loops(struct focus *focus)
 void focus_free(struct focus *focus)
 {
     for (size_t i = 0; i < focus->hottest.count; i++)
-        forget(&focus->hottest.items[i]);
+        free_loop_texts(&focus->hottest.items[i].info);
     free(focus->hottest.items);
     focus_forget_loops(focus);
 }

@@ -1,5 +1,6 @@
 #include "tools/output.h"
 
+#include "base/text.h"
 #include "tools/complain.h"
 
 #include <errno.h>
@@ -217,12 +218,6 @@ bool output_replaces_file(const struct output *output)
 bool output_overwrites(const struct output *output, const struct stat *file)
 {
     return output->exists && S_ISREG(file->st_mode) && same_file(&output->identity, file);
-}
-
-static const char *last_component(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 bool outputs_collide(const struct output *a, const struct output *b)

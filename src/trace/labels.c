@@ -1,22 +1,15 @@
 #include "trace/labels.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-/* FNV-1a. */
-static uint32_t hash_text(const char *text, size_t length)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
-    return hash ^ hash >> 15;
-}
 
 uint32_t sd3i_labels_find(const struct labels *labels, const char *text, size_t length)
 {
     if (labels->count == 0)
         return NO_LABEL;
-    uint32_t hash = hash_text(text, length);
+    uint32_t hash = (uint32_t)hash_text(text, length);
     size_t mask = labels->slot_count - 1;
     for (size_t i = hash & mask; labels->slots[i].id_plus_one; i = (i + 1) & mask) {
         uint32_t id = labels->slots[i].id_plus_one - 1;
@@ -58,7 +51,8 @@ bool sd3i_labels_add(struct labels *labels, const char *text, size_t length, uin
     labels->by_id.items[id] = strndup(text, length);
     if (!labels->by_id.items[id])
         return false;
-    place(labels->slots, labels->slot_count, (struct label_slot){hash_text(text, length), id + 1});
+    place(labels->slots, labels->slot_count,
+          (struct label_slot){(uint32_t)hash_text(text, length), id + 1});
     labels->count++;
     while (label_of(labels, labels->lowest_free))
         labels->lowest_free++;

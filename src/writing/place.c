@@ -1,5 +1,7 @@
 #include "writing/place.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +26,7 @@ static struct ending position_of(const struct place *place)
 /* NULL if it starts otherwise. */
 static const char *after(const char *text, const char *start)
 {
-    return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+    return text && starts_with(text, start) ? text + strlen(start) : NULL;
 }
 
 bool sd3i_is_named_for_location(const struct place *place)

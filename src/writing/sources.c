@@ -1,5 +1,6 @@
 #include "writing/sources.h"
 
+#include "base/text.h"
 #include "writing/place.h"
 
 #include <errno.h>
@@ -23,14 +24,6 @@ struct source_entry {
 
 static const struct source_file nameless = {"", .state = SOURCE_MISSING};
 static const struct source_file forgotten = {"", .state = SOURCE_UNREADABLE};
-
-static uint64_t hash_text(const char *text)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a. */
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
-    return hash ^ hash >> 32;
-}
 
 static struct source_entry **find_slot(const struct sources *sources, uint64_t hash,
                                        const char *name, const char *directory)
@@ -63,7 +56,7 @@ static bool grow(struct sources *sources)
 /* NULL if memory ran out. */
 static struct source_entry *enter(struct sources *sources, const char *name, const char *directory)
 {
-    uint64_t hash = hash_text(name);
+    uint64_t hash = hash_text(name, strlen(name));
     struct source_entry *known = sources->count ? *find_slot(sources, hash, name, directory) : NULL;
     if (known || (2 * (sources->count + 1) >= sources->slot_count && !grow(sources)))
         return known;

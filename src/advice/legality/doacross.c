@@ -4,9 +4,9 @@
 #include "advice/legality/pragmas.h"
 #include "advice/legality/steps.h"
 #include "advice/legality/variables.h"
+#include "base/text.h"
 #include "profile/profile.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,16 +42,11 @@ static const char *test_of(const struct band *band, uint32_t place)
     return test && *test ? test : NULL;
 }
 
-static bool is_in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || letter & 0x80;
-}
-
 /* The first place where the text has the whole name, or NULL. */
 static const char *find_name(const char *text, const char *name)
 {
     for (const char *at = text; *name && (at = strstr(at, name)); at++)
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]))
+        if ((at == text || !is_in_c_word(at[-1])) && !is_in_c_word(at[strlen(name)]))
             return at;
     return NULL;
 }

@@ -1,4 +1,5 @@
 /* c_loops.c - the loop heads of C and C++, from one pass over the tokens. */
+#include "base/text.h"
 #include "report/export/loop_heads.h"
 
 #include <stdlib.h>
@@ -51,17 +52,6 @@ static bool is_any(struct token token, const char *const *words)
     return *words;
 }
 #define IS_ANY(token, ...) is_any(token, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_in_word(char c)
-{
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' ||
-           (unsigned char)c >= 0x80;
-}
 
 /* The length of a backslash and the line's end after it, or 0. */
 static size_t splice_length(const char *at)
@@ -124,7 +114,7 @@ static struct token read_token(struct scanner *scanner, bool in_directive)
     const char *start = scanner->next, *at = start;
     if (at == scanner->end || *at == '\n')
         return (struct token){start, 0};
-    while (is_in_word(*at) || (*at == '\'' && is_digit(*start) && is_in_word(at[1])))
+    while (is_in_c_word(*at) || (*at == '\'' && is_digit(*start) && is_in_c_word(at[1])))
         at++;
     struct token word = {start, (size_t)(at - start)};
     if (*at == '"' && IS_ANY(word, "R", "LR", "uR", "UR", "u8R"))

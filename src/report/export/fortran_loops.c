@@ -1,5 +1,6 @@
 /* fortran_loops.c - the loop heads of Fortran, in free or fixed form, from one pass over the lines.
  */
+#include "base/text.h"
 #include "report/export/loop_heads.h"
 
 #include <stdlib.h>
@@ -31,16 +32,6 @@ struct scanner {
     bool out_of_memory;
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 static bool is_in_name(char c)
 {
     return is_letter(c) || is_digit(c) || c == '_';
@@ -65,7 +56,7 @@ static bool take(struct cursor *cursor, const char *text)
     return true;
 }
 
-static bool starts_with(struct cursor cursor, const char *text)
+static bool comes_next(struct cursor cursor, const char *text)
 {
     return take(&cursor, text);
 }
@@ -128,12 +119,12 @@ static bool is_fixed_form(const struct source_file *file)
 
 static void note_openmp(struct scanner *scanner, struct cursor rest)
 {
-    if (starts_with(rest, "&") || starts_with(rest, "declare") ||
-        starts_with(rest, "threadprivate") || starts_with(rest, "flush"))
+    if (comes_next(rest, "&") || comes_next(rest, "declare") || comes_next(rest, "threadprivate") ||
+        comes_next(rest, "flush"))
         return;
     bool ends = take(&rest, "end");
-    bool is_threaded = !starts_with(rest, "simd") && !starts_with(rest, "atomic") &&
-                       !starts_with(rest, "critical");
+    bool is_threaded =
+        !comes_next(rest, "simd") && !comes_next(rest, "atomic") && !comes_next(rest, "critical");
     for (size_t i = scanner->loops.count; is_threaded && i-- > 0;) {
         struct open_loop *loop = &scanner->loops.items[i];
         if (loop->holds_openmp)
@@ -146,8 +137,8 @@ static void note_openmp(struct scanner *scanner, struct cursor rest)
     is_block |= take(&rest, "teams");
     is_block |= take(&rest, "parallel");
     /* A directive for one loop need not have an end. */
-    is_block &= !starts_with(rest, "do") && !starts_with(rest, "loop") &&
-                !starts_with(rest, "distribute") && !starts_with(rest, "simd");
+    is_block &= !comes_next(rest, "do") && !comes_next(rest, "loop") &&
+                !comes_next(rest, "distribute") && !comes_next(rest, "simd");
     if (is_block)
         scanner->regions = ends ? scanner->regions - (scanner->regions > 0) : scanner->regions + 1;
     scanner->has_directive = scanner->next.in_openmp = !ends;
@@ -159,7 +150,7 @@ static void note_comment(struct scanner *scanner, struct cursor rest)
     if (take(&rest, "$omp"))
         note_openmp(scanner, rest);
     else if (take(&rest, "$acc") || take(&rest, "dir$") || take(&rest, "gcc$"))
-        scanner->has_directive |= !starts_with(rest, "end");
+        scanner->has_directive |= !comes_next(rest, "end");
 }
 
 static void note_loop(struct scanner *scanner, const char *start, struct cursor rest,

@@ -1,5 +1,6 @@
 #include "report/export/insertion.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
@@ -49,10 +50,10 @@ bool sd3i_is_directive(const sd3_loop *loop)
 {
     bool is_c = loop->info.form == SD3_FORM_C_FOR;
     const char *start = is_c ? "#pragma omp " : "!$omp ", *at = loop->pragma;
-    if (loop->info.form == SD3_FORM_OTHER || strncmp(at, start, strlen(start)) != 0)
+    if (loop->info.form == SD3_FORM_OTHER || !starts_with(at, start))
         return false;
     while (*at) {
-        bool is_break = !is_c && strncmp(at, fortran_break, strlen(fortran_break)) == 0;
+        bool is_break = !is_c && starts_with(at, fortran_break);
         size_t length = is_break ? strlen(fortran_break) : printable_length(at);
         if (!length || (at[0] == '\\' && !at[1 + strspn(at + 1, " ")]) ||
             (at[0] == '/' && at[1] == '*'))
@@ -72,7 +73,7 @@ static void join_lines(char *pragma)
 {
     char *out = pragma;
     for (const char *at = pragma; *at;) {
-        if (strncmp(at, fortran_break, strlen(fortran_break)) == 0)
+        if (starts_with(at, fortran_break))
             at += strlen(fortran_break);
         else
             *out++ = *at++;

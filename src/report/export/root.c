@@ -1,5 +1,7 @@
 #include "report/export/root.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,11 +14,6 @@ static char *resolve_directory(const char *name)
         path = NULL;
     free(real);
     return path;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool sd3i_find_root(const char *source_directory, struct root *root)

@@ -1,5 +1,6 @@
 #include "report/load/document.h"
 
+#include "base/text.h"
 #include "report/load/outline.h"
 
 #include <errno.h>
@@ -24,11 +25,6 @@ void sd3i_refuse_file(struct loader *loader, sd3_status status, const char *caus
     (void)vsnprintf(text + used, sizeof loader->problem.text - used, cause, arguments);
     va_end(arguments);
     loader->status = status;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static const char *start_of(const char *text)

@@ -7,16 +7,12 @@
 #include "report/load/tape.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
 
 enum {
     MOST_WHOLE_DIGITS = 18, /* They fit an int64_t. */
     MOST_REAL_DIGITS = 15   /* They fit a double exactly, so one division rounds correctly. */
 };
-
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
 
 /* `at` is just inside the quotes. */
 static ALWAYS_INLINE const char *scan_string(const char *at, const char **text, uint32_t *length)

@@ -1,13 +1,10 @@
 #include "static/read/listing.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool starts_with(const char *line, const char *start)
-{
-    return strncmp(line, start, strlen(start)) == 0;
-}
 
 static bool is_debug_note(const char *line)
 {

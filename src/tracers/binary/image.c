@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "tracers/binary/image_tables.h"
 
 #include <fcntl.h>
@@ -78,8 +79,7 @@ const char *image_path(const struct image *image)
 
 const char *image_name(const struct image *image)
 {
-    const char *slash = strrchr(image->path, '/');
-    return slash ? slash + 1 : image->path;
+    return last_component(image->path);
 }
 
 struct Elf *image_elf(const struct image *image)

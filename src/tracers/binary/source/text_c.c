@@ -1,14 +1,10 @@
 /* text_c.c - the tokens and loop statements of C and C++. */
+#include "base/text.h"
 #include "tracers/binary/source/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_in_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || letter & 0x80;
-}
 
 /* The end of the blank or comment that starts here, or else `at`. */
 static const char *skip_space(const char *at)
@@ -49,9 +45,9 @@ static const char *skip_token(const char *at, enum token_kind *kind)
     *kind = TOKEN_LITERAL;
     if (*at == '"' || *at == '\'')
         return skip_quoted(at);
-    if (is_in_word(*at)) {
+    if (is_in_c_word(*at)) {
         bool is_number = isdigit((unsigned char)*at);
-        while (is_in_word(*at) || (is_number && (*at == '.' || *at == '\'')))
+        while (is_in_c_word(*at) || (is_number && (*at == '.' || *at == '\'')))
             at++;
         if (*at == '"' && at[-1] == 'R')
             return skip_raw_string(at);
@@ -60,7 +56,7 @@ static const char *skip_token(const char *at, enum token_kind *kind)
     }
     *kind = TOKEN_SIGN;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (*at == signs[i][0] && strncmp(at, signs[i], strlen(signs[i])) == 0)
+        if (*at == signs[i][0] && starts_with(at, signs[i]))
             return at + strlen(signs[i]);
     return at + 1;
 }

@@ -1,5 +1,6 @@
 #include "tracers/binary/source/units.h"
 
+#include "base/text.h"
 #include "tracers/binary/source/demangle.h"
 #include "tracers/binary/source/scopes.h"
 
@@ -98,11 +99,6 @@ struct unit *unit_at(struct source *source, uint64_t address)
         ADOPT_ARRAY(source, unit->externs);
     }
     return unit;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* Debug data does not say which headers the compiler took for the system's. */
