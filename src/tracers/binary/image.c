@@ -65,7 +65,6 @@ void image_close(struct image *image)
     free(image->segments.items);
     free(image->functions.items);
     free(image->objects.items);
-    free(image->thread_locals.items);
     free(image->relocations.items);
     free(image->stubs.items);
     free(image->path);

@@ -55,11 +55,9 @@ const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *
 /* The word there, once it has been relocated. False if the file does not tell. */
 bool image_pointer(const struct image *image, uint64_t address, uint64_t *value);
 
-/* The symbol whose extent holds an address, or NULL. Thread-local objects count from the start of
-   the module's block. */
+/* The symbol whose extent holds an address, or NULL. */
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
 const struct symbol *image_object_at(const struct image *image, uint64_t address);
-const struct symbol *image_thread_local_at(const struct image *image, uint64_t offset);
 
 /* All of them, by address. */
 const struct symbol *image_functions(const struct image *image, size_t *count);

@@ -25,7 +25,7 @@ struct image {
     size_t file_size;
     ARRAY_OF(GElf_Phdr) segments; /* The bytes of each lie in the file. */
 
-    symbol_list functions, objects, thread_locals; /* These and the next are by address. */
+    symbol_list functions, objects; /* These and the next are by address. */
     ARRAY_OF(struct relocation) relocations;
     const char *soname;
 

@@ -22,8 +22,6 @@ static symbol_list *list_for(struct image *image, const GElf_Sym *symbol)
         return &image->functions;
     case STT_OBJECT:
         return symbol->st_size ? &image->objects : NULL;
-    case STT_TLS:
-        return symbol->st_size ? &image->thread_locals : NULL;
     default:
         return NULL;
     }
@@ -135,7 +133,6 @@ bool read_symbols(struct image *image)
         return false;
     settle(&image->functions);
     settle(&image->objects);
-    settle(&image->thread_locals);
     if (!read_sections(image, SHT_RELA, read_relocations))
         return false;
     SORT_BY_ADDRESS(image->relocations);
@@ -150,11 +147,6 @@ const struct symbol *image_function_at(const struct image *image, uint64_t addre
 const struct symbol *image_object_at(const struct image *image, uint64_t address)
 {
     return item_around(ITEMS_OF(image->objects), address);
-}
-
-const struct symbol *image_thread_local_at(const struct image *image, uint64_t offset)
-{
-    return item_around(ITEMS_OF(image->thread_locals), offset);
 }
 
 const struct symbol *image_functions(const struct image *image, size_t *count)

@@ -8,8 +8,7 @@
 
 enum {
     DEEPEST_ENTRY = 200, /* Debug data is not trusted, so no walk goes deeper. */
-    DWARF_RBP = 6,
-    DWARF_RSP = 7
+    DWARF_RBP = 6
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument.
