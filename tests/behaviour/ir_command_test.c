@@ -1,6 +1,7 @@
 /* sd3-ir, as a user runs it. */
 #include "shell.h"
 
+#include <signal.h>
 #include <string.h>
 
 static const char program[] = "int a, b, c, d, unrelated, rare;\n"
@@ -209,7 +210,14 @@ Test(ir_command, failures_leave_files_alone)
     expect_output("cat kept", "old");
     expect_failure("sd3-ir absent.ll", 1, "absent.ll");
     expect_failure("sd3-ir -o p.ll p.ll", 1, "also the input");
+    expect_failure("ln kept hard; sd3-ir --profile hard -o kept p.ll", 1, "also the input");
     expect_failure("sd3-ir -o /dev/full p.ll", 1, "No space left");
+    expect_failure("ulimit -f 1; sd3-ir --format json -o kept p.ll", 1, "File too large");
+    expect_failure("mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; sd3-ir --format dot p.ll >&4", 1,
+                   "Broken pipe");
+    expect_failure("sd3-ir --profile pipe -o kept p.ll & exec 3>pipe; kill $!; wait $!",
+                   128 + SIGTERM, "");
+    expect_output("cat kept; find . -name '.sd3*'", "old");
 }
 
 Test(ir_command, the_command_line_is_checked)

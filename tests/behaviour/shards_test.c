@@ -194,4 +194,16 @@ Test(mpi, a_dead_rank_fails_the_job)
     cr_expect(result.status != 0 && result.status != 124, "status %d", result.status);
     expect_success("test ! -e out");
 }
+
+/* Opening the pipe shows that the first rank is about to start. */
+Test(mpi, an_interrupted_rank_fails_the_job)
+{
+    write_file("endless", "begin l\nrepeat 1000000000000\niter\nwrite w 0 8\nend-repeat\nend\n");
+    struct result result =
+        shell("mkfifo pipe; printf kept >out; " RANKS "-n 2 sh -c 'echo $$ >pid$PMI_RANK; "
+              "exec sd3-replay --engine pairwise -o out --record pipe endless' & "
+              "exec 3<pipe; kill $(cat pid0); wait $!");
+    cr_expect(result.status != 0 && result.status != 124, "status %d", result.status);
+    cr_expect_str_eq(expect_success("cat out"), "kept");
+}
 #endif

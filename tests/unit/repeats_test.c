@@ -301,6 +301,40 @@ static void repeats_agree_with_the_oracle(void **state)
     assert_true(count < 20 || shortened > count / 2);
 }
 
+/* One record has a value from before the repeat, and one that crosses the whole block. */
+static void the_least_distance_may_come_from_before_the_repeat(void **state)
+{
+    (void)state;
+    for (size_t iterations = 1; iterations <= 4; iterations++) {
+        struct program program = {0};
+        event_list *events = &program.events, all = {0};
+        add_event(events, SD3_BEGIN, TIME_LOOP, 0, 0);
+        add_event(events, SD3_WRITE, 0, 64, 8);
+        size_t first = events->count;
+        add_event(events, SD3_ITER, 0, 0, 0);
+        add_event(events, SD3_READ, 1, 64, 8);
+        add_event(events, SD3_WRITE, 0, 72, 8);
+        for (size_t i = 1; i < iterations; i++)
+            add_event(events, SD3_ITER, 0, 0, 0);
+        add_event(events, SD3_READ, 1, 72, 8);
+        size_t end = events->count;
+        add_event(events, SD3_END_LOOP, 0, 0, 0);
+        REQUIRE(ARRAY_PUSH(program.pieces, (struct piece){0, first, 1}));
+        REQUIRE(ARRAY_PUSH(program.pieces, (struct piece){first, end, 10}));
+        REQUIRE(ARRAY_PUSH(program.pieces, (struct piece){end, events->count, 1}));
+
+        write_out(&all, &program);
+        char *expected = run_oracle(&all);
+        sd3_session *session = new_session((sd3_options){0});
+        send(&program, false, to_session, session);
+        expect_profile(session, expected, 0);
+        free(expected);
+        free(all.items);
+        free(events->items);
+        free(program.pieces.items);
+    }
+}
+
 struct outer_block {
     const struct program *program;
     uint64_t plays;
@@ -514,6 +548,7 @@ int main(void)
         {"mixed", repeats_agree_with_the_oracle, NULL, NULL, &styles[2]},
         {"points", repeats_agree_with_the_oracle, NULL, NULL, &styles[3]},
         {"deep", repeats_agree_with_the_oracle, NULL, NULL, &styles[4]},
+        cmocka_unit_test(the_least_distance_may_come_from_before_the_repeat),
         cmocka_unit_test(nested_repeats_agree_with_the_oracle),
         cmocka_unit_test(the_longest_repeat_costs_two_blocks),
         cmocka_unit_test(iterations_past_the_limit_are_refused_at_once),
