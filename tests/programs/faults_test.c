@@ -88,7 +88,7 @@ Test(run_faults, what_the_program_is_given_is_not_overwritten)
    that has spoiled its own cursor crashes, and sd3-run then ends likewise, after its report. */
 static void scribble(const char *command, unsigned usual_count)
 {
-    unsigned first = (unsigned)number_from_environment("SD3_TEST_SEED", 1), noticed = 0;
+    unsigned first = (unsigned)number_from_environment("SD3_TEST_SEED", 0), noticed = 0;
     unsigned count = (unsigned)number_from_environment("SD3_TEST_COUNT", usual_count);
     setenv("COMMAND", command, 1);
     for (unsigned seed = first; seed < first + count; seed++) {

@@ -88,6 +88,8 @@ int main(int argc, char **argv)
     struct ring *ring = own_ring();
     struct stream *stream = &ring->streams[ring->streams[0].state ? 0 : MACHINE_STREAM];
     work((void *)2);
+    if (seed == 0) // The analyzer passes over the stream, and its writer waits for room.
+        stream->state = STREAM_FREE;
     if (seed % 5 == 1)
         scribble(ring, offsetof(struct ring, tool.its_file));
     if (seed % 5 == 2)
