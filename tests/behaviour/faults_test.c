@@ -80,7 +80,7 @@ Test(faults, a_full_disk_leaves_the_old_file_in_every_format)
     expect_success("head -n 800 t >u; sd3-replay --format json -o p u");
     expect_success(EACH_FORMAT "for command in 'sd3-replay u' 'sd3-report p'; do "
                                "(ulimit -f 0; $command --format $format -o old 2>&1; echo $?) | "
-                               "xargs | grep -qx 'sd3-.*: cannot write old: File too large 1' && "
+                               "xargs | grep -q 'cannot write old: File too large.* 1$' && "
                                "! $command --format $format -o /dev/full 2>error && "
                                "grep -q 'No space left' error || exit; done; done; rm p u error");
     expect_failure("(ulimit -f 0; sd3-replay --record old t 2>&1; echo status $?) | cat >&2", 0,

@@ -5,6 +5,7 @@
 set -euo pipefail
 
 cd "$2"
+# Workers race on the counters of code built without -pthread, and gcovr balks at a negative count.
 gcovr --root "$1" --filter "$1/src/" --exclude "$1/src/(static|tools|tracers)/" -j "$(nproc)" \
     --gcov-ignore-parse-errors --txt coverage.txt --csv coverage.csv src
 awk -F, '
