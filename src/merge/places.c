@@ -99,7 +99,9 @@ static bool match_part(struct matching *matching, struct part *part)
         if (!place || merger->files.texts.out_of_memory)
             return false;
         ids[i] = (uint32_t)(place - (struct known_place *)matching->known.rows);
-        if (place->first_user) {
+        /* A fingerprint covers ids and not names, so shards must list the names in one order. */
+        bool is_in_order = merger->adds_runs || i == 0 || ids[i] > ids[i - 1];
+        if (place->first_user && is_in_order) {
             matching->has_kin[part->number] = matching->has_kin[place->first_user->number] = true;
         } else if (part->number < merger->tallied) {
             place->first_user = part;
