@@ -84,9 +84,13 @@ static bool open_record(struct analysis *analysis, const char *input, const stru
 }
 
 static bool start_session(struct analysis *analysis, const struct options *options,
-                          const sd3_options *chosen)
+                          sd3_options chosen)
 {
-    sd3_status status = sd3_session_create(chosen, &analysis->session);
+    tune_malloc(options->has_memory_limit || chosen.shard_count > 1);
+    if (!is_live(analysis))
+        chosen.memory_limit = limit_for_replay_session(
+            chosen.memory_limit, analysis->record.writer && !analysis->is_recorded);
+    sd3_status status = sd3_session_create(&chosen, &analysis->session);
     for (size_t i = 0; i < options->assumption_count && !status; i++)
         status = sd3_assume(analysis->session, options->assumptions[i].kind,
                             options->assumptions[i].name);
@@ -108,7 +112,7 @@ static bool start_analyzing(struct analysis *analysis, const struct options *opt
     analysis->is_plain = options->session.engine == SD3_ENGINE_PAIRWISE;
     analysis->gate = &options->gate;
     analysis->only_thread = options->session.only_thread;
-    return start_session(analysis, options, &options->session);
+    return start_session(analysis, options, options->session);
 }
 
 static bool open_parts(struct analysis *analysis, const struct options *options, const char *input,
@@ -354,8 +358,9 @@ bool analysis_start_pass(struct analysis *analysis, struct shard_name shard)
     sd3_options chosen = analysis->options->session;
     chosen.shard = shard.index;
     chosen.shard_count = shard.count;
+    chosen.jobs = jobs_within(chosen.memory_limit, chosen.jobs);
     malloc_trim(0);
-    return start_session(analysis, analysis->options, &chosen);
+    return start_session(analysis, analysis->options, chosen);
 }
 
 void analysis_adopt(struct analysis *analysis, sd3_profile *profile, bool is_all)

@@ -6,7 +6,10 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static const struct {
@@ -38,6 +41,57 @@ unsigned local_ranks(void)
 {
     uint64_t said = max_u64(number_in("MPI_LOCALNRANKS"), number_in("OMPI_COMM_WORLD_LOCAL_SIZE"));
     return (unsigned)max_u64(said, 1);
+}
+
+/* The process that started this machine's ranks is at the other end of their sockets. Or 0. */
+static long find_proxy(void)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    bool is_known = getenv("PMI_FD") && getsockopt((int)number_in("PMI_FD"), SOL_SOCKET,
+                                                   SO_PEERCRED, &peer, &size) == 0;
+    return is_known ? peer.pid : 0;
+}
+
+/* The kernel adds a child's page faults to its parent's when that has waited for it. */
+static bool has_lost_child(long process)
+{
+    enum {
+        FIELDS_FROM_NAME_TO_CHILD_FAULTS = 9
+    };
+    char path[64], line[256] = "";
+    (void)snprintf(path, sizeof path, "/proc/%ld/stat", process);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        (void)!fgets(line, sizeof line, file);
+        (void)fclose(file);
+    }
+    const char *field = strrchr(line, ')');
+    for (int i = 0; field && i < FIELDS_FROM_NAME_TO_CHILD_FAULTS; i++)
+        field = strchr(field + 1, ' ');
+    return field && strtoull(field, NULL, 10) > 0;
+}
+
+/* UINT_MAX if /proc does not say. */
+static unsigned count_children(long process)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", process, process);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return UINT_MAX;
+    unsigned count = 0;
+    for (int letter; (letter = getc(file)) != EOF;)
+        count += letter == ' ';
+    (void)fclose(file);
+    return count;
+}
+
+/* Too few children alone might mean that the proxy is still starting them. */
+bool local_rank_has_ended(void)
+{
+    long proxy = find_proxy();
+    return has_lost_child(proxy) && count_children(proxy) < number_in("MPI_LOCALNRANKS");
 }
 
 /* A launcher that binds its ranks has divided the cores already. */

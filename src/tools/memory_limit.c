@@ -5,6 +5,7 @@
 #include "tools/launcher.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -12,6 +13,11 @@
 enum {
     PERCENT_ALONE = 80,
     PERCENT_BESIDE_PROGRAM = 60,
+    /* A job has a queue, a chunk and a list of iterations of its own, and 8 MiB of stack. */
+    BYTES_FOR_EACH_JOB = 16 << 20,
+    READER_BYTES = 4 << 20,
+    WRITER_BYTES = 6 << 20,
+    LEAST_MAPPED_BYTES = 128 << 10,
     CALLS_BETWEEN_CLOCKS = 16,
     NANOSECONDS_BETWEEN_LOOKS = 10000000
 };
@@ -124,6 +130,29 @@ uint64_t default_memory_limit(bool is_live)
         shared / local_ranks() / 100 * (is_live ? PERCENT_BESIDE_PROGRAM : PERCENT_ALONE);
     /* To a session, 0 would be no limit. */
     return max_u64(min_u64(share, room_in_process() / 100 * PERCENT_ALONE), 1);
+}
+
+unsigned jobs_within(uint64_t limit, unsigned jobs)
+{
+    return (unsigned)min_u64(jobs, max_u64(limit / BYTES_FOR_EACH_JOB, 1));
+}
+
+/* A limit too small for the command itself cannot be kept, but need not be useless. */
+uint64_t limit_for_replay_session(uint64_t limit, bool records)
+{
+    uint64_t own = measure_process_memory().resident + READER_BYTES + (records ? WRITER_BYTES : 0);
+    return limit - min_u64(own, limit / 2);
+}
+
+void tune_malloc(bool is_tight)
+{
+    /* Left to itself it raises this threshold, and tables that grow leave holes in its heap. */
+    if (is_tight)
+        mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
+    /* Each further arena would reserve 64 MiB of addresses. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
 }
 
 sd3_problem describe_shortage(sd3_status status, uint64_t limit)

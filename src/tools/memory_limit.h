@@ -14,6 +14,15 @@ uint64_t default_memory_limit(bool is_live);
    are those of /proc/self/cgroup and /proc/self/mountinfo. */
 uint64_t cgroup_memory_limit(const char *groups_path, const char *mounts_path);
 
+/* As many of `jobs` as leave most of the limit to the analysis itself. */
+unsigned jobs_within(uint64_t limit, unsigned jobs);
+
+/* What a replay's session may take of the limit, now: the command needs the rest. */
+uint64_t limit_for_replay_session(uint64_t limit, bool records);
+
+/* Keeps malloc from wasting what the process is short of. `is_tight` costs it a little time. */
+void tune_malloc(bool is_tight);
+
 /* Words for SD3_E_MEMORY or SD3_E_MEMORY_LIMIT. */
 sd3_problem describe_shortage(sd3_status status, uint64_t limit);
 

@@ -301,11 +301,11 @@ enum parse_result parse_options(enum command command, int argc, char **argv,
         (void)fprintf(stderr, "Try '%s --help'.\n", command_entries[command].name);
         return PARSE_FAILED;
     }
-    if (options->session.jobs == 0)
-        options->session.jobs = default_jobs();
     options->has_memory_limit = options->session.memory_limit > 0;
     if (!options->has_memory_limit)
         options->session.memory_limit = default_memory_limit(command == COMMAND_RUN);
+    if (options->session.jobs == 0)
+        options->session.jobs = jobs_within(options->session.memory_limit, default_jobs());
     if (options->ir.slice.line && !has_direction(&options->ir))
         options->ir.directions[SD3_IR_BACKWARD] = options->ir.directions[SD3_IR_FORWARD] = true;
     return PARSE_PROCEED;

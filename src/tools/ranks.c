@@ -2,6 +2,7 @@
 
 #include "tools/complain.h"
 #include "tools/launcher.h"
+#include "tools/memory_limit.h"
 #include "tools/mpi/transport.h"
 #include "tools/shards.h"
 #include "tools/support.h"
@@ -10,7 +11,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <signal.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,7 +20,9 @@
 #define ALONE_HINT "give each rank its own --shard, or set SD3_MPI=0 if they are to work apart"
 
 enum {
-    SECONDS_TO_START = 60
+    NANOSECONDS_A_LOOK = 100000000,
+    MOST_LOOKS = 600,
+    SIGHTINGS_TO_BELIEVE = 3
 };
 
 enum meeting {
@@ -62,6 +66,14 @@ static bool works_apart(char **arguments)
     return false;
 }
 
+/* MPICH's network library reads these as it is loaded. The user's own settings stand. */
+static void configure_ucx(void)
+{
+    setenv("UCX_LOG_FILE", "stderr", false);        /* Not among the lines of the report. */
+    setenv("UCX_MM_RX_BUFS_GROW", "16", false);     /* It would start with 4 MB of buffers. */
+    setenv("UCX_WARN_UNUSED_ENV_VARS", "n", false); /* As that one is without shared memory. */
+}
+
 /* Returns why it cannot, or NULL. */
 static const char *load_transport(struct launched launched)
 {
@@ -70,27 +82,46 @@ static const char *load_transport(struct launched launched)
         return "its launcher is not MPICH's (mpiexec.mpich)";
     if (!find_support_file("mpi", TRANSPORT_FILE, path))
         return "it was built without MPI";
+    configure_ucx();
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     job.transport = module ? dlsym(module, TRANSPORT_SYMBOL) : NULL;
     return job.transport ? NULL : dlerror();
 }
 
-static void give_up_starting(int number)
+/* A launcher may overlook a rank that ends before it has joined, and MPI would wait for ever. It
+   does notice when this one ends. */
+static void *watch_start(void *has_started)
 {
-    (void)number;
-    static const char message[] = "sd3-replay: the other ranks did not start within a minute\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    const char *cause = "the other ranks did not start within a minute";
+    for (unsigned look = 0, sightings = 0; look < MOST_LOOKS; look++) {
+        struct timespec due;
+        clock_gettime(CLOCK_MONOTONIC, &due);
+        due.tv_sec += (due.tv_nsec + NANOSECONDS_A_LOOK) / 1000000000;
+        due.tv_nsec = (due.tv_nsec + NANOSECONDS_A_LOOK) % 1000000000;
+        if (sem_clockwait(has_started, CLOCK_MONOTONIC, &due) == 0)
+            return NULL;
+        sightings = local_rank_has_ended() ? sightings + 1 : 0;
+        if (sightings == SIGHTINGS_TO_BELIEVE) {
+            cause = "another rank ended before it had joined";
+            break;
+        }
+    }
+    complain("%s", cause);
     _exit(EXIT_FAILURE);
 }
 
-/* A launcher may overlook a rank that ends before it has joined, and MPI would wait for ever. */
 static const char *start_transport(struct launched launched)
 {
-    void (*before)(int) = signal(SIGALRM, give_up_starting);
-    alarm(SECONDS_TO_START);
+    sem_t has_started;
+    pthread_t watcher;
+    sem_init(&has_started, false, 0);
+    tune_malloc(true);
+    if (pthread_create(&watcher, NULL, watch_start, &has_started) != 0)
+        return "it cannot start a thread";
     job.transport->start(&job.rank, &job.count);
-    alarm(0);
-    (void)signal(SIGALRM, before);
+    sem_post(&has_started);
+    pthread_join(watcher, NULL);
+    sem_destroy(&has_started);
     if (job.count == launched.count)
         return NULL;
     job.transport->finish();

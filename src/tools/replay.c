@@ -77,9 +77,10 @@ static struct pass read_trace(struct replay *replay)
     /* It starts with the place, as editors expect. */
     if (replay->status < SD3_OK && !replay->has_told_error)
         tell("%s", sd3_reader_error(reader));
-    replay->has_told_error |= replay->status < SD3_OK;
-    if (replay->status == SD3_OK && analysis_was_refused(replay->analysis))
+    bool was_refused = replay->status == SD3_OK && analysis_was_refused(replay->analysis);
+    if (was_refused && !replay->has_told_error)
         tell_position(replay, reader);
+    replay->has_told_error |= replay->status < SD3_OK || was_refused;
     sd3_reader_destroy(reader);
 
     if (interruption_signal() || (replay->status < SD3_OK && is_worth_reporting(replay)))
@@ -119,7 +120,8 @@ static void explain_shortage(const struct replay *replay, sd3_status shortage,
                        MOST_PASSES);
     else if (replay->rewind_error == ESPIPE)
         (void)snprintf(cause, sizeof cause,
-                       "and a pipe is kept for further passes only if --memory-limit is given");
+                       "and a pipe cannot be read twice: give a file, or give --memory-limit so "
+                       "that the pipe is kept for further passes");
     else if (replay->rewind_error)
         (void)snprintf(cause, sizeof cause, "and %s cannot be %s for further passes: %s",
                        replay->input.name, replay->input.start < 0 ? "kept in $TMPDIR" : "rewound",

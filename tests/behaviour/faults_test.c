@@ -58,7 +58,7 @@ Test(faults, a_signal_stops_a_long_call)
 
 Test(faults, a_signal_stops_the_passes_and_leaves_no_spool)
 {
-    expect_failure(STOP "TMPDIR=. stop INT sd3-replay --jobs 1 --memory-limit 2M --format json - "
+    expect_failure(STOP "TMPDIR=. stop INT sd3-replay --jobs 1 --memory-limit 4M --format json - "
                         ">../p",
                    128 + SIGINT, "the replay was cut short");
     cr_expect_str_eq(expect_success("jq -r '.complete, .shards' ../p"), "false\nnull\n");
@@ -92,7 +92,7 @@ Test(faults, a_full_disk_for_the_spool_leaves_the_profile_incomplete)
 {
     const char *said =
         expect_success("cat t | (ulimit -f 8; TMPDIR=. sd3-replay --jobs 1 "
-                       "--memory-limit 2M --format json - 2>&1; echo status $?) | cat");
+                       "--memory-limit 4M --format json - 2>&1; echo status $?) | cat");
     expect_part(said, "cannot be kept in $TMPDIR for further passes: File too large");
     expect_part(said, "\"complete\": false");
     expect_part(said, "status 1");

@@ -5,6 +5,7 @@
 #include "support/harness.h"
 
 #include <stdarg.h>
+#include <sys/resource.h>
 
 TestSuite(limits, .init = enter_scratch_directory, .fini = leave_scratch_directory);
 
@@ -272,4 +273,25 @@ Test(limits, saved_profiles)
         capped(LITTLE, PROFILE("echo '\"loops\": ['; yes {}, | head -n 500000; echo {}]")), 1,
         ".loops: has more than 500000 items");
     expect_failure(capped(LITTLE, "yes | sd3-report -"), 1, "<stdin> is no profile");
+}
+
+/* It needs about 40 MiB. */
+#define WRITE_SCATTERED                                                                  \
+    "awk 'BEGIN { print \"begin l\"; for (i = 0; i < 200000; i++) print \"iter\\nbegin " \
+    "m\\niter\\nwrite w\", int(rand() * 3000000) * 8, 8, \"\\nend\"; print \"end\" }' >t"
+
+Test(limits, a_replay_stays_below_its_memory_limit_as_a_whole)
+{
+    expect_success(WRITE_SCATTERED);
+    expect_failure("sd3-replay --jobs 2 --memory-limit 24M t", 0, "passes");
+    struct rusage used;
+    REQUIRE(getrusage(RUSAGE_CHILDREN, &used) == 0);
+    cr_expect_leq(used.ru_maxrss, 24 << 10, "%ld KiB", used.ru_maxrss);
+}
+
+Test(limits, a_replay_stays_exact_in_few_addresses)
+{
+    expect_success(WRITE_SCATTERED " && " REPLAY "--format json -o whole.json t");
+    expect_failure(capped(24, "sd3-replay --format json t | cmp - whole.json"), 0, "passes");
+    expect_failure(capped(24, "cat t | sd3-replay -"), 1, "give a file, or give --memory-limit");
 }

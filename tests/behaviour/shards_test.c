@@ -6,10 +6,11 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define JSON "sd3-replay --format json "
-/* The trace needs about three times this. */
-#define TIGHT JSON "--jobs 1 --memory-limit 3M "
+/* The session gets half of so low a limit, and the trace needs about three times that. */
+#define TIGHT JSON "--jobs 1 --memory-limit 6M "
 #define SAME " | cmp - whole.json"
 
 enum {
@@ -81,6 +82,18 @@ Test(shards, merge_into_the_whole_profile)
     expect_failure("sd3-report 0.json other.json 2.json", 1, "events");
 }
 
+/* Ids go by first use, so the two traces have the same events. */
+Test(shards, of_traces_whose_names_are_swapped_do_not_merge)
+{
+    write_file("u", "begin l\nwrite a 0 8\nwrite b 28672 8\nend\nbegin m\nread c 0 32768\nend\n");
+    expect_success(JSON
+                   "--shard 0/2 -o 0.json u && sed 's/ a / B /; s/ b / a /; s/B/b/' u | " JSON
+                   "--shard 1/2 -o sites.json - && sed 's/ l$/ M/; s/ m$/ l/; s/M/m/' u | " JSON
+                   "--shard 1/2 -o loops.json -");
+    expect_failure("sd3-report 0.json sites.json", 1, "have different sites");
+    expect_failure("sd3-report 0.json loops.json", 1, "have different loops");
+}
+
 Test(shards, with_followers_are_exact_too)
 {
     expect_success(JSON "--nests --states -o whole.json t && for i in 0 1; do " JSON
@@ -92,11 +105,16 @@ Test(shards, with_followers_are_exact_too)
 
 Test(shards, a_trace_that_does_not_fit_takes_several_passes)
 {
-    expect_one_line(TIGHT "t.zst" SAME, 0, "--memory-limit of 3 MiB, so it took");
+    expect_one_line(TIGHT "t.zst" SAME, 0, "--memory-limit of 6 MiB, so it took");
     expect_one_line("cat t | " TIGHT "-" SAME, 0, "passes");
     expect_one_line(TIGHT "--record again.zst t" SAME " && cmp again.zst t.zst", 0, "passes");
     expect_success(JSON "--loop a.c:7 -o whole.json t");
     expect_one_line(TIGHT "--loop a.c:7 t" SAME, 0, "passes");
+}
+
+Test(shards, passes_take_no_more_jobs_than_fit)
+{
+    expect_one_line(JSON "--jobs 4 --memory-limit 10M t.zst" SAME, 0, "passes");
 }
 
 Test(shards, a_shard_is_divided_again_as_it_needs)
@@ -114,6 +132,14 @@ Test(shards, a_flaw_in_the_trace_is_told_once_in_all_passes)
     struct result result = shell(TIGHT "-o passes.json t");
     cr_expect(result.status == 1 && lines_in(result.err) == 2, "%s", result.err);
     expect_success("cat passes.json" SAME);
+}
+
+Test(shards, so_is_an_event_that_the_analysis_refuses)
+{
+    struct result result =
+        shell("seq -f 'variable mix name=v%.0f role=reduction op=+' 4097 >>t; " TIGHT "t");
+    cr_expect(result.status == 1 && lines_in(result.err) == 3, "%s", result.err);
+    expect_part(result.err, "more than 4096 variables");
 }
 
 static void expect_incomplete(const char *command, const char *cause)
@@ -153,9 +179,15 @@ Test(mpi, gives_the_report_of_one_process)
                    "-n 2 sd3-replay --hottest 1 -o two t 2>/dev/null && cmp one two");
     expect_one_line(RANKS "-n 2 sd3-replay --require-parallel a.c:3 --require-parallel a.c:7 t", 3,
                     "a.c:7");
-    expect_failure(RANKS "-n 2 " JSON "--jobs 1 --memory-limit 2M t.zst" SAME, 0, "passes");
+    expect_failure(RANKS "-n 2 " JSON "--jobs 1 --memory-limit 4M t.zst" SAME, 0, "passes");
     expect_one_line("sd3-replay --dump t >one && " RANKS "-n 2 sd3-replay --dump t | cmp - one", 0,
                     "only rank 0 works");
+}
+
+Test(mpi, its_own_warnings_stay_out_of_the_report)
+{
+    expect_failure("UCX_WARN_UNUSED_ENV_VARS=y UCX_NO_SUCH_SETTING=1 " RANKS "-n 2 " JSON "t" SAME,
+                   0, "");
 }
 
 Test(mpi, a_script_may_keep_its_ranks_apart)
@@ -181,6 +213,17 @@ Test(mpi, a_rank_that_fails_or_differs_fails_the_job)
                     "rank 1: sd3-replay: cannot read missing");
     expect_one_line("sed 4,5d t >u; " RANKS "-n 1 sd3-replay -o out t : -n 1 sd3-replay -o out u",
                     1, "rank 1");
+    expect_success("test ! -e out");
+}
+
+Test(mpi, a_rank_that_never_joins_fails_the_job_but_a_late_one_does_not)
+{
+    expect_success(RANKS "-n 1 " JSON "t : -n 1 sh -c 'sleep 0.6; " JSON "t'" SAME);
+    if (access("/proc/thread-self/children", R_OK) != 0)
+        cr_skip_test("this kernel does not list a process's children");
+    struct result result = shell(RANKS "-n 2 sd3-replay -o out t : -n 1 true");
+    cr_expect_neq(result.status, 0);
+    expect_part(result.err, "another rank ended before it had joined");
     expect_success("test ! -e out");
 }
 
