@@ -60,5 +60,9 @@ inputs=(*)
 [[ ! -e ${inputs[0]} ]] || options+=(-seed_inputs="$(IFS=, && echo "${inputs[*]}")")
 # Reports quote and patch the files that the seeds name.
 tee solver.c <"$tests/programs/subjects/seed.c" >seed.c
-[[ -v SD3_FUZZ_REPEATABLE ]] || options+=("$fuzzer.corpus")
+if [[ -v SD3_FUZZ_REPEATABLE ]]; then
+    options+=(-use_cmp=0) # Which strings json-c compares depends on its random hashing.
+else
+    options+=("$fuzzer.corpus")
+fi
 exec "$fuzzer" "${options[@]}" -artifact_prefix="$fuzzer-" "${@:3}"
