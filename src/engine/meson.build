@@ -27,6 +27,7 @@ library_sources += files(
   'points/work.c',
   'routing/detector.c',
   'routing/effect.c',
+  'routing/precedents.c',
   'routing/rereads.c',
   'routing/router.c',
   'routing/segment.c',

@@ -8,6 +8,7 @@
 #define SD3_ENGINE_TILES_H
 
 #include "engine/affine/rehearsal.h"
+#include "engine/routing/precedents.h"
 
 /* All zero is ready for use. */
 struct tiler {

@@ -17,23 +17,6 @@ struct probe {
     uint64_t times;
 };
 
-/* What an effect did to one past, and so will do to every run that has it. */
-struct precedent {
-    struct visit writer;
-    struct readers *readers;
-    struct readers *new_readers;
-    uint64_t bytes; /* Of the runs that followed it, whose dependences are not yet recorded. */
-};
-
-enum {
-    MOST_PRECEDENTS = 16
-};
-
-struct precedents {
-    size_t count; /* Ever; the oldest makes way. */
-    struct precedent items[MOST_PRECEDENTS];
-};
-
 struct effect {
     const struct probe *probes;
     size_t probe_count;
@@ -49,9 +32,6 @@ struct effect {
 /* The open invocations must have nodes. */
 void sd3i_apply_effect(struct fitter *fitter, struct router *router, const struct stride *stride,
                        const struct effect *effect);
-
-/* Must follow the last use of an effect that has precedents. */
-void sd3i_close_precedents(struct runs *runs, const struct effect *effect);
 
 /* Applies an access to the runs if it is wide, or else if there is credit for it. */
 bool sd3i_try_access_as_run(struct fitter *fitter, struct router *router, const sd3_stream *access);
