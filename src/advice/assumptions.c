@@ -31,8 +31,8 @@ static const char *variable_at(const struct evidence *evidence, uint32_t site)
     return site_info(evidence->profile, site)->variable;
 }
 
-/* Gives the two fields of a dependence, variable or hazard their values, if an assumption matches.
- */
+/* Gives the two fields of a dependence, variable or hazard their values,
+   if an assumption matches. */
 static bool assume(const struct evidence *evidence, sd3_assumption_kind kind,
                    const char *expression, sd3_remedy *remedy, sd3_ref *assumption)
 {

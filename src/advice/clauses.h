@@ -4,8 +4,8 @@
 
 #include <sd3/profile.h>
 
-/* Sets the loop's clauses and, if it is parallel `as_written`, its pragma. False if memory ran out.
- */
+/* Sets the loop's clauses and, if it is parallel `as_written`, its pragma.
+   False if memory ran out. */
 bool sd3i_write_clauses(sd3_profile *profile, sd3_loop *loop, bool as_written);
 
 /* `clause` is one SD3_CLAUSE_ bit. NULL if memory ran out. */

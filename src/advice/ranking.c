@@ -135,8 +135,8 @@ sd3_status sd3_rank_loops(const sd3_profile *profile, unsigned cores, sd3_rankin
         (const sd3_prospect **)calloc(profile->loop_count + 1, sizeof *listed);
     struct outer *outers = calloc(profile->loop_count + 1, sizeof *outers);
     struct node_facts *facts = calloc(profile->tree->node_count, sizeof *facts);
-    /* A tracer may send a loop's work only as it ends, so those that a crash left open have none.
-     */
+    /* A tracer may send a loop's work only as it ends, so those that a crash left
+       open have none. */
     *made = (sd3_ranking){cores, profile->work && profile->complete, prospects, listed};
     if (prospects && listed && outers && facts) {
         double total = (double)(made->by_work ? profile->work : profile->accesses);

@@ -125,8 +125,8 @@ bool sd3i_graph_components(const struct graph *graph, uint32_t *components, uint
     return ok;
 }
 
-/* Appends what it reaches to `postorder`, and returns the new end. `path` has room for all nodes.
- */
+/* Appends what it reaches to `postorder`, and returns the new end.
+   `path` has room for all nodes. */
 static uint32_t *search_dense(const struct dense_graph *graph, bool is_reversed, uint32_t root,
                               uint64_t *unreached, uint32_t *path, uint32_t *postorder)
 {

@@ -77,7 +77,7 @@ static bool add_loops(struct builder *builder)
 }
 
 /* Adds a thread's totals, and those of its open loops. `seen` is all false, by loop, before and
- * after. */
+   after. */
 static void add_thread(sd3_profile *profile, const struct thread_tally *thread, bool *seen)
 {
     profile->threads += thread->accesses || thread->work || thread->stack.capacity;

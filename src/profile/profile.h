@@ -41,8 +41,8 @@ bool sd3i_profile_add_evidence(const struct draft *draft);
 /* The innermost loop that began, of this one and those whose text holds it. */
 sd3_ref sd3i_draft_begun_loop(const struct draft *draft, sd3_ref loop);
 
-/* Both are false if memory ran out. Objects are added last, once all that refers to them is there.
- */
+/* Both are false if memory ran out. Objects are added last, once all that refers to
+   them is there. */
 bool sd3i_profile_describe_site(const struct draft *draft, uint32_t id, sd3_site *site);
 bool sd3i_profile_add_objects(const struct draft *draft);
 

@@ -53,8 +53,8 @@ bool sd3i_cells_visit(struct cells *cells, struct lineage *lineage, struct range
 /* Leaves a cell that is not split with no past and no memory. */
 void sd3i_cell_erase(struct cell *cell, struct lineage *lineage);
 
-/* Asks the cache for the cells of some events, at most FETCHED_EVENTS, so that the misses overlap.
- */
+/* Asks the cache for the cells of some events, at most FETCHED_EVENTS,
+   so that the misses overlap. */
 void sd3i_cells_fetch(struct cells *cells, const sd3_event *events, size_t count);
 
 void sd3i_cells_destroy(struct cells *cells, struct lineage *lineage);

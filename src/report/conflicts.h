@@ -1,5 +1,5 @@
 /* conflicts.h - a loop's carried dependences that stand, gathered as a reader of the source sees
- * them. */
+   them. */
 #ifndef SD3_REPORT_CONFLICTS_H
 #define SD3_REPORT_CONFLICTS_H
 

@@ -6,7 +6,7 @@
 #include "writing/page.h"
 
 /* The mark's line with its caret if it has a label. False, and nothing, if the source cannot be
- * shown. */
+   shown. */
 bool sd3i_quote_mark(struct page *page, struct mark mark);
 
 /*

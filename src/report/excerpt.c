@@ -206,8 +206,8 @@ static void say_underline(struct page *page, const struct caret *caret, const st
         sd3i_say_bytes(page, "~", 1);
 }
 
-/* The last of them gets its label, moved left if the screen ends too soon; the others get a stem.
- */
+/* The last of them gets its label, moved left if the screen ends too soon;
+   the others get a stem. */
 static void say_hanging_label(struct page *page, const struct piece *piece,
                               const struct caret *carets, size_t count)
 {

@@ -1,5 +1,5 @@
-/* locality.h - access patterns and reorderings in both reports. Without them, these write nothing.
- */
+/* locality.h - access patterns and reorderings in both reports. Without them,
+   these write nothing. */
 #ifndef SD3_REPORT_LOCALITY_H
 #define SD3_REPORT_LOCALITY_H
 

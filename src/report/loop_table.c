@@ -17,8 +17,8 @@ enum {
     LEAST_FUNCTION_WIDTH = 14 /* Of a name that is cut. Less would tell nothing. */
 };
 
-/* What a loop must save to be worthwhile: of the time, and of what the parallel loops leave of it.
- */
+/* What a loop must save to be worthwhile: of the time, and of what the parallel loops
+   leave of it. */
 static const double least_parallel_gain = 0.01, least_blocked_gain = 0.05;
 
 static const char ellipsis[] = "...";

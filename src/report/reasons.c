@@ -70,8 +70,8 @@ static const char *phrase_obstacle(struct phrases *phrases, const sd3_variable *
     return sd3i_phrase(phrases, "%s %s", variable->info.name, descriptions[variable->obstacle]);
 }
 
-/* Why the obvious cure, a clause, was not given. Where a conflict says it all, this adds nothing.
- */
+/* Why the obvious cure, a clause, was not given. Where a conflict says it all,
+   this adds nothing. */
 static void note_why_no_clause(const struct inquiry *inquiry, const struct conflict *conflict,
                                struct reason *reason)
 {

@@ -18,7 +18,7 @@ enum {
 static const double least_share = 0.01;
 
 /* With gaps, the reader chose the loops. One with no file comes from a bare trace, whose shares may
- * mean little. */
+   mean little. */
 bool sd3i_is_trivial(const struct report *report, const sd3_prospect *prospect)
 {
     return !report->is_filtered && !report->profile->has_gaps &&

@@ -39,8 +39,8 @@ sd3_status sd3i_leading_channel(sd3_session *session, uint32_t site, struct rang
     return status;
 }
 
-/* A byte always has the same channel from one site, so summing channels gives the site's records.
- */
+/* A byte always has the same channel from one site, so summing channels gives
+   the site's records. */
 static sd3_status apply_access(sd3_session *session, const sd3_event *access)
 {
     struct lane *lane = session->lane;

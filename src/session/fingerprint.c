@@ -11,8 +11,8 @@ enum {
     KIND_BITS = 5
 };
 
-/* The hash of a part of a nest is `hash + slopes[level] * trip`, summed over the loops around it.
- */
+/* The hash of a part of a nest is `hash + slopes[level] * trip`,
+   summed over the loops around it. */
 struct nest_form {
     uint64_t hash;
     uint64_t length;

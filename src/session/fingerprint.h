@@ -58,8 +58,8 @@ void sd3i_fingerprint_repeat(struct fingerprint *fingerprint, struct digest befo
 /* Also covers what only the tally knows: work, hazards and gaps. */
 uint64_t sd3i_fingerprint_value(const struct fingerprint *fingerprint, const struct tally *tally);
 
-/* The usual case of sd3i_fingerprint_packed, for one record. False, with nothing done, for others.
- */
+/* The usual case of sd3i_fingerprint_packed, for one record. False, with nothing done,
+   for others. */
 static ALWAYS_INLINE bool fingerprint_try_record(struct fingerprint *fingerprint,
                                                  const uint64_t *record, const uint64_t *end)
 {

@@ -1,5 +1,5 @@
 /* session.h - what a session holds. Events pass validation, then the tally, then their thread's
- * lane. What a public call has had accepted then goes to the relay and the fingerprint. */
+   lane. What a public call has had accepted then goes to the relay and the fingerprint. */
 #ifndef SD3_SESSION_SESSION_H
 #define SD3_SESSION_SESSION_H
 

@@ -24,8 +24,8 @@ struct watch {
     struct interval *spare; /* Linked by their first child. */
     uint64_t changes;
     uint64_t changes_at_gap; /* Only statics were left then. */
-    /* The filter: how many variables lie in, or just after, the addresses that hash to each slot.
-     */
+    /* The filter: how many variables lie in, or just after, the addresses that hash
+       to each slot. */
     uint32_t nearby[WATCH_SLOTS];
 };
 

@@ -6,8 +6,8 @@
 
 #include <sd3/profile.h>
 
-/* After the four states. SD3_NO_ACCESS starts as the size of the blocks, and loses what they gain.
- */
+/* After the four states. SD3_NO_ACCESS starts as the size of the blocks,
+   and loses what they gain. */
 enum {
     SUM_BLOCKS = SD3_BYTE_STATES,
     SUM_VALUES

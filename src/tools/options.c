@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* The calling thread is one of the workers, and feeds the rest. It cannot keep more than a few
- * busy. */
+   busy. */
 static unsigned default_jobs(void)
 {
     enum {

@@ -1,5 +1,5 @@
-/* program.h - the process that sd3-run starts and watches. There is one, since signals are global.
- */
+/* program.h - the process that sd3-run starts and watches. There is one,
+   since signals are global. */
 #ifndef SD3_TOOLS_PROGRAM_H
 #define SD3_TOOLS_PROGRAM_H
 
@@ -31,7 +31,7 @@ bool program_has_ended(bool block);
 int program_interruption(void);
 
 /* The program's exit status; if a signal ended it, or came after its end, that signal ends this
- * process instead. */
+   process instead. */
 int program_mimic_end(void);
 
 #endif

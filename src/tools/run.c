@@ -197,8 +197,8 @@ static bool are_events_missing(const struct ring *ring, enum read_status status)
     return status || gaps || interruption;
 }
 
-/* Shards need it, though Valgrind chooses addresses by itself. A witness is only the better for it.
- */
+/* Shards need it, though Valgrind chooses addresses by itself. A witness is only the
+   better for it. */
 static bool fix_program_addresses(const struct run *run)
 {
     bool is_shard = run->launch->is_shard;

@@ -1,5 +1,5 @@
-/* Irregular algorithms, on data that fits the cache and data that does not: the cost of an event.
- */
+/* Irregular algorithms, on data that fits the cache and data that does not:
+   the cost of an event. */
 #include "library_cases.h"
 
 #include "base/compiler.h"

@@ -1,5 +1,5 @@
 /* library_cases.h - the libraries alone: the cost of an event, of the dependences of IR, and of
- * reports. */
+   reports. */
 #ifndef SD3_BENCH_LIBRARY_CASES_H
 #define SD3_BENCH_LIBRARY_CASES_H
 

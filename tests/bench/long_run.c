@@ -23,8 +23,8 @@ enum {
     MOST_GROWTH_KB = 4096
 };
 
-/* An iteration's pattern and its access's site are both numbered as its kind. Times count from 1.
- */
+/* An iteration's pattern and its access's site are both numbered as its kind.
+   Times count from 1. */
 struct simulation {
     uint64_t last[WORDS + 1][2]; /* By kind. The read is 0 unless it follows the write. */
     sd3_dependence expected[SD3_WAW + 1];

@@ -1,5 +1,5 @@
-/* Adding two large matrices: the cost of a regular access, and the memory that large arrays take.
- */
+/* Adding two large matrices: the cost of a regular access, and the memory that
+   large arrays take. */
 #include "library_cases.h"
 
 #include "base/compiler.h"

@@ -15,8 +15,8 @@ struct measurement {
     uint64_t digest;          /* Of a session's profile. */
 };
 
-/* Gives a session its events. Returns the seconds that it spent fetching them, which do not count.
- */
+/* Gives a session its events. Returns the seconds that it spent fetching them,
+   which do not count. */
 typedef double producer(sd3_session *session, const void *input);
 
 /* From creating a session to having its profile. Memory is what the process gained meanwhile. */

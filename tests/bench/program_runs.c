@@ -147,8 +147,8 @@ static double feed_trace(sd3_session *session, const void *input)
     return reading;
 }
 
-/* Interpolates between the two smaller sizes, taking the accesses to grow as a power of the size.
- */
+/* Interpolates between the two smaller sizes, taking the accesses to grow as a power
+   of the size. */
 static double library_size(const struct program *program, const struct results *results)
 {
     double small = strtod(argument(program, SIZE_SMALL), NULL);

@@ -1,5 +1,5 @@
-/* An uncompressed trace has its checksums mended after each mutation, or none would get past them.
- */
+/* An uncompressed trace has its checksums mended after each mutation,
+   or none would get past them. */
 #include "exercise.h"
 
 #include "trace/binary.h"

@@ -11,7 +11,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
 /* What is read must be written, and read again; and what is analyzed must be reported, or agree
- * with the baseline. */
+   with the baseline. */
 void exercise_trace(const uint8_t *data, size_t size);
 
 /* A report must be written, of it or of its merge with itself, and JSON must load back to itself.

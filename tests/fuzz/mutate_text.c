@@ -1,5 +1,5 @@
 /* mutate_text.c - changes whole values, fields and lines of JSON or a text trace. Changing bytes
- * seldom gets past the syntax. */
+   seldom gets past the syntax. */
 #include "exercise.h"
 
 #include "base/compiler.h"

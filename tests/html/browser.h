@@ -1,5 +1,5 @@
-/* browser.h - headless Chromium, driven through its debugging pipe. A failure to drive it aborts.
- */
+/* browser.h - headless Chromium, driven through its debugging pipe.
+   A failure to drive it aborts. */
 #ifndef SD3_TESTS_BROWSER_H
 #define SD3_TESTS_BROWSER_H
 

@@ -28,8 +28,8 @@ struct language {
     bool is_slow;
 };
 
-/* Flang 19 lacks `linear` and gets some array reductions wrong, so gfortran compiles the pragmas.
- */
+/* Flang 19 lacks `linear` and gets some array reductions wrong,
+   so gfortran compiles the pragmas. */
 static const struct language languages[] = {
     {".c", "// expect:", "for", "sd3-cc -fverify-intermediate-code", "clang-19", "cat"},
     {".cpp", "// expect:", "for", "sd3-c++ -fverify-intermediate-code", "clang++-19",

@@ -48,8 +48,8 @@ static ALWAYS_INLINE sd3_status call(sd3_session *session, const sd3_event *even
     }
 }
 
-/* A tracer has its events in registers. Fetching these ahead keeps their array out of the timing.
- */
+/* A tracer has its events in registers. Fetching these ahead keeps their array out
+   of the timing. */
 static void feed_calls(sd3_session *session, const sd3_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -192,8 +192,8 @@ static struct place here(const struct oracle *oracle)
     return (struct place){oracle->innermost, oracle->innermost ? oracle->innermost->iteration : 0};
 }
 
-/* The present lies in every open invocation, so the innermost open one around the source has both.
- */
+/* The present lies in every open invocation, so the innermost open one around the
+   source has both. */
 static struct relation relate(struct access source)
 {
     struct place place = source.place;

@@ -9,8 +9,8 @@
 /* Site n is taken to access the variable of this name, which may be NULL. */
 const char *states_oracle_variable(uint32_t site);
 
-/* The footprints that one thread's events give, as `footprints_text` has them. The caller frees it.
- */
+/* The footprints that one thread's events give, as `footprints_text` has them.
+   The caller frees it. */
 char *states_oracle_text(const sd3_event *events, size_t count);
 
 /* Every footprint, a line each, in the profile's order. The caller frees it. */

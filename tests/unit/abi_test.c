@@ -1,5 +1,5 @@
-/* Programs that were compiled for this soname rely on these sizes. A new field takes from SD3_ROOM.
- */
+/* Programs that were compiled for this soname rely on these sizes.
+   A new field takes from SD3_ROOM. */
 #include "unit.h"
 
 #include <sd3/compare.h>

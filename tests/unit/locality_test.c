@@ -168,7 +168,7 @@ enum {
 };
 
 /* Loop k counts by steps[k] between 0 and `extent`, but for the bound that the outer counter
- * gives. */
+   gives. */
 struct nest {
     unsigned depth;
     int64_t extent;

@@ -204,8 +204,8 @@ static void a_signal_handler_cancels(void **state)
     expect_cancelled(interrupted);
 }
 
-/* With this thread blocking it too, only a worker could take the signal, and that would be fatal.
- */
+/* With this thread blocking it too, only a worker could take the signal,
+   and that would be fatal. */
 static void workers_take_no_signal(void **state)
 {
     (void)state;

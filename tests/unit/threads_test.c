@@ -59,8 +59,8 @@ static void free_program(struct program *program)
     free(program->interleaved.items);
 }
 
-/* One after another, with all memory forgotten in between, threads give the sum of their profiles.
- */
+/* One after another, with all memory forgotten in between, threads give the sum
+   of their profiles. */
 static event_list in_sequence(const struct program *program, sd3_ref only_thread)
 {
     event_list events = {0};

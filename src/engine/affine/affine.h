@@ -28,8 +28,8 @@ struct affine {
 
 void sd3i_affine_destroy(struct affine *affine);
 
-/* Analyzes the invocation that `events` spell out, as in member.h. Returns its accesses, roughly.
- */
+/* Analyzes the invocation that `events` spell out, as in member.h.
+   Returns its accesses, roughly. */
 uint64_t sd3i_analyze_nest(struct affine *affine, const sd3_nest_event *events, size_t count,
                            const struct position *position);
 

@@ -88,8 +88,8 @@ static void note_failure(struct gatherer *gatherer, const sd3_nest_event *begin)
     habit->pause = (uint16_t)((1u << habit->gathering_failures) - 1);
 }
 
-/* Events that are whole accesses and invocations, in the trip that the position's last level has.
- */
+/* Events that are whole accesses and invocations, in the trip that the position's
+   last level has. */
 static void analyze_part(struct gatherer *gatherer, const sd3_nest_event *event,
                          const sd3_nest_event *end, const struct position *position)
 {

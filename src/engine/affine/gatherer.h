@@ -16,8 +16,8 @@
 #include "engine/affine/affine.h"
 #include "engine/routing/detector.h"
 
-/* An open loop. Its events are followed by a slot for its SD3_END_LOOP, and then an inner loop's.
- */
+/* An open loop. Its events are followed by a slot for its SD3_END_LOOP,
+   and then an inner loop's. */
 struct gathering {
     uint32_t begin;
     uint32_t body;   /* The event after its SD3_ITER. */
@@ -45,7 +45,7 @@ void sd3i_gatherer_destroy(struct gatherer *gatherer);
 void sd3i_gatherer_begin(struct gatherer *gatherer, uint32_t loop);
 
 /* These need an open loop; an alloc or a free is an access. If they return false, nothing is held,
- * and the event was not taken. */
+   and the event was not taken. */
 bool sd3i_gatherer_access(struct gatherer *gatherer, const sd3_event *access);
 bool sd3i_gatherer_iter(struct gatherer *gatherer);
 bool sd3i_gatherer_end(struct gatherer *gatherer);

@@ -1,5 +1,5 @@
-/* reckoning.h - finding one block's records apart from the rest, so that it can stand for others.
- */
+/* reckoning.h - finding one block's records apart from the rest, so that it can
+   stand for others. */
 #ifndef SD3_ENGINE_COMMON_RECKONING_H
 #define SD3_ENGINE_COMMON_RECKONING_H
 

@@ -203,8 +203,8 @@ static NOINLINE void note_old_cell_freed(struct shard *shard, struct cell *cell,
 /* Notes the loops that free what the cell's marks used in an earlier iteration. */
 static ALWAYS_INLINE void cell_note_free(struct shard *shard, struct cell *cell, size_t room)
 {
-    /* Most of what is freed is on the stack, and is unused or was written in this very iteration.
-     */
+    /* Most of what is freed is on the stack, and is unused or was written in
+       this very iteration. */
     if (cell->writer ? cell->writer < shard->timeline.top->floor : cell->tail != room - 1)
         note_old_cell_freed(shard, cell, room);
 }

@@ -27,8 +27,8 @@ struct job {
     bool busy;
 };
 
-/* The lock guards `status`, `stopping`, `sleepers`, and each job's `submitted`, `done` and `busy`.
- */
+/* The lock guards `status`, `stopping`, `sleepers`, and each job's `submitted`,
+   `done` and `busy`. */
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work;

@@ -11,7 +11,7 @@ enum {
     MANY_SHARES = 4,
 
     /* No line is packed while the cells take less than so many times the bytes that they cover, and
-     * so many more. */
+       so many more. */
     FAIR_RATIO = 6,
     FREE_BYTES = 2 << 20,
     SMALL_LINE_BYTES = 128,

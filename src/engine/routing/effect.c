@@ -136,8 +136,8 @@ static void apply_wherever(struct fitter *fitter, struct router *router,
         apply_within(fitter, router, stride, rest, effect);
 }
 
-/* Lines that are overwritten whole meet their past now and lose it, so that the runs can have them.
- */
+/* Lines that are overwritten whole meet their past now and lose it, so that the runs
+   can have them. */
 static void take_back_lines(struct router *router, const struct stride *stride,
                             const struct effect *effect)
 {

@@ -1,5 +1,5 @@
-/* fortran_loops.c - the loop heads of Fortran, in free or fixed form, from one pass over the lines.
- */
+/* fortran_loops.c - the loop heads of Fortran, in free or fixed form,
+   from one pass over the lines. */
 #include "base/text.h"
 #include "report/export/loop_heads.h"
 

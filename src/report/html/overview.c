@@ -1,5 +1,5 @@
-/* overview.c - what the page needs as it opens: the totals, a row for each loop, and the ranking.
- */
+/* overview.c - what the page needs as it opens: the totals, a row for each loop,
+   and the ranking. */
 #include "report/html/writer.h"
 
 #include "report/loop_table.h"

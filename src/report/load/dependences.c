@@ -90,8 +90,8 @@ void sd3i_load_dependences(const struct field *root)
     sd3_dependence *all;
     LOAD_ITEMS(root, "dependences", all, profile->dependence_count, load_dependence, NULL);
     profile->dependences = all;
-    /* Another tool's profile, with just the basic fields, has nothing that relies on their order.
-     */
+    /* Another tool's profile, with just the basic fields, has nothing that relies
+       on their order. */
     if (all && !sd3i_has_field(root, "threads") && !profile->regions &&
         !sd3i_has_field(root, "pragmas"))
         qsort(all, profile->dependence_count, sizeof *all, sd3i_compare_dependences);

@@ -1,5 +1,5 @@
-/* evidence.c - loading what a merge needs to judge again. A merge sorts it, so any order will do.
- */
+/* evidence.c - loading what a merge needs to judge again. A merge sorts it,
+   so any order will do. */
 #include "report/load/parts.h"
 
 #include "report/load/words.h"

@@ -35,7 +35,7 @@ bool sd3i_call_has(LLVMValueRef call, unsigned place, const char *name);
 #define WHOLE_FUNCTION ((unsigned)LLVMAttributeFunctionIndex)
 
 /* The bytes that a load or store touches, and those between elements of an array. Either may be
- * UNKNOWN_SIZE. */
+   UNKNOWN_SIZE. */
 uint64_t sd3i_stored_size(LLVMTargetDataRef layout, LLVMTypeRef type);
 uint64_t sd3i_element_size(LLVMTargetDataRef layout, LLVMTypeRef type);
 

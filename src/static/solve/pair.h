@@ -18,8 +18,8 @@ struct pair_tables {
     const uint32_t *operand_starts;
     const uint32_t *operands;
     const uint32_t *blocks;
-    const uint64_t
-        *later_blocks; /* For each block, a bit row of those that its edges lead on to. */
+    /* For each block, a bit row of those that its edges lead on to. */
+    const uint64_t *later_blocks;
     uint32_t block_words;
 };
 

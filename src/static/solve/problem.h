@@ -51,8 +51,8 @@ struct problem {
     uint32_t instruction_count;
 
     uint32_t block_count;
-    const uint32_t
-        *block_starts; /* Block b is [block_starts[b], block_starts[b + 1]); none is empty. */
+    /* Block b is [block_starts[b], block_starts[b + 1]); none is empty. */
+    const uint32_t *block_starts;
     size_t edge_count;
     const struct graph_edge *edges; /* Between blocks. */
 

@@ -23,8 +23,8 @@ struct slice {
     ARRAY_OF(struct slice_line) lines[DIRECTIONS]; /* By file and line. */
 };
 
-/* If the function has no instruction at the place, there are no criteria, and nothing else is set.
- */
+/* If the function has no instruction at the place, there are no criteria,
+   and nothing else is set. */
 sd3_status slice_take(struct slice *slice, const struct body *body,
                       const struct ir_options *options);
 

@@ -11,7 +11,7 @@ struct machine_options {
 };
 
 /* It takes its ids from the decoder's catalog, and keeps the decoder's current thread. NULL if
- * memory ran out. */
+   memory ran out. */
 struct machine *machine_create(struct machine_options options, struct decoder *decoder,
                                struct ring *ring);
 

@@ -90,8 +90,8 @@ struct courses {
     struct course_block *blocks;
 };
 
-/* The course directly inside a loop, or with NO_INDEX the routine, that has a block; or NO_INDEX.
- */
+/* The course directly inside a loop, or with NO_INDEX the routine, that has a block;
+   or NO_INDEX. */
 static inline uint32_t course_inside(const struct routine *routine, const struct courses *courses,
                                      uint32_t around, uint32_t block)
 {

@@ -18,8 +18,8 @@ struct nest_decoder {
 };
 
 struct nest_record {
-    const struct described_step
-        *steps; /* From a STEP_NEST or STEP_BARE_LOOP, with no STEP_CALLER. */
+    /* From a STEP_NEST or STEP_BARE_LOOP, with no STEP_CALLER. */
+    const struct described_step *steps;
     size_t count;
     const uint64_t *operands; /* The first is zero. */
     sd3_ref site;             /* If any, that of all a bare loop's accesses. */

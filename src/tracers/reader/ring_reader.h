@@ -28,8 +28,8 @@ struct chunk {
 /* False, with errno set, on failure. */
 bool ring_reader_open(struct ring_reader *reader, uint32_t mode);
 
-/* Opens MACHINE_STREAM. This thread stands for its writer, until it says that the tool has ended.
- */
+/* Opens MACHINE_STREAM. This thread stands for its writer, until it says that the
+   tool has ended. */
 void ring_reader_expect_tool(struct ring_reader *reader);
 void ring_reader_end_tool(struct ring_reader *reader);
 

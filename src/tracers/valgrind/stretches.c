@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Numbers the stretches, and tells the analyzer of each new one and of the mapping that it is in.
- */
+/* Numbers the stretches, and tells the analyzer of each new one and of the mapping that
+   it is in. */
 #include "tool.h"
 
 #include <pub_tool_hashtable.h>

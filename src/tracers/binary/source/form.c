@@ -177,8 +177,8 @@ bool heading_spells(const struct loop_match *match, const char *name)
     return false;
 }
 
-/* With a negative step, an unsigned counter reaches its bound by wrapping, which OpenMP's does not.
- */
+/* With a negative step, an unsigned counter reaches its bound by wrapping,
+   which OpenMP's does not. */
 static bool may_wrap(const struct candidate *candidate, uint32_t test)
 {
     const struct text *text = candidate->match->text;

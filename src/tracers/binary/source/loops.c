@@ -137,8 +137,8 @@ static bool is_name(const struct text *text, uint32_t token)
            !(token > 0 && text->tokens.items[token - 1].kind == TOKEN_LITERAL);
 }
 
-/* Whether the Fortran statement with a token could make a loop of its own, as one on arrays does.
- */
+/* Whether the Fortran statement with a token could make a loop of its own,
+   as one on arrays does. */
 static bool may_be_on_arrays(const struct study *study, const struct text *text, uint32_t at)
 {
     if (at == NO_INDEX)

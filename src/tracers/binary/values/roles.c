@@ -165,8 +165,8 @@ static const struct node *first_reader(const struct loop_reader *reader)
     return NULL;
 }
 
-/* Whether the loop ends with what the iteration before its last computed, as `before = now` does.
- */
+/* Whether the loop ends with what the iteration before its last computed,
+   as `before = now` does. */
 static bool leaves_stale(const struct web *web, uint32_t assignment)
 {
     const struct loop_reader *reader = web->reader;
