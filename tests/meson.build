@@ -11,6 +11,11 @@ if json_c.found() and mpich.found()
   mpiexec_args += mpiexec.found() ? ['-DMPIEXEC="@0@"'.format(mpiexec.full_path())] : []
 endif
 
+directory_args = [
+  '-DTESTS_DIRECTORY="@0@"'.format(meson.current_source_dir()),
+  '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+]
+
 subdir('support')
 subdir('unit')
 subdir('solve')

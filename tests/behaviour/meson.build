@@ -14,10 +14,7 @@ if json_c.found()
       executable(
         program,
         files(program + '.c', 'shell.c'),
-        c_args: [
-          '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-          '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-        ],
+        c_args: directory_args,
         dependencies: [support_dep, criterion],
       ),
       depends: [sd3_replay, sd3_report],
@@ -30,45 +27,34 @@ if json_c.found()
     executable(
       'replay_test',
       files('calls_test.c', 'replay_test.c', 'report_test.c', 'shell.c', 'source_files_test.c', 'terminal_test.c', 'text_test.c'),
-      c_args: [
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-      ],
+      c_args: directory_args,
       dependencies: [support_dep, criterion, json_c],
     ),
     depends: [sd3_replay, sd3_report],
     suite: 'behaviour',
     timeout: 120,
   )
-endif
 
-if json_c.found()
   test(
     'exports',
     executable(
       'exports_test',
       files('dot_test.c', 'patch_test.c', 'sarif_test.c', 'shell.c'),
-      c_args: [
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-      ],
+      c_args: directory_args,
       dependencies: [support_dep, criterion],
     ),
     depends: sd3_replay,
     suite: 'behaviour',
     timeout: 120,
   )
-endif
 
-if json_c.found()
   test(
     'shards',
     executable(
       'shards_test',
       files('shards_test.c', 'shell.c'),
       c_args: [
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+        directory_args,
         mpiexec_args,
       ],
       dependencies: [support_dep, criterion],
@@ -86,10 +72,7 @@ if json_c.found() and get_option('b_sanitize') == 'none'
     executable(
       'limits_test',
       files('limits_test.c', 'shell.c'),
-      c_args: [
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-      ],
+      c_args: directory_args,
       dependencies: [support_dep, criterion],
     ),
     depends: [sd3_replay, sd3_report],
@@ -106,8 +89,7 @@ if json_c.found() and have_tracer
       files('ir_command_test.c', 'shell.c'),
       c_args: [
         '-DCLANG="@0@"'.format(clang.full_path()),
-        '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-        '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
+        directory_args,
       ],
       dependencies: [support_dep, criterion],
     ),

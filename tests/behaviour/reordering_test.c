@@ -138,8 +138,8 @@ static void check_bands(const struct model_nest *nest, uint64_t seed, struct sco
 static struct score check_nests(enum model_tracer tracer)
 {
     struct score score = {0};
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 1000);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(1000);
     if (count < 200) /* The scores need a fair sample. */
         count = 200;
     for (uint64_t seed = first; seed - first < count; seed++) {

@@ -22,8 +22,7 @@ if json_c.found() and have_tracer
     c_args: [
       mpiexec_args,
       '-DCLANG="@0@"'.format(clang.full_path()),
-      '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-      '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
+      directory_args,
     ],
     dependencies: [support_dep, sd3_report_dep, sd3_ir_dep, json_c, meson.get_compiler('c').find_library('m')],
   )

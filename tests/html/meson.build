@@ -3,10 +3,7 @@ executable('page_time', files('browser.c', 'page_time.c'), dependencies: [suppor
 page_test = executable(
   'page_test',
   files('../behaviour/shell.c', 'browser.c', 'page_test.c'),
-  c_args: [
-    '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-    '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-  ],
+  c_args: directory_args,
   dependencies: [support_dep, criterion, json_c],
 )
 page_tools = [sd3_replay, sd3_report]

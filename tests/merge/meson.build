@@ -14,10 +14,7 @@ test(
   executable(
     'commands_test',
     files('../behaviour/shell.c', 'commands_test.c'),
-    c_args: [
-      '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-      '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-    ],
+    c_args: directory_args,
     dependencies: [support_dep, criterion],
   ),
   depends: [sd3_replay, sd3_report],

@@ -21,11 +21,7 @@ enum {
 
 static uint64_t seed;
 
-#define FOR_SEEDS(count)                                              \
-    for (seed = number_from_environment("SD3_TEST_SEED", 1);          \
-         seed < number_from_environment("SD3_TEST_SEED", 1) +         \
-                    number_from_environment("SD3_TEST_COUNT", count); \
-         seed++)
+#define FOR_SEEDS(count) for (seed = first_seed(); seed < first_seed() + case_count(count); seed++)
 
 static sd3_profile *merge(const sd3_named_profile *parts, size_t count)
 {

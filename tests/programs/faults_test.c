@@ -89,7 +89,7 @@ Test(run_faults, what_the_program_is_given_is_not_overwritten)
 static void scribble(const char *command, unsigned usual_count)
 {
     unsigned first = (unsigned)number_from_environment("SD3_TEST_SEED", 0), noticed = 0;
-    unsigned count = (unsigned)number_from_environment("SD3_TEST_COUNT", usual_count);
+    unsigned count = (unsigned)case_count(usual_count);
     setenv("COMMAND", command, 1);
     for (unsigned seed = first; seed < first + count; seed++) {
         char line[256];

@@ -119,8 +119,8 @@ static void try_parallel_loops(uint64_t seed, json_object *profile, struct share
 Test(generated, parallel_loops_keep_their_results_in_any_order)
 {
     struct share pasted = {0}, reversed = {0}, focused = {0};
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 2);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(2);
     for (uint64_t seed = first; seed - first < count; seed++) {
         profile_program(seed, "sd3-cc -fverify-intermediate-code");
         json_object *profile = read_profile();
@@ -147,8 +147,8 @@ SCRATCH_SUITE(generated_plain);
 Test(generated_plain, so_do_those_of_programs_that_plain_compilers_built)
 {
     struct share pasted = {0}, reversed = {0};
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 1);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(1);
     for (uint64_t seed = first; seed - first < count; seed++) {
         profile_program(seed, seed % 2 ? "gcc -g" : "clang-19 -g");
         try_parallel_loops(seed, read_profile(), &pasted, &reversed);

@@ -225,7 +225,7 @@ Test(legality, random_nests_keep_their_results_in_every_legal_order)
 {
     static struct model_nest nests[RANDOM_NESTS];
     static struct model_points points;
-    uint64_t seed = number_from_environment("SD3_TEST_SEED", 1);
+    uint64_t seed = first_seed();
     FILE *checksums = fopen("expected.txt", "w"), *source = fopen("random.c", "w");
     REQUIRE(checksums && source);
     for (size_t i = 0; i < RANDOM_NESTS; i++) {

@@ -38,10 +38,7 @@ if json_c.found() and have_tracer
       'values_test.c',
       'verdicts_test.c',
     ),
-    c_args: [
-      '-DTESTS_DIRECTORY="@0@"'.format(meson.project_source_root() / 'tests'),
-      '-DTOOLS_DIRECTORY="@0@"'.format(meson.project_build_root() / 'src/tools'),
-    ],
+    c_args: directory_args,
     dependencies: [support_dep, sd3_dep, sd3_ir_dep, criterion, json_c],
   )
   binary_suites = have_binary_tracer ? ['flow', 'memory_plain', 'plain_runs', 'plain_scribbling', 'plain_shards', 'plain_source', 'generated_plain', 'tool', 'values'] : []

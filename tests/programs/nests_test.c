@@ -63,7 +63,7 @@ static void write_program(const char *path, uint64_t seed)
 
 Test(nests, records_give_the_vectors_and_contexts_of_their_accesses)
 {
-    write_program("random.c", number_from_environment("SD3_TEST_SEED", 1));
+    write_program("random.c", first_seed());
     expect_same_details_both_ways("random.c");
     expect_same_details_both_ways(SUBJECTS "details/nest_facts.c");
     expect_same_details_both_ways(SUBJECTS "details/nest_facts.cpp");
@@ -74,8 +74,8 @@ Test(nests, records_give_the_vectors_and_contexts_of_their_accesses)
 Test(nests, random_nests_give_the_profile_of_their_accesses)
 {
     static const char *const options[] = {"-O0", "-O1", "-O0 -fwrapv"};
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 3);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(3);
     for (uint64_t seed = first; seed - first < count; seed++) {
         char path[64];
         snprintf(path, sizeof path, "seed%" PRIu64 ".c", seed);

@@ -75,3 +75,13 @@ bool has_hazard(json_object *profile, json_object *loop, const char *kind, const
     }
     return false;
 }
+
+json_object *take_fills(int64_t fills, bool complete)
+{
+    json_object *profile = read_profile();
+    json_object *loop = loop_in(profile, "fill");
+    cr_expect_eq(json_object_get_boolean(member(profile, "complete")), complete);
+    cr_expect_eq(number_of(loop, "iterations"), 1000 * fills);
+    succeed("rm profile.json");
+    return loop;
+}

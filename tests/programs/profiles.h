@@ -31,6 +31,9 @@ json_object *loop_in(json_object *profile, const char *function);
 
 void expect_verdict(json_object *profile, const char *function, const char *verdict);
 
+/* Checks that the loop in `fill` ran so often, and returns it. Removes the profile's file. */
+json_object *take_fills(int64_t fills, bool complete);
+
 /* `variable` may be NULL, for any. */
 bool has_hazard(json_object *profile, json_object *loop, const char *kind, const char *variable);
 

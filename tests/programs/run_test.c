@@ -13,12 +13,8 @@ TestSuite(run, .init = build_endings, .fini = leave_scratch_directory);
 
 static void expect_fills(int64_t fills, bool complete)
 {
-    json_object *profile = read_profile();
-    json_object *loop = loop_in(profile, "fill");
-    cr_expect_eq(json_object_get_boolean(member(profile, "complete")), complete);
-    cr_expect_eq(number_of(loop, "iterations"), 1000 * fills);
+    json_object *loop = take_fills(fills, complete);
     cr_expect_str_eq(text_of(loop, "verdict"), complete ? "parallel" : "unknown");
-    succeed("rm profile.json");
 }
 
 Test(run, reports_to_stderr_and_leaves_the_rest_to_the_program)

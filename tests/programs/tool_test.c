@@ -16,14 +16,6 @@ static void build_process(void)
 
 TestSuite(tool, .init = build_process, .fini = leave_scratch_directory);
 
-static void expect_fills(int64_t fills, bool complete)
-{
-    json_object *profile = read_profile();
-    cr_expect_eq(json_object_get_boolean(member(profile, "complete")), complete);
-    cr_expect_eq(number_of(loop_in(profile, "fill"), "iterations"), 1000 * fills);
-    succeed("rm profile.json");
-}
-
 Test(tool, says_so_and_leaves_the_rest_to_the_program)
 {
     write_file(".valgrindrc", "--no-such-option\n");
@@ -33,7 +25,7 @@ Test(tool, says_so_and_leaves_the_rest_to_the_program)
     cr_expect_str_eq(result.err, "sd3-run: './process' was not built with sd3-cc, so its machine "
                                  "code is traced, under Valgrind\n");
     succeed("cmp native.txt out.txt");
-    expect_fills(1, true);
+    take_fills(1, true);
 }
 
 Test(tool, reports_however_the_program_ends)
@@ -51,20 +43,20 @@ Test(tool, reports_however_the_program_ends)
     };
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         expect_failure(endings[i].command, endings[i].status, endings[i].error);
-        expect_fills(1, false);
+        take_fills(1, false);
     }
     cr_expect_eq(shell(BINARY "./process _exit").status, 3);
-    expect_fills(1, true);
+    take_fills(1, true);
     succeed(BINARY "./process exec ./absent");
-    expect_fills(1, true);
+    take_fills(1, true);
 }
 
 Test(tool, follows_threads_but_not_children)
 {
     succeed(BINARY "./process threads");
-    expect_fills(4, true);
+    take_fills(4, true);
     expect_failure(BINARY "./process fork", 0, "started other processes");
-    expect_fills(2, true);
+    take_fills(2, true);
 }
 
 Test(tool, lets_the_program_finish_if_the_analyzer_dies)
@@ -75,15 +67,15 @@ Test(tool, lets_the_program_finish_if_the_analyzer_dies)
 Test(tool, gives_the_program_its_whole_stack)
 {
     succeed("ulimit -s 40000; " BINARY "./process deep");
-    expect_fills(1, true);
+    take_fills(1, true);
 }
 
 Test(tool, runs_static_programs_and_any_debug_data)
 {
     succeed("gcc -O1 -g -static " PROCESS " -o static 2>warnings.txt; " BINARY "./static");
-    expect_fills(1, true);
+    take_fills(1, true);
     succeed("clang-19 -O1 -gdwarf-5 " PROCESS " -o recent && " BINARY "./recent");
-    expect_fills(1, true);
+    take_fills(1, true);
 }
 
 Test(tool, tells_apart_libraries_that_were_at_one_address)

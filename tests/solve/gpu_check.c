@@ -23,8 +23,7 @@ int main(void)
         fprintf(stderr, "gpu_check: nothing was checked: %s\n", sd3i_gpu_obstacle());
         return 77;
     }
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1),
-             count = number_from_environment("SD3_TEST_COUNT", 90);
+    uint64_t first = first_seed(), count = case_count(90);
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct problem problem = random_problem(seed, sizes[seed % COUNT_OF(sizes)]);
         struct solution *expected = solve(&problem, SOLVE_BASELINE),

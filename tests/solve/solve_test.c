@@ -90,9 +90,9 @@ static void no_shared_byte_is_missed(void **state)
     }
 }
 
-static sd3_status compare_solvers(void *first_seed, size_t index)
+static sd3_status compare_solvers(void *first, size_t index)
 {
-    uint64_t seed = *(const uint64_t *)first_seed + index;
+    uint64_t seed = *(const uint64_t *)first + index;
     static const uint32_t sizes[] = {577, 0, 1, 5, 20, 32, 63, 64, 65, 100, 128, 150, 201, 330};
     uint32_t size = sizes[seed % COUNT_OF(sizes)];
     struct problem problem = random_problem(seed, size);
@@ -113,8 +113,8 @@ static sd3_status compare_solvers(void *first_seed, size_t index)
 static void the_methods_agree_at_any_number_of_jobs(void **state)
 {
     (void)state;
-    uint64_t seed = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 180) / 3 + 1;
+    uint64_t seed = first_seed();
+    uint64_t count = case_count(180) / 3 + 1;
     for (unsigned jobs = 1; jobs <= 5; jobs += 2, seed += count)
         assert_int_equal(sd3i_workers_spread(jobs, count, compare_solvers, &seed), SD3_OK);
 }

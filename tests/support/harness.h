@@ -46,4 +46,20 @@ static inline uint64_t number_from_environment(const char *name, uint64_t otherw
     return number;
 }
 
+static inline uint64_t first_seed(void)
+{
+    return number_from_environment("SD3_TEST_SEED", 1);
+}
+
+/* How many random cases a test runs. */
+static inline uint64_t case_count(uint64_t usual_count)
+{
+    return number_from_environment("SD3_TEST_COUNT", usual_count);
+}
+
+static inline uint64_t end_of_seeds(uint64_t usual_count)
+{
+    return first_seed() + case_count(usual_count);
+}
+
 #endif

@@ -323,8 +323,8 @@ enum {
 
 static void check_style(enum scenario_style style, const char *name, unsigned paths)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(DEFAULT_COUNT);
     uint64_t weight = style == STYLE_LONG ? WEIGHT_OF_LONG : 1;
     struct coverage coverage = {0};
     churned_unpackings = churned_packed_renumberings = 0;

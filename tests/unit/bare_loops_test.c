@@ -72,9 +72,8 @@ static char *profile_of(uint64_t seed, bool is_whole)
 static void whole_loops_give_the_profile_of_their_accesses(void **state)
 {
     (void)state;
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    for (uint64_t seed = first; seed - first < number_from_environment("SD3_TEST_COUNT", 60);
-         seed++) {
+    uint64_t first = first_seed();
+    for (uint64_t seed = first; seed - first < case_count(60); seed++) {
         char *expected = profile_of(seed, false), *actual = profile_of(seed, true);
         if (strcmp(expected, actual) != 0) {
             print_first_difference(stderr, expected, actual);

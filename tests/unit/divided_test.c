@@ -62,8 +62,8 @@ static void feed_list(sd3_session *session, uint32_t shard, void *context)
 
 static void check_style(enum scenario_style style, uint64_t weight)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 24);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(24);
     for (uint64_t seed = first; (seed - first) * weight < count; seed++) {
         event_list events = scenario_generate(style, seed);
         if (seed % 2)
@@ -119,9 +119,8 @@ static event_list heap_program(uint64_t seed, size_t statements, uint64_t heap)
 
 TEST(a_heap_of_many_units_is_divided_exactly)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    for (uint64_t seed = first; seed < first + number_from_environment("SD3_TEST_COUNT", 10);
-         seed++) {
+    uint64_t first = first_seed();
+    for (uint64_t seed = first; seed < first + case_count(10); seed++) {
         event_list events = heap_program(seed, 3000, 200000);
         expect_exact((sd3_options){0}, seed, feed_list, &events);
         free(events.items);

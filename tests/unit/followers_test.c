@@ -16,16 +16,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint64_t first_seed(void)
-{
-    return number_from_environment("SD3_TEST_SEED", 1);
-}
-
-static uint64_t end_of_seeds(uint64_t usual_count)
-{
-    return first_seed() + number_from_environment("SD3_TEST_COUNT", usual_count);
-}
-
 static event_list generate(uint64_t seed)
 {
     event_list events = scenario_generate(seed % STYLE_LONG, seed);

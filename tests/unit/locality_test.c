@@ -138,7 +138,7 @@ TEST(scenarios_agree_with_a_log)
         SAMPLES = 12
     };
     struct random random = seeded_random();
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 40), checked = 0;
+    uint64_t count = case_count(40), checked = 0;
     for (uint64_t i = 0; i < count; i++) {
         event_list events = scenario_generate(i % STYLE_LONG, random_next(&random));
         sd3_profile *profile = profile_of(&events, i % FEED_COUNT, 1 + i % 3);
@@ -220,7 +220,7 @@ static sd3_profile *profile_of_nest(const struct nest *nest)
 TEST(strides_are_those_of_the_subscripts)
 {
     struct random random = seeded_random();
-    for (uint64_t i = number_from_environment("SD3_TEST_COUNT", 300); i > 0; i--) {
+    for (uint64_t i = case_count(300); i > 0; i--) {
         struct nest nest = {(unsigned)random_between(&random, 2, DEEPEST), 24, .site_count = 3};
         for (unsigned k = 0; k < nest.depth; k++) {
             nest.steps[k] = RANDOM_PICK(&random, 1, 1, -1, 2, -2);

@@ -333,8 +333,8 @@ static void feed_shard(sd3_session *session, uint32_t shard, void *seed)
 
 TEST(mixed_messages_agree_with_the_pairwise_engine)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 100);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(100);
     for (uint64_t seed = first; seed < first + count; seed++) {
         churns = seed % 5 < 2;
         size_t last;

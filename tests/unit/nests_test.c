@@ -360,8 +360,8 @@ static uint64_t check_program(uint64_t seed, enum mode mode, sd3_options options
 static void nests_agree_with_the_oracle(void **state)
 {
     (void)state;
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT), strided_bytes = 0;
+    uint64_t first = first_seed();
+    uint64_t count = case_count(DEFAULT_COUNT), strided_bytes = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         strided_bytes += check_program(seed, AS_NESTS, (sd3_options){0});
         check_program(seed, seed % 2 ? AS_EVENTS : AS_EITHER, (sd3_options){.jobs = seed % 3 + 1});

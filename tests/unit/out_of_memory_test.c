@@ -208,7 +208,7 @@ static size_t fail_turn_by_turn(struct trial trial)
 
 static void exhausted_memory_leaves_only_true_dependences(void **state)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
+    uint64_t first = first_seed();
     size_t salvaged = 0;
     for (uint64_t seed = first; seed < first + SCENARIOS; seed++) {
         struct trial trial = {*(const sd3_options *)*state,

@@ -203,7 +203,7 @@ TEST(bound_steps_follow_every_change)
 {
     struct random random = seeded_random();
     size_t bound = 0, rereads = 0;
-    for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 60); round > 0; round--) {
+    for (uint64_t round = case_count(60); round > 0; round--) {
         event_list events = (round % 4 ? generate_rereads : generate)(random_fork(&random));
         churns = round % 3 == 0;
         sd3_session *plain = start_session(SD3_ENGINE_PAIRWISE);
@@ -279,7 +279,7 @@ static void add_sweep(word_list *words, struct random *random)
 TEST(steady_records_give_what_their_steps_give)
 {
     struct random random = seeded_random();
-    for (uint64_t round = number_from_environment("SD3_TEST_COUNT", 60); round > 0; round--) {
+    for (uint64_t round = case_count(60); round > 0; round--) {
         word_list words = {0};
         for (int i = 0; i < 12; i++)
             add_sweep(&words, &random);

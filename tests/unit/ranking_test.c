@@ -152,7 +152,7 @@ static double outer_weight(const event_list *events, uint32_t loop)
 TEST(outer_shares_agree_with_a_count_event_by_event)
 {
     struct random random = seeded_random();
-    for (uint64_t i = number_from_environment("SD3_TEST_COUNT", 40); i > 0; i--) {
+    for (uint64_t i = case_count(40); i > 0; i--) {
         event_list events = scenario_generate(i % STYLE_LONG, random_next(&random));
         start();
         feed_events(session, i % FEED_COUNT, events.items, events.count);

@@ -60,7 +60,7 @@ static char *analyze(const event_list *events, sd3_options options, enum feed fe
 static void reclaiming_changes_no_profile(void **state)
 {
     (void)state;
-    event_list events = scattered_objects(number_from_environment("SD3_TEST_SEED", 1));
+    event_list events = scattered_objects(first_seed());
     char *expected = analyze(&events, (sd3_options){SD3_ENGINE_PAIRWISE}, FEED_CALLS);
     for (unsigned i = 0; i < FEED_COUNT; i++) {
         churns = i % 2;

@@ -263,8 +263,8 @@ static void regions_agree_with_the_oracle(void **state)
         USUAL_COUNT = 1500
     };
     (void)state;
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", USUAL_COUNT);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(USUAL_COUNT);
     struct harvest harvest = {0};
     size_t failures = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {

@@ -273,8 +273,8 @@ static void feed_shard(sd3_session *session, uint32_t shard, void *program)
 
 static void repeats_agree_with_the_oracle(void **state)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 24);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(24);
     size_t shortened = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct program program = make_program(*(enum scenario_style *)*state, seed);
@@ -365,8 +365,8 @@ static size_t send_nested(const struct program *program, sd3_receiver *receive, 
 static void nested_repeats_agree_with_the_oracle(void **state)
 {
     (void)state;
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1), shortened = 0;
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", 8);
+    uint64_t first = first_seed(), shortened = 0;
+    uint64_t count = case_count(8);
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct program program = make_program(seed % 3 ? STYLE_MIXED : STYLE_POINTS, seed);
         event_list all = {0};

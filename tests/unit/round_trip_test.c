@@ -24,16 +24,6 @@ enum {
     NAMED_LOOPS = 12
 };
 
-static uint64_t first_seed(void)
-{
-    return number_from_environment("SD3_TEST_SEED", 1);
-}
-
-static uint64_t end_of_seeds(uint64_t usual_count)
-{
-    return first_seed() + number_from_environment("SD3_TEST_COUNT", usual_count);
-}
-
 /* Some differ only in bytes that are not UTF-8. */
 static const char *any_text(struct random *random)
 {

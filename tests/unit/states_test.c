@@ -61,8 +61,8 @@ TEST(states_equal_the_oracle_and_change_nothing_else)
     const sd3_options setups[] = {{.engine = SD3_ENGINE_SD3, .states = true},
                                   {.engine = SD3_ENGINE_SD3, .jobs = 2, .states = true},
                                   {.engine = SD3_ENGINE_PAIRWISE, .states = true}};
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(DEFAULT_COUNT);
     uint64_t seen[SD3_BYTE_STATES] = {0};
     for (uint64_t seed = first; seed < first + count; seed++) {
         event_list events = scenario_for(seed);
@@ -91,7 +91,7 @@ TEST(states_equal_the_oracle_and_change_nothing_else)
 
 TEST(a_clock_that_runs_out_changes_nothing)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
+    uint64_t first = first_seed();
     for (uint64_t seed = first; seed < first + DEFAULT_COUNT / 2; seed++) {
         event_list events = scenario_for(seed);
         sum_table totals = {0};

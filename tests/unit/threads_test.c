@@ -129,8 +129,8 @@ static void check_program(const struct program *program, sd3_ref only_thread, ui
 
 TEST(interleaved_threads_add_up_and_one_can_be_picked)
 {
-    uint64_t first = number_from_environment("SD3_TEST_SEED", 1);
-    uint64_t count = number_from_environment("SD3_TEST_COUNT", DEFAULT_COUNT);
+    uint64_t first = first_seed();
+    uint64_t count = case_count(DEFAULT_COUNT);
     for (uint64_t seed = first; seed < first + count; seed++) {
         struct program program = make_program(seed);
         check_program(&program, 0, seed);

@@ -16,7 +16,7 @@
 /* SD3_TEST_SEED gives a property test other cases. */
 static inline struct random seeded_random(void)
 {
-    return (struct random){number_from_environment("SD3_TEST_SEED", 1)};
+    return (struct random){first_seed()};
 }
 
 #endif
