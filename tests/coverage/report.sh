@@ -11,7 +11,7 @@ gcovr --root "$1" --filter "$1/src/" --exclude "$1/src/(static|tools|tracers)/" 
 awk -F, '
     function add(name) { total[name] += $2; covered[name] += $3 }
     NR > 1 {
-        library = $1 ~ /^src\/report\// ? "libsd3-report" : "libsd3"
+        library = $1 ~ /^src\/(report|writing)\// ? "libsd3-report" : "libsd3"
         sub(/\/[^\/]*$/, "", $1)
         add(library)
         add(library " " $1)
