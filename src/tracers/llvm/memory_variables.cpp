@@ -211,7 +211,7 @@ class Declarer
         if (!nameElement(variable, accesses, scalar) &&
             !(isPointer && nameSection(variable, accesses, scalar)))
             return std::nullopt;
-        if (hasInvariantBranch())
+        if (hasInvariantBranch() || (hasCall() && maySkip(accesses)))
             scalar.flags |= SD3_VARIABLE_CONDITIONAL;
         // Clang accepts a section of a global, but leaves it shared. A whole array is safe.
         if (variable.isStatic() && !isPointer && variable.size() <= largestStandIn)
@@ -264,6 +264,44 @@ class Declarer
             const Instruction *end = block->getTerminator();
             return isa<BranchInst, SwitchInst>(end) && end->getNumSuccessors() > 1 &&
                    isInvariant(variables, loop, end->getOperand(0));
+        });
+    }
+
+    // Whether an iteration can make none of the accesses.
+    bool maySkip(ArrayRef<Instruction *> accesses) const
+    {
+        SmallPtrSet<const BasicBlock *, 8> blocks;
+        for (const Instruction *access : accesses)
+            blocks.insert(access->getParent());
+        bool skips = false;
+        walkBlocks(loop.getHeader(), [&](const BasicBlock *block) {
+            if (!loop.contains(block) || blocks.contains(block))
+                return false;
+            skips |= loop.isLoopLatch(block);
+            return true;
+        });
+        return skips;
+    }
+
+    template <typename Test> bool hasInstruction(Test test) const
+    {
+        return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, test); });
+    }
+
+    bool hasCall() const
+    {
+        return hasInstruction([](const Instruction &instruction) {
+            return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction) &&
+                   instruction.mayReadOrWriteMemory();
+        });
+    }
+
+    bool usesPointer() const
+    {
+        return hasInstruction([](const Instruction &instruction) {
+            Value *address = const_cast<Value *>(getLoadStorePointerOperand(&instruction));
+            return address ? !isa<AllocaInst, GlobalVariable>(AccessPath(address).base)
+                           : isa<MemIntrinsic>(instruction);
         });
     }
 
@@ -393,8 +431,14 @@ class Declarer
         bool isExclusive = flags & SD3_VARIABLE_EXCLUSIVE;
         if (usage.fate.passedOn && isExclusive)
             return scalar.role != SD3_ROLE_OBSERVED || !isPlainRecurrence(variable);
-        if (!variable.isAggregate() || usage.fate.passedOn || (isExclusive && !variable.isStatic()))
+        if (usage.fate.passedOn || (isExclusive && !variable.isStatic()))
             return false;
+        // An invocation that never assigns a scalar shows no conflict with another use of it, but
+        // the clause would assign it all the same.
+        if (!variable.isAggregate())
+            return scalar.role == SD3_ROLE_OBSERVED &&
+                   maySkip(to_vector(make_filter_range(usage.accesses, IsaPred<StoreInst>))) &&
+                   (hasCall() || (!isExclusive && usesPointer()));
         return onlyUpdates(usage.accesses) ||
                (variable.isStatic() && (flags & SD3_VARIABLE_LIVE_AFTER) &&
                 variable.size() <= largestWatchedScratch);

@@ -197,6 +197,43 @@ static void running_totals(void)
     out[0] += fed_back;
 }
 
+static unsigned lurking, latest, aliased;
+static unsigned *alias = &aliased;
+static unsigned get_lurking(void) { return lurking; }
+static void set_latest(void) { latest = 7; }
+
+// The other access comes only in invocations that never assign the variable.
+static void in_turns(int turn, unsigned *sum, unsigned *same)
+{
+    for (int i = 0; i < N; i++) { // expect: serial
+        if (turn)
+            out[i] = get_lurking();
+        else
+            lurking += i;
+    }
+    for (int i = 0; i < N; i++) { // expect: serial
+        if (!turn)
+            latest += i;
+        else if (i == 5)
+            set_latest();
+    }
+    for (int i = 0; i < N; i++) { // expect: serial
+        if (turn)
+            out[i] = *alias;
+        else
+            aliased += i;
+    }
+    for (int i = 0; i < N; i++) { // expect: serial
+        if (i < turn * N)
+            out[i] = look(same);
+        else
+            *sum += i;
+    }
+    for (int i = 0; i < N; i++) // expect: parallel reduction(+:total)
+        if (turn && look(same + 1) != 12345)
+            total += i;
+}
+
 int main(void)
 {
     for (int i = 0; i < N; i++)
@@ -210,6 +247,8 @@ int main(void)
     through_temporaries();
     arrays(5);
     running_totals();
+    in_turns(0, heap, heap);
+    in_turns(1, heap, heap);
     unsigned hash = total + highest;
     for (int i = 0; i < N; i++)
         hash = hash * 31 + out[i] + heap[i % W];
