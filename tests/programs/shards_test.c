@@ -4,7 +4,7 @@
 SCRATCH_SUITE(shards);
 SCRATCH_SUITE(plain_shards);
 
-#define RUN "SCATTER_SIZE=20000 sd3-run --format json "
+#define RUN "LD_LIBRARY_PATH= SCATTER_SIZE=20000 sd3-run --format json "
 
 /* The last shard comes from the second's recording, and the others from runs of their own. */
 static void expect_shards_to_merge(const char *options, const char *program, const char *alias)

@@ -11,8 +11,8 @@ SCRATCH_SUITE(sources);
 
 static void expect_marked_lines(const char *compiler, const char *subject)
 {
-    succeed("cp " SUBJECTS "%s . && %s %s -o program && " PROFILE "./program", subject, compiler,
-            subject);
+    succeed("cp " SUBJECTS "unexecuted/%s . && %s %s -o program && " PROFILE "./program", subject,
+            compiler, subject);
     succeed(MARKED " >marked && test -s marked && " LISTED " | diff marked - >&2", subject);
     succeed("jq -e '[.loops[] | select(.function | test(\"^all_?[rR]uns\")) | .verdict] | "
             "index(\"parallel\")' profile.json");
@@ -36,7 +36,7 @@ Test(sources, unexecuted_c_is_the_same_on_every_path)
 
 Test(sources, what_another_input_ran_is_no_longer_listed)
 {
-    succeed("sd3-cc -O2 " SUBJECTS "unexecuted.c -o program && "
+    succeed("sd3-cc -O2 " SUBJECTS "unexecuted/unexecuted.c -o program && "
             "sd3-run --record run.zst --format json -o whole.json ./program");
     succeed("for i in 0 1 2; do sd3-replay --shard $i/3 --format json -o shard$i.json run.zst; "
             "done 2>&1 && sd3-report --format json shard?.json | cmp - whole.json");
