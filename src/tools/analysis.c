@@ -4,21 +4,14 @@
 #include "tools/interruption.h"
 #include "tools/memory_limit.h"
 #include "tools/progress.h"
+#include "tools/recording.h"
 #include "tools/rendering.h"
-
-#include <sd3/trace.h>
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* A trace being written. Without a writer it takes nothing. */
-struct recording {
-    struct output output;
-    sd3_writer *writer;
-};
 
 struct analysis {
     sd3_session *session; /* NULL with --dump and --survey, and once memory has run out. */
@@ -41,11 +34,6 @@ struct analysis {
 static bool started(sd3_status status)
 {
     return status == SD3_OK || complain("cannot start: %s", sd3_status_text(status));
-}
-
-static bool start_writer(struct recording *recording, sd3_trace_format format)
-{
-    return started(sd3_writer_create(recording->output.stream, format, &recording->writer));
 }
 
 static bool is_live(const struct analysis *analysis)
@@ -80,7 +68,7 @@ static bool open_record(struct analysis *analysis, const char *input, const stru
                         record->output.name);
     if (isatty(fileno(record->output.stream)))
         return complain("will not write a binary trace to a terminal");
-    return start_writer(record, SD3_TRACE_BINARY);
+    return started(recording_start(record, SD3_TRACE_BINARY));
 }
 
 static bool start_session(struct analysis *analysis, const struct options *options,
@@ -124,7 +112,7 @@ static bool open_parts(struct analysis *analysis, const struct options *options,
     if (options->record && !open_record(analysis, input, result))
         return false;
     if (options->dump)
-        return start_writer(&analysis->dump, SD3_TRACE_TEXT);
+        return started(recording_start(&analysis->dump, SD3_TRACE_TEXT));
     return start_analyzing(analysis, options);
 }
 
@@ -143,30 +131,6 @@ struct analysis *analysis_open(const struct options *options, const char *input,
     return NULL;
 }
 
-static void drop_recording(struct recording *recording)
-{
-    sd3_writer_destroy(recording->writer);
-    recording->writer = NULL;
-    output_discard(&recording->output);
-}
-
-/* A recording that fails is dropped; the analysis goes on, so that the run is not wasted. */
-static void check_recording(struct analysis *analysis, struct recording *recording,
-                            sd3_status status)
-{
-    if (status == SD3_OK)
-        return;
-    complain("cannot write %s: %s", recording->output.name, sd3_writer_error(recording->writer));
-    drop_recording(recording);
-    analysis->failed = true;
-}
-
-static void put(struct analysis *analysis, struct recording *recording, const sd3_message *message)
-{
-    if (recording->writer)
-        check_recording(analysis, recording, sd3_writer_put(recording->writer, message));
-}
-
 static const sd3_message cut_short = {
     .kind = SD3_MESSAGE_EVENTS,
     .as.events = {&(const sd3_event){.kind = SD3_CUT_SHORT}, 1},
@@ -177,7 +141,7 @@ static void note_refusal(struct analysis *analysis)
     if (analysis->refused)
         return;
     complain("the analysis stopped: %s", sd3_session_error(analysis->session));
-    put(analysis, &analysis->record, &cut_short);
+    recording_put(&analysis->record, &cut_short);
     analysis->refused = analysis->failed = true;
 }
 
@@ -255,8 +219,8 @@ bool analysis_apply(struct analysis *analysis, const sd3_message *message)
         return false;
     if (analysis->is_recorded)
         return analysis->session;
-    put(analysis, &analysis->record, message);
-    put(analysis, &analysis->dump, message);
+    recording_put(&analysis->record, message);
+    recording_put(&analysis->dump, message);
     return analysis->session || analysis->record.writer || analysis->dump.writer;
 }
 
@@ -275,8 +239,8 @@ bool analysis_offer(struct analysis *analysis, const uint64_t *words, size_t cou
         *taken = 0;
         return check_session(analysis, status);
     }
-    put(analysis, &analysis->record,
-        &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, *taken}});
+    recording_put(&analysis->record,
+                  &(sd3_message){SD3_MESSAGE_PACKED, .as.packed = {words, *taken}});
     return true;
 }
 
@@ -289,8 +253,8 @@ void analysis_cut_short(struct analysis *analysis)
     if (analysis->session)
         check_session(analysis, sd3_apply(analysis->session, &cut_short));
     if (!analysis->is_recorded && !analysis->refused) {
-        put(analysis, &analysis->record, &cut_short);
-        put(analysis, &analysis->dump, &cut_short);
+        recording_put(&analysis->record, &cut_short);
+        recording_put(&analysis->dump, &cut_short);
     }
 }
 
@@ -303,12 +267,8 @@ static bool may_write(const struct analysis *analysis, const struct output *outp
 
 static void finish_recording(struct analysis *analysis, struct recording *recording)
 {
-    if (!may_write(analysis, &recording->output))
-        return;
-    if (recording->writer)
-        check_recording(analysis, recording, sd3_writer_finish(recording->writer));
-    if (recording->writer && !output_commit(&recording->output))
-        analysis->failed = true;
+    if (may_write(analysis, &recording->output))
+        recording_finish(recording);
 }
 
 /* What has gone to a pipe or a device cannot be taken back. */
@@ -316,14 +276,14 @@ static bool restart_record(struct analysis *analysis)
 {
     struct recording *record = &analysis->record;
     if (record->output.target) {
-        drop_recording(record);
+        recording_drop(record);
         return open_record(analysis, NULL, &analysis->report);
     }
     complain("cannot start the recording in %s again, so it is cut short: use --tracer compiled",
              record->output.name);
-    put(analysis, record, &cut_short);
+    recording_put(record, &cut_short);
     finish_recording(analysis, record);
-    drop_recording(record);
+    recording_drop(record);
     return false;
 }
 
@@ -412,6 +372,7 @@ enum outcome analysis_finish(struct analysis *analysis)
 
     bool is_complete =
         analysis->survey ? sd3_survey_is_complete(analysis->survey) : !profile || profile->complete;
+    analysis->failed |= analysis->record.has_failed || analysis->dump.has_failed;
     enum outcome outcome = is_complete ? OUTCOME_COMPLETE : OUTCOME_INCOMPLETE;
     if (((profile || analysis->survey) && !write_report(analysis, profile)) || analysis->failed)
         outcome = OUTCOME_FAILED;
@@ -432,7 +393,7 @@ void analysis_discard(struct analysis *analysis)
     sd3_profile_destroy(analysis->profile);
     sd3_survey_destroy(analysis->survey);
     output_discard(&analysis->report);
-    drop_recording(&analysis->dump);
-    drop_recording(&analysis->record);
+    recording_drop(&analysis->dump);
+    recording_drop(&analysis->record);
     free(analysis);
 }

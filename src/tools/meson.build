@@ -8,6 +8,7 @@ command_library = static_library(
   'sd3-command',
   files(
     'analysis.c',
+    'combinations.c',
     'commands.c',
     'complain.c',
     'focus.c',
@@ -22,6 +23,7 @@ command_library = static_library(
     'options.c',
     'output.c',
     'progress.c',
+    'recording.c',
     'rendering.c',
     'saved_profile.c',
     'support.c',
@@ -56,7 +58,7 @@ sd3_report = executable(
 )
 
 if have_tracer or have_binary_tracer
-  run_sources = ['run.c', 'addresses.c', 'executable.c', 'launch.c', 'program.c', 'rerun.c', reader_sources]
+  run_sources = ['run.c', 'addresses.c', 'executable.c', 'launch.c', 'missing_events.c', 'program.c', 'rerun.c', reader_sources]
   sd3_run = executable(
     'sd3-run',
     run_sources + (have_binary_tracer ? ['sieve.c', binary_sources] : []),
