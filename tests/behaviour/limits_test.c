@@ -100,6 +100,13 @@ Test(limits, open_calls)
     expect_part(result.out, "\"verdict\": \"serial\"");
 }
 
+Test(limits, the_place_in_a_binary_trace_is_a_block)
+{
+    expect_success("yes 'call c' | head -n 1100000 | " REPLAY "--record calls.zst -");
+    expect_failure(capped(MUCH, REPLAY "--nests calls.zst"), 1,
+                   "calls are open\ncalls.zst: the cause is in block ");
+}
+
 Test(limits, access_size)
 {
     expect_reports(LITTLE,
