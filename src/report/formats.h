@@ -15,7 +15,7 @@ struct report {
     size_t chosen_count;
     bool is_filtered;
     FILE *output;
-    struct sources *sources; /* See sources.h. */
+    struct sources *sources; /* See writing/sources.h. */
 };
 
 /* All return false if memory ran out. */

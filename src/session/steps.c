@@ -1,7 +1,7 @@
 #include "session/steps.h"
 
+#include "base/kinds.h"
 #include "resources/account.h"
-#include "vocabulary/kinds.h"
 
 struct variant_row {
     uint64_t pattern_and_lender[2];

@@ -1,7 +1,7 @@
 #include "trace/loop_numbers.h"
 
 #include "base/compiler.h"
-#include "vocabulary/kinds.h"
+#include "base/kinds.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,11 +7,11 @@
 #include "trace/text.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "trace/admit.h"
 #include "trace/attributes.h"
 #include "trace/blocks.h"
 #include "trace/labels.h"
-#include "vocabulary/kinds.h"
 
 #include <sd3/profile.h>
 

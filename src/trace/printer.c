@@ -6,11 +6,11 @@
 #include "trace/text.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "base/utf8.h"
 #include "trace/depths.h"
 #include "trace/fields.h"
 #include "trace/labels.h"
-#include "vocabulary/kinds.h"
 
 #include <sd3/profile.h>
 

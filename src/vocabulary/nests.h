@@ -3,7 +3,7 @@
 #define SD3_VOCABULARY_NESTS_H
 
 #include "base/compiler.h"
-#include "vocabulary/kinds.h"
+#include "base/kinds.h"
 
 /* An event's address in these trips of the loops around it. */
 static inline uint64_t value_at(const sd3_nest_event *event, const uint64_t *trips, unsigned levels)

@@ -5,8 +5,8 @@
 #ifndef SD3_VOCABULARY_VALIDATE_H
 #define SD3_VOCABULARY_VALIDATE_H
 
+#include "base/kinds.h"
 #include "base/refusal.h"
-#include "vocabulary/kinds.h"
 
 /* `depth` is the number of invocations open before the event or message. */
 struct refusal sd3i_validate_event(const sd3_event *event, size_t depth);

@@ -1,8 +1,8 @@
 #include "support/pack.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 #include "support/harness.h"
-#include "vocabulary/kinds.h"
 
 #include <search.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "tracers/reader/nests.h"
 
 #include "base/compiler.h"
+#include "base/kinds.h"
 
 #include <stdlib.h>
 
@@ -9,12 +10,6 @@ enum {
     FULL_CREDIT = 64,
     EVENTS_AROUND_LOOP = 3 /* Its begin, work and end. */
 };
-
-/* Whether a STEP_STRIDE may move the address of such a step. */
-static bool may_move(uint32_t kind)
-{
-    return kind <= SD3_WRITE || kind == SD3_INDEX;
-}
 
 bool nest_is_well_formed(const struct described_step *steps, size_t count)
 {
@@ -42,7 +37,7 @@ bool nest_is_well_formed(const struct described_step *steps, size_t count)
             break;
         case STEP_STRIDE:
             if (steps[i].size_operand || steps[i].size >= depth ||
-                (!may_move(steps[i - 1].kind) && steps[i - 1].kind != STEP_STRIDE))
+                (!takes_steps(steps[i - 1].kind) && steps[i - 1].kind != STEP_STRIDE))
                 return false;
             break;
         default:
@@ -113,7 +108,7 @@ expand_loop(struct expansion *to, const struct described_step *begin, size_t lev
     *to->next++ = (sd3_event){.kind = SD3_BEGIN, .id = begin->id};
     to->trips[level] = 0;
     for (;; step++) {
-        if (may_move(step->kind)) {
+        if (takes_steps(step->kind)) {
             *to->next++ = (sd3_event){step->kind, step->id, address_of(step, to->record),
                                       size_of(step, to->record)};
         } else if (step->kind == STEP_STRIDE) {
@@ -153,7 +148,7 @@ static sd3_nest assemble(const struct described_step *step, const struct describ
             step = end_of(step);
             continue;
         }
-        bool is_access = step->kind <= SD3_WRITE, moves = may_move(step->kind);
+        bool is_access = step->kind <= SD3_WRITE, moves = takes_steps(step->kind);
         if (!moves && is_detail(step->kind) && !address_of(step, record))
             continue;
         *next = (sd3_nest_event){.kind = step->kind,

@@ -1,6 +1,6 @@
 /* kinds.h - classes of events. */
-#ifndef SD3_VOCABULARY_KINDS_H
-#define SD3_VOCABULARY_KINDS_H
+#ifndef SD3_BASE_KINDS_H
+#define SD3_BASE_KINDS_H
 
 #include <sd3/events.h>
 
