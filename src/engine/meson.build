@@ -11,6 +11,7 @@ library_sources += files(
   'common/records.c',
   'common/share.c',
   'common/stride.c',
+  'common/window.c',
   'engine.c',
   'pairwise/pairwise.c',
   'pairwise/pairwise_cell.c',

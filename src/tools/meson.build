@@ -122,8 +122,9 @@ manual = executable(
 documented = ['sd3-replay', 'sd3-report']
 documented += have_tracer or have_binary_tracer ? ['sd3-run'] : []
 documented += have_tracer ? ['sd3-ir', 'sd3-cc', 'sd3-c++', 'sd3-fc'] : []
+manual_pages = []
 foreach name : documented
-  custom_target(
+  manual_pages += custom_target(
     output: name + '.1',
     command: [manual, name],
     capture: true,

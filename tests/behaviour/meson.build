@@ -30,7 +30,7 @@ if json_c.found()
       c_args: directory_args,
       dependencies: [support_dep, criterion, json_c],
     ),
-    depends: [sd3_replay, sd3_report],
+    depends: [sd3_replay, sd3_report, manual_pages],
     suite: 'behaviour',
     timeout: 120,
   )

@@ -4,6 +4,8 @@
  */
 #include "engine/common/share.h"
 
+#include "engine/common/window.h"
+
 #include <sd3/sd3.h>
 
 _Static_assert(UNIT_BYTES < INT32_MAX / SD3_MAX_SHARDS, "a period has 31 bits");
@@ -128,21 +130,6 @@ uint64_t sd3i_share_bytes(const struct share *share, const struct stride *stride
            bytes_in_elements(step, start, width, period, stride->count % period);
 }
 
-#define NEVER UINT64_MAX
-
-/* The least k with low <= step * k % period <= high, or NEVER. 0 < low <= high < period. */
-static uint64_t first_multiple_in(uint64_t step, uint64_t period, uint64_t low, uint64_t high)
-{
-    if (step == 0)
-        return NEVER;
-    uint64_t k = (low + step - 1) / step;
-    if (step * k <= high)
-        return k;
-    /* The window lies between two multiples, so look for the round in which one falls into it. */
-    uint64_t round = first_multiple_in(period % step, step, step - high % step, step - low % step);
-    return round == NEVER ? NEVER : (period * round + low + step - 1) / step;
-}
-
 /* How many steps lead from the element at `address` to one with a byte in the share, or NEVER. */
 static uint64_t steps_to_share(const struct share *share, uint64_t address, uint64_t step,
                                uint64_t width)
@@ -151,8 +138,9 @@ static uint64_t steps_to_share(const struct share *share, uint64_t address, uint
     if (width > period - UNIT_BYTES)
         return 0;
     uint64_t end = offset_of(share, address + (width - 1)), window = UNIT_BYTES + width - 1;
-    return end < window ? 0
-                        : first_multiple_in(step, period, period - end, period - end + window - 1);
+    return end < window
+               ? 0
+               : sd3i_first_in_window(step, period, period - end, period - end + window - 1);
 }
 
 static uint64_t first_element(const struct share *share, const struct stride *stride)
