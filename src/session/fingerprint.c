@@ -2,8 +2,8 @@
 
 #include "resources/account.h"
 
-/* Odd and patternless. The base is 5 modulo 8, so that its powers repeat as late as any can. */
-#define BASE UINT64_C(0xd1342543de82ef95)
+/* Patternless. The base is a primitive root, so that its powers repeat as late as any can. */
+#define BASE UINT64_C(0x11342543de82ef9a)
 #define WEIGHT_OF_ID UINT64_C(0xbf58476d1ce4e5b9)
 #define WEIGHT_OF_SIZE UINT64_C(0x94d049bb133111eb)
 
@@ -20,11 +20,27 @@ struct nest_form {
     uint64_t slopes[SD3_MAX_NEST_DEPTH];
 };
 
+/* The factors are residues, or sums of two. */
+static ALWAYS_INLINE uint64_t multiply_add(uint64_t a, uint64_t b, uint64_t addend)
+{
+    return residue((__uint128_t)a * b + addend);
+}
+
+static uint64_t multiply(uint64_t a, uint64_t b)
+{
+    return multiply_add(a, b, 0);
+}
+
+static uint64_t negated(uint64_t number)
+{
+    return FINGERPRINT_PRIME - number % FINGERPRINT_PRIME;
+}
+
 void sd3i_fingerprint_destroy(struct fingerprint *fingerprint)
 {
     sd3i_free(fingerprint->others.items);
     sd3i_free(fingerprint->forms.items);
-    sd3i_free(fingerprint->weights.items);
+    sd3i_free(fingerprint->terms.items);
 }
 
 /* By kind: masks for the fields that it uses. Kinds that are not here are left out. */
@@ -55,8 +71,9 @@ static ALWAYS_INLINE const struct kind_rule *rule_of(uint32_t kind)
 static ALWAYS_INLINE bool find_coefficient(sd3_event event, uint64_t *coefficient)
 {
     const struct kind_rule *rule = rule_of(event.kind);
-    *coefficient = ((event.id & rule->id) << KIND_BITS | event.kind) * WEIGHT_OF_ID +
-                   ((event.size * WEIGHT_OF_SIZE + event.address) & rule->range);
+    uint64_t shape = ((event.id & rule->id) << KIND_BITS | event.kind) * WEIGHT_OF_ID +
+                     (event.size * WEIGHT_OF_SIZE & rule->range);
+    *coefficient = residue((__uint128_t)shape + (event.address & rule->range));
     return (event.size & rule->range) | rule->always;
 }
 
@@ -64,7 +81,8 @@ static ALWAYS_INLINE void add_event(struct digest *digest, sd3_event event)
 {
     uint64_t coefficient;
     if (find_coefficient(event, &coefficient))
-        *digest = (struct digest){digest->hash * BASE + coefficient, digest->length + 1};
+        *digest =
+            (struct digest){multiply_add(digest->hash, BASE, coefficient), digest->length + 1};
 }
 
 static bool switch_thread(struct fingerprint *fingerprint, uint32_t thread)
@@ -95,23 +113,27 @@ bool sd3i_fingerprint_events(struct fingerprint *fingerprint, const sd3_event *e
 bool sd3i_fingerprint_declare(struct fingerprint *fingerprint, const struct patterns *patterns,
                               uint32_t id)
 {
-    if (!ARRAY_RESERVE(fingerprint->forms, (size_t)id + 1) ||
-        !ARRAY_RESERVE(fingerprint->weights, patterns->operand_count + 1))
-        return false;
     const struct pattern *pattern = &patterns->by_id.items[id];
-    uint64_t *weights = &fingerprint->weights.items[pattern->first_operand];
-    struct record_form form = {
-        .power = 1, .first_weight = pattern->first_operand, .is_linear = !pattern->site_operand};
+    if (!ARRAY_RESERVE(fingerprint->forms, (size_t)id + 1) ||
+        !ARRAY_RESERVE(fingerprint->terms, fingerprint->terms.count + pattern->event_count + 1))
+        return false;
+    struct record_form form = {.power = 1,
+                               .first_term = (uint32_t)fingerprint->terms.count,
+                               .is_linear = !pattern->site_operand};
     for (size_t i = pattern->event_count; i-- > 0;) {
         const sd3_pattern_event *e = &patterns->events.items[pattern->first_event + i];
         uint64_t coefficient;
+        bool has_term = rule_of(e->kind)->range && e->address_operand;
         form.is_linear &= !rule_of(e->kind)->range || !e->size_operand;
-        if (!find_coefficient((sd3_event){e->kind, e->id, e->address, e->size}, &coefficient))
+        if (!find_coefficient((sd3_event){e->kind, e->id, has_term ? 0 : e->address, e->size},
+                              &coefficient))
             continue;
-        if (rule_of(e->kind)->range && e->address_operand)
-            weights[e->address_operand - 1] += form.power;
-        form.constant += coefficient * form.power;
-        form.power *= BASE;
+        if (has_term)
+            fingerprint->terms.items[fingerprint->terms.count++] = (struct address_term){
+                e->address, form.power % FINGERPRINT_PRIME, e->address_operand};
+        form.term_count += has_term;
+        form.constant = multiply_add(coefficient, form.power, form.constant);
+        form.power = multiply(form.power, BASE);
         form.length++;
     }
     fingerprint->forms.items[id] = form;
@@ -123,7 +145,7 @@ void sd3i_fingerprint_packed(struct fingerprint *fingerprint, const struct patte
 {
     for (size_t words; record < end; record += words) {
         words = patterns->by_id.items[record[0]].words;
-        if (LIKELY(fingerprint_try_record(fingerprint, record, record + words)))
+        if (LIKELY(fingerprint_try_record(fingerprint, record)))
             continue;
         sd3_event events[SD3_MAX_PATTERN_EVENTS];
         for (size_t i = 0, count = sd3i_patterns_expand(patterns, record, events); i < count; i++)
@@ -143,23 +165,24 @@ static struct series sum_series(uint64_t power, uint64_t trips)
     struct series sum = {.power = 1};
     uint64_t done = 0;
     for (int bit = 63 - __builtin_clzll(trips | 1); bit >= 0; bit--) {
-        sum = (struct series){sum.power * sum.power, sum.plain * (sum.power + 1),
-                              sum.weighted * (sum.power + 1) + done * sum.plain};
+        sum = (struct series){
+            multiply(sum.power, sum.power), multiply(sum.plain, sum.power + 1),
+            multiply_add(sum.weighted, sum.power + 1, multiply(residue(done), sum.plain))};
         done *= 2;
         if (trips >> bit & 1)
-            sum = (struct series){sum.power * power, sum.plain * power + 1,
-                                  sum.weighted * power + done++};
+            sum = (struct series){multiply(sum.power, power), multiply_add(sum.plain, power, 1),
+                                  multiply_add(sum.weighted, power, done++)};
     }
     return sum;
 }
 
 static void append(struct nest_form *form, const struct nest_form *next, unsigned levels)
 {
-    form->hash = form->hash * next->power + next->hash;
+    form->hash = multiply_add(form->hash, next->power, next->hash);
     form->length += next->length;
-    form->power *= next->power;
+    form->power = multiply(form->power, next->power);
     for (unsigned level = 0; level < levels; level++)
-        form->slopes[level] = form->slopes[level] * next->power + next->slopes[level];
+        form->slopes[level] = multiply_add(form->slopes[level], next->power, next->slopes[level]);
 }
 
 /* `steps` has `levels` items if the event is an access. */
@@ -168,7 +191,8 @@ static void append_event(struct nest_form *form, sd3_event event, const int64_t 
 {
     struct nest_form next = {.length = 1, .power = BASE};
     for (unsigned level = 0; level < levels && event.kind <= SD3_WRITE; level++)
-        next.slopes[level] = (uint64_t)steps[level];
+        next.slopes[level] =
+            steps[level] < 0 ? negated(-(uint64_t)steps[level]) : residue((uint64_t)steps[level]);
     if (find_coefficient(event, &next.hash))
         append(form, &next, levels);
 }
@@ -177,17 +201,18 @@ static void append_event(struct nest_form *form, sd3_event event, const int64_t 
 static void run_trips(struct nest_form *form, unsigned level, uint64_t trips)
 {
     struct series series = sum_series(form->power, trips);
-    form->hash = form->hash * series.plain + form->slopes[level] * series.weighted;
+    form->hash =
+        multiply_add(form->hash, series.plain, multiply(form->slopes[level], series.weighted));
     form->length *= trips;
     form->power = series.power;
     for (unsigned outer = 0; outer < level; outer++)
-        form->slopes[outer] *= series.plain;
+        form->slopes[outer] = multiply(form->slopes[outer], series.plain);
 }
 
 static void add_form(struct digest *digest, const struct nest_form *form)
 {
-    *digest =
-        (struct digest){digest->hash * form->power + form->hash, digest->length + form->length};
+    *digest = (struct digest){multiply_add(digest->hash, form->power, form->hash),
+                              digest->length + form->length};
 }
 
 void sd3i_fingerprint_nest(struct fingerprint *fingerprint, const sd3_nest *nest)
@@ -227,7 +252,7 @@ void sd3i_fingerprint_repeat(struct fingerprint *fingerprint, struct digest befo
 {
     struct nest_form block = {.length = fingerprint->current.length - before.length};
     block.power = sum_series(BASE, block.length).power;
-    block.hash = fingerprint->current.hash - before.hash * block.power;
+    block.hash = multiply_add(negated(before.hash), block.power, fingerprint->current.hash);
     run_trips(&block, 0, times);
     add_form(&fingerprint->current, &block);
 }
@@ -240,7 +265,8 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 
 static uint64_t of_thread(size_t thread, struct digest digest)
 {
-    return digest.length ? mix(mix(mix(0, thread), digest.length), digest.hash) : 0;
+    return digest.length ? mix(mix(mix(0, thread), digest.length), digest.hash % FINGERPRINT_PRIME)
+                         : 0;
 }
 
 /* Sums do not depend on which thread is the current one, nor on the room in an array. */

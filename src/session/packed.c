@@ -129,7 +129,7 @@ static ALWAYS_INLINE void run_without_calls(sd3_session *session, struct cursor 
             if (UNLIKELY(!step))
                 break;
             if (hashes && LIKELY(record == cursor->hashed) &&
-                fingerprint_try_record(&session->fingerprint, record, next))
+                fingerprint_try_record(&session->fingerprint, record))
                 cursor->hashed = next;
             continue;
         }

@@ -204,6 +204,20 @@ TEST(any_change_of_an_event_or_of_order_changes_the_fingerprint)
     free(events.items);
 }
 
+/* Any polynomial modulo 2^64 gives these two the same hash. */
+TEST(so_does_a_flip_of_addresses_that_go_by_parity)
+{
+    uint64_t fingerprints[2];
+    for (uint64_t flip = 0; flip < 2; flip++) {
+        event_list events = {0};
+        for (unsigned i = 0; i < 4096; i++)
+            add_event(&events, SD3_WRITE, 0, 8 * ((uint64_t)__builtin_parity(i) ^ flip), 8);
+        fingerprints[flip] = fingerprint_of((sd3_options){0}, &events);
+        free(events.items);
+    }
+    assert_int_not_equal(fingerprints[0], fingerprints[1]);
+}
+
 /* Two threads take turns, which are of another length in each shard. */
 static void feed_threads(sd3_session *session, uint32_t shard, void *context)
 {
@@ -250,6 +264,7 @@ int main(void)
         cmocka_unit_test(points_and_very_many_runs_are_divided_evenly),
         cmocka_unit_test(giant_strides_stay_a_few_runs),
         cmocka_unit_test(any_change_of_an_event_or_of_order_changes_the_fingerprint),
+        cmocka_unit_test(so_does_a_flip_of_addresses_that_go_by_parity),
         cmocka_unit_test(threads_may_interleave_differently_in_each_shard),
         cmocka_unit_test(a_shard_is_below_its_count_and_one_of_one_is_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
