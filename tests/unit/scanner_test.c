@@ -9,6 +9,10 @@
     ((const char *const[]){    \
         __VA_ARGS__}[random_below(random, COUNT_OF(((const char *const[]){__VA_ARGS__})))])
 
+enum {
+    LEVELS = 3
+};
+
 static void write_blank(FILE *out, struct random *random)
 {
     fputs(PICK_TEXT(random, "", "", " ", "\n  ", "\r\n", "\t"), out);
@@ -16,8 +20,9 @@ static void write_blank(FILE *out, struct random *random)
 
 static void write_number(FILE *out, struct random *random)
 {
-    fprintf(out, "%s%" PRIu64, random_one_in(random, 4) ? "-" : "",
-            random_next(random) >> random_below(random, 64));
+    uint64_t bits = random_next(random);
+    fputs(random_one_in(random, 4) ? "-" : "", out);
+    fprintf(out, "%" PRIu64, bits >> random_below(random, 64));
     if (random_one_in(random, 3))
         fprintf(out, ".%06" PRIu64, random_below(random, 1000000));
     if (random_one_in(random, 30))
@@ -33,9 +38,11 @@ static void write_value(FILE *out, struct random *random, unsigned levels, bool 
         for (uint64_t i = 0, count = random_below(random, 5); i < count; i++) {
             fputs(i ? "," : "", out);
             write_blank(out, random);
-            /* Keys differ by more than one change, as json-c keeps only one of a repeated key. */
-            if (choice == 0)
-                fprintf(out, "\"%.*s\":", (int)(3 * i), "keykeykeykey");
+            /* No one change makes two keys of a text equal, as json-c would keep only one. */
+            if (choice == 0 && levels == LEVELS && i == 0)
+                fputs("\"\":", out);
+            else if (choice == 0)
+                fprintf(out, "\"%ldk%ld\":", ftell(out), ftell(out));
             write_value(out, random, levels - 1, false);
         }
         fputc("}]"[choice], out);
@@ -54,11 +61,12 @@ static char *random_text(struct random *random, size_t *size)
 {
     char *text;
     FILE *out = open_memstream(&text, size);
-    write_value(out, random, 3, true);
+    write_value(out, random, LEVELS, true);
     REQUIRE(fclose(out) == 0);
     static const char letters[] = "{}[],:\"\\0.-e t\x01";
+    char letter = letters[random_below(random, sizeof letters)];
     if (random_one_in(random, 2))
-        text[random_below(random, *size)] = letters[random_below(random, sizeof letters)];
+        text[random_below(random, *size)] = letter;
     return text;
 }
 
