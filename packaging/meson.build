@@ -64,18 +64,19 @@ foreach name, package : packages
   )
 endforeach
 
-headers_from_libraries = run_command(
-  relative_path,
-  get_option('prefix') / get_option('libdir'),
-  get_option('prefix') / get_option('includedir'),
-  check: true,
-)
+# CMake searches the data folder on every system, but only some of the names that libdir may have.
+cmake_dir = get_option('datadir') / 'cmake/sd3'
+cmake_values = {'VERSION': meson.project_version()}
+foreach folder : ['libdir', 'includedir']
+  way = run_command(relative_path, get_option('prefix') / cmake_dir, get_option('prefix') / get_option(folder), check: true)
+  cmake_values += {folder.to_upper(): way.stdout().strip()}
+endforeach
 foreach name : ['sd3Config.cmake', 'sd3ConfigVersion.cmake']
   configure_file(
     input: name + '.in',
     output: name,
     format: 'cmake@',
-    configuration: {'VERSION': meson.project_version(), 'HEADERS_FROM_LIBRARIES': headers_from_libraries.stdout().strip()},
-    install_dir: get_option('libdir') / 'cmake/sd3',
+    configuration: cmake_values,
+    install_dir: cmake_dir,
   )
 endforeach

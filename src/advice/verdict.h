@@ -16,7 +16,9 @@ sd3_verdict sd3i_judge_hazard(sd3_hazard_kind kind);
 
 static inline sd3_verdict worse(sd3_verdict a, sd3_verdict b)
 {
-    return a > b ? a : b;
+    if (a > b)
+        return a;
+    return b;
 }
 
 #endif

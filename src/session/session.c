@@ -204,7 +204,7 @@ static bool name_shard(const sd3_session *session, sd3_profile *profile)
     *present = options->shard;
     *shards = (sd3_shards){options->shard_count, present, 1,
                            sd3i_fingerprint_value(&session->fingerprint, &session->tally) +
-                               options->states + 2U * options->nests};
+                               options->states + UINT64_C(2) * options->nests};
     profile->shards = shards;
     return true;
 }

@@ -18,7 +18,7 @@ namespace
 {
 
 using Blocks = SmallPtrSet<const BasicBlock *, 32>;
-using Place = std::pair<unsigned, unsigned>; // A line and a column.
+using LineAndColumn = std::pair<unsigned, unsigned>;
 
 // Leaves out the handling of exceptions, and dead ends such as a failed assertion's.
 Blocks findOrdinaryBlocks(Function &function, const LoopInfo &loops)
@@ -147,7 +147,7 @@ class CodeDescriber
 
     // False for what the compiler makes of one construct, behind a branch that the source does not
     // show: the guard of a static, or the reallocation in an assignment.
-    bool isWritten(Place place, const BasicBlock &block) const
+    bool isWritten(LineAndColumn place, const BasicBlock &block) const
     {
         auto found = branches.find(place);
         return place.first != 0 &&
@@ -224,7 +224,7 @@ class CodeDescriber
     PostDominatorTree postDominators;
     LoopInfo loops;
     DenseMap<const Loop *, sd3_ref> loopIds; // Of the innermost traced loop.
-    DenseMap<Place, SmallVector<const BasicBlock *, 1>> branches;
+    DenseMap<LineAndColumn, SmallVector<const BasicBlock *, 1>> branches;
 };
 
 bool hasMarkers(const Loop &loop)

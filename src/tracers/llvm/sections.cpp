@@ -33,7 +33,9 @@ class SubscriptSpeller
         if (const Variable *variable = variables.namedBy(value))
             return variable->source && isFixed(*variable) ? variable->name().str() : "";
         auto *operation = dyn_cast<BinaryOperator>(value);
-        unsigned opcode = operation ? operation->getOpcode() : 0;
+        if (!operation)
+            return "";
+        unsigned opcode = operation->getOpcode();
         if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul}, opcode))
             return "";
         bool multiplies = opcode == Instruction::Mul;
@@ -104,7 +106,8 @@ bool isArrayOrPointer(const Variable &variable)
 // Follows a local that is assigned once.
 ConstantRange rangeOf(const Variables &variables, Value *subscript, unsigned depth = 0)
 {
-    if (auto *widening = dyn_cast<CastInst>(subscript); isa<SExtInst, ZExtInst>(subscript))
+    if (auto *widening = dyn_cast<CastInst>(subscript);
+        widening && isa<SExtInst, ZExtInst>(widening))
         return rangeOf(variables, widening->getOperand(0), depth)
             .castOp(widening->getOpcode(), widening->getType()->getIntegerBitWidth());
     if (const Variable *local = variables.loadedBy(subscript); local && depth < maxRangeDepth) {
