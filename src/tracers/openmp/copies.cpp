@@ -236,6 +236,8 @@ class Copier
             return copy.original;
         auto *section = dyn_cast<ArraySectionExpr>(item);
         auto *element = dyn_cast<ArraySubscriptExpr>(item);
+        if (!section && !element)
+            return false;
         Expr *base = section ? section->getBase() : element->getBase();
         if (!namedVariable(base))
             return section && isWholeDimension(*section) && boundSection(copy, base);
